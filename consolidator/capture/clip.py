@@ -1,0 +1,61 @@
+"""Turns raw text into what may be stored: printable, free of secrets, and short."""
+
+import re
+from collections.abc import Callable
+
+from consolidator.capture.secrets import drop_blocks, redact
+from consolidator.text.unicode import printable
+
+GAP = "\n[…]\n"
+_SLACK = 200
+_MAX_MIDDLE_LINES = 12
+_TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
+_RECALLED = r"(?s)<memory-surface\b[^>]{0,200}>.*?(?:</memory-surface>|\Z)"
+_ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
+
+
+def clean(text: str, limit: int, keep_errors: bool = False, sift: Callable[[str], str] = str) -> str:
+    """About `limit` characters of `text`: its head and tail, and with `keep_errors` the errors between.
+
+    `sift` sees the kept lines whole, before any of them is cut short.
+    """
+    text = drop_blocks(text)
+    if "<memory-surface" in text:
+        text = re.sub(_RECALLED, "", text)
+    # Secrets are found within whole lines, so the first cuts fall at line ends and only the kept lines are searched.
+    half = limit // 2
+    head_end = _line_end(text, half)
+    tail_start = text.rfind("\n", 0, max(0, len(text) - half)) + 1
+    if tail_start <= head_end + 1:
+        text = _scrub(sift(text))
+        return text if len(text) <= limit + _SLACK else text[:half] + GAP + text[-half:]
+    middle = _error_lines(text, head_end, tail_start) if keep_errors else []
+    head = _scrub(sift(text[:head_end]))[: half + _SLACK]
+    errors = "\n".join(_scrub(sift(line))[:_SLACK] for line in middle)
+    tail = _scrub(sift(text[tail_start:]))[-half - _SLACK :]
+    return GAP.join(filter(None, [head, errors, tail]))
+
+
+def _scrub(text: str) -> str:
+    text = redact(printable(text))
+    if len(text) >= 256 and max(map(len, text.split(" "))) >= 256:
+        text = re.sub(_ENCODED, "[encoded data]", text)
+    return text
+
+
+def _line_end(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return len(text) if end < 0 else end
+
+
+def _error_lines(text: str, start: int, end: int) -> list[str]:
+    starts: set[int] = set()
+    for word in _TROUBLE_WORDS:
+        at = start
+        for _ in range(_MAX_MIDDLE_LINES):
+            at = text.find(word, at, end)
+            if at < 0:
+                break
+            starts.add(text.rfind("\n", 0, at) + 1)
+            at = _line_end(text, at)
+    return [text[at : _line_end(text, at)] for at in sorted(starts)[:_MAX_MIDDLE_LINES]]

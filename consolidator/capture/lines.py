@@ -1,0 +1,131 @@
+"""Streams the JSON records of a file, and remembers how far it got."""
+
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from consolidator.errors import BadRecordError
+from consolidator.text.files import detect_encoding
+
+MAX_LINE_BYTES = 16 << 20
+_CHUNK = 1 << 20
+ANY_RECORD = msgspec.json.Decoder(dict[str, Any])
+
+Record = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Position:
+    """The end of the last complete line, and a checksum of everything before it."""
+
+    offset: int = 0
+    line: int = 1
+    checksum: int = 0
+
+
+class Lines:
+    """The numbered lines of a file from `position` on, as UTF-8. An oversize line is None."""
+
+    def __init__(self, path: Path, position: Position) -> None:
+        self.path = path
+        self.position = position
+        self.unfinished = False
+
+    def is_continuation(self) -> bool:
+        """Whether the file still begins with what was read of it."""
+        checksum, left = 0, self.position.offset
+        with self.path.open("rb") as file:
+            while left and (chunk := file.read(min(left, _CHUNK))):
+                checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
+        return not left and checksum == self.position.checksum
+
+    def __iter__(self) -> Iterator[tuple[int, bytes | None]]:
+        with self.path.open("rb", buffering=_CHUNK) as file:
+            mark, encoding = detect_encoding(file.read(4))
+            file.seek(0)
+            if document := _document(file, len(mark), encoding):
+                yield from document
+            elif encoding == "utf-8":
+                yield from self._from_position(file, mark)
+            else:
+                yield from _transcoded(file, len(mark), encoding)
+
+    def _from_position(self, file: BinaryIO, mark: bytes) -> Iterator[tuple[int, bytes | None]]:
+        position = self.position
+        file.seek(position.offset)
+        while piece := file.readline(MAX_LINE_BYTES):
+            line: bytes | None = piece if position.offset else piece[len(mark) :]
+            size, checksum = len(piece), zlib.crc32(piece, position.checksum)
+            if size == MAX_LINE_BYTES:
+                line = None
+                while not piece.endswith(b"\n") and (piece := file.readline(_CHUNK)):
+                    size, checksum = size + len(piece), zlib.crc32(piece, checksum)
+            ended, number = piece.endswith(b"\n"), position.line
+            # No prefix of a JSON object is valid JSON, so a last line that parses is complete.
+            if not ended and (line is None or (line.strip() and not _parses(line))):
+                self.unfinished = True
+                return
+            position.offset, position.checksum, position.line = position.offset + size, checksum, number + ended
+            if line is None or (line and not line.isspace()):
+                yield number, line
+
+
+def _document(file: BinaryIO, start: int, encoding: str) -> list[tuple[int, bytes]]:
+    """The records of a file that is one indented JSON object, or an array of them."""
+    file.seek(start)
+    first = file.read(200).decode(encoding, "replace").lstrip().partition("\n")[0].strip()
+    if not (first == "{" or first.startswith("[") or (first.startswith("{") and first.endswith(","))):
+        return []
+    file.seek(start)
+    try:
+        value = json.loads(file.read(MAX_LINE_BYTES).decode(encoding, "replace"))
+    except (ValueError, RecursionError):
+        return []
+    return [(1, json.dumps(record).encode()) for record in (value if isinstance(value, list) else [value])]
+
+
+def _transcoded(file: BinaryIO, start: int, encoding: str) -> Iterator[tuple[int, bytes | None]]:
+    """Clients never append UTF-16, so such a file keeps no position: it is read whole whenever it changes."""
+    file.seek(start)
+    with io.TextIOWrapper(file, encoding, "replace") as text:
+        number = 0
+        while line := text.readline(MAX_LINE_BYTES):
+            number += 1
+            if len(line) == MAX_LINE_BYTES:
+                while line and not line.endswith("\n"):
+                    line = text.readline(_CHUNK)
+                yield number, None
+            elif line.strip():
+                yield number, line.encode()
+
+
+def _parses(line: bytes) -> bool:
+    try:
+        parse_record(line)
+    except BadRecordError:
+        return False
+    return True
+
+
+def parse_record(line: bytes | None, decoder: msgspec.json.Decoder[Any] = ANY_RECORD) -> Record:
+    if line is None:
+        raise BadRecordError(f"the line is over the limit of {MAX_LINE_BYTES >> 20} MiB")
+    try:
+        record: Record = decoder.decode(line)
+    except (ValueError, RecursionError):
+        # The standard parser also takes lone surrogates, and says more clearly what is wrong.
+        try:
+            record = json.loads(line.decode("utf-8", "replace").lstrip("\ufeff"))
+        except json.JSONDecodeError as error:
+            raise BadRecordError(f"not valid JSON: {error.msg} (column {error.colno})") from None
+        except (ValueError, RecursionError):
+            raise BadRecordError("the JSON is nested too deeply or holds too long a number") from None
+        if not isinstance(record, dict):
+            raise BadRecordError("the line is JSON, but not an object") from None
+    return record

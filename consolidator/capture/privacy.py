@@ -1,0 +1,40 @@
+"""The user's privacy settings, applied to every observation before it leaves a reader."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from consolidator.capture.clip import clean
+from consolidator.capture.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
+from consolidator.capture.project import is_within, locate, normalize_url
+from consolidator.capture.tools import storable_call
+from consolidator.config import Config, Home, expand
+
+PROMPT_LIMIT = 20_000
+REPLY_LIMIT = 6_000
+
+
+@lru_cache(maxsize=4096)
+def label(text: str) -> str:
+    """A short field, such as an id or a folder, made safe to store."""
+    return clean(text, 1000)
+
+
+class Privacy:
+    def __init__(self, home: Home, config: Config, memory_folders: Iterable[Path] = ()) -> None:
+        rules = compile_rules([*DEFAULT_IGNORE_PATHS, *config.ignore_paths], str(home.user))
+        self._ignored = IgnoredPaths(rules, map(str, [home.root, *memory_folders]), str(home.user))
+        self._excluded = [normalize_url(name) or str(expand(name, home.user)) for name in config.exclude_projects]
+        self.locate = lru_cache(maxsize=4096)(locate)
+
+    def call(self, name: str, arguments: dict[str, Any], output: str, cwd: str) -> tuple[dict[str, Any], str]:
+        return storable_call(name, arguments, output, self._ignored, cwd, self.locate(cwd)[0])
+
+    def excludes(self, cwd: str, *other_names: str) -> bool:
+        """Whether `exclude_projects` names this folder, one above it, its main checkout or its URL."""
+        if not self._excluded:
+            return False
+        names = [name for name in (cwd, *self.locate(cwd)[1:3], *other_names) if name]
+        return any(is_within(name, entry) or fnmatchcase(name, entry) for entry in self._excluded for name in names)

@@ -1,0 +1,68 @@
+"""Finds which project a working directory belongs to, by reading git's files rather than starting git."""
+
+import os
+import re
+
+# Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
+_NESTED_WORKTREE = r"[\\/](?:\.git|\.?worktrees|\.(?:claude|codex|cursor)[\\/]worktrees|\.conductor)[\\/].*"
+
+
+def normalize_url(url: str) -> str:
+    """`git@host:a/b.git` and `https://user:pw@host/a/b` both give `host/a/b`. A local path gives nothing."""
+    url = url.strip()
+    if "://" in url:
+        scheme, _, rest = url.partition("://")
+        host, _, path = rest.rpartition("@")[2].partition("/")
+        host = "" if scheme == "file" else host.partition(":")[0]
+    elif match := re.fullmatch(r"(?:[^/\s]*@)?([\w.-]{2,}):(.+)|([\w-]+(?:\.[\w-]+)+)/(.+)", url):
+        host, path = match[1] or match[3], match[2] or match[4]
+    else:
+        return ""
+    path = re.split("[?#]", path)[0].strip("/").removesuffix(".git")
+    return f"{host}/{path}".lower() if host and path else ""
+
+
+def locate(cwd: str) -> tuple[str, str, str, bool]:
+    """The checkout that holds `cwd`, the main checkout, the origin URL, and whether these were seen on disk."""
+    cwd = cwd.rstrip("/\\") or cwd
+    if not os.path.isabs(cwd):
+        return cwd, re.sub(_NESTED_WORKTREE, "", cwd), "", False
+    exists = os.path.isdir(cwd)
+    folder = cwd
+    while not (git_dir := _git_dir(folder)):
+        folder, name = os.path.split(folder)
+        if not name:
+            return cwd, os.path.realpath(cwd) if exists else re.sub(_NESTED_WORKTREE, "", cwd), "", exists
+    common = os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else None
+    if main is None:  # a submodule, or a worktree of a bare repository
+        main = os.path.realpath(folder) if common == os.path.realpath(git_dir) else common
+    lost_worktree = not exists and re.search(_NESTED_WORKTREE, cwd[len(folder) :])
+    return cwd if lost_worktree else folder, main, _origin(_read(os.path.join(common, "config"))), True
+
+
+def is_within(path: str, folder: str) -> bool:
+    folder = folder.rstrip("/\\")
+    return bool(folder) and path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", "\\")
+
+
+def _git_dir(folder: str) -> str:
+    entry = os.path.join(folder, ".git")
+    if os.path.isdir(entry):
+        return entry
+    pointer = _read(entry)
+    return os.path.join(folder, pointer[7:].strip()) if pointer.startswith("gitdir:") else ""
+
+
+def _origin(config: str) -> str:
+    section = re.search(r'(?m)^\s*\[remote "origin"\]([^\[]*)', config)
+    url = section and re.search(r"(?mi)^\s*url\s*=\s*(.+)$", section[1])
+    return normalize_url(url[1].strip().strip('"')) if url else ""
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(1 << 20)
+    except (OSError, ValueError):
+        return ""

@@ -1,0 +1,95 @@
+"""What may be stored of a tool call. Works on plain values, so that hooks can use it."""
+
+from consolidator.capture.clip import clean
+from consolidator.capture.ignore import DROPPED, IgnoredPaths
+from consolidator.capture.patches import split_patch
+from consolidator.capture.secrets import REDACTED, drop_blocks, names_a_secret
+from consolidator.capture.shell import command_line
+
+SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command", "powershell"}
+PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "filename", "file")
+
+_COMMAND_LIMIT = 4000
+_FIELD_LIMIT = 1000
+_SHELL_OUTPUT_LIMIT = 1600
+_OTHER_OUTPUT_LIMIT = 300
+_PATCH_FILE_LIMIT = 1200
+_MAX_ITEMS = 50
+_MAX_DEPTH = 5
+
+
+def text_of(content: object, depth: int = 0) -> str:
+    """The text of a message or tool result in any client's shape. Images and documents become a placeholder."""
+    if isinstance(content, str):
+        return content
+    if content is None or depth > _MAX_DEPTH:
+        return ""
+    if isinstance(content, list):
+        return "\n".join(filter(None, (text_of(part, depth + 1) for part in content)))
+    if not isinstance(content, dict):
+        return str(content)
+    kind = str(content.get("type", "")).lower()
+    if "image" in kind or kind in ("document", "audio"):
+        return "[image]" if "image" in kind else f"[{kind}]"
+    fields = ("text", "stdout", "stderr", "output", "content", "file", "result", "error", "message")
+    return text_of([content.get(name) for name in fields], depth + 1)
+
+
+def storable_call(
+    name: str, arguments: dict[str, object], output: str, ignored: IgnoredPaths, cwd: str, root: str
+) -> tuple[dict[str, object], str]:
+    """The arguments and output without ignored content or secrets, and clipped."""
+    if name.lower() in SHELL_TOOLS:
+        return _storable_command(arguments, output, ignored, cwd, root)
+    paths = {field: value for field in (*PATH_FIELDS, "glob") if isinstance(value := arguments.get(field), str)}
+    listed = arguments.get("paths")
+    every_path = [*paths.values(), *(map(str, listed) if isinstance(listed, list) else ())]
+    if any(ignored.covers(path, cwd, root) for path in every_path):
+        return {field: clean(path, _FIELD_LIMIT) for field, path in paths.items()}, DROPPED
+    stored = {
+        clean(field, 100): _storable_patch(value, ignored, cwd, root)
+        if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch")
+        else _storable(field, value)
+        for field, value in list(arguments.items())[:_MAX_ITEMS]
+    }
+    return stored, _storable_output(output, _OTHER_OUTPUT_LIMIT, ignored, cwd, root)
+
+
+def _storable_command(
+    arguments: dict[str, object], output: str, ignored: IgnoredPaths, cwd: str, root: str
+) -> tuple[dict[str, object], str]:
+    line = command_line(arguments.get("command") or arguments.get("cmd"))
+    if isinstance(workdir := arguments.get("workdir"), str) and workdir.startswith("/"):
+        cwd = workdir
+    path, holds_content = ignored.touched_by(line, cwd, root)
+    stored: dict[str, object] = {"command": clean(f"# {DROPPED} {path}" if holds_content else line, _COMMAND_LIMIT)}
+    if arguments.get("run_in_background"):
+        stored["run_in_background"] = True
+    return stored, DROPPED if path else _storable_output(output, _SHELL_OUTPUT_LIMIT, ignored, cwd, root)
+
+
+def _storable_output(output: str, limit: int, ignored: IgnoredPaths, cwd: str, root: str) -> str:
+    output = ignored.without_content(output, cwd, root)
+    return clean(output, limit, limit == _SHELL_OUTPUT_LIMIT, lambda lines: ignored.without_matches(lines, cwd, root))
+
+
+def _storable_patch(patch: str, ignored: IgnoredPaths, cwd: str, root: str) -> str:
+    """Clips file by file, so that a large patch still names every file."""
+    sections = [
+        f"*** {action.title()} File: {clean(path, _FIELD_LIMIT)}\n"
+        + (DROPPED if ignored.covers(path, cwd, root) else clean(patch[start:end].strip("\n"), _PATCH_FILE_LIMIT))
+        for action, path, start, end in split_patch(drop_blocks(patch))[: _MAX_ITEMS * 4]
+    ]
+    return "\n".join(["*** Begin Patch", *sections])
+
+
+def _storable(field: str, value: object, depth: int = 0) -> object:
+    if isinstance(value, str):
+        return REDACTED if value and names_a_secret(field) else clean(value, _FIELD_LIMIT)
+    if depth >= _MAX_DEPTH:
+        return None
+    if isinstance(value, list):
+        return [_storable(field, item, depth + 1) for item in value[:_MAX_ITEMS]]
+    if isinstance(value, dict):
+        return {clean(key, 100): _storable(key, item, depth + 1) for key, item in list(value.items())[:_MAX_ITEMS]}
+    return value

@@ -1,0 +1,1 @@
+"""The command line: a thin front end with no rules or SQL of its own."""

@@ -1,0 +1,89 @@
+"""`consolidator list`, `show` and `status`."""
+
+from collections import Counter
+from itertools import groupby
+
+import click
+
+from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.output import note_json, note_label, print_json, say
+from consolidator.lifecycle.naming import note_called
+from consolidator.text.files import read_text
+from consolidator.text.prose import count_of
+
+
+@click.command("list")
+@click.option("--kind", metavar="K", help="Only this kind: session, decision, fix, topic, overview, feedback, ...")
+@click.option("--state", type=click.Choice(["active", "proposed", "retired"]), help="Only this state.")
+@json_option
+def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
+    """List the notes of all projects."""
+    with opened("read") as (store, _):
+        projects, notes = store.projects(), store.index.notes(kind and kind.lower(), state)
+        if as_json:
+            print_json([note_json(note, projects) for note in notes])
+            return
+        for scope, group in groupby(notes, lambda note: note.scope):
+            say(projects.id_of(scope) or "user scope", bold=True)
+            for note in group:
+                say(f"  {note_label(note):<9} {note.date:<10}  {note.reminder or note.title}  ", nl=False)
+                say(store.folders.key(note.path), dim=True)
+        if not notes:
+            say("No such notes." if kind or state else "No notes yet. `consolidator run` reads your sessions.")
+
+
+@click.command("show")
+@click.argument("path")
+@json_option
+def show_command(path: str, as_json: bool) -> None:
+    """Print one note.
+
+    PATH is the note's path, the end of it, or a session id.
+    """
+    with opened("read") as (store, _):
+        note = note_called(store, path, working_directory())
+        text = read_text(note.path) or ""
+        if as_json:
+            print_json({**note_json(note, store.projects()), "text": text})
+        else:
+            say(text, nl=not text.endswith("\n"))
+
+
+@click.command("status")
+@json_option
+def status_command(as_json: bool) -> None:
+    """Count what is stored."""
+    with opened("read") as (store, _):
+        sessions, observations, empty = store.ledger.counts()
+        projects, notes, states, names = store.projects(), Counter[str](), Counter[str](), set()
+        for scope, kind, state, count in store.index.counts():
+            notes[kind] += count
+            states[state] += count
+            names.add(projects.id_of(scope))
+        spooled = sum(not path.name.startswith(".") for path in store.home.spool.glob("*"))
+    empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
+    if as_json:
+        print_json(
+            {
+                "home": store.home.root,
+                "sessions": sessions,
+                "observations": observations,
+                "empty_observations": empty,
+                "empty_share": empty_share,
+                "projects": sorted(filter(None, names)),
+                "notes": dict(notes),
+                "states": dict(states),
+                "spooled": spooled,
+            }
+        )
+        return
+    say(f"Home          {store.home.root}")
+    say(f"Sessions      {sessions:,} in {count_of(len(names - {None}), 'project')}")
+    say(f"Observations  {_counted(observations)}")
+    say(f"Empty         {empty_share:.0%} of tool calls have no output")
+    say(f"Notes         {_counted(notes)}")
+    say(f"Spool         {count_of(spooled, 'file')} waiting")
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in Counter(counts).most_common()) or "none"

@@ -1,0 +1,130 @@
+"""`consolidator run`."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from consolidator import pipeline
+from consolidator.cli.context import json_option, opened
+from consolidator.cli.output import print_json, say, warn
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of
+
+_SHOWN = 20
+_ACTIONS = ("created", "updated", "removed")
+
+
+@click.command("run")
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option("--dry-run", is_flag=True, help="Say what would be written, and change nothing.")
+@json_option
+def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+    """Consolidate new sessions into the memory.
+
+    Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
+    transcripts of Claude Code and Codex are read.
+    """
+    with opened("dry-run" if dry_run else "write") as (store, config):
+        with _progress_bar() as progress:
+            report = pipeline.run(store, config, list(paths), progress)
+        if as_json:
+            print_json(_as_json(report, store))
+        else:
+            print_summary(report, store)
+            _print_problems(report)
+    for error in report.intake.errors:
+        say(f"Error: {error}", err=True)
+    sys.exit(1 if report.intake.errors else 0)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[pipeline.Progress]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
+
+    columns = ("Consolidating", BarColumn(), DownloadColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _notes(report: pipeline.Report, action: str) -> list[Path]:
+    return sorted(path for path, done in report.files.items() if done == action and path.suffix == ".md")
+
+
+def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
+    intake = report.intake
+    return {
+        "dry_run": store.is_dry_run,
+        "memory": store.home.memory,
+        "files_read": intake.files_read,
+        "files_unchanged": intake.files_unchanged,
+        "sessions": len(report.sessions),
+        "observations": dict(intake.observations),
+        "excluded": intake.excluded,
+        **{action: _notes(report, action) for action in _ACTIONS},
+        "bad_line_count": intake.bad_line_count,
+        "bad_lines": [asdict(problem) for problem in intake.bad_lines],
+        "unknown_types": dict(intake.unknown_types),
+        "foreign_files": intake.foreign_files,
+        "refused": [asdict(refusal) for refusal in report.refused],
+        "warnings": [*map(str, intake.warnings), *store.notices],
+        "errors": [asdict(problem) for problem in intake.errors],
+    }
+
+
+def print_summary(report: pipeline.Report, store: Store) -> None:
+    intake = report.intake
+    if intake.observations:
+        prompts, tools = count_of(intake.observations["prompt"], "prompt"), count_of(intake.observations["tool"], "tool call")
+        say(f"Read {count_of(intake.files_read, 'file')}: {prompts} and {tools} in {count_of(len(report.sessions), 'session')}.")
+    if intake.excluded:
+        say(f"Left out {count_of(intake.excluded, 'observation')} of excluded projects and forgotten sessions.")
+    changed = {action: paths for action in _ACTIONS if (paths := _notes(report, action))}
+    for action, paths in changed.items():
+        kinds = Counter(note.kind for path in paths if (note := store.index.at(path)))
+        counted = [count_of(count, f"{kind} note") for kind, count in kinds.most_common()]
+        verb = f"Would have {action}" if store.is_dry_run else action.title()
+        say(f"{verb} {', '.join(counted) or count_of(len(paths), 'file')}.")
+    if store.is_dry_run:
+        for action, paths in changed.items():
+            _list([f"{action[:-1]} {store.folders.key(path)}" for path in paths], say)
+        say("This was a dry run: nothing was changed.")
+    elif changed:
+        say(f"The memory is in {store.home.memory}")
+    elif not intake.errors:
+        say("Nothing new.")
+
+
+def _print_problems(report: pipeline.Report) -> None:
+    intake = report.intake
+    if intake.bad_line_count:
+        warn(f"Skipped {count_of(intake.bad_line_count, 'bad line')}:")
+        _list([str(problem) for problem in intake.bad_lines], warn, intake.bad_line_count)
+    if intake.unknown_types:
+        warn(f"Skipped {count_of(intake.unknown_types.total(), 'record')} of unknown type: {', '.join(intake.unknown_types)}")
+    if intake.foreign_files:
+        warn(f"Skipped {count_of(len(intake.foreign_files), 'file')} in no known format:")
+        _list(intake.foreign_files, warn)
+    if report.refused:
+        warn(f"The gate refused {count_of(len(report.refused), 'write')}:")
+        _list([f"{refusal.path}: [{refusal.rule}] {refusal.message}" for refusal in report.refused], warn)
+    if intake.warnings:
+        warn("Warnings:")
+        _list([str(problem) for problem in intake.warnings], warn)
+
+
+def _list(lines: list[str], show: Callable[[str], None], total: int = 0) -> None:
+    for line in lines[:_SHOWN]:
+        show(f"  {line}")
+    if (more := max(total, len(lines)) - _SHOWN) > 0:
+        show(f"  and {more:,} more; `--json` lists them")

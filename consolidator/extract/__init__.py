@@ -1,0 +1,1 @@
+"""Pure functions from a session's observations to facts."""

@@ -1,0 +1,58 @@
+"""Boils a shell call down to the commands in it that do work, and how they ended."""
+
+from dataclasses import dataclass
+
+from consolidator.capture.shell import join_words
+from consolidator.extract.commands import check_kind, is_narrow, only_looks
+from consolidator.extract.facts import Outcome
+from consolidator.extract.outcomes import error_line, outcome_of
+from consolidator.extract.steps import Step
+
+_VERBOSITY = {"-v", "-vv", "-q", "-qq", "-x", "-s", "--verbose", "--quiet", "--silent", "--no-header", "-count=1"}
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    text: str
+    """As it was run, less pipes and redirections."""
+    identity: tuple[str, ...]
+    """Equal for two runs of the same command."""
+    kind: str
+    narrow: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    parts: tuple[Part, ...]
+    outcome: Outcome
+    error: str
+
+    @property
+    def text(self) -> str:
+        return " && ".join(part.text for part in self.parts)
+
+
+def attempt_in(step: Step) -> Attempt | None:
+    """The checks in a call or, if it has none, its other commands that do more than look."""
+    tool = step.observation.tool
+    if tool is None or not step.commands:
+        return None
+    working, folder = [], ""
+    for index, (command, words) in enumerate(step.commands):
+        if words[:1] == ["cd"] and len(words) > 1:
+            folder = "" if words[1].startswith(("/", "~", "$")) else f"cd {join_words(words[1:2])} && "
+        elif not only_looks(words) and not command.heredoc:
+            identity = (*(word for word in words if word not in _VERBOSITY and not word.startswith("--tb")), folder)
+            part = Part(folder + join_words(command.words), identity, check_kind(words), is_narrow(words))
+            working.append((index, part))
+    working = [(index, part) for index, part in working if part.kind] or working
+    if not working:
+        return None
+    later = [command for command, _ in step.commands[working[0][0] : -1]]
+    masked = any(command.then != "&&" for command in later)
+    # In `check && grep ...` a failure may be the later command's.
+    masked = masked or bool(tool.exit_code and working[-1][0] < len(step.commands) - 1)
+    outcome = outcome_of(tool.output, tool.exit_code, masked)
+    if tool.input.get("run_in_background") or (tool.status == "error" and outcome == "passed" and not masked):
+        outcome = "unknown"
+    return Attempt(tuple(part for _, part in working), outcome, error_line(tool.output) if outcome == "failed" else "")

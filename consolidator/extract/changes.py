@@ -1,0 +1,97 @@
+"""What a session changed, and what it left on its to-do list."""
+
+import re
+
+from consolidator.extract.commands import subcommand
+from consolidator.extract.facts import Commit, FileChange, PullRequest
+from consolidator.extract.steps import OUTSIDE, Step
+from consolidator.model import ToolCall
+from consolidator.text.prose import shorten
+
+_COMMIT_LINE = re.compile(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$")
+_PULL_REQUEST_URL = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+_MAX_KEPT = 500
+
+
+class Changes:
+    def __init__(self) -> None:
+        self.files: dict[str, FileChange] = {}
+        self.commits: list[Commit] = []
+        self.pull_requests: dict[str, PullRequest] = {}
+        self._since_commit: dict[str, None] = {}
+
+    def see(self, step: Step) -> None:
+        for edit in step.edits:
+            if change := self.files.get(edit.path):
+                change.edits += 1
+                if "delete" in (edit.action, change.action):
+                    change.action = edit.action
+            elif len(self.files) < _MAX_KEPT:
+                self.files[edit.path] = FileChange(edit.path, edit.action)
+            if edit.path in self.files and not edit.path.startswith(OUTSIDE):
+                self._since_commit[edit.path] = None
+        tool = step.observation.tool
+        for _, words in step.commands:
+            if tool and words[:1] == ["git"] and subcommand(words) == "commit":
+                self._commit(words, tool)
+            elif tool and words[:3] in (["gh", "pr", "create"], ["glab", "mr", "create"]):
+                self.see_pull_request(tool.output, _option(words, "--title", "-t"))
+
+    def _commit(self, words: list[str], tool: ToolCall) -> None:
+        made = [Commit(sha[:7], shorten(subject, 100)) for sha, subject in _COMMIT_LINE.findall(tool.output)]
+        if not made and tool.exit_code == 0 and "nothing to commit" not in tool.output:
+            subject = _option(words, "-m", "-am", "-qm", "--message").strip().partition("\n")[0]
+            made = [Commit("", shorten(subject, 100))] if subject else []
+        if made:
+            self._since_commit.clear()
+            if "--amend" in words and self.commits and made[0] not in self.commits:
+                self.commits.pop()
+            self.commits += [commit for commit in made if commit not in self.commits]
+            del self.commits[:-_MAX_KEPT]
+
+    def see_pull_request(self, text: str, title: str = "") -> None:
+        if url := _PULL_REQUEST_URL.search(text):
+            known = self.pull_requests.setdefault(url[0], PullRequest(url[0]))
+            known.title = known.title or shorten(title, 100)
+
+    @property
+    def uncommitted(self) -> list[str]:
+        """Files edited after the last commit. A session that never commits leaves that to its user."""
+        return list(self._since_commit) if self.commits else []
+
+
+def _option(words: list[str], *names: str) -> str:
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        name, equals, value = word.partition("=")
+        if name in names:
+            return value if equals else following
+    return ""
+
+
+class Todos:
+    """Follows the agent's own task list, in any client's form."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, str] = {}
+        self._created = 0
+
+    def see(self, tool: ToolCall) -> None:
+        name, given = tool.name.lower(), tool.input
+        if tool.status != "done":
+            return
+        if name in ("todowrite", "update_plan", "write_todos"):
+            listed = given.get("todos") or given.get("plan")
+            self._open = {
+                str(index): str(item.get("content") or item.get("step") or item.get("description") or "")
+                for index, item in enumerate(listed if isinstance(listed, list) else [])
+                if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")
+            }
+        elif name == "taskcreate" and len(self._open) < _MAX_KEPT:
+            self._created += 1
+            number = re.search(r"#(\w+)", tool.output)
+            self._open[number[1] if number else str(self._created)] = str(given.get("subject") or "")
+        elif name == "taskupdate" and given.get("status") in ("completed", "deleted"):
+            self._open.pop(str(given.get("taskId")), None)
+
+    def result(self) -> list[str]:
+        return [shorten(text, 120) for text in self._open.values() if text]

@@ -1,0 +1,60 @@
+"""Which tests, linters and builds ran in a session, and how each last ended."""
+
+from consolidator.extract.attempts import Attempt, Part
+from consolidator.extract.commands import TASK_RUNNERS
+from consolidator.extract.facts import Check
+
+_MAX_CHECKS = 200
+
+
+def covers(passed: Part, failed: Part) -> bool:
+    """Whether a pass shows that an earlier failure is over: the same command, or a whole run of what it was part of."""
+    if passed.identity == failed.identity:
+        return True
+    same_tool = passed.identity[0] == failed.identity[0] or passed.identity[0] in TASK_RUNNERS
+    return bool(failed.narrow and not passed.narrow and passed.kind and passed.kind == failed.kind and same_tool)
+
+
+class Checks:
+    def __init__(self) -> None:
+        self._checks: dict[tuple[tuple[str, ...], ...], Check] = {}
+        self._failing: dict[tuple[tuple[str, ...], ...], list[Part]] = {}
+
+    def see(self, attempt: Attempt) -> None:
+        if not attempt.parts[0].kind:
+            return
+        if attempt.outcome != "passed":
+            # There is no telling which command of a chain failed, so the chain counts as one.
+            self._record(attempt.parts, attempt)
+            return
+        for part in attempt.parts:
+            self._record((part,), attempt)
+        for key, parts in list(self._failing.items()):
+            parts[:] = [failed for failed in parts if not any(covers(passed, failed) for passed in attempt.parts)]
+            if not parts:
+                del self._failing[key]
+                if self._checks[key].outcome == "failed":
+                    del self._checks[key]
+
+    def _record(self, parts: tuple[Part, ...], attempt: Attempt) -> None:
+        key = tuple(part.identity for part in parts)
+        check = self._checks.get(key)
+        if check is None:
+            if len(self._checks) >= _MAX_CHECKS:
+                oldest = next(iter(self._checks))
+                del self._checks[oldest]
+                self._failing.pop(oldest, None)
+            text, narrow = " && ".join(part.text for part in parts), any(part.narrow for part in parts)
+            check = self._checks[key] = Check(text, parts[-1].kind, attempt.outcome, runs=0, narrow=narrow)
+        check.runs += 1
+        if attempt.outcome != "unknown":
+            check.outcome, check.error = attempt.outcome, attempt.error
+            check.command = " && ".join(part.text for part in parts)
+        if attempt.outcome == "failed":
+            check.failures += 1
+            self._failing[key] = list(parts)
+
+    def result(self) -> list[Check]:
+        """Failures first, then whole runs before narrow ones, and the most used first."""
+        order = {"failed": 0, "passed": 1, "unknown": 2}
+        return sorted(self._checks.values(), key=lambda check: (order[check.outcome], check.narrow, -check.runs))

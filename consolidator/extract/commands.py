@@ -1,0 +1,156 @@
+"""Says what a simple shell command is: a check, a change, or only a look around."""
+
+import posixpath
+import re
+
+from consolidator.capture.shell import Command, split_commands
+
+_WRAPPERS = {"sudo", "time", "env", "timeout", "nice", "nohup", "command", "exec", "xvfb-run", "rtk", "caffeinate"}
+_KEYWORDS = {"do", "then", "else", "if", "!", "{"}
+_LAUNCHERS = {"npx", "bunx", "uvx", "pnpx"}
+_LAUNCHER_PAIRS = {
+    ("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run"), ("bundle", "exec"), ("pnpm", "exec"),
+    ("pnpm", "dlx"), ("npm", "exec"), ("python", "-m"), ("python3", "-m"), ("py", "-m"),
+}  # fmt: skip
+_ENVIRONMENTS = {"nix", "doppler", "mise", "op", "dotenv", "direnv", "devbox", "infisical"}
+_OPTIONS_WITH_VALUE = {"--filter", "-F", "-C", "--cwd", "--prefix", "--dir", "-w", "--with", "--extra", "--group",
+                       "--project", "-f", "-p", "-c", "-j", "--python"}  # fmt: skip
+
+TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "tox", "nox", "turbo", "nx", "hatch"}
+_HAVE_TASKS = TASK_RUNNERS | {
+    "npm", "pnpm", "yarn", "bun", "deno", "go", "cargo", "swift", "dotnet", "mvn", "mvnw", "gradle", "gradlew", "mix",
+    "flutter", "dart", "zig", "bazel", "sbt", "composer", "rails", "docker", "nix", "next", "vite", "playwright",
+    "cabal", "stack", "dune", "goreleaser", "terraform", "helm", "uv", "poetry", "manage.py",
+}  # fmt: skip
+_TASKS = (
+    ("test", re.compile(r"(?:^|[:_-])(?:tests?|spec|e2e|nextest|verify)(?:$|[:_-])")),
+    ("types", re.compile(r"type-?check|check[:-]types|^tsc$|^mypy$")),
+    ("lint", re.compile(r"(?:^|[:_-])(?:lint|vet|clippy|check|validate|analyze)(?:$|[:_-])")),
+    ("build", re.compile(r"(?:^|[:_-])(?:build|compile|assemble|package)(?:$|[:_-])")),
+)
+_CHECKERS = {
+    **dict.fromkeys(["pytest", "unittest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tox", "nox",
+                     "gotestsum", "bats", "cypress"], "test"),
+    **dict.fromkeys(["mypy", "pyright", "tsc", "vue-tsc"], "types"),
+    **dict.fromkeys(["ruff", "eslint", "flake8", "pylint", "golangci-lint", "rubocop", "shellcheck", "biome",
+                     "swiftlint", "staticcheck", "oxlint", "actionlint", "markdownlint", "phpstan"], "lint"),
+    **dict.fromkeys(["xcodebuild", "cmake", "ninja", "webpack", "gcc", "g++", "clang", "javac", "rustc"], "build"),
+}  # fmt: skip
+_NOT_CHECKING = {"--version", "version", "--help", "-h", "help", "format", "fmt", "-list", "linters", "-showBuildSettings"}
+
+# Exit status 1 from these is an answer, not a failure.
+_LOOKING = {
+    "grep", "rg", "egrep", "ag", "find", "fd", "ls", "cat", "head", "tail", "sed", "awk", "wc", "which", "type", "test",
+    "[", "[[", "diff", "cmp", "echo", "printf", "pwd", "cd", "stat", "file", "tree", "sort", "uniq", "jq", "nl", "true",
+    "false", "sleep", "pgrep", "ps", "lsof", "du", "df", "tee", "cut", "tr", "xargs", "date", "done", "fi", "for", "}",
+    "export", "source", ".", "set", "exit", "readlink", "open", "kill", "pkill", "less", "printenv",
+}  # fmt: skip
+_LOOKING_GIT = {"status", "diff", "log", "show", "grep", "branch", "blame", "ls-files", "rev-parse", "remote",
+                "check-ignore", "cat-file", "ls-tree", "merge-base", "describe", "tag", "add"}  # fmt: skip
+_CHANGING = {"rm", "mv", "cp", "mkdir", "chmod", "chown", "ln", "touch", "patch", "export", "unset", "kill", "pkill",
+             "createdb", "black", "isort"}  # fmt: skip
+_CHANGING_WORDS = {
+    "install", "add", "i", "ci", "remove", "uninstall", "update", "upgrade", "sync", "tidy", "get", "generate", "migrate",
+    "clean", "fmt", "format", "up", "start", "restart", "trust", "allow", "login", "init", "lock", "rebuild", "prune",
+}  # fmt: skip
+_CHANGING_GIT = {"checkout", "switch", "restore", "reset", "stash", "pull", "rebase", "merge", "revert", "apply",
+                 "clean", "submodule", "config", "cherry-pick", "rm", "mv"}  # fmt: skip
+
+
+def commands_in(line: str) -> list[Command]:
+    """The simple commands of a line, looking inside `sh -c "..."`."""
+    found = []
+    for command in split_commands(line):
+        words = core(command.words)
+        if len(words) == 3 and words[0] in ("sh", "bash", "zsh") and words[1] in ("-c", "-lc"):
+            inner = split_commands(words[2])
+            if inner:
+                inner[-1].then = command.then
+            found += inner
+        else:
+            found.append(command)
+    return found
+
+
+def core(words: list[str]) -> list[str]:
+    """The command without variables and launchers: `CI=1 uv run .venv/bin/pytest -q` gives `pytest -q`."""
+    at = 0
+    while at < len(words):
+        program = posixpath.basename(words[at])
+        following = words[at + 1] if at + 1 < len(words) else ""
+        if program in _KEYWORDS or ("=" in words[at] and words[at].partition("=")[0].isidentifier()):
+            at += 1
+        elif program in _WRAPPERS and following != "-v":
+            at += 1
+            while at < len(words) and (words[at][:1] == "-" or words[at][:1].isdigit()):
+                at += 1
+        elif program in _LAUNCHERS or (program, following) in _LAUNCHER_PAIRS:
+            at = _after_options(words, at + (1 if program in _LAUNCHERS else 2))
+        elif program in _ENVIRONMENTS and following != "run" * (program == "mise") and (inner := _inner_start(words, at)):
+            at = inner
+        else:
+            return [program, *words[at + 1 :]]
+    return []
+
+
+def _after_options(words: list[str], at: int) -> int:
+    while at < len(words) and words[at].startswith("-"):
+        at += 2 if words[at] in _OPTIONS_WITH_VALUE else 1
+    return at
+
+
+def _inner_start(words: list[str], at: int) -> int:
+    return next((i + 1 for i in range(at + 1, min(len(words), at + 12)) if words[i] in ("--", "-c", "--command")), 0)
+
+
+def subcommand(words: list[str]) -> str:
+    at = _after_options(words, 1)
+    if words[at : at + 1] in (["run"], ["run-script"], ["flake"], ["compose"]) and words[0] not in ("go", "cargo"):
+        at = _after_options(words, at + 1)
+    return words[at] if at < len(words) else ""
+
+
+def check_kind(words: list[str]) -> str:
+    """`test`, `types`, `lint` or `build` for a command that checks the code; else nothing."""
+    if not words or _NOT_CHECKING.intersection(words[1:3]):
+        return ""
+    program = words[0]
+    if program in ("python", "python3", "sh", "bash") and len(words) > 1 and words[1].endswith((".py", ".sh")):
+        return check_kind([posixpath.basename(words[1]), *words[2:]])
+    if program in _CHECKERS:
+        return "test" if program == "xcodebuild" and "test" in words else _CHECKERS[program]
+    if program in _HAVE_TASKS:
+        task = subcommand(words)
+        if task in _CHECKERS or (not task and program == "make"):
+            return _CHECKERS.get(task, "build")
+    elif program.endswith((".sh", ".py")):
+        task = program[:-3]
+    else:
+        return "test" if words[:2] == ["node", "--test"] else "lint" if words[:2] == ["pre-commit", "run"] else ""
+    return next((kind for kind, name in _TASKS if name.search(task)), "")
+
+
+def is_narrow(words: list[str]) -> bool:
+    """Whether a check is limited to particular tests, files or packages."""
+    return any(
+        word in ("-run", "-k", "-t", "--filter", "--grep")
+        or word.startswith(("-only-testing", "-run=", "--filter="))
+        or (re.search(r"\w/\w|^\./\w|::|\w\.(?:py|[jt]sx?|rb|go|rs)$", word) is not None and not word.startswith("-"))
+        for word in words[1:]
+    )
+
+
+def only_looks(words: list[str]) -> bool:
+    return not words or words[0] in _LOOKING or (words[0] == "git" and subcommand(words) in _LOOKING_GIT)
+
+
+def changes_something(words: list[str]) -> bool:
+    """Whether the command may mend a failure: it installs, generates, formats, starts, moves or removes."""
+    if not words:
+        return False
+    if words[0] == "git":
+        return subcommand(words) in _CHANGING_GIT and not {"--get", "--list", "list", "-l"}.intersection(words)
+    if words[0] in _CHANGING or {"--fix", "--write"}.intersection(words) or words[:2] == ["gofmt", "-w"]:
+        return True
+    tasks = {part for word in words[1:4] for part in word.split(":")}
+    return words[0] not in _LOOKING and words[0] not in ("gh", "kubectl") and bool(_CHANGING_WORDS & tasks)

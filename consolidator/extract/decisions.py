@@ -1,0 +1,97 @@
+"""Finds choices that the user settled. It prefers few and right: the agent's own plans settle nothing."""
+
+import re
+
+from consolidator.extract.entities import named_in
+from consolidator.extract.facts import Decision
+from consolidator.extract.lexicon import pattern, says, technologies
+from consolidator.extract.nouns import content_words
+from consolidator.extract.speech import is_question, own_sentences, without_openers
+from consolidator.extract.titles import as_title
+from consolidator.text.prose import flatten, shorten, weight
+
+_MAX_PROMPT = 2500
+"""Longer prompts are specifications or pasted documents."""
+_MAX_QUOTE = 400
+_MIN_WEIGHT = 16
+
+
+def decision_in(prompt: str, time: str, previous_reply: str) -> Decision | None:
+    if len(prompt) > _MAX_PROMPT:
+        return None
+    said = own_sentences(prompt)
+    for index, sentence in enumerate(said):
+        if not _settles(sentence):
+            continue
+        following = said[index + 1 : index + 4]
+        quote = _quote(prompt, sentence, following)
+        reason = _reason(sentence, following[:1] if following and following[0] in quote else [])
+        context = _chosen_option(sentence, previous_reply)
+        title = context or _choice(quote if weight(sentence) < 2 * _MIN_WEIGHT else sentence, reason)
+        if context or _names_its_subject(quote):
+            entities = named_in(f"{quote} {context}")[:8]
+            return Decision(as_title(title, time), shorten(quote, _MAX_QUOTE), time, shorten(reason, 200), context, entities)
+    return None
+
+
+def _settles(sentence: str) -> bool:
+    plain = without_openers(sentence)
+    if is_question(sentence) or says("undecided", plain):
+        return False
+    if says("decision", sentence) or says("decision", plain):
+        return True
+    if not (says("choosing", sentence) or says("choosing", plain)) or says("standing", sentence):
+        return False
+    names_technology = any(name.lower() in technologies().spellings for name in named_in(sentence))
+    return says("alternative", sentence) + says("reason", sentence) + names_technology >= 2
+
+
+def _quote(prompt: str, sentence: str, following: list[str]) -> str:
+    """The sentence, with the reason or the list that follows it directly."""
+    quote, whole = sentence, flatten(prompt)
+    for more in following:
+        continues = more.startswith(("- ", "* ")) or (quote == sentence and _gives_reason(more))
+        longer = next((text for text in (f"{quote} {more}", quote + more) if flatten(text) in whole), None)
+        if not continues or longer is None:
+            break
+        quote = longer
+    return quote
+
+
+def _gives_reason(sentence: str) -> bool:
+    return re.match(r"(?i)(?:it|it's|that|they|we need|we already|because)\b", sentence) is not None or says("reason", sentence)
+
+
+def _reason(sentence: str, following: list[str]) -> str:
+    found = pattern("reason").search(sentence)
+    if not found:
+        return following[0] if following and _gives_reason(following[0]) else ""
+    return found[0].partition(", ")[0] if found.start() == 0 else found[0].rstrip(".。")
+
+
+def _choice(sentence: str, reason: str) -> str:
+    rest = sentence.replace(reason, "").strip(" ,、.。") if reason else sentence
+    rest = rest if weight(rest) >= 10 else sentence
+    cue = pattern("decision").search(rest)
+    # A long lead-in would push the choice itself out of the title.
+    return rest[cue.start() :] if cue and cue.start() > 40 and len(rest) - cue.end() > 15 and rest.isascii() else rest
+
+
+def _chosen_option(sentence: str, reply: str) -> str:
+    """The line of the agent's list that `option 2` refers to."""
+    choice = pattern("numbered_option").search(sentence)
+    if not choice:
+        return ""
+    label = re.escape(choice[choice.lastindex or 0])
+    for lead in (rf"(?:option|approach|案) ?{label}\b", rf"{label}[.):]"):
+        if line := re.search(rf"(?im)^[#* -]{{0,8}}{lead}[*:.) —–-]*(.{{4,}})$", reply):
+            return shorten(line[1].partition("**")[0] or line[1], 160)
+    return ""
+
+
+def _names_its_subject(quote: str) -> bool:
+    """`Let's go with that` means nothing away from its conversation."""
+    if says("numbered_option", quote) and weight(quote) < 60:
+        return False
+    rest = re.sub(r"(?i)\b(?:go|going|stick|decided|prefer)\b", " ", quote)
+    return weight(quote) >= _MIN_WEIGHT and bool(content_words(rest) or named_in(quote))

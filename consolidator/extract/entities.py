@@ -1,0 +1,206 @@
+"""Finds and ranks the things that a session was about."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+
+from consolidator.extract.facts import Entity
+from consolidator.extract.lexicon import technologies
+from consolidator.extract.nouns import DomainNouns
+from consolidator.extract.packages import declared_in, imported_in, installed_by
+from consolidator.extract.speech import own_lines
+from consolidator.extract.steps import OUTSIDE, Step
+from consolidator.text.prose import fold, sentences, shorten
+
+_WORD = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
+_SYMBOL = re.compile(r"[A-Za-z][a-z0-9]+(?:[A-Z]+[a-z0-9]*)+|[A-Za-z][A-Za-z0-9]+(?:_[A-Za-z0-9]+)+")
+_DEFINITION = re.compile(r"\b(?:def|class|func|fn|function|struct|interface|enum) (?:\([^)\n]{0,60}\) )?([A-Za-z]\w{3,60})")
+_ERROR_CODE = re.compile(
+    r"TS\d{4,5}|E0\d{3}|CS\d{4}|CVE-\d{4}-\d+|ORA-\d{5}|ERR_[A-Z_]{4,}|SIG(?:SEGV|ABRT|BUS)|(?:[A-Z][a-z]+)+(?:Error|Exception)"
+    r"|E(?:NOENT|ACCES|PERM|EXIST|PIPE|MFILE|NOSPC|NOTFOUND|ADDRINUSE|TIMEDOUT|RESOLVE|CONN[A-Z]+)"
+)
+_HTTP_STATUS = re.compile(r"(?:HTTP|[Ss]tatus(?: code)?):? ([45]\d\d)\b")
+_URL = re.compile(r"https?://\S+")
+_BRANDS = {"github", "macos", "iphone", "ipad", "youtube", "openai", "chatgpt", "linkedin", "macbook", "vscode", "devops",
+           "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules"}  # fmt: skip
+_GENERATED = re.compile(r"(?:\.lock|-lock\.\w+|\.sum|\.log|\.gitignore|\.snap)$")
+
+_LIMIT = 12
+_LIMIT_BY_KIND = {"technology": 5, "package": 4, "file": 4, "symbol": 3, "error": 2, "term": 3}
+_THRESHOLD = 3.0
+_MAX_CANDIDATES = 5000
+# How much one sighting counts, and the most that sightings of that sort can add up to.
+_WEIGHTS = {
+    "prompt": (3.0, 12.0), "reply": (0.75, 4.5), "edited": (3.0, 9.0), "installed": (5.0, 5.0), "imported": (3.0, 3.0),
+    "ran": (3.0, 4.0), "language": (1.5, 3.5), "defined": (2.0, 2.0), "failed": (3.0, 6.0), "read": (0.5, 1.0),
+}  # fmt: skip
+
+
+@cache
+def _phrases() -> dict[str, str]:
+    """Spellings that are not one Latin word, and so are searched for as text."""
+    return {form: name for form, name in technologies().spellings.items() if not _WORD.fullmatch(form)}
+
+
+def _technologies_in(text: str, found_words: set[str]) -> set[str]:
+    known, lowered = technologies(), text.lower()
+    found = {known.spellings[word] for word in known.spellings.keys() & map(str.lower, found_words)}
+    found.update(name for form, name in _phrases().items() if form in lowered and (form[0] != "." or f" {form}" in lowered))
+    for word in known.exact.keys() & found_words:
+        # `Go ahead` and `React to it` open a sentence, `in Go` does not.
+        if word not in ("Go", "Express", "Linear", "Swift") or re.search(rf"(?:[a-z,] |[^\x00-\x7f]){word}(?![a-z])", text):
+            found.add(known.exact[word])
+    return found
+
+
+def _sightings(text: str) -> list[tuple[str, str]]:
+    if "://" in text:
+        text = _URL.sub(" ", text)
+    found_words = set(_WORD.findall(text))
+    found = [("technology", name) for name in sorted(_technologies_in(text, found_words))]
+    for word in sorted(word for word in found_words if len(word) > 4 and ("_" in word or not word[1:].islower())):
+        if _ERROR_CODE.fullmatch(word):
+            found.append(("error", word))
+        elif _SYMBOL.fullmatch(word) and len(word) < 60:
+            lowered = word.lower()
+            if lowered not in _BRANDS and lowered not in technologies().spellings:
+                found.append(("symbol", word))
+    if "HTTP" in text or "tatus" in text:
+        found += [("error", f"HTTP {status}") for status in _HTTP_STATUS.findall(text)]
+    return found
+
+
+def named_in(text: str) -> list[str]:
+    """The technologies, error codes and symbols that one piece of text names."""
+    return list(dict.fromkeys(name for _, name in _sightings(text)))
+
+
+@dataclass(slots=True)
+class _Candidate:
+    name: str
+    kind: str
+    sightings: Counter[str]
+
+    @property
+    def score(self) -> float:
+        return sum(min(_WEIGHTS[how][0] * count, _WEIGHTS[how][1]) for how, count in self.sightings.items())
+
+
+class Entities:
+    _MAX_TEXT = 200_000
+
+    def __init__(self, project_name: str) -> None:
+        self._project = fold(project_name)
+        self._candidates: dict[str, _Candidate] = {}
+        self._nouns = DomainNouns()
+        self._said: dict[str, list[str]] = {"prompt": [], "reply": []}
+        self._room = dict.fromkeys(self._said, self._MAX_TEXT)
+
+    def _note(self, kind: str, name: str, how: str) -> None:
+        if kind == "package" and (canonical := technologies().canonical(name)) != name:
+            kind, name = "technology", canonical
+        key = name.lower()
+        candidate = self._candidates.get(key)
+        if candidate is None:
+            if len(self._candidates) >= _MAX_CANDIDATES:
+                return
+            candidate = self._candidates[key] = _Candidate(name, kind, Counter())
+        elif kind == "package" and candidate.kind == "symbol":
+            candidate.kind = kind
+        candidate.sightings[how] += 1
+
+    def see_text(self, text: str, how: str) -> None:
+        if self._room[how] <= 0:
+            return
+        own = "\n".join(own_lines(text))[:3000] if how == "prompt" else text[:3000]
+        self._room[how] -= len(own) + 20
+        self._said[how].append(own)
+        for kind, name in _sightings(own):
+            self._note(kind, name, how)
+        if how == "prompt":
+            self._nouns.see_prompt(own)
+            if len(own) < len(text.strip()):
+                self._note_errors(text)
+
+    def see_step(self, step: Step, error: str) -> None:
+        known = technologies()
+        for command, words in step.commands:
+            for program in {*command.words[:1], *words[:1]} & known.programs.keys():
+                if "-c" not in words[1:2] and "-e" not in words[1:2] and not command.heredoc:
+                    self._note("technology", known.programs[program], "ran")
+            for name in installed_by(words):
+                self._note("package", name, "installed")
+        for edit in step.edits:
+            if edit.path.startswith(OUTSIDE) or _GENERATED.search(edit.path):
+                continue
+            self._note("file", edit.path, "edited")
+            if language := known.endings.get(edit.path.rpartition(".")[2]):
+                self._note("technology", language, "language")
+                for name in _DEFINITION.findall(edit.added):
+                    if not name.lower().startswith("test") and _SYMBOL.fullmatch(name):
+                        self._note("symbol", name, "defined")
+            for name in declared_in(edit):
+                self._note("package", name, "installed")
+            for name in imported_in(edit):
+                self._note("package", name, "imported")
+        if step.read and not step.read.startswith(OUTSIDE):
+            self._note("file", step.read, "read")
+        if error:
+            self._note_errors(error)
+
+    def _note_errors(self, text: str) -> None:
+        for kind, name in _sightings(text):
+            if kind == "error" and name != "AssertionError":
+                self._note(kind, name, "failed")
+
+    def result(self) -> list[Entity]:
+        said = {how: "\n".join(texts) for how, texts in self._said.items()}
+        files = [candidate for candidate in self._candidates.values() if candidate.kind == "file"]
+        for file in files[:200]:
+            for how, text in said.items():
+                file.sightings[how] = text.count(posixpath.basename(file.name))
+        # An import of the project's own module names no package.
+        own = {self._project, *(part.lower().partition(".")[0] for file in files for part in file.name.split("/"))}
+        scored = [
+            (candidate.score, candidate.kind, candidate.name)
+            for key, candidate in self._candidates.items()
+            if not (candidate.sightings.keys() == {"imported"} and own.intersection(key.split("/")[-2:]))
+        ]
+        taken = {*self._candidates, *technologies().spellings, self._project}
+        scored += [(score, "term", name) for name, score in self._nouns.result(said["reply"]) if name not in taken]
+        chosen: list[Entity] = []
+        for score, kind, name in sorted(scored, key=lambda item: (-item[0], item[2])):
+            if score >= _THRESHOLD and sum(entity.kind == kind for entity in chosen) < _LIMIT_BY_KIND[kind]:
+                chosen.append(Entity(name, kind, _mention(name, kind, said)))
+                if len(chosen) == _LIMIT:
+                    break
+        return chosen
+
+
+def _mention(name: str, kind: str, said: dict[str, str]) -> str:
+    forms = [posixpath.basename(name) if kind == "file" else name]
+    if kind == "technology":
+        forms += [form for form, canonical in technologies().spellings.items() if canonical == name]
+    for text in said.values():
+        haystack = text if name in technologies().exact or len(lowered := text.lower()) != len(text) else lowered
+        for form in forms:
+            form = form if haystack is text else form.lower()
+            for at in _occurrences(haystack, form):
+                start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
+                line = text[start : end if end >= 0 else None]
+                for sentence in sentences(line):
+                    if form.lower() in sentence[:180].lower() and len(sentence) > len(form) + 12 and sentence[0] != "|":
+                        return shorten(sentence.lstrip("-*# ") if sentence[1] in " #" else sentence, 200)
+    return ""
+
+
+def _occurrences(text: str, form: str) -> list[int]:
+    found, at = [], text.find(form)
+    while at >= 0 and len(found) < 5:
+        before, after = text[at - 1 : at], text[at + len(form) : at + len(form) + 1]
+        if not any(char.isascii() and char.isalnum() for char in before + after.replace("s", "")):
+            found.append(at)
+        at = text.find(form, at + 1)
+    return found

@@ -1,0 +1,67 @@
+"""Loads the word lists in `words/`. Each name is the union over all languages."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+_FOLDER = Path(__file__).with_name("words")
+
+
+@cache
+def _languages() -> list[dict[str, Any]]:
+    return [tomllib.loads(path.read_text("utf-8")) for path in sorted(_FOLDER.glob("*.toml"))]
+
+
+@cache
+def words(*names: str) -> frozenset[str]:
+    return frozenset(word for language in _languages() for name in names for word in language.get(name, "").split())
+
+
+@cache
+def pattern(name: str) -> re.Pattern[str]:
+    alternatives = [alternative for language in _languages() for alternative in language.get(name, [])]
+    if not alternatives:
+        raise KeyError(name)
+    # ASCII, so that `\b` holds between a Latin word and the Japanese that touches it.
+    return re.compile("|".join(f"(?:{alternative})" for alternative in alternatives), re.IGNORECASE | re.ASCII)
+
+
+def says(name: str, text: str) -> bool:
+    return pattern(name).search(text) is not None
+
+
+@dataclass(frozen=True)
+class Technologies:
+    """Each maps a way of naming a technology to its canonical name."""
+
+    spellings: dict[str, str] = field(default_factory=dict)
+    exact: dict[str, str] = field(default_factory=dict)
+    programs: dict[str, str] = field(default_factory=dict)
+    endings: dict[str, str] = field(default_factory=dict)
+
+    def canonical(self, name: str) -> str:
+        """For a name that is known to be a package or a query term, where case decides nothing."""
+        return self.spellings.get(name.lower()) or self.exact.get(name.title()) or self.exact.get(name.upper()) or name
+
+
+@cache
+def technologies() -> Technologies:
+    known = Technologies()
+    for line in (_FOLDER / "technologies.txt").read_text("utf-8").splitlines():
+        if line.startswith("#"):
+            continue
+        forms = line.split(" | ")
+        name = forms[0].lstrip("=")
+        for form in forms:
+            if form.startswith("="):
+                known.exact[form[1:]] = name
+            elif form.startswith("$"):
+                known.programs[form[1:]] = name
+            elif form.startswith("*."):
+                known.endings[form[2:]] = name
+            else:
+                known.spellings[form.lower()] = name
+    return known

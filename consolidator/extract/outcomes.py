@@ -1,0 +1,81 @@
+"""Reads from a command's output how it ended, and which error it ended with."""
+
+import re
+
+from consolidator.extract.facts import Outcome
+from consolidator.text.prose import flatten, shorten
+
+_FAILED = re.compile(
+    r"(?m)^(?:--- FAIL|FAIL\b|FAILED\b|panic:|Traceback \(most|npm (?:ERR!|error)|error(?:\[\w+\])?:|fatal:|make.{0,6} \*\*\*)"
+    r"|(?<![\w.])[1-9]\d{0,5} (?:failed|failing|failures?|fail|errors?|issues:)(?!\w)|\berror TS\d|: error:|ERROR task failed"
+    r"|(?:BUILD|TEST) FAIL|exited with code [1-9]|command not found|ELIFECYCLE|^\S{1,200}\.go:\d+:\d+: "
+)
+_PASSED = re.compile(
+    r"(?m)^(?:ok\s|PASS\b|OK\b|Success\b)|(?<![\w.])\d{1,6} (?:passed|passing|pass|successful)\b|\b0 (?:issues|errors|failures)"
+    r"|(?:BUILD|TEST) SUCCE|All checks passed|No fixes applied|built in \d|Compiled successfully|Build complete"
+    r"|test result: ok|Finished [`\w]"
+)
+# From the most to the least telling.
+_ERROR_LINES = tuple(
+    map(
+        re.compile,
+        (
+            r"^(?:E +)?(?:[\w.]{0,80}(?:Error|Exception))(?: \[\w+\])?: \S",
+            r"\berror(?:\[\w+\]| TS\d+): \S|: (?:fatal )?error: \S|^panic: |panicked at",
+            r"^\S{1,200}\.\w{1,5}:\d+(?::\d+)?: \S|^\d+:\d+ +error +\S",
+            r"^E {2,}\S",
+            r"^(?:(?:error|fatal|ERROR|FATAL)\b:?|\[ERROR\]|npm (?:ERR!|error)|×|✗|\(fail\)|●) *\S",
+            r"^(?:--- FAIL|FAILED|FAIL):? \S",
+            r"(?i)\b(?:error|cannot|can't|could not|unable to|not found|no such|denied|refused|failed|missing|invalid)"
+            r"|エラー|失敗|見つかりません|できません",
+        ),
+    )
+)
+_SAYS_NOTHING = re.compile(
+    r"(?i)^exit code|script \"[^\"]*\" exited|task failed|command (?:failed|finished with)|some errors were emitted"
+    r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile|aborting due"
+    r"|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|^\[…\]"
+)
+_VARIABLE_PARTS = (
+    (re.compile(r"^E +"), ""),
+    (re.compile(r"^\S+?\.\w{1,5}(?::\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"), ""),
+    (re.compile(r"(?<![\w.@-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
+    (re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f][0-9a-f-]{6,}\b"), "#"),
+    (re.compile(r"\(?\b\d[\d.]* ?m?s\b\)?"), ""),
+    (re.compile(r"(?<![\w.])(?<!status )(?<!HTTP )(?<!Errno )\d[\d.]*"), "#"),
+)
+
+
+def outcome_of(output: str, exit_code: int | None, status_is_masked: bool) -> Outcome:
+    """A pipe or `|| true` masks the status: it is then that of another command, and only the output can tell."""
+    if exit_code in (124, 130, 137, 143) or "[Request interrupted" in output or "<tool_use_error>" in output:
+        return "unknown"
+    if output.startswith("Command running in background"):
+        return "unknown"
+    if exit_code is not None and not status_is_masked:
+        return "failed" if exit_code else "passed"
+    return "failed" if _FAILED.search(output) else "passed" if _PASSED.search(output) else "unknown"
+
+
+def error_line(output: str) -> str:
+    """The one line of a failed command's output that says best what went wrong."""
+    lines = [line for raw in output.split("\n") if (line := raw.strip()[:400]) and not _SAYS_NOTHING.search(line)]
+    # Python prints the error that ended it last; compilers and test runners print the first cause first.
+    ordered = lines[::-1] if "Traceback (most recent" in output else lines
+    for pattern in _ERROR_LINES:
+        for line in ordered:
+            if pattern.search(line):
+                line = _VARIABLE_PARTS[2][0].sub("", line)
+                return shorten(re.sub(r"^E +", "", line), 200)
+    return shorten(lines[-1], 200) if lines else ""
+
+
+def signature(error: str) -> str:
+    """`error` without what differs between two occurrences: places, times, addresses and counts."""
+    for pattern, replacement in _VARIABLE_PARTS:
+        error = pattern.sub(replacement, error)
+    return flatten(error)
+
+
+def without_place(error: str) -> str:
+    return _VARIABLE_PARTS[1][0].sub("", error) or error

@@ -1,0 +1,104 @@
+"""Chooses a session's title and the prompts that say what it was for."""
+
+import re
+from dataclasses import dataclass
+
+from consolidator.extract.dates import pin_dates
+from consolidator.extract.lexicon import says
+from consolidator.extract.nouns import content_words
+from consolidator.extract.speech import is_acknowledgement, is_question, own_lines, own_sentences, without_openers
+from consolidator.text.prose import capitalize, flatten, has_cjk, shorten, weight
+
+_TITLE_LENGTH = 72
+_ASKED_LENGTH = 220
+_ASKED_COUNT = 5
+_MAX_CANDIDATES = 300
+
+
+def as_title(sentence: str, time: str) -> str:
+    text = re.sub(r"https?://\S+/(?:pull|issues)/(\d+)\S*", r"#\1", sentence[:600])
+    text = re.sub(r"https?://([^/\s]+)\S*", r"\1", text)
+    text = re.sub(r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]*\]|^/[\w:-]+ ", "", text)
+    plain = without_openers(pin_dates(text, time))
+    # `Can you fix it?` was a request; `Why does it fail?` is still a question.
+    ending = " .。!！:,、" + ("?？" if re.match(r"(?i)(?:\w+,? )?(?:can|could|would|will) (?:you|we)", text) else "")
+    plain = plain.rstrip(ending)
+    limit = _TITLE_LENGTH * 2 // 3 if has_cjk(plain) else _TITLE_LENGTH
+    if len(plain) > limit:
+        clause_ends = [m.start() for m in re.finditer(r",? (?:because|so that|since|which|but) | - |[,;:] |、|，|\.\.", plain)]
+        plain = plain[: max((end for end in clause_ends if limit // 2 <= end <= limit), default=len(plain))]
+    return capitalize(shorten(plain, limit)) if plain else ""
+
+
+def title_from(prompt: str, time: str) -> tuple[str, bool]:
+    """The prompt's most telling sentence as a title, and whether it names anything in particular."""
+    best, best_score = "", -9.0
+    for index, sentence in enumerate(own_sentences(prompt)[:6] or prompt.strip().split("\n")[:1]):
+        plain = without_openers(sentence)
+        score = min(len(content_words(plain[:100])), 3) - index * 0.7 - 3 * (weight(plain) < 12)
+        score += 1.5 * (says("request", plain) or says("request", sentence) or is_question(sentence))
+        if score > best_score:
+            best, best_score = sentence, score
+    title = as_title(best, time)
+    return title, weight(title) >= 14 and bool(content_words(title))
+
+
+@dataclass(slots=True)
+class _Request:
+    number: int
+    text: str
+    edits: int = 0
+
+    @property
+    def importance(self) -> float:
+        return min(weight(self.text), 120) / 40 + min(self.edits, 6) / 2
+
+
+class Requests:
+    """Keeps the prompts that asked for something, and how much work followed each."""
+
+    def __init__(self) -> None:
+        self._requests: list[_Request] = []
+        self._count = 0
+        self.openings: list[tuple[str, str]] = []
+        """The first few such prompts, whole, with their times."""
+        self.first = ""
+
+    def see_prompt(self, prompt: str, time: str) -> None:
+        self._count += 1
+        self.first = self.first or prompt
+        if is_acknowledgement(prompt):
+            return
+        if len(self.openings) < 3:
+            self.openings.append((prompt, time))
+        if len(self._requests) >= _MAX_CANDIDATES:
+            self._requests = self._best(_ASKED_COUNT)
+        self._requests.append(_Request(self._count, excerpt(prompt)))
+
+    def see_edits(self, count: int) -> None:
+        if self._requests:
+            self._requests[-1].edits += count
+
+    def _best(self, count: int) -> list[_Request]:
+        distinct: dict[str, _Request] = {}
+        for request in self._requests:
+            distinct.setdefault(request.text[:40].lower(), request)
+        first, *later = distinct.values()
+        chosen = sorted(later, key=lambda request: -request.importance)[: count - 1]
+        return [first, *sorted(chosen, key=lambda request: request.number)]
+
+    def result(self) -> list[str]:
+        if self._requests:
+            return [request.text for request in self._best(_ASKED_COUNT)]
+        return [excerpt(self.first)] if self.first else []
+
+
+def excerpt(prompt: str) -> str:
+    """The prompt on one line, with `…` for what was pasted into it or does not fit."""
+    whole, text = flatten(prompt[:4000]), ""
+    for line in map(flatten, own_lines(prompt[:4000])):
+        adjoins = f"{text.rpartition(' … ')[2]} {line}" in whole
+        text = f"{text}{' ' if adjoins else ' … '}{line}" if text else line
+        if len(text) > _ASKED_LENGTH:
+            break
+    return shorten(text if weight(text) > 20 else whole, _ASKED_LENGTH * 2 // 3 if has_cjk(whole) else _ASKED_LENGTH)

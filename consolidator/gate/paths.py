@@ -1,0 +1,60 @@
+"""The `path` rule: a write stays inside a memory folder, under a name that is its own on every system."""
+
+import os
+from pathlib import Path
+
+from consolidator.model import Folder
+from consolidator.notes.parse import INDEX, RETIRED_INDEX
+from consolidator.text.prose import fold
+
+
+class Names:
+    """The names in use in each folder, on disk or earlier in the batch."""
+
+    def __init__(self) -> None:
+        self._listings: dict[Path, dict[str, set[str]]] = {}
+
+    def _listing(self, folder: Path) -> dict[str, set[str]]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            for name in os.listdir(folder) if folder.is_dir() else []:
+                listing.setdefault(fold(name), set()).add(name)
+        return self._listings[folder]
+
+    def spellings(self, path: Path) -> set[str]:
+        """The names in use that are this name on macOS or Windows."""
+        return self._listing(path.parent).get(fold(path.name), set())
+
+    def add(self, path: Path, folder: Folder) -> None:
+        for part in _down_from(folder.path, path):
+            self._listing(part.parent).setdefault(fold(part.name), set()).add(part.name)
+
+
+def _down_from(top: Path, path: Path) -> list[Path]:
+    found = [path]
+    while found[-1] != top:
+        found.append(found[-1].parent)
+    return found
+
+
+def path_problem(path: Path, folder: Folder | None, names: Names) -> str | None:
+    # A link to a single file is the user's own arrangement and is written through; a linked subfolder is not.
+    if folder is None or ".." in path.parts or not _stays_inside(path.parent, folder.path):
+        return f"{path} is outside every memory folder. Write it under the store's `memory/`, or adopt its folder."
+    if not folder.writable:
+        return f"{folder.path} was adopted for reading only. Allow changes with `consolidator adopt --write`."
+    if folder.adopted and not folder.path.is_dir():
+        return f"The adopted folder {folder.path} is missing. Restore it, or drop it with `consolidator adopt --remove`."
+    for reserved in (INDEX, RETIRED_INDEX):
+        if path.name != reserved and fold(path.name) == fold(reserved):
+            return f"{path.name} is the same file as {reserved} on macOS and Windows. Choose another name."
+    for part in _down_from(folder.path, path):
+        spellings = names.spellings(part)
+        if spellings and part.name not in spellings:
+            return f"{part.name} is the same name as {min(spellings)} on macOS and Windows. Choose another name."
+    return None
+
+
+def _stays_inside(parent: Path, top: Path) -> bool:
+    links = [part for part in _down_from(top, parent)[:-1] if part.is_symlink()]
+    return all(link.resolve().is_relative_to(top.resolve()) for link in links)

@@ -1,0 +1,52 @@
+"""What a rule is given to judge: one write, and a view of the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from consolidator.model import PAGE_KINDS, Author, Folder, Note
+from consolidator.notes import frontmatter
+from consolidator.notes.parse import is_note, parse_note
+
+
+class Context(Protocol):
+    def folder_of(self, path: Path) -> Folder | None: ...
+
+    def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
+        """Whether one message of the session holds all the pieces, white space aside."""
+
+    def is_forgotten(self, scope: str, note_id: str) -> bool: ...
+
+
+@dataclass
+class Subject:
+    path: Path
+    folder: Folder
+    author: Author
+    before: str | None
+    text: str
+    context: Context
+
+    @cached_property
+    def added(self) -> list[str]:
+        """A change to an existing file is judged for what it adds."""
+        existing = set((self.before or "").split("\n"))
+        return [line for line in self.text.split("\n") if line not in existing]
+
+    @cached_property
+    def document(self) -> frontmatter.Document:
+        return frontmatter.parse(self.text)
+
+    @cached_property
+    def note(self) -> Note | None:
+        return parse_note(self.path, self.folder.scope, self.text) if is_note(self.path) else None
+
+    @property
+    def is_page(self) -> bool:
+        return self.note is not None and self.note.kind in PAGE_KINDS
+
+
+Rule = Callable[[Subject], str | None]
+"""Returns what is wrong and how to mend it, or None."""

@@ -1,0 +1,1 @@
+"""Facts and the user's commands to proposed writes."""

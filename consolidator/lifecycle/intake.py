@@ -1,0 +1,117 @@
+"""Takes what is new in input files into the ledger."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from consolidator.capture.privacy import Privacy, label
+from consolidator.capture.rejects import set_aside
+from consolidator.capture.sources import Cursor, Reading, Source
+from consolidator.config import Config
+from consolidator.model import Observation, Problem, Session
+from consolidator.store.store import Store
+from consolidator.text.prose import digest
+
+_UNKNOWN_FORMAT = "not a spool file, nor a Claude Code or Codex transcript"
+
+
+@dataclass
+class IntakeReport:
+    files_read: int = 0
+    files_unchanged: int = 0
+    observations: Counter[str] = field(default_factory=Counter)
+    excluded: int = 0
+    bad_line_count: int = 0
+    bad_lines: list[Problem] = field(default_factory=list)
+    unknown_types: Counter[str] = field(default_factory=Counter)
+    foreign_files: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    """About paths that the user named."""
+
+
+class Intake:
+    def __init__(self, store: Store, config: Config, report: IntakeReport) -> None:
+        self._store = store
+        self._report = report
+        self._privacy = Privacy(store.home, config)
+        self._projects = store.projects()
+        self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
+        # A file with excluded records is read again when the exclusions change.
+        self._exclusions = digest(config.exclude_projects, sorted(self._erased))
+        self._has_exclusions = bool(config.exclude_projects)
+
+    def needs_reading(self, source: Source) -> bool:
+        stamp, format_name, _ = self._store.ledger.cursor(source.path)
+        if source.in_spool or stamp not in (source.stamp, source.stamp + self._exclusions):
+            return True
+        if format_name:
+            self._report.files_unchanged += 1
+        else:
+            self._foreign(source)
+        return False
+
+    def take(self, source: Source) -> None:
+        try:
+            self._read(source)
+        except OSError as error:
+            if error.filename and os.fspath(error.filename) != str(source.path):
+                raise
+            problem = Problem(label(str(source.path)), f"cannot be read: {error.strerror}")
+            (self._report.errors if source.named else self._report.warnings).append(problem)
+
+    def _read(self, source: Source) -> None:
+        ledger, report = self._store.ledger, self._report
+        reading = Reading(source, msgspec.json.decode(ledger.cursor(source.path)[2], type=Cursor), self._privacy)
+        excluded_before = report.excluded
+        ledger.add(self._allowed(reading))
+        allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
+        ledger.meet(allowed)
+        cursor = reading.cursor
+        if report.excluded > excluded_before or len(allowed) < len(reading.sessions):
+            cursor = Cursor(source.stamp + self._exclusions, cursor.format)  # its state would hold excluded text
+        if source.in_spool:
+            self._consume(reading)
+        else:
+            ledger.save_cursor(source.path, cursor.stamp, cursor.format, msgspec.json.encode(cursor).decode())
+        if not cursor.format:
+            self._foreign(source)
+            return
+        report.files_read += 1
+        report.bad_line_count += len(reading.bad_lines)
+        report.bad_lines += reading.problems
+        report.unknown_types += reading.unknown_types
+        if reading.remark and not source.in_spool:
+            report.warnings.append(Problem(label(str(source.path)), reading.remark))
+
+    def _allowed(self, reading: Reading) -> Iterator[Observation]:
+        for observation in reading:
+            session = reading.sessions.get(observation.session) or Session(observation.session, "")
+            if self._excludes(session) or self._privacy.excludes(observation.cwd):
+                self._report.excluded += 1
+            else:
+                yield observation
+
+    def _excludes(self, session: Session) -> bool:
+        if session.id in self._erased:
+            return True
+        if not self._has_exclusions:
+            return False
+        known = self._projects.find(session)
+        return self._privacy.excludes(session.cwd, session.folder, session.url, known.url if known else "")
+
+    def _consume(self, reading: Reading) -> None:
+        source = reading.source
+        if reading.bad_lines and not self._store.is_dry_run:
+            kept = set_aside(source.path, reading.bad_lines, self._store.home.root / "rejected")
+            self._report.warnings.append(Problem(label(str(source.path)), f"its bad lines were set aside in {kept}"))
+        self._store.consume(source.path, source.stamp)
+
+    def _foreign(self, source: Source) -> None:
+        if source.named:
+            self._report.errors.append(Problem(label(str(source.path)), _UNKNOWN_FORMAT))
+        else:
+            self._report.foreign_files.append(label(str(source.path)))

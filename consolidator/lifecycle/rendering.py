@@ -1,0 +1,42 @@
+"""Gathers the stored facts that one page needs, and renders it."""
+
+from consolidator.extract.facts import Decision, Entity, Fix, SessionFacts
+from consolidator.notes.page import PageKey, Place
+from consolidator.notes.project_pages import Overview, decision_page, fix_page, overview_page, topic_page
+from consolidator.notes.session_page import session_page, summary
+from consolidator.store.facts import Facts
+from consolidator.store.records import Project
+
+_OCCURRENCES = 10
+_TOPIC_SESSIONS = 25
+_LISTED = 15
+
+
+def render(facts: Facts, project: Project, page: PageKey, place: Place) -> str:
+    scope = project.slug
+    if page.kind == "session":
+        return session_page(facts.occurrences(scope, page, SessionFacts, 1)[0][1], place)
+    if page.kind == "decision":
+        return decision_page(page, facts.occurrences(scope, page, Decision, _OCCURRENCES), place)
+    if page.kind == "fix":
+        return fix_page(page, facts.occurrences(scope, page, Fix, _OCCURRENCES), place)
+    if page.kind == "topic":
+        mentions = facts.occurrences(scope, page, Entity, _TOPIC_SESSIONS)
+        total = len(facts.sessions_of(scope, page))
+        return topic_page(page, mentions, total, facts.lessons_about(scope, page, _LISTED), place)
+    return overview_page(_overview(facts, project), place)
+
+
+def _overview(facts: Facts, project: Project) -> Overview:
+    scope = project.slug
+    sessions = facts.latest(scope, "session", _LISTED)
+    return Overview(
+        project_id=project.id,
+        session_count=facts.session_count(scope),
+        commands=facts.working_commands(scope, for_each_kind=2),
+        files=facts.most_changed_files(scope, 8),
+        topics=facts.main_topics(scope, 2 * _LISTED),
+        decisions=facts.latest(scope, "decision", _LISTED),
+        fixes=facts.latest(scope, "fix", _LISTED),
+        sessions=[(s, summary(facts.occurrences(scope, s.page, SessionFacts, 1)[0][1])) for s in sessions],
+    )

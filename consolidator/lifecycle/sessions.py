@@ -1,0 +1,49 @@
+"""From sessions that have new observations, to facts, to the pages that those facts touch."""
+
+from collections.abc import Iterable
+
+from consolidator.extract.session import extract_session
+from consolidator.gate.batch import Batch
+from consolidator.lifecycle.pages import PagePlanner
+from consolidator.model import Session
+from consolidator.notes.page import PageKey
+from consolidator.store.store import Store
+
+Touched = set[tuple[str, PageKey]]
+"""Pages, each with its scope."""
+
+
+def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None:
+    projects = store.projects()
+    found = [projects.register(session) for session in sessions]
+    for session, project in zip(sessions, found, strict=True):
+        session.scope = projects.get(project.slug).slug
+    for scope in projects.merged:
+        store.ledger.mark_scope_dirty(scope)
+    if sessions:
+        batch.propose(store.records.saving_projects(projects.all()))
+
+
+def extract_facts(store: Store, sessions: list[Session]) -> Touched:
+    touched: Touched = set()
+    for session in sessions:
+        touched |= store.facts.pages_of(session.id)
+        try:
+            facts = extract_session(session, store.ledger.observations(session.id))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            # The observations are safe in the ledger, and one odd session must not hold up every later run.
+            store.notices.append(f"Session {session.id} could not be summarised ({type(error).__name__}). This is a bug.")
+        else:
+            store.facts.replace(session.id, session.scope, facts)
+        store.ledger.mark_clean(session.id, session.scope)
+        touched |= store.facts.pages_of(session.id)
+    return touched
+
+
+def plan_pages(store: Store, batch: Batch, touched: Iterable[tuple[str, PageKey]], erasing: bool = False) -> None:
+    projects = store.projects()
+    by_project: dict[str, set[PageKey]] = {}
+    for scope, page in touched:
+        by_project.setdefault(projects.get(scope).slug, set()).add(page)
+    for scope, pages in sorted(by_project.items()):
+        PagePlanner(store, batch, projects, scope, erasing).update(pages)

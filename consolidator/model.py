@@ -1,0 +1,135 @@
+"""Plain data shared by every stage."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+State = Literal["active", "proposed", "retired"]
+Author = Literal["extractor", "user"]
+
+PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")
+USER_SCOPE = ""
+"""A scope is a project's slug, or this."""
+
+
+@dataclass(slots=True)
+class ToolCall:
+    name: str
+    input: dict[str, Any]
+    output: str = ""
+    exit_code: int | None = None
+    status: Literal["done", "error", "rejected", "unfinished"] = "done"
+    id: str = ""
+
+
+@dataclass(slots=True)
+class Observation:
+    """One event of a session."""
+
+    session: str
+    kind: str
+    """A spool kind, or `context`: what the client recorded about the session, such as its title."""
+    time: str
+    """UTC with milliseconds, so that text order is time order."""
+    cwd: str = ""
+    text: str = ""
+    origin: str = ""
+    """How a prompt arrived, what a context holds, or `subagent` for a delegated tool call."""
+    tool: ToolCall | None = None
+    key: str = ""
+    """The event's identity: reading it again, from any file, gives the same key."""
+    copied: bool = False
+    """Read from a fork. The session that it was copied from takes it over when that is read."""
+    echo: str = ""
+    """Recognises the event in a fork that restamped it."""
+    replaces: str = ""
+    """The key of an earlier, poorer record of the same event."""
+
+
+@dataclass(slots=True)
+class Session:
+    id: str
+    agent: str
+    cwd: str = ""
+    root: str = ""
+    """The checkout that holds `cwd`; pages name files relative to it."""
+    folder: str = ""
+    """The main checkout, or the best guess at it."""
+    url: str = ""
+    branch: str = ""
+    forked_from: str = ""
+    """Set only if the fork replays that session's history."""
+    on_disk: bool = False
+    """Whether `folder` was seen on disk, rather than guessed from the recorded path."""
+    scope: str = ""
+    """The project that its pages were last written to."""
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """A memory folder."""
+
+    path: Path
+    scope: str
+    adopted: bool = False
+    writable: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    quote: str
+    session: str
+    date: str
+
+
+@dataclass(slots=True)
+class Note:
+    """A Markdown file in a memory folder, as read."""
+
+    path: Path
+    scope: str
+    kind: str
+    state: State = "active"
+    id: str = ""
+    """What a mined note stands for, whatever its file is called."""
+    name: str = ""
+    title: str = ""
+    description: str = ""
+    date: str = ""
+    session: str = ""
+    entities: list[str] = field(default_factory=list)
+    reminder: str = ""
+    keywords: list[str] = field(default_factory=list)
+    triggers: list[str] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    body: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """A proposed change to one file."""
+
+    path: Path
+    text: str | None
+    """None deletes the file."""
+    author: Author = "extractor"
+    moved_from: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    rule: str
+    message: str
+    path: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """Something in the input that was passed over."""
+
+    file: str
+    cause: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.cause}" if self.line else f"{self.file}: {self.cause}"

@@ -1,0 +1,1 @@
+"""The Markdown formats."""

@@ -1,0 +1,34 @@
+"""A quote in a note, with its date and the session that it comes from."""
+
+import re
+from urllib.parse import quote, unquote
+
+from consolidator.extract.dates import ISO_DATE
+from consolidator.model import Evidence
+from consolidator.notes.markdown import blockquote, outside_code, unescape
+
+_CITATION = re.compile(r"<!-- session: (\S+) -->")
+
+
+def cited(evidence: Evidence) -> str:
+    """Goes under a line that gives the date."""
+    return f"{blockquote(evidence.quote)}\n<!-- session: {quote(evidence.session, safe=':@/')} -->"
+
+
+def quotes_in(body: str) -> list[Evidence]:
+    """Each block quote. Its date is the last one written above it; `session` is empty if it cites none."""
+    found: list[Evidence] = []
+    date, lines = "", list[str]()
+    if ">" not in body:
+        return found
+    for line in [*outside_code(body), ""]:
+        if line.startswith(">"):
+            lines.append(unescape(line[1:].strip()))
+            continue
+        if any(lines):
+            citation = _CITATION.fullmatch(line)
+            found.append(Evidence("\n".join(filter(None, lines)), unquote(citation[1]) if citation else "", date))
+        lines = []
+        if not line.startswith("<!--") and (dated := ISO_DATE.search(line)):
+            date = dated[0]
+    return found

@@ -1,0 +1,69 @@
+"""Puts users' text into Markdown so that it stays text: no HTML, links, images or headings come of it."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from consolidator.capture.secrets import redact
+from consolidator.text.prose import flatten
+
+_CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,3})(?!`)(?:[^`\n]|(?!(?P=ticks)(?!`))`++){1,2000}?(?P=ticks)(?!`)"
+CODE_SPAN = re.compile(_CODE_SPAN)
+_ACTIVE = re.compile(rf"{_CODE_SPAN}|(?P<char>\\(?=[!-/:-@\[-`{{-~]|$)|`|<(?=[A-Za-z/!?%])|(?<=\])[(:]|(?<=\[)\[|(?<=%)%)")
+_ESCAPED = re.compile(rf"{_CODE_SPAN}|\\(?P<char>[!-/:-@\[-`{{-~])")
+_OPENS_A_BLOCK = re.compile(r"[#>]|~~~|[-=_*]{3,}$")
+LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,1000}\)")
+
+
+def one_line(text: str) -> str:
+    # Joining lines can bring a name and a value together, so what was clean is checked again.
+    return redact(flatten(text))
+
+
+def escape(text: str) -> str:
+    text = _ACTIVE.sub(lambda match: f"\\{match['char']}" if match["char"] else match[0], one_line(text))
+    return f"\\{text}" if _OPENS_A_BLOCK.match(text) else text
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda match: match["char"] or match[0], text) if "\\" in text else text
+
+
+def code(text: str) -> str:
+    text = re.sub("`{3,}", "``", one_line(text))
+    ticks = "```" if "``" in text else "``" if "`" in text else "`"
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+
+
+def quoted(text: str) -> str:
+    """Someone else's words inside a line."""
+    return "“" + escape(text.replace("“", '"').replace("”", '"')) + "”"
+
+
+def blockquote(text: str) -> str:
+    return f"> {escape(text)}"
+
+
+def link(label: str, target: Path, source: Path) -> str:
+    """`label` is Markdown already."""
+    if label.count("[") != label.count("]") or "]" in label.partition("[")[0]:
+        label = label.replace("[", "(").replace("]", ")")
+    return f"[{label}]({link_target(target, source)})"
+
+
+def link_target(target: Path, source: Path) -> str:
+    relative = os.path.relpath(target, source.parent).replace(os.sep, "/")
+    return re.sub(r"[\s()<>#%?]", lambda match: quote(match[0]), relative)
+
+
+def outside_code(text: str) -> list[str]:
+    """The lines that are not in a fenced block."""
+    kept, fence = [], ""
+    for line in text.split("\n"):
+        marker = re.match(r"\s{0,8}(```+(?=[^`]*$)|~~~+)", line) if "```" in line or "~~~" in line else None
+        if marker and marker[1].startswith(fence):
+            fence = "" if fence else marker[1]
+        elif not fence:
+            kept.append(line.rstrip())
+    return kept

@@ -1,0 +1,20 @@
+"""File names that are readable, and the same file on every system."""
+
+import re
+import unicodedata
+
+from consolidator.text.prose import digest, fold
+
+_MAX_BYTES = 100
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|memory|old-memory|readme|claude|agents|gemini")
+
+
+def slug(text: str, limit: int = 60) -> str:
+    """Lower-case words of any script, joined by hyphens."""
+    text = fold(text).replace("'", "").replace("’", "").replace("c++", "cpp").replace("c#", "csharp")
+    name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text)))
+    if len(name) > limit:
+        name = name[:limit].rpartition("-")[0] if "-" in name[limit // 2 : limit] else name[:limit]
+    name = name.encode()[:_MAX_BYTES].decode(errors="ignore").strip("-")
+    # Clients load `CLAUDE.md` and its kin as instructions, wherever they lie.
+    return f"{name}-notes" if _RESERVED.fullmatch(name) else name or digest(text)[:8]

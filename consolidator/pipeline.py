@@ -1,0 +1,79 @@
+"""The main job: read, redact, extract, gate, land."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from consolidator.capture.sources import Source, find_sources
+from consolidator.config import Config
+from consolidator.lifecycle.forgetting import record_deletions
+from consolidator.lifecycle.intake import Intake, IntakeReport
+from consolidator.lifecycle.sessions import assign_projects, extract_facts, plan_pages
+from consolidator.model import Refusal
+from consolidator.store.store import Plan, Store
+from consolidator.text.prose import count_of
+
+# A long backlog lands in batches, so that memory stays flat and a crash costs little.
+BATCH_BYTES = 128 << 20
+BATCH_FILES = 5000
+BATCH_SESSIONS = 250
+
+Progress = Callable[[int, int], None]
+"""Is told the bytes read so far, and the bytes in all."""
+
+
+@dataclass
+class Report:
+    intake: IntakeReport = field(default_factory=IntakeReport)
+    sessions: set[str] = field(default_factory=set)
+    files: dict[Path, str] = field(default_factory=dict)
+    """Each file that changed: `created`, `updated` or `removed`."""
+    refused: list[Refusal] = field(default_factory=list)
+
+    def add(self, plan: Plan) -> None:
+        self.refused += plan.batch.refusals
+        for change in plan.changes:
+            earlier = self.files.pop(change.moved_from or change.path, "created" if change.before is None else "updated")
+            self.files[change.path] = "removed" if change.after is None else earlier
+
+
+def run(store: Store, config: Config, paths: list[Path], progress: Progress = lambda done, total: None) -> Report:
+    report = Report()
+    intake = Intake(store, config, report.intake)
+    found, report.intake.errors = find_sources(paths, store.home)
+    sources = [source for source in found if intake.needs_reading(source)]
+    done, total = 0, sum(source.size for source in sources)
+
+    for batch in _batches(sources, store):
+        with store.landing("Consolidate") as plan:
+            record_deletions(store, plan.batch)
+            mark = store.ledger.mark()
+            for source in batch:
+                intake.take(source)
+                progress(done := done + source.size, total)
+            report.intake.observations += store.ledger.settle(mark)
+            sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
+            assign_projects(store, plan.batch, sessions)
+            touched = extract_facts(store, sessions)
+            plan_pages(store, plan.batch, touched)
+            plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
+        report.sessions.update(session.id for session in sessions)
+        report.add(plan)
+
+    store.back_up_daily()
+    return report
+
+
+def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:
+    """At least one, and after the last input, as many empty ones as it takes to consolidate every session."""
+    batch: list[Source] = []
+    size = 0
+    for source in sources:
+        if batch and (size + source.size > BATCH_BYTES or len(batch) == BATCH_FILES):
+            yield batch
+            batch, size = [], 0
+        batch.append(source)
+        size += source.size
+    yield batch
+    while store.ledger.dirty_sessions(1):
+        yield []

@@ -1,0 +1,1 @@
+"""The database, the landing and the git history."""

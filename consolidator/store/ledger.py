@@ -1,0 +1,154 @@
+"""Sessions, their observations, and how far each input file was read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from consolidator.model import Observation, Session, ToolCall
+from consolidator.store.database import Connection, column, rows
+from consolidator.text.prose import digest, flatten
+
+_CHUNK = 500
+_TOOL = msgspec.json.Decoder(ToolCall)
+_SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
+MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
+
+
+class Ledger:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def mark(self) -> int:
+        """Every observation added from now on has a higher number."""
+        return int(column(self._db, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'observations'")[0])
+
+    def add(self, observations: Iterable[Observation]) -> None:
+        stream = iter(observations)
+        while chunk := list(islice(stream, _CHUNK)):
+            self._db.executemany(
+                """INSERT OR IGNORE INTO observations (key, session, kind, time, origin, echo, rank, empty, cwd, text, tool)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                map(_as_row, chunk),
+            )
+            replaced = [(observation.replaces,) for observation in chunk if observation.replaces]
+            self._db.executemany("DELETE FROM observations WHERE key = ?", replaced)
+
+    def meet(self, sessions: Iterable[Session]) -> None:
+        """What is known of a session stays; only its blanks are filled."""
+        self._db.executemany(
+            f"""INSERT INTO sessions ({_SESSION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                cwd = iif(cwd = '', excluded.cwd, cwd), root = iif(cwd = '', excluded.root, root),
+                folder = iif(cwd = '', excluded.folder, folder), on_disk = iif(cwd = '', excluded.on_disk, on_disk),
+                url = iif(url = '' AND folder IN ('', excluded.folder), excluded.url, url),
+                branch = iif(branch = '', excluded.branch, branch),
+                forked_from = iif(forked_from = '', excluded.forked_from, forked_from)""",
+            map(astuple, sessions),
+        )
+
+    def settle(self, mark: int) -> Counter[str]:
+        """Hides replays among the observations added since `mark`, indexes the rest, and counts them by kind."""
+        db = self._db
+        db.execute("UPDATE sessions SET dirty = 1 WHERE id IN (SELECT session FROM observations WHERE id > ?)", (mark,))
+        for fork in column(db, _FORKS_TO_CHECK):
+            db.execute(_HIDE_REPLAYS, {"fork": fork})
+            db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
+        self.index_messages(mark)
+        return Counter(dict(rows(db, "SELECT kind, count(*) FROM observations WHERE id > ? AND NOT hidden GROUP BY 1", mark)))
+
+    def index_messages(self, mark: int = 0) -> None:
+        self._db.execute(
+            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? AND {MESSAGES}", (mark,)
+        )
+
+    def unindexed_messages(self) -> int:
+        sql = f"SELECT count(*) FROM observations WHERE {MESSAGES} AND id NOT IN (SELECT rowid FROM said)"
+        return int(column(self._db, sql)[0])
+
+    def _sessions(self, condition: str, *values: Any) -> list[Session]:
+        return [Session(*row) for row in rows(self._db, f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE {condition}", *values)]
+
+    def dirty_sessions(self, limit: int) -> list[Session]:
+        # Those that know their URL go first, so that the others in their folder find the project under its name.
+        return self._sessions("dirty ORDER BY url = '', length(folder), id LIMIT ?", limit)
+
+    def session_ids(self, prefix: str) -> list[str]:
+        return column(self._db, "SELECT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id", len(prefix), prefix)
+
+    def mark_dirty(self, sessions: Iterable[str]) -> None:
+        self._db.executemany("UPDATE sessions SET dirty = 1 WHERE id = ?", [(session,) for session in sessions])
+
+    def mark_scope_dirty(self, scope: str) -> None:
+        self._db.execute("UPDATE sessions SET dirty = 1 WHERE scope = ?", (scope,))
+
+    def mark_clean(self, session: str, scope: str) -> None:
+        self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
+
+    def observations(self, session: str) -> Iterator[Observation]:
+        sql = "SELECT kind, time, cwd, text, origin, tool FROM observations WHERE session = ? AND NOT hidden ORDER BY time, id"
+        found: Iterable[Any] = self._db.execute(sql, (session,))
+        for kind, time, cwd, text, origin, tool in found:
+            yield Observation(session, kind, time, cwd, text, origin, tool and _TOOL.decode(tool))
+
+    def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
+        # The longest word narrows the search in SQL; white space is compared here.
+        word = max((word for piece in pieces for word in piece.split()), key=len, default="")
+        sql = f"SELECT kind, text FROM observations WHERE session = ? AND {MESSAGES} AND instr(text, ?)"
+        found: Iterable[Any] = self._db.execute(sql, (session, word))
+        texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
+        return any(all(flatten(piece) in text for piece in pieces) for text in texts)
+
+    def forget(self, session: str) -> int:
+        db = self._db
+        db.execute("DELETE FROM said WHERE rowid IN (SELECT id FROM observations WHERE session = ?)", (session,))
+        count = column(db, "SELECT count(*) FROM observations WHERE session = ? AND NOT hidden", session)[0]
+        db.execute("UPDATE observations SET hidden = 1, cwd = '', text = '', tool = NULL WHERE session = ?", (session,))
+        db.execute("DELETE FROM sessions WHERE id = ?", (session,))
+        # A cursor can hold a waiting call or message of the session.
+        db.execute("DELETE FROM cursors WHERE cursor ->> '$.state.session' = ?", (session,))
+        return int(count)
+
+    def counts(self) -> tuple[int, dict[str, int], int]:
+        """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
+        db = self._db
+        sql = "SELECT count(DISTINCT session) FROM observations WHERE kind IN ('prompt', 'tool') AND NOT hidden"
+        kinds = rows(db, "SELECT kind, count(*), sum(empty) FROM observations WHERE NOT hidden GROUP BY kind")
+        return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
+
+    def cursor(self, file: Path) -> tuple[str, str, str]:
+        """The file's stamp when it was last read, its format, and the cursor as JSON."""
+        found = rows(self._db, "SELECT stamp, format, cursor FROM cursors WHERE file = ?", digest(file))
+        return found[0] if found else ("", "", "{}")
+
+    def save_cursor(self, file: Path, stamp: str, format_name: str, cursor: str) -> None:
+        self._db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", (digest(file), stamp, format_name, cursor))
+
+
+def _as_row(seen: Observation) -> tuple[Any, ...]:
+    tool = seen.tool
+    rank = (0 if seen.copied else 1) + (0 if tool and tool.status == "unfinished" else 2)
+    empty = tool is not None and tool.status == "done" and not tool.output
+    encoded = tool and msgspec.json.encode(tool).decode()
+    return seen.key, seen.session, seen.kind, seen.time, seen.origin, seen.echo, rank, empty, seen.cwd, seen.text, encoded
+
+
+_FORKS_TO_CHECK = """
+WITH RECURSIVE family (id) AS (
+    SELECT id FROM sessions WHERE dirty
+    UNION SELECT s.id FROM sessions s JOIN family ON s.forked_from = family.id WHERE s.forked_from != ''
+)
+SELECT id FROM family JOIN sessions USING (id) WHERE forked_from != ''
+"""
+_HIDE_REPLAYS = """
+UPDATE observations SET hidden = 1, text = '', tool = NULL WHERE session = :fork AND NOT hidden AND echo != '' AND echo IN (
+    WITH RECURSIVE ancestors (id) AS (
+        SELECT forked_from FROM sessions WHERE id = :fork
+        UNION SELECT forked_from FROM sessions JOIN ancestors USING (id)
+    )
+    SELECT echo FROM observations WHERE session IN ancestors AND session != :fork
+)
+"""

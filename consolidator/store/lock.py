@@ -1,0 +1,32 @@
+"""The one lock that writers take. The kernel releases it when its holder dies."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+
+class Lock:
+    def __init__(self, path: Path) -> None:
+        self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+    def try_acquire(self) -> bool:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(self.descriptor, msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(self.descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True
+
+    def acquire(self) -> None:
+        while not self.try_acquire():
+            time.sleep(0.05)
+
+    def close(self) -> None:
+        os.close(self.descriptor)

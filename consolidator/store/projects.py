@@ -1,0 +1,106 @@
+"""Which project a folder or URL belongs to."""
+
+import os
+from dataclasses import replace
+
+from consolidator.capture.project import is_within, locate, normalize_url
+from consolidator.errors import UserError
+from consolidator.model import USER_SCOPE, Session
+from consolidator.notes.names import slug
+from consolidator.store.records import Project
+from consolidator.text.prose import digest, fold
+
+
+class Projects:
+    """The register of projects. Two that turn out to be one keep both folders, and the newer pages go to one."""
+
+    def __init__(self, projects: list[Project]) -> None:
+        self._by_slug = {project.slug: replace(project, folders=list(project.folders)) for project in projects}
+        self.merged: list[str] = []
+        """The slugs that `register` has merged into others."""
+
+    def all(self) -> list[Project]:
+        return list(self._by_slug.values())
+
+    def _current(self) -> list[Project]:
+        return [project for project in self._by_slug.values() if not project.merged_into]
+
+    def get(self, scope: str) -> Project:
+        project = self._by_slug.get(scope) or Project(scope)
+        return self._by_slug.get(project.merged_into, project)
+
+    def id_of(self, scope: str) -> str | None:
+        return None if scope == USER_SCOPE else self.get(scope).id
+
+    def scopes_of(self, scope: str) -> list[str]:
+        """The project's slug, and those that were merged into it."""
+        main = self.get(scope).slug
+        return [main, *(project.slug for project in self._by_slug.values() if main and project.merged_into == main)]
+
+    def find(self, session: Session) -> Project | None:
+        current = self._current()
+        if session.url:
+            return next((p for p in current if p.url == session.url), None) or next(
+                (p for p in current if not p.url and session.folder in p.folders), None
+            )
+        if session.scope in self._by_slug:
+            return self.get(session.scope)
+        holders = [
+            (len(folder), index)
+            for index, project in enumerate(current)
+            for folder in project.folders
+            if folder == session.folder or (project.checkout and not session.on_disk and is_within(session.folder, folder))
+        ]
+        return current[max(holders)[1]] if holders else None
+
+    def register(self, session: Session) -> Project:
+        project = self.find(session) or self._create(session)
+        project.url = project.url or session.url
+        project.on_disk |= bool(session.on_disk)
+        project.checkout |= bool(session.url) or session.branch not in ("", "HEAD")
+        if not any(session.folder == f or (not session.url and is_within(session.folder, f)) for f in project.folders):
+            project.folders.append(session.folder)
+        for other in self._current():
+            if other is not project and not other.url and self._belongs_to(other, project):
+                self._merge(other, project)
+        return project
+
+    @staticmethod
+    def _belongs_to(other: Project, project: Project) -> bool:
+        return any(
+            folder == held or (project.checkout and not other.on_disk and is_within(folder, held))
+            for folder in other.folders
+            for held in project.folders
+        )
+
+    def _merge(self, other: Project, project: Project) -> None:
+        for known in self._by_slug.values():
+            if other.slug in (known.slug, known.merged_into):
+                known.merged_into = project.slug
+        self.merged.append(other.slug)
+
+    def _create(self, session: Session) -> Project:
+        project = Project("unknown", session.url, [session.folder])
+        name = slug(project.name, 40)
+        project.slug = name if name not in self._by_slug else f"{name}-{digest(project.id)[:6]}"
+        self._by_slug[project.slug] = project
+        return project
+
+    def named(self, name: str, cwd: str) -> Project:
+        """The project that the user means by an id, a URL, a slug, a short name or a folder."""
+        url, current = normalize_url(name), self._current()
+        exact = [project for project in current if name == project.id or (url and url == project.url)]
+        matches = exact or [project for project in current if fold(name) in (fold(project.name), project.slug)]
+        if not matches and name.startswith(("/", ".")):
+            matches = list(filter(None, [self.find(place(name, cwd))]))
+        if len(matches) != 1:
+            choices = ", ".join(sorted(project.id for project in matches or current)) or "none yet"
+            raise UserError(f"{'Several projects are' if matches else 'No project is'} called {name!r}. Known: {choices}")
+        return matches[0]
+
+
+def place(folder: str, cwd: str = "") -> Session:
+    """A stand-in for a session in `folder`, to look its project up by."""
+    folder = os.path.normpath(os.path.join(cwd, folder))
+    root, main, url, on_disk = locate(folder)
+    return Session("", "", folder, root, main, url, on_disk=on_disk)

@@ -1,0 +1,68 @@
+"""The tables. A release only ever appends to `MIGRATIONS`; the schema version is their number."""
+
+# The ledger: what cannot be made again from the memory folders.
+_LEDGER = """
+CREATE TABLE sessions (
+    id TEXT PRIMARY KEY, agent TEXT, cwd TEXT, root TEXT, folder TEXT, url TEXT, branch TEXT, forked_from TEXT,
+    on_disk INTEGER, scope TEXT NOT NULL DEFAULT '',
+    dirty INTEGER NOT NULL DEFAULT 0  -- its pages are behind its observations
+);
+CREATE INDEX dirty_sessions ON sessions (id) WHERE dirty;
+CREATE INDEX forks ON sessions (forked_from) WHERE forked_from != '';
+
+CREATE TABLE observations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, session TEXT NOT NULL, kind TEXT, time TEXT,
+    origin TEXT, echo TEXT,
+    rank INTEGER,  -- of two records of one event, the higher is kept
+    hidden INTEGER NOT NULL DEFAULT 0,  -- a replay, or forgotten: the row stays so that the event is not taken again
+    empty INTEGER, cwd TEXT, text TEXT, tool TEXT
+);
+CREATE INDEX observations_in_order ON observations (session, time);
+CREATE INDEX messages ON observations (session, kind) WHERE kind IN ('prompt', 'reply');
+CREATE TRIGGER keep_the_better_record BEFORE INSERT ON observations BEGIN
+    DELETE FROM observations WHERE key = NEW.key AND rank < NEW.rank AND NOT hidden;
+END;
+CREATE TRIGGER observation_deleted AFTER DELETE ON observations BEGIN
+    UPDATE sessions SET dirty = 1 WHERE id = OLD.session;
+    DELETE FROM said WHERE rowid = OLD.id;
+END;
+
+CREATE TABLE cursors (file TEXT PRIMARY KEY, stamp TEXT, format TEXT, cursor TEXT);
+
+CREATE TABLE facts (
+    session TEXT, scope TEXT, kind TEXT, key TEXT, time TEXT, title TEXT, data TEXT, PRIMARY KEY (session, kind, key)
+);
+CREATE INDEX facts_by_page ON facts (scope, kind, key, time);
+
+-- Each mined note as it was last generated: the base for merging with hand edits.
+CREATE TABLE written (id TEXT, scope TEXT, path TEXT, text TEXT, PRIMARY KEY (id, scope));
+
+CREATE TABLE landings (id INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT, undoable INTEGER);
+CREATE TABLE changes (
+    landing INTEGER REFERENCES landings ON DELETE CASCADE, path TEXT, moved_from TEXT, staged TEXT,
+    pending INTEGER NOT NULL DEFAULT 1, before BLOB, after BLOB
+);
+CREATE INDEX changes_by_landing ON changes (landing);
+CREATE INDEX pending_changes ON changes (landing) WHERE pending;
+CREATE TABLE consumed (path TEXT PRIMARY KEY, stamp TEXT);
+CREATE TABLE uncommitted (path TEXT PRIMARY KEY, label TEXT);
+"""
+
+# The index: `rebuild` drops it and makes it again.
+INDEX_TABLES = ("files", "notes", "note_entities", "note_text", "said")
+INDEX = """
+CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
+CREATE TABLE notes (
+    number INTEGER PRIMARY KEY, path TEXT UNIQUE, scope TEXT, kind TEXT, state TEXT, id TEXT, session TEXT, date TEXT,
+    data TEXT
+);
+CREATE INDEX notes_by_id ON notes (id);
+CREATE INDEX notes_by_kind ON notes (kind, scope);
+CREATE INDEX notes_by_session ON notes (session);
+CREATE TABLE note_entities (entity TEXT, note INTEGER, PRIMARY KEY (entity, note)) WITHOUT ROWID;
+CREATE INDEX entities_by_note ON note_entities (note);
+CREATE VIRTUAL TABLE note_text USING fts5 (title, terms, body, tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE said USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
+"""
+
+MIGRATIONS = (INDEX + _LEDGER,)

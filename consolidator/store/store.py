@@ -1,0 +1,177 @@
+"""An open home: its database, its memory folders, and the one way to change them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.gate.batch import Batch, Change
+from consolidator.model import Folder
+from consolidator.store import database
+from consolidator.store.facts import Facts
+from consolidator.store.folders import Folders
+from consolidator.store.history import History
+from consolidator.store.index import Index
+from consolidator.store.landing import Landing
+from consolidator.store.ledger import Ledger
+from consolidator.store.lock import Lock
+from consolidator.store.projects import Projects
+from consolidator.store.records import Records
+from consolidator.store.written import Written
+from consolidator.text.files import decode, read_text
+
+Mode = Literal["read", "write", "inspect", "rebuild", "dry-run"]
+"""`read` never waits for a writer. `inspect` leaves hand edits unindexed, for `check` to find."""
+
+
+@dataclass
+class Plan:
+    """One landing in the making."""
+
+    batch: Batch
+    label: str
+    undoable: bool = True
+    changes: tuple[Change, ...] = field(default=(), init=False)
+    """What landed, once it has."""
+
+
+class Store:
+    def __init__(self, home: Home, db: database.Connection, now: datetime, history: History | None) -> None:
+        """With no `history` nothing is landed on disk, as in a dry run."""
+        self.home = home
+        self.db = db
+        self.now = now
+        self.notices: list[str] = []
+        self.records = Records(home.memory, self._read)
+        self.folders = Folders(home.memory)
+        self.ledger = Ledger(db)
+        self.facts = Facts(db)
+        self.index = Index(db, self.folders)
+        self.written = Written(db, self.folders)
+        self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
+        self._batch: Batch | None = None
+        self._unlanded: dict[Path, bytes | None] = {}
+
+    @property
+    def today(self) -> str:
+        return self.now.date().isoformat()
+
+    @property
+    def is_dry_run(self) -> bool:
+        return self._landing is None
+
+    def projects(self) -> Projects:
+        return Projects(self.records.projects())
+
+    def _read(self, path: Path) -> str | None:
+        if self._batch:
+            return self._batch.read(path)
+        return decode(self._unlanded[path] or b"") if path in self._unlanded else read_text(path)
+
+    @contextmanager
+    def landing(self, label: str, undoable: bool = True) -> Iterator[Plan]:
+        """Everything done to the ledger inside the block, and every write that the gate accepts, lands as one."""
+        plan = Plan(Batch(self, self._unlanded), label, undoable)
+        self._batch = plan.batch
+        try:
+            with database.transaction(self.db):
+                yield plan
+                approved = plan.batch.approve()
+                if self._landing:
+                    self._landing.stage(approved, plan.label, plan.undoable)
+                else:
+                    self._pretend(approved.changes)
+        finally:
+            self._batch = None
+        plan.changes = approved.changes
+        if self._landing:
+            self._landing.finish()
+            self._landing.commit_history()
+
+    def _pretend(self, changes: tuple[Change, ...]) -> None:
+        for change in changes:
+            for path, data in ((change.moved_from, None), (change.path, change.after)):
+                if path:
+                    self._unlanded[path] = data
+                    self.index.put(path, None if data is None else decode(data))
+
+    def consume(self, spool_file: Path, stamp: str) -> None:
+        if self._landing:
+            self._landing.consume(spool_file, stamp)
+
+    def catch_up(self, mode: Mode) -> None:
+        """Finishes a landing that was cut short, then picks up hand edits."""
+        if self._landing:
+            self._landing.finish()
+            self._landing.commit_history()
+        if mode == "inspect":
+            return
+        with database.transaction(self.db):
+            if mode == "rebuild":
+                self.index.rebuild()
+                self.ledger.index_messages()
+            edited = self.index.paths() if mode == "rebuild" else self.index.refresh()
+            if self._landing:
+                self._landing.note_for_history(edited, "Record hand edits")
+        if self._landing:
+            self._landing.commit_history()
+
+    def back_up_daily(self) -> None:
+        if self._landing and database.backup_is_due(self.home, self.now):
+            database.back_up(self.db, self.home)
+
+    def scrub(self) -> None:
+        """After forgetting: no copy of the text stays in the database, its log or its backup."""
+        self.db.execute("DELETE FROM landings")
+        database.scrub(self.db, self.home)
+
+    # What the gate asks of the store.
+
+    def folder_of(self, path: Path) -> Folder | None:
+        return self.folders.holding(path)
+
+    def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
+        return self.ledger.was_said(session, pieces, by_user)
+
+    def is_forgotten(self, scope: str, note_id: str) -> bool:
+        scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]
+        return bool(scopes) and not set(self.projects().scopes_of(scope)).isdisjoint(scopes)
+
+
+@contextmanager
+def open_store(home: Home, mode: Mode, now: datetime, environment: Mapping[str, str]) -> Iterator[Store]:
+    if home.root.exists() and not home.root.is_dir():
+        raise UserError(f"{home.root} is a file. CONSOLIDATOR_HOME must name a folder.")
+    is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup))
+    with ExitStack() as stack:
+        if mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
+            if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
+                stack.enter_context(open_store(home, "inspect", now, environment))
+            store = Store(home, stack.enter_context(closing(database.scratch_copy(home))), now, None)
+            store.catch_up("read")
+            yield store
+            return
+        home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = stack.enter_context(closing(Lock(home.root / "lock")))
+        if mode == "read" and not lock.try_acquire() and (db := database.open_if_current(home)):
+            stack.callback(db.close)
+            db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
+            yield Store(home, db, now, None)
+            return
+        lock.acquire()
+        notices: list[str] = []
+        db, is_fresh = database.open_database(home, notices, verify=mode == "rebuild")
+        stack.callback(db.close)
+        if is_fresh and os.name == "posix":
+            home.root.chmod(0o700)
+        store = Store(home, db, now, History(home.memory, environment, lock.descriptor))
+        store.notices += notices
+        if mode == "write":
+            home.spool.mkdir(exist_ok=True)
+        store.catch_up("rebuild" if is_fresh else mode)
+        yield store

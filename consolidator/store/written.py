@@ -1,0 +1,44 @@
+"""Remembers each mined note as it was last generated, to tell our text from the user's."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidator.store.database import Connection, rows
+from consolidator.store.folders import Folders
+
+
+@dataclass(frozen=True)
+class Generated:
+    id: str
+    scope: str
+    path: Path
+    text: str
+
+
+class Written:
+    def __init__(self, db: Connection, folders: Folders) -> None:
+        self._db = db
+        self._folders = folders
+
+    def _select(self, condition: str, *values: str) -> list[Generated]:
+        found = rows(self._db, f"SELECT id, scope, path, text FROM written WHERE {condition}", *values)
+        return [Generated(note_id, scope, self._folders.path(key), text) for note_id, scope, key, text in found]
+
+    def with_id(self, note_id: str) -> list[Generated]:
+        return self._select("id = ?", note_id)
+
+    def save(self, generated: Generated) -> None:
+        values = (generated.id, generated.scope, self._folders.key(generated.path), generated.text)
+        self._db.execute("REPLACE INTO written VALUES (?, ?, ?, ?)", values)
+
+    def drop(self, note_id: str, scope: str) -> None:
+        self._db.execute("DELETE FROM written WHERE id = ? AND scope = ?", (note_id, scope))
+
+    def drop_at(self, path: Path) -> None:
+        self._db.execute("DELETE FROM written WHERE path = ?", (self._folders.key(path),))
+
+    def deleted(self) -> list[Generated]:
+        """The notes that we wrote, and that are now neither where we put them nor under another name."""
+        missing = self._select("NOT EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id AND n.scope = written.scope)")
+        return [generated for generated in missing if not os.path.lexists(generated.path)]

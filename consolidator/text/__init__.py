@@ -1,0 +1,1 @@
+"""Helpers for text, times and encodings that know nothing of the product."""

@@ -1,0 +1,69 @@
+"""Reads text files as people save them, and writes them back in the same style."""
+
+import codecs
+import os
+from pathlib import Path
+
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+
+
+def detect_encoding(data: bytes) -> tuple[bytes, str]:
+    """The byte-order mark that `data` starts with, and its encoding."""
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return mark, encoding
+    if len(data) >= 4 and (data[0] == data[2] == 0) != (data[1] == data[3] == 0):
+        return b"", "utf-16-le" if data[0] else "utf-16-be"
+    return b"", "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """Text with LF line ends. Bytes that are not UTF-8 survive as surrogates, so `encode` restores them."""
+    text = _raw_text(data)
+    return text.replace("\r\n", "\n") if _is_crlf(text) else text
+
+
+def encode(text: str, like: bytes | None = None) -> bytes:
+    """`text` in the encoding and line ends of the file content `like`."""
+    mark, encoding = detect_encoding(like or b"")
+    if like and _is_crlf(_raw_text(like)):
+        text = text.replace("\n", "\r\n")
+    return mark + text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+
+
+def _raw_text(data: bytes) -> str:
+    mark, encoding = detect_encoding(data)
+    return data[len(mark) :].decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+
+
+def _is_crlf(text: str) -> bool:
+    # A file of mixed line ends is left as it is, so that no line of it changes on writing.
+    return "\r\n" in text and text.count("\r\n") == text.count("\n")
+
+
+def read_bytes(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def read_text(path: Path) -> str | None:
+    data = read_bytes(path)
+    return None if data is None else decode(data)
+
+
+def sync(path: Path) -> None:
+    """Flush a file, or a folder's list of names, to disk."""
+    if os.name == "nt" and path.is_dir():
+        return
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def stamp(status: os.stat_result) -> str:
+    """Changes whenever the file does, even if an editor restores its modification time."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
