@@ -33,7 +33,9 @@ class Report:
     def add(self, plan: Plan) -> None:
         self.refused += plan.batch.refusals
         for change in plan.changes:
-            earlier = self.files.pop(change.moved_from or change.path, "created" if change.before is None else "updated")
+            earlier = self.files.pop(
+                change.moved_from or change.path, "created" if change.before is None else "updated"
+            )
             self.files[change.path] = "removed" if change.after is None else earlier
 
 

@@ -8,11 +8,11 @@ from typing import Any, TypedDict
 import msgspec
 
 from consolidator.capture.claude_queue import MessageQueue
-from consolidator.capture.clip import clean
+from consolidator.capture.clip import clean, label
 from consolidator.capture.human import plan_title, rejection_feedback, slash_command, typed_text
 from consolidator.capture.ignore import DROPPED
 from consolidator.capture.lines import Record
-from consolidator.capture.privacy import PROMPT_LIMIT, Privacy, label
+from consolidator.capture.privacy import PROMPT_LIMIT, Privacy
 from consolidator.capture.reader import Reader, items, mapping, string
 from consolidator.capture.tools import SHELL_TOOLS, text_of
 from consolidator.config import Home
@@ -88,7 +88,7 @@ class ClaudeCodeReader(Reader):
 
     def read(self, record: Record) -> Iterator[Observation]:
         kind = string(record.get("type"))
-        if kind in _BOOKKEEPING:
+        if kind in _BOOKKEEPING or (kind == "progress" and "message" not in mapping(record.get("data"))):
             return
         self._note_place(record)
         for observation in self._observations(kind, record):
@@ -247,10 +247,10 @@ class ClaudeCodeReader(Reader):
             feedback = typed_text(string(record.get("userFeedback"))) or rejection_feedback(output)
             yield from self._said("prompt", identity, feedback, "rejection")
         elif tool.name == "AskUserQuestion" and not failed and not delegated:
-            yield from self._said("prompt", identity, _own_answers(call["input"], output), "typed")
+            yield from self._said("prompt", identity, _own_answers(call["input"], output), "answer")
 
     def _tool(self, call: dict[str, Any], output: str) -> Observation:
-        observation = self.event("tool", "", origin="subagent" if call["delegated"] else "")
+        observation = self.event("tool", None, origin="subagent" if call["delegated"] else "")
         observation.key = call["key"]
         arguments, output = self.privacy.call(call["name"], call["input"], output, observation.cwd)
         if call.get("withheld"):

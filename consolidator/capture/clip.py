@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from consolidator.capture.secrets import drop_blocks, redact
 from consolidator.text.unicode import printable
 
 GAP = "\n[…]\n"
+_SHORT = 120
 _SLACK = 200
 _MAX_MIDDLE_LINES = 12
 _TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
 _RECALLED = r"(?s)<memory-surface\b[^>]{0,200}>.*?(?:</memory-surface>|\Z)"
+_BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b"+/") else 0 for byte in range(256))
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
 
@@ -19,6 +22,8 @@ def clean(text: str, limit: int, keep_errors: bool = False, sift: Callable[[str]
 
     `sift` sees the kept lines whole, before any of them is cut short.
     """
+    if len(text) <= min(limit, _SHORT) and sift is str:
+        return label(text)
     text = drop_blocks(text)
     if "<memory-surface" in text:
         text = re.sub(_RECALLED, "", text)
@@ -31,14 +36,20 @@ def clean(text: str, limit: int, keep_errors: bool = False, sift: Callable[[str]
         return text if len(text) <= limit + _SLACK else text[:half] + GAP + text[-half:]
     middle = _error_lines(text, head_end, tail_start) if keep_errors else []
     head = _scrub(sift(text[:head_end]))[: half + _SLACK]
-    errors = "\n".join(_scrub(sift(line))[:_SLACK] for line in middle)
+    errors = "\n".join(line[:_SLACK] for line in _scrub(sift("\n".join(middle))).split("\n")) if middle else ""
     tail = _scrub(sift(text[tail_start:]))[-half - _SLACK :]
     return GAP.join(filter(None, [head, errors, tail]))
 
 
+@lru_cache(maxsize=4096)
+def label(text: str) -> str:
+    """A short field, such as an id, a path or a command, made safe to store. These repeat, so they are cached."""
+    return _scrub(re.sub(_RECALLED, "", drop_blocks(text)) if "<" in text or "PRIVATE" in text else text)[:1000]
+
+
 def _scrub(text: str) -> str:
     text = redact(printable(text))
-    if len(text) >= 256 and max(map(len, text.split(" "))) >= 256:
+    if len(text) >= 256 and b"b" * 256 in text.encode().translate(_BASE64_MAP):
         text = re.sub(_ENCODED, "[encoded data]", text)
     return text
 

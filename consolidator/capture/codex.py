@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from consolidator.capture.clip import label
 from consolidator.capture.human import plan_title, typed_text
 from consolidator.capture.ignore import DROPPED
 from consolidator.capture.lines import Record
-from consolidator.capture.privacy import Privacy, label
+from consolidator.capture.privacy import Privacy
 from consolidator.capture.reader import Reader, mapping, string
 from consolidator.capture.tools import SHELL_TOOLS, text_of
 from consolidator.config import Home
@@ -95,7 +96,9 @@ class CodexReader(Reader):
         if kind in ("user_message", "UserMessage"):
             text = text_of(event.get("message") or event.get("content"))
             yield from self._said("context", plan_title(text), form, "plan")
-            yield from self._said("prompt", typed_text(text), form, "headless" if self.state.get("headless") else "typed")
+            yield from self._said(
+                "prompt", typed_text(text), form, "headless" if self.state.get("headless") else "typed"
+            )
         elif kind in ("agent_message", "AgentMessage"):
             yield from self._said("reply", text_of(event.get("message") or event.get("content")), form)
         elif kind == "thread_name_updated":
@@ -163,7 +166,7 @@ class CodexReader(Reader):
 
     def _tool(self, call_id: str, name: str, arguments: Record, output: str) -> tuple[Observation, ToolCall]:
         state = self.state
-        observation = self.event("tool", "", origin="subagent" if state.get("delegated") else "")
+        observation = self.event("tool", None, origin="subagent" if state.get("delegated") else "")
         name = "Bash" if name in SHELL_TOOLS else name
         arguments, output = self.privacy.call(name, arguments, output, observation.cwd)
         # Real ids are unique. One that is short or was masked needs the command to tell calls apart.

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from consolidator.capture.patches import split_patch
 from consolidator.capture.shell import Command, split_commands
@@ -28,7 +29,7 @@ _PATH_LIKE = r"[^\s\"'`=:,;()<>|&{}@]+"
 _NAME_ONLY = {"ls", "touch", "mkdir", "rm", "chmod", "test", "[", "stat", "cd"}
 _NAME_ONLY_PAIRS = {("git", "add"), ("git", "commit"), ("git", "rm"), ("git", "check-ignore"), ("gh", "pr")}
 _CARRY_CONTENT = {"sed", "perl", "tee", "awk", "python", "python3", "node", "ruby", "apply_patch"}
-_GREP_PREFIX = r"([^\s:]{1,300}?)(?::|-\d+-)"
+_GREP_PREFIX = r"(?m)^([^\s:]{1,300}?)(?::|-\d+-)"
 
 Rule = tuple[str, bool, str]
 """A regular expression, whether a match is ignored, and text that every match contains."""
@@ -57,8 +58,9 @@ class IgnoredPaths:
         self._home = user_home
         names = (posixpath.basename(folder[:-1]).lower() for folder in self._folders)
         self._hints = {literal for _, ignores, literal in rules if ignores}.union(names)
+        self.covers = lru_cache(maxsize=4096)(self._covers)
 
-    def covers(self, path: str, cwd: str, root: str) -> bool:
+    def _covers(self, path: str, cwd: str, root: str) -> bool:
         """`root` is the checkout, to which anchored patterns are relative."""
         path = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: self._home, path.replace("\\", "/"))
         if path[1:3] != ":/":
@@ -118,11 +120,11 @@ class IgnoredPaths:
 
     def without_matches(self, output: str, cwd: str, root: str) -> str:
         """Drops the `path:text` lines that a recursive search found in ignored files."""
-        if not self._may_cover(output):
+        if ":" not in output and "-" not in output:
             return output
-        kept = []
-        for line in output.split("\n"):
-            prefix = re.match(_GREP_PREFIX, line)
-            hidden = prefix and self._may_cover(prefix[1]) and self.covers(prefix[1], cwd, root)
-            kept.append(f"{prefix[1]}: {DROPPED}" if prefix and hidden else line)
-        return "\n".join(kept)
+        hidden = {path for path in set(re.findall(_GREP_PREFIX, output)) if self.covers(path, cwd, root)}
+        if not hidden:
+            return output
+        return re.sub(
+            _GREP_PREFIX + ".*", lambda line: f"{line[1]}: {DROPPED}" if line[1] in hidden else line[0], output
+        )

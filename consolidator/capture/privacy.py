@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from consolidator.capture.clip import clean
 from consolidator.capture.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
 from consolidator.capture.project import is_within, locate, normalize_url
 from consolidator.capture.tools import storable_call
@@ -14,12 +13,6 @@ from consolidator.config import Config, Home, expand
 
 PROMPT_LIMIT = 20_000
 REPLY_LIMIT = 6_000
-
-
-@lru_cache(maxsize=4096)
-def label(text: str) -> str:
-    """A short field, such as an id or a folder, made safe to store."""
-    return clean(text, 1000)
 
 
 class Privacy:

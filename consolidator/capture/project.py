@@ -4,7 +4,9 @@ import os
 import re
 
 # Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
-_NESTED_WORKTREE = r"[\\/](?:\.git|\.?worktrees|\.(?:claude|codex|cursor)[\\/]worktrees|\.conductor)[\\/].*"
+_NESTED_WORKTREE = r"[\\/](?:\.git|\.worktrees|\.claude[\\/]worktrees|\.conductor)[\\/].*"
+_WORKSPACE = r"(.*/conductor/workspaces/[^/]+)/.*"
+_USER_HOME = r"(?:[A-Za-z]:)?(?:[\\/](?:home|Users)[\\/][^\\/]+|/root|/tmp)?[\\/]?"
 
 
 def normalize_url(url: str) -> str:
@@ -26,19 +28,30 @@ def locate(cwd: str) -> tuple[str, str, str, bool]:
     """The checkout that holds `cwd`, the main checkout, the origin URL, and whether these were seen on disk."""
     cwd = cwd.rstrip("/\\") or cwd
     if not os.path.isabs(cwd):
-        return cwd, re.sub(_NESTED_WORKTREE, "", cwd), "", False
+        return cwd, _guess_main_checkout(cwd), "", False
     exists = os.path.isdir(cwd)
     folder = cwd
     while not (git_dir := _git_dir(folder)):
         folder, name = os.path.split(folder)
-        if not name:
-            return cwd, os.path.realpath(cwd) if exists else re.sub(_NESTED_WORKTREE, "", cwd), "", exists
+        # A folder that is gone was more likely a repository of its own than part of one for dotfiles.
+        if not name or (not exists and holds_many_projects(folder)):
+            return cwd, os.path.realpath(cwd) if exists else _guess_main_checkout(cwd), "", exists
     common = os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else None
     if main is None:  # a submodule, or a worktree of a bare repository
         main = os.path.realpath(folder) if common == os.path.realpath(git_dir) else common
     lost_worktree = not exists and re.search(_NESTED_WORKTREE, cwd[len(folder) :])
     return cwd if lost_worktree else folder, main, _origin(_read(os.path.join(common, "config"))), True
+
+
+def holds_many_projects(folder: str) -> bool:
+    return re.fullmatch(_USER_HOME, folder) is not None
+
+
+def _guess_main_checkout(cwd: str) -> str:
+    workspace = re.fullmatch(_WORKSPACE, cwd)
+    folder = workspace[1] if workspace else re.sub(_NESTED_WORKTREE, "", cwd)
+    return cwd if holds_many_projects(folder) else folder
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from consolidator.capture.clip import clean
+from consolidator.capture.clip import clean, label
 from consolidator.capture.lines import ANY_RECORD, Record
-from consolidator.capture.privacy import PROMPT_LIMIT, REPLY_LIMIT, Privacy, label
+from consolidator.capture.privacy import PROMPT_LIMIT, REPLY_LIMIT, Privacy
 from consolidator.capture.project import normalize_url
 from consolidator.config import Home
 from consolidator.model import Observation, Session
@@ -70,10 +70,13 @@ class Reader(ABC):
             self.state["time"] = time
 
     def event(self, kind: str, identity: object, text: str = "", origin: str = "") -> Observation:
-        """An observation at the reader's current place. Its key includes the text, since ids can repeat."""
+        """An observation at the reader's current place. Its key includes the text, since ids can repeat.
+
+        With no `identity`, the key is left for the caller to set.
+        """
         text = clean(text, PROMPT_LIMIT if kind == "prompt" else REPLY_LIMIT).strip() if text else ""
         state = self.state
-        key = digest(identity, kind, text)
+        key = "" if identity is None else digest(identity, kind, text)
         return Observation(state["session"], kind, state["time"], state.get("cwd", ""), text, origin, key=key)
 
 

@@ -5,7 +5,7 @@ Boundaries are spelled out in ASCII, because `\\b` sees no boundary between a ke
 """
 
 import re
-from collections.abc import Iterator
+from functools import cache, lru_cache
 
 REDACTED = "[REDACTED]"
 
@@ -16,7 +16,7 @@ _ALNUM = r"[A-Za-z0-9]"
 # Prefix, then what follows it. Prefixes are case-sensitive.
 _SHAPES = (
     (("sk-",), rf"(?:(?:ant|proj|svcacct|admin|or)-{_TOKEN}{{16,}}|(?=[A-Za-z_-]{{0,60}}[0-9A-Z]){_TOKEN}{{20,}})"),
-    (("k_live_", "k_test_"), rf"{_ALNUM}{{12,}}"),
+    (("sk_live_", "sk_test_", "rk_live_", "rk_test_"), rf"{_ALNUM}{{12,}}"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"[A-Za-z0-9_]{20,}"),
     (("glpat-", "glrt-", "gldt-", "glptt-"), r"[A-Za-z0-9_.-]{16,}"),
     (("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xapp-"), rf"(?=\d){_TOKEN}{{10,}}"),
@@ -29,13 +29,17 @@ _SHAPES = (
     (("eyJ",), rf"{_TOKEN}{{8,4000}}+\.{_TOKEN}{{8,}}+\.{_TOKEN}*"),
 )
 
+_SHAPE_OF = {prefix: rest for prefixes, rest in _SHAPES for prefix in prefixes}
+_ANY_PREFIX = "|".join(prefix.replace(".", r"\.") for prefix in _SHAPE_OF)
+
 _BARE = r"""[^\s"'`\\\x80-\U0010ffff]"""
-_VALUE = rf"""(?:\\?"(?P<double>(?:[^"\\\n]|\\[^"\n]){{1,4000}}+)|'(?P<single>[^'\n]{{1,4000}}+)|`?(?P<bare>{_BARE}++))"""
+_VALUE = (
+    rf"""(?:\\?"(?P<double>(?:[^"\\\n]|\\[^"\n]){{1,4000}}+)|'(?P<single>[^'\n]{{1,4000}}+)|`?(?P<bare>{_BARE}++))"""
+)
 
 # Lower-case keywords, then a pattern whose group `secret` is the credential.
 _CONTEXTS = (
-    (("://",), r"://[^\s:/@]{0,200}+:(?![$<{\[*])(?P<secret>[^\s/]{1,500})@(?=[\w\[])"),
-    (("://",), r"://(?P<secret>[A-Za-z0-9_-]{24,500}+)@"),
+    (("://",), r"://(?:[^\s:/@]{0,200}+:(?![$<{\[*])|(?=[\w-]{24,500}+@))(?P<secret>[^\s/]{1,500})@(?=[\w\[])"),
     (("bearer ",), r"(?i:bearer) ++(?=[A-Za-z._~+/-]{0,200}\d|[\w.~+/-]{20})(?P<secret>[\w.~+/=-]{8,})"),
     (("authorization",), r"(?i:authorization[\"']?: *+[\"']?(?:basic|token|bearer|bot) ++)(?P<secret>[\w.~+/=-]{6,})"),
     (("cookie:",), r"(?i:cookie): *+(?P<secret>[\w.-]{1,80}=[^\n\"']{8,})"),
@@ -44,20 +48,34 @@ _CONTEXTS = (
     ((":aa",), r"(?<!\d)\d{8,10}:(?P<secret>AA[\w-]{30,})"),
     (("sig=", "signature="), r"[?&](?i:sig|(?:x-amz-|x-goog-)?signature)=(?P<secret>[\w%+/=-]{16,})"),
     (("curl ",), r" (?:-u|--user)[ =]?[\"']?[\w.@-]{1,100}:(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
-    (("mysql", "mariadb"), r"(?:mysql|mariadb)[^\n|;&]{0,200}? -p[\"']?(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
-    (("sshpass", "docker login"), r"(?:sshpass|login[^\n|;&]{0,100}?) -p ?[\"']?(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
+    ((" -p",), r"(?:(?:mysql|mariadb)[^\n|;&]{0,200}? -p|(?:sshpass|docker login[^\n|;&]{0,100}?) -p ?)[\"']?(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
     (("パスワード", "トークン", "キー", "密码", "密碼"),
      rf"(?:パスワード|トークン|(?:API|シークレット|アクセス) ?キー|密[码碼]) ?[はが:：=是] ?[「\"'`]?(?!\[)"
      rf"(?=[A-Za-z_.-]{{0,80}}[0-9!@#%^&*]|{_BARE}{{12}})(?P<secret>{_BARE}{{6,}})"),
 )  # fmt: skip
 
-_NAME_WORDS = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
-_NAME = (
-    r"(?i)(?:(?P<password>pass(?:word|wd|phrase)|[_.-](?:pass|pwd))|secret|token|credentials?|[_.-]auth"
-    r"|(?:api|access|secret|private|account|signing|encryption|license|master|client|app|auth)[_. -]?key|(?-i:_KEY))"
-    r"(?:[_-](?:base|value|data|prod|dev|test|live|\d{1,3}))?"
+_CONTEXT_OF = {keyword: pattern for keywords, pattern in _CONTEXTS for keyword in keywords}
+
+# Names that are given a credential. Each pattern opens with its keyword, which makes searching for it fast.
+_KEY_KINDS = "api access secret private account signing encryption license master client app auth"
+_NAMES = {
+    "pass": r"pass(?:word|wd|phrase|(?<=[_.-]pass))",
+    "pwd": r"pwd(?<=[_.-]pwd)",
+    "secret": "secret",
+    "token": "token",
+    "credential": "credentials?",
+    "auth": r"auth(?<=[_.-]auth)",
+    "key": r"key(?:(?<=[_. -]key)|" + "|".join(f"(?<={kind}key)" for kind in _KEY_KINDS.split()) + ")",
+}
+_SUFFIX = r"(?:[_-](?:base|value|data|prod|dev|test|live|\d{1,3}))?"
+_ASSIGNED = (
+    rf"""{_SUFFIX}(?:\\?["'])?\]?(?P<sign>[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,20}}| is:? | )(?={_VALUE})"""
 )
-_ASSIGNMENT = rf"""{_NAME}(?:\\?["'])?\]?(?P<sign>[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,20}}| is:? | ){_VALUE}"""
+_SECRET_KEY = rf"(?:(?i:(?:{_KEY_KINDS.replace(' ', '|')})[_. -]?key)|_KEY)$"
+_LONG_WORD = b"w" * 15
+_WORD_MAP = bytes(
+    ord("w") if (chr(byte).isalnum() and byte < 128) or byte in b"_-.=" else ord(" ") for byte in range(256)
+)
 _NOT_A_VALUE = (
     r"(?i)[$<{\[(%*&-]\B|[$<{]|\[REDACTED|%[sdv]|(?:true|false|null|none|nil|undefined|str|string|int|bool|boolean|bytes"
     r"|any|required|optional|await|new|self|this|write|read|inherit|include|omit|same-origin|x+|\.+|\*+)\W*$"
@@ -80,81 +98,89 @@ def redact(text: str) -> str:
     return "".join(pieces) + text[done:]
 
 
-def find_secrets(text: str) -> Iterator[tuple[int, int]]:
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
+def find_secrets(text: str) -> list[tuple[int, int]]:
     if len(text) < 8:
-        return
+        return []
+    spans = _shaped(text)
     if "PRIVATE KEY" in text:
-        yield from (match.span() for match in re.finditer(_KEY_BLOCK, text))
-    for prefixes, rest in _SHAPES:
-        for prefix in prefixes:
-            if prefix in text:
-                lead = "[rs]" if prefix.startswith("k_") else ""
-                pattern = rf"(?:{_START}|(?<=\\[nt])){lead}{re.escape(prefix)}{rest}"
-                yield from (match.span() for match in re.finditer(pattern, text, re.ASCII))
-    lowered = text.lower()
-    for keywords, pattern in _CONTEXTS:
-        for keyword in keywords:
-            if keyword in lowered:
-                yield from (match.span("secret") for match in re.finditer(pattern, text, re.ASCII))
-                break
-    yield from _named_values(text, lowered)
+        spans += [match.span() for match in _compiled(_KEY_BLOCK).finditer(text)]
+    # Lowering only ASCII keeps every position in place.
+    lowered = (
+        text.lower() if text.isascii() else text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+    )
+    for pattern in {_CONTEXT_OF[keyword] for keyword in _CONTEXT_OF if keyword in lowered}:
+        spans += [match.span("secret") for match in _compiled(pattern).finditer(text)]
+    for keyword in _NAMES:
+        if keyword in lowered:
+            spans += _named_values(text, lowered, keyword)
+    return spans
 
 
-def _named_values(text: str, lowered: str) -> Iterator[tuple[int, int]]:
-    for line_start, line_end in _lines_with_names(text, lowered):
-        pattern, position = re.compile(_ASSIGNMENT, re.ASCII), line_start
-        while match := pattern.search(text, position, line_end):
-            group = match.lastgroup or "bare"
-            if _is_credential(match, group):
-                yield match.span(group)
-                position = match.end()
-            else:
-                # A harmless value may hold the next assignment, as in a query string.
-                position = max(match.start(group), match.end() - 200)
+def _shaped(text: str) -> list[tuple[int, int]]:
+    """Every shape is a long word, and most text has few, so only those are searched for prefixes."""
+    data = text.encode(errors="replace")
+    mapped, long_words = data.translate(_WORD_MAP) + b" ", []
+    start = mapped.find(_LONG_WORD)
+    while start >= 0:
+        end = mapped.find(b" ", start)
+        long_words.append(data[start:end])
+        start = mapped.find(_LONG_WORD, end)
+    if not long_words:
+        return []
+    spans = []
+    for prefix in set(_compiled(_ANY_PREFIX).findall(b" ".join(long_words).decode())):
+        pattern = rf"(?:{_START}|(?<=\\[nt])){re.escape(prefix)}{_SHAPE_OF[prefix]}"
+        spans += [match.span() for match in _compiled(pattern).finditer(text)]
+    return spans
 
 
-def _lines_with_names(text: str, lowered: str) -> list[tuple[int, int]]:
-    if len(lowered) != len(text):
-        return [(0, len(text))]
-    lines = set()
-    for word in _NAME_WORDS:
-        at = lowered.find(word)
-        while at >= 0:
-            end = lowered.find("\n", at)
-            end = len(text) if end < 0 else end
-            lines.add((lowered.rfind("\n", 0, at) + 1, end))
-            at = lowered.find(word, end)
-    return sorted(lines)
+def _named_values(text: str, lowered: str, keyword: str) -> list[tuple[int, int]]:
+    spans, position, pattern = [], 0, _compiled(_NAMES[keyword] + _ASSIGNED)
+    while match := pattern.search(lowered, position):
+        group = match.lastgroup or "bare"
+        position = match.end()
+        if _is_credential(text, match, group, keyword):
+            spans.append(match.span(group))
+            position = match.end(group)
+        else:
+            # A harmless value may hold the next assignment, as in a query string.
+            position = max(position, match.end(group) - 200)
+    return spans
 
 
-def _is_credential(match: re.Match[str], group: str) -> bool:
-    value, sign = match[group], match["sign"]
-    if len(value) < 4 or re.match(_NOT_A_VALUE, value):
+def _is_credential(text: str, match: re.Match[str], group: str, keyword: str) -> bool:
+    value, sign, start = text[match.start(group) : match.end(group)], match["sign"], match.start()
+    is_password, name = keyword in ("pass", "pwd"), text[max(0, start - 30) : start + len(keyword)]
+    if len(value) < 4 or (sign == " " and "--" not in name) or _compiled(_NOT_A_VALUE).match(value):
+        return False
+    if keyword == "key" and not _compiled(_SECRET_KEY).search(name):
         return False
     random_looking = len(value) >= 8 and re.search(r"\d", value) and re.search("[A-Za-z]", value) and " " not in value
     if sign == " ":
-        return re.search(r"(?:^|\s)--[\w-]*$", match.string[max(0, match.start() - 30) : match.start() + 1]) is not None and (
-            bool(match["password"] or random_looking) and not value.startswith("-")
-        )
+        return bool(re.search(r"(?:^|\s)--[\w-]*$", name) and (is_password or random_looking) and value[0] != "-")
     if sign.startswith(" is"):
-        return bool(random_looking or (match["password"] and (group != "bare" or re.search(r"\d", value))))
+        return bool(random_looking or (is_password and (group != "bare" or re.search(r"\d", value))))
     if group != "bare":
-        return bool(match["password"]) or " " not in value
-    if match[0].partition(sign)[0].isupper() and sign == "=":
-        return not value.startswith(("/", "./", "~/", "os.", "process.env")) or bool(match["password"])
-    if re.match(_CODE, value):
+        return is_password or " " not in value
+    if name[-len(keyword) :].isupper() and sign == "=":
+        return is_password or not value.startswith(("/", "./", "~/", "os.", "process.env"))
+    if _compiled(_CODE).match(value):
         return False
-    if match["password"]:
-        # `password: is too short` is prose; `password: letmein` at a line's end is not.
-        rest = match.string[match.end() : match.end() + 2]
-        return bool(sign == "=" or not value.rstrip(".,;").isalpha() or not rest.startswith(" "))
+    if is_password:
+        # `password: must be longer` is prose; `password: letmein` at a line's end is not.
+        return sign == "=" or not value.rstrip(".,;").isalpha() or not text.startswith(" ", match.end(group))
     return bool(random_looking) or (sign == "=" and len(value) >= 12)
 
 
+@lru_cache(maxsize=1024)
 def names_a_secret(name: str) -> bool:
     """Whether a field of this name holds a credential, as `{"password": ...}` does."""
-    lowered = name.lower()
-    return any(word in lowered for word in _NAME_WORDS) and re.search(_NAME + "$", name) is not None
+    return bool(find_secrets(f'{name}: "0a1b2c3d4e"')) or name.lower() in ("authorization", "cookie")
 
 
 def drop_blocks(text: str) -> str:

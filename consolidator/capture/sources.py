@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.capture.claude_code import ClaudeCodeReader
+from consolidator.capture.clip import label
 from consolidator.capture.codex import CodexReader
 from consolidator.capture.lines import Lines, Position, parse_record
-from consolidator.capture.privacy import Privacy, label
+from consolidator.capture.privacy import Privacy
 from consolidator.capture.reader import Reader
 from consolidator.capture.spool import SpoolReader
 from consolidator.config import Home

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from consolidator.capture.clip import label
 from consolidator.capture.human import typed_text
 from consolidator.capture.lines import Record
-from consolidator.capture.privacy import label
 from consolidator.capture.project import normalize_url
 from consolidator.capture.reader import Reader
 from consolidator.capture.tools import text_of

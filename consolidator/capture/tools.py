@@ -1,5 +1,7 @@
 """What may be stored of a tool call. Works on plain values, so that hooks can use it."""
 
+import re
+
 from consolidator.capture.clip import clean
 from consolidator.capture.ignore import DROPPED, IgnoredPaths
 from consolidator.capture.patches import split_patch
@@ -8,6 +10,11 @@ from consolidator.capture.shell import command_line
 
 SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command", "powershell"}
 PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "filename", "file")
+
+# What these print is file content, which the repository has and the memory does not need.
+_ONLY_READS = (
+    r"(?:(?:cat|sed -n|nl|head|tail|rg|grep|ls|find|wc|git (?:diff|show|log|status))\b[^;&|\n]*+(?:$|&& ?|[;|] ?))++"
+)
 
 _COMMAND_LIMIT = 4000
 _FIELD_LIMIT = 1000
@@ -65,7 +72,8 @@ def _storable_command(
     stored: dict[str, object] = {"command": clean(f"# {DROPPED} {path}" if holds_content else line, _COMMAND_LIMIT)}
     if arguments.get("run_in_background"):
         stored["run_in_background"] = True
-    return stored, DROPPED if path else _storable_output(output, _SHELL_OUTPUT_LIMIT, ignored, cwd, root)
+    limit = _OTHER_OUTPUT_LIMIT if re.fullmatch(_ONLY_READS, line) else _SHELL_OUTPUT_LIMIT
+    return stored, DROPPED if path else _storable_output(output, limit, ignored, cwd, root)
 
 
 def _storable_output(output: str, limit: int, ignored: IgnoredPaths, cwd: str, root: str) -> str:

@@ -1,5 +1,6 @@
 """The `consolidator` command, and its one error boundary."""
 
+import gc
 import importlib
 import io
 import os
@@ -50,6 +51,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Decoding makes millions of short-lived containers and no cycles; collecting that often costs a tenth of a run.
+    gc.set_threshold(50_000)
     try:
         cli(prog_name="consolidator")
     except UserError as error:

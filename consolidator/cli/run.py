@@ -85,8 +85,13 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
 def print_summary(report: pipeline.Report, store: Store) -> None:
     intake = report.intake
     if intake.observations:
-        prompts, tools = count_of(intake.observations["prompt"], "prompt"), count_of(intake.observations["tool"], "tool call")
-        say(f"Read {count_of(intake.files_read, 'file')}: {prompts} and {tools} in {count_of(len(report.sessions), 'session')}.")
+        prompts, tools = (
+            count_of(intake.observations["prompt"], "prompt"),
+            count_of(intake.observations["tool"], "tool call"),
+        )
+        say(
+            f"Read {count_of(intake.files_read, 'file')}: {prompts} and {tools} in {count_of(len(report.sessions), 'session')}."
+        )
     if intake.excluded:
         say(f"Left out {count_of(intake.excluded, 'observation')} of excluded projects and forgotten sessions.")
     changed = {action: paths for action in _ACTIONS if (paths := _notes(report, action))}
@@ -111,7 +116,9 @@ def _print_problems(report: pipeline.Report) -> None:
         warn(f"Skipped {count_of(intake.bad_line_count, 'bad line')}:")
         _list([str(problem) for problem in intake.bad_lines], warn, intake.bad_line_count)
     if intake.unknown_types:
-        warn(f"Skipped {count_of(intake.unknown_types.total(), 'record')} of unknown type: {', '.join(intake.unknown_types)}")
+        warn(
+            f"Skipped {count_of(intake.unknown_types.total(), 'record')} of unknown type: {', '.join(intake.unknown_types)}"
+        )
     if intake.foreign_files:
         warn(f"Skipped {count_of(len(intake.foreign_files), 'file')} in no known format:")
         _list(intake.foreign_files, warn)

@@ -33,7 +33,11 @@ def search_command(query: tuple[str, ...], all_projects: bool, project: str | No
         print_results(results, projects)
         if not results:
             elsewhere = scopes is not None and search(store, text, None, 1)
-            say("Nothing found here. Other projects have matches: add --all-projects." if elsewhere else "Nothing found.")
+            say(
+                "Nothing found here. Other projects have matches: add --all-projects."
+                if elsewhere
+                else "Nothing found."
+            )
 
 
 def print_results(results: list[Result], projects: Projects) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from consolidator.capture.shell import join_words
-from consolidator.extract.commands import check_kind, is_narrow, only_looks
+from consolidator.extract.commands import check_kind, is_narrow, only_looks, subcommand
 from consolidator.extract.facts import Outcome
 from consolidator.extract.outcomes import error_line, outcome_of
 from consolidator.extract.steps import Step
@@ -32,6 +32,16 @@ class Attempt:
         return " && ".join(part.text for part in self.parts)
 
 
+def _identity(words: list[str]) -> list[str]:
+    if words[0] == "git" and subcommand(words) in ("commit", "push", "pull"):
+        return ["git", subcommand(words)]
+    return [word for word in words if word not in _VERBOSITY and not word.startswith("--tb")]
+
+
+def _shown(words: list[str]) -> str:
+    return join_words([word.partition("\n")[0] + "…" if "\n" in word.strip() else word for word in words])
+
+
 def attempt_in(step: Step) -> Attempt | None:
     """The checks in a call or, if it has none, its other commands that do more than look."""
     tool = step.observation.tool
@@ -42,8 +52,9 @@ def attempt_in(step: Step) -> Attempt | None:
         if words[:1] == ["cd"] and len(words) > 1:
             folder = "" if words[1].startswith(("/", "~", "$")) else f"cd {join_words(words[1:2])} && "
         elif not only_looks(words) and not command.heredoc:
-            identity = (*(word for word in words if word not in _VERBOSITY and not word.startswith("--tb")), folder)
-            part = Part(folder + join_words(command.words), identity, check_kind(words), is_narrow(words))
+            part = Part(
+                folder + _shown(command.words), (*_identity(words), folder), check_kind(words), is_narrow(words)
+            )
             working.append((index, part))
     working = [(index, part) for index, part in working if part.kind] or working
     if not working:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from consolidator.capture.shell import Command, split_commands
 
@@ -36,7 +37,18 @@ _CHECKERS = {
                      "swiftlint", "staticcheck", "oxlint", "actionlint", "markdownlint", "phpstan"], "lint"),
     **dict.fromkeys(["xcodebuild", "cmake", "ninja", "webpack", "gcc", "g++", "clang", "javac", "rustc"], "build"),
 }  # fmt: skip
-_NOT_CHECKING = {"--version", "version", "--help", "-h", "help", "format", "fmt", "-list", "linters", "-showBuildSettings"}
+_NOT_CHECKING = {
+    "--version",
+    "version",
+    "--help",
+    "-h",
+    "help",
+    "format",
+    "fmt",
+    "-list",
+    "linters",
+    "-showBuildSettings",
+}
 
 # Exit status 1 from these is an answer, not a failure.
 _LOOKING = {
@@ -57,8 +69,9 @@ _CHANGING_GIT = {"checkout", "switch", "restore", "reset", "stash", "pull", "reb
                  "clean", "submodule", "config", "cherry-pick", "rm", "mv"}  # fmt: skip
 
 
-def commands_in(line: str) -> list[Command]:
-    """The simple commands of a line, looking inside `sh -c "..."`."""
+@lru_cache(maxsize=256)
+def commands_in(line: str) -> list[tuple[Command, list[str]]]:
+    """The simple commands of a line, each with its `core`, looking inside `sh -c "..."`."""
     found = []
     for command in split_commands(line):
         words = core(command.words)
@@ -66,9 +79,9 @@ def commands_in(line: str) -> list[Command]:
             inner = split_commands(words[2])
             if inner:
                 inner[-1].then = command.then
-            found += inner
+            found += [(part, core(part.words)) for part in inner]
         else:
-            found.append(command)
+            found.append((command, words))
     return found
 
 
@@ -86,7 +99,9 @@ def core(words: list[str]) -> list[str]:
                 at += 1
         elif program in _LAUNCHERS or (program, following) in _LAUNCHER_PAIRS:
             at = _after_options(words, at + (1 if program in _LAUNCHERS else 2))
-        elif program in _ENVIRONMENTS and following != "run" * (program == "mise") and (inner := _inner_start(words, at)):
+        elif (
+            program in _ENVIRONMENTS and following != "run" * (program == "mise") and (inner := _inner_start(words, at))
+        ):
             at = inner
         else:
             return [program, *words[at + 1 :]]
@@ -149,6 +164,8 @@ def changes_something(words: list[str]) -> bool:
     if not words:
         return False
     if words[0] == "git":
+        if subcommand(words) == "config" and sum(not word.startswith("-") or "unset" in word for word in words) < 4:
+            return False
         return subcommand(words) in _CHANGING_GIT and not {"--get", "--list", "list", "-l"}.intersection(words)
     if words[0] in _CHANGING or {"--fix", "--write"}.intersection(words) or words[:2] == ["gofmt", "-w"]:
         return True

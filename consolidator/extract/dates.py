@@ -35,7 +35,11 @@ def pin_dates(text: str, day: str) -> str:
 
     def pinned(match: re.Match[str]) -> str:
         away = _DAYS_AWAY.get(match[0].lower())
-        return "\0" if away is None or day < "0002" else str(date.fromisoformat(day[:10]) + timedelta(away))
+        if away is None or day < "0002":
+            return "\0"
+        before, after = match.string[: match.start()], match.string[match.end() :]
+        is_adverb = match[0].isascii() and not re.search(r"(?i)(?:^|\b(?:from|of|since|for|by|until) )$", before[-8:])
+        return "on " * (is_adverb and after[:1] not in ("'", "’")) + str(date.fromisoformat(day[:10]) + timedelta(away))
 
     text = ISO_DATE.sub(lambda match: match[0] if is_real_date(match[0]) else match[0].replace("-", "/"), text)
     text = pattern("relative_dates").sub(pinned, text)

@@ -30,7 +30,9 @@ def decision_in(prompt: str, time: str, previous_reply: str) -> Decision | None:
         title = context or _choice(quote if weight(sentence) < 2 * _MIN_WEIGHT else sentence, reason)
         if context or _names_its_subject(quote):
             entities = named_in(f"{quote} {context}")[:8]
-            return Decision(as_title(title, time), shorten(quote, _MAX_QUOTE), time, shorten(reason, 200), context, entities)
+            return Decision(
+                as_title(title, time), shorten(quote, _MAX_QUOTE), time, shorten(reason, 200), context, entities
+            )
     return None
 
 
@@ -59,7 +61,9 @@ def _quote(prompt: str, sentence: str, following: list[str]) -> str:
 
 
 def _gives_reason(sentence: str) -> bool:
-    return re.match(r"(?i)(?:it|it's|that|they|we need|we already|because)\b", sentence) is not None or says("reason", sentence)
+    return re.match(r"(?i)(?:it|it's|that|they|we need|we already|because)\b", sentence) is not None or says(
+        "reason", sentence
+    )
 
 
 def _reason(sentence: str, following: list[str]) -> str:

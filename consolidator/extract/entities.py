@@ -16,7 +16,9 @@ from consolidator.text.prose import fold, sentences, shorten
 
 _WORD = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
 _SYMBOL = re.compile(r"[A-Za-z][a-z0-9]+(?:[A-Z]+[a-z0-9]*)+|[A-Za-z][A-Za-z0-9]+(?:_[A-Za-z0-9]+)+")
-_DEFINITION = re.compile(r"\b(?:def|class|func|fn|function|struct|interface|enum) (?:\([^)\n]{0,60}\) )?([A-Za-z]\w{3,60})")
+_DEFINITION = re.compile(
+    r"\b(?:def|class|func|fn|function|struct|interface|enum) (?:\([^)\n]{0,60}\) )?([A-Za-z]\w{3,60})"
+)
 _ERROR_CODE = re.compile(
     r"TS\d{4,5}|E0\d{3}|CS\d{4}|CVE-\d{4}-\d+|ORA-\d{5}|ERR_[A-Z_]{4,}|SIG(?:SEGV|ABRT|BUS)|(?:[A-Z][a-z]+)+(?:Error|Exception)"
     r"|E(?:NOENT|ACCES|PERM|EXIST|PIPE|MFILE|NOSPC|NOTFOUND|ADDRINUSE|TIMEDOUT|RESOLVE|CONN[A-Z]+)"
@@ -24,7 +26,7 @@ _ERROR_CODE = re.compile(
 _HTTP_STATUS = re.compile(r"(?:HTTP|[Ss]tatus(?: code)?):? ([45]\d\d)\b")
 _URL = re.compile(r"https?://\S+")
 _BRANDS = {"github", "macos", "iphone", "ipad", "youtube", "openai", "chatgpt", "linkedin", "macbook", "vscode", "devops",
-           "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules"}  # fmt: skip
+           "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules", "opencode", "tasklist"}  # fmt: skip
 _GENERATED = re.compile(r"(?:\.lock|-lock\.\w+|\.sum|\.log|\.gitignore|\.snap)$")
 
 _LIMIT = 12
@@ -34,31 +36,38 @@ _MAX_CANDIDATES = 5000
 # How much one sighting counts, and the most that sightings of that sort can add up to.
 _WEIGHTS = {
     "prompt": (3.0, 12.0), "reply": (0.75, 4.5), "edited": (3.0, 9.0), "installed": (5.0, 5.0), "imported": (3.0, 3.0),
-    "ran": (3.0, 4.0), "language": (1.5, 3.5), "defined": (2.0, 2.0), "failed": (3.0, 6.0), "read": (0.5, 1.0),
+    "ran": (3.0, 4.0), "language": (1.5, 3.5), "defined": (1.4, 1.4), "failed": (3.0, 6.0), "read": (0.75, 1.0),
 }  # fmt: skip
 
 
 @cache
-def _phrases() -> dict[str, str]:
+def _phrases(only_ascii: bool) -> list[tuple[str, str]]:
     """Spellings that are not one Latin word, and so are searched for as text."""
-    return {form: name for form, name in technologies().spellings.items() if not _WORD.fullmatch(form)}
+    return [
+        (" " * form.startswith(".") + form, name)
+        for form, name in technologies().spellings.items()
+        if not _WORD.fullmatch(form) and (form.isascii() or not only_ascii)
+    ]
 
 
 def _technologies_in(text: str, found_words: set[str]) -> set[str]:
     known, lowered = technologies(), text.lower()
     found = {known.spellings[word] for word in known.spellings.keys() & map(str.lower, found_words)}
-    found.update(name for form, name in _phrases().items() if form in lowered and (form[0] != "." or f" {form}" in lowered))
+    found.update(name for form, name in _phrases(text.isascii()) if form in lowered)
     for word in known.exact.keys() & found_words:
         # `Go ahead` and `React to it` open a sentence, `in Go` does not.
-        if word not in ("Go", "Express", "Linear", "Swift") or re.search(rf"(?:[a-z,] |[^\x00-\x7f]){word}(?![a-z])", text):
+        if word not in ("Go", "Express", "Linear", "Swift") or re.search(
+            rf"(?:[a-z,] |[^\x00-\x7f]){word}(?![a-z])", text
+        ):
             found.add(known.exact[word])
     return found
 
 
-def _sightings(text: str) -> list[tuple[str, str]]:
-    if "://" in text:
-        text = _URL.sub(" ", text)
-    found_words = set(_WORD.findall(text))
+def _words_in(text: str) -> set[str]:
+    return set(_WORD.findall(_URL.sub(" ", text) if "://" in text else text))
+
+
+def _sightings(text: str, found_words: set[str]) -> list[tuple[str, str]]:
     found = [("technology", name) for name in sorted(_technologies_in(text, found_words))]
     for word in sorted(word for word in found_words if len(word) > 4 and ("_" in word or not word[1:].islower())):
         if _ERROR_CODE.fullmatch(word):
@@ -74,7 +83,7 @@ def _sightings(text: str) -> list[tuple[str, str]]:
 
 def named_in(text: str) -> list[str]:
     """The technologies, error codes and symbols that one piece of text names."""
-    return list(dict.fromkeys(name for _, name in _sightings(text)))
+    return list(dict.fromkeys(name for _, name in _sightings(text, _words_in(text))))
 
 
 @dataclass(slots=True)
@@ -96,6 +105,7 @@ class Entities:
         self._candidates: dict[str, _Candidate] = {}
         self._nouns = DomainNouns()
         self._said: dict[str, list[str]] = {"prompt": [], "reply": []}
+        self._words = {how: Counter[str]() for how in self._said}
         self._room = dict.fromkeys(self._said, self._MAX_TEXT)
 
     def _note(self, kind: str, name: str, how: str) -> None:
@@ -117,7 +127,9 @@ class Entities:
         own = "\n".join(own_lines(text))[:3000] if how == "prompt" else text[:3000]
         self._room[how] -= len(own) + 20
         self._said[how].append(own)
-        for kind, name in _sightings(own):
+        found_words = _words_in(own)
+        self._words[how].update(word for word in found_words if "." in word)
+        for kind, name in _sightings(own, found_words):
             self._note(kind, name, how)
         if how == "prompt":
             self._nouns.see_prompt(own)
@@ -151,16 +163,16 @@ class Entities:
             self._note_errors(error)
 
     def _note_errors(self, text: str) -> None:
-        for kind, name in _sightings(text):
+        for kind, name in _sightings(text, _words_in(text)):
             if kind == "error" and name != "AssertionError":
                 self._note(kind, name, "failed")
 
     def result(self) -> list[Entity]:
         said = {how: "\n".join(texts) for how, texts in self._said.items()}
         files = [candidate for candidate in self._candidates.values() if candidate.kind == "file"]
-        for file in files[:200]:
-            for how, text in said.items():
-                file.sightings[how] = text.count(posixpath.basename(file.name))
+        for how, counts in self._words.items():
+            for file in files:
+                file.sightings[how] = counts[posixpath.basename(file.name).lstrip(".")]
         # An import of the project's own module names no package.
         own = {self._project, *(part.lower().partition(".")[0] for file in files for part in file.name.split("/"))}
         scored = [
@@ -172,7 +184,9 @@ class Entities:
         scored += [(score, "term", name) for name, score in self._nouns.result(said["reply"]) if name not in taken]
         chosen: list[Entity] = []
         for score, kind, name in sorted(scored, key=lambda item: (-item[0], item[2])):
-            if score >= _THRESHOLD and sum(entity.kind == kind for entity in chosen) < _LIMIT_BY_KIND[kind]:
+            # A short session mentions nothing often, so it gets by on less.
+            threshold = _THRESHOLD if len(chosen) >= _LIMIT // 2 or kind == "term" else _THRESHOLD / 2
+            if score >= threshold and sum(entity.kind == kind for entity in chosen) < _LIMIT_BY_KIND[kind]:
                 chosen.append(Entity(name, kind, _mention(name, kind, said)))
                 if len(chosen) == _LIMIT:
                     break
@@ -191,7 +205,7 @@ def _mention(name: str, kind: str, said: dict[str, str]) -> str:
                 start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
                 line = text[start : end if end >= 0 else None]
                 for sentence in sentences(line):
-                    if form.lower() in sentence[:180].lower() and len(sentence) > len(form) + 12 and sentence[0] != "|":
+                    if form.lower() in sentence[:180].lower() and len(sentence) > len(name) + 12 and sentence[0] != "|":
                         return shorten(sentence.lstrip("-*# ") if sentence[1] in " #" else sentence, 200)
     return ""
 

@@ -2,13 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
+from posixpath import basename
 
 from consolidator.capture.shell import join_words
 from consolidator.extract.attempts import Attempt, Part
 from consolidator.extract.commands import changes_something
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Fix, Remedy
-from consolidator.extract.outcomes import signature
+from consolidator.extract.lexicon import says
+from consolidator.extract.nouns import content_words
+from consolidator.extract.outcomes import signature, whole_lines
 from consolidator.extract.steps import Edit, Step
 from consolidator.text.prose import sentences, shorten, weight
 
@@ -16,8 +20,11 @@ _TYPO = re.compile(
     r"(?i)unrecognized (?:subcommand|argument|option)|unknown (?:option|flag|command|subcommand)|is not a \w+ command"
     r"|no matches found|^usage:|invalid choice|missing script|no rule to make target|file or directory not found"
 )
-_NOT_WRITTEN_YET = re.compile(r"(?i)undefined|not defined|cannot import name|has no attribute|cannot find '|is not a func")
+_NOT_WRITTEN_YET = re.compile(
+    r"(?i)undefined|not defined|cannot import name|has no attribute|cannot find '|is not a func"
+)
 _TEST_FILE = re.compile(r"(?i)(?:^|/)test_|[._](?:test|spec)\.|tests?\.\w+$")
+_NO_CODE = re.compile(r"\W*$|//|# |/?\* |\[[\w ]+\]$")
 _MAX_REMEDIES = 12
 _MAX_OPEN = 20
 _MAX_FIXES = 30
@@ -43,8 +50,8 @@ class Fixes:
     def see_reply(self, text: str) -> None:
         for failure in self._open:
             fix = failure.fixes[-1]
-            if not fix.remedies:
-                fix.explanation = _explanation(text) or fix.explanation
+            if not fix.explanation and len(fix.remedies) < 2:
+                fix.explanation = _explanation(text, fix.error)
 
     def see(self, step: Step, attempt: Attempt | None) -> None:
         self._calls += 1
@@ -63,7 +70,9 @@ class Fixes:
         tool = step.observation.tool
         # In `pip install x && pytest` the install worked even if the tests then failed.
         worked = tool is not None and (tool.status == "done" or bool(attempt and attempt.parts[0].kind))
-        commands = [join_words(command.words) for command, words in step.commands if worked and changes_something(words)]
+        commands = [
+            join_words(command.words) for command, words in step.commands if worked and changes_something(words)
+        ]
         for failure in self._open:
             own = {part.text for part in failure.parts}
             remedies = failure.fixes[-1].remedies
@@ -92,6 +101,8 @@ class Fixes:
             self._open.remove(failure)
             for fix in failure.fixes:
                 if fix.remedies and len(self._found) < _MAX_FIXES:
+                    # The file that the error names is the likeliest cause.
+                    fix.remedies.sort(key=lambda remedy: bool(remedy.path) and basename(remedy.path) not in fix.error)
                     files = [remedy.path for remedy in fix.remedies if remedy.path]
                     fix.entities = list(dict.fromkeys([*named_in(f"{fix.error} {fix.command}"), *files]))[:8]
                     self._found.setdefault(fix.signature, fix)
@@ -101,17 +112,20 @@ class Fixes:
 
 
 def _as_remedy(edit: Edit) -> Remedy:
-    before, after = ([line.strip() for line in text.split("\n") if line.strip()] for text in (edit.removed, edit.added))
+    before, after = whole_lines(edit.removed), whole_lines(edit.added)
 
     def only_in(lines: list[str], others: list[str]) -> list[str]:
-        return [shorten(line, 120) for line in lines if line not in others and re.search(r"\w", line)][:3]
+        return [shorten(line, 120) for line in lines if line not in others and not _NO_CODE.match(line)][:3]
 
     return Remedy(edit.path, only_in(before, after), only_in(after, before))
 
 
-def _explanation(reply: str) -> str:
-    """The agent's diagnosis, which usually opens the reply that precedes its first change."""
-    first = reply.strip().partition("\n")[0]
-    kept = [sentence for sentence in sentences(first)[:3] if not re.match(r"(?i)(?:now )?let me|let's|i'll", sentence)]
-    text = " ".join(kept)
-    return shorten(text, 300) if weight(text) >= 25 and text in first else ""
+def _explanation(reply: str, error: str) -> str:
+    """The agent's diagnosis: an opening that names a cause, or something from the error."""
+    first = reply.strip().partition("\n")[0][:600]
+    kept = takewhile(
+        lambda sentence: not re.match(r"(?i)(?:now )?(?:let me|let's|i'll)", sentence), sentences(first)[:2]
+    )
+    text = first[: sum(len(sentence) + 1 for sentence in kept)].strip() if first.isascii() else first
+    on_topic = says("diagnosis", text) or not set(content_words(error)).isdisjoint(content_words(text))
+    return shorten(text, 300) if weight(text) >= 25 and on_topic else ""

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, lru_cache
 
 from consolidator.extract.dates import relative_date_in
 from consolidator.extract.lexicon import words
@@ -10,8 +11,10 @@ from consolidator.text.prose import HAN, KATAKANA, has_kana
 
 _JAPANESE_NOUN = re.compile(f"[{KATAKANA}]{{3,}}|[{HAN}]{{2,}}")
 _CONTENT_WORD = re.compile(f"[a-z][a-z0-9_'+#]+(?:[./-][a-z0-9_]+)*|{_JAPANESE_NOUN.pattern}")
+_NOT_A_VERB = re.compile(f"(?>{_JAPANESE_NOUN.pattern})(?![しすさ]|でき)")
 _NOT_A_NOUN = re.compile(r"(?:ed|ly|est|ful|able|ible|ous|ive|ic|al|ing)$")
-_MAX_CANDIDATES = 60
+_MAX_CANDIDATES = 40
+_REPLY_TEXT = 8_000
 
 
 @cache
@@ -20,6 +23,7 @@ def _noun_phrase() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{'|'.join(sorted(words('determiners')))}) (?=({word})(?: ({word}))?)")
 
 
+@lru_cache(maxsize=4096)
 def singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
@@ -28,6 +32,7 @@ def singular(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is", "ias")) else word
 
 
+@lru_cache(maxsize=4096)
 def is_common(word: str) -> bool:
     common = words("function_words", "general_words")
     return word in common or singular(word) in common
@@ -38,6 +43,27 @@ def content_words(text: str) -> list[str]:
     return [word for word in _CONTENT_WORD.findall(text.lower().replace("’", "'")) if not is_common(word)]
 
 
+def _nouns_in(lowered: str) -> Iterator[str]:
+    for first, second in _noun_phrase().findall(lowered):
+        if is_common(first):
+            continue
+        # What another word follows may be an adjective, so only the end of a phrase counts by itself.
+        if not second or second in words("function_words"):
+            if len(first) > 3 and not _NOT_A_NOUN.search(first):
+                yield singular(first)
+        elif not _NOT_A_NOUN.search(second) and first[-1] != "s":
+            yield f"{first} {singular(second)}"
+            if not is_common(second) and second[-1] != "s":
+                yield second
+
+
+def _count(text: str, part: str, enough: int) -> int:
+    found, at = 0, text.find(part)
+    while at >= 0 and found < enough:
+        found, at = found + 1, text.find(part, at + 1)
+    return found
+
+
 class DomainNouns:
     def __init__(self) -> None:
         self._candidates: Counter[str] = Counter()
@@ -45,22 +71,19 @@ class DomainNouns:
 
     def see_prompt(self, text: str) -> None:
         lowered = text.lower()
-        self._prompts.append(lowered)
-        for first, second in _noun_phrase().findall(lowered):
-            if is_common(first):
-                continue
-            if len(first) > 3 and not _NOT_A_NOUN.search(first):
-                self._candidates[singular(first)] += 1
-            if second and second not in words("function_words") and not _NOT_A_NOUN.search(second) and first[-1] != "s":
-                self._candidates[f"{first} {singular(second)}"] += 1
+        self._prompts.append(f" {lowered}")
+        self._candidates.update(_nouns_in(lowered))
         if has_kana(text):
-            self._candidates.update(noun for noun in _JAPANESE_NOUN.findall(text) if not is_common(noun))
+            self._candidates.update(noun for noun in _NOT_A_VERB.findall(text) if not is_common(noun))
 
     def result(self, replies: str) -> list[tuple[str, float]]:
         """Each noun that recurs, with a score. A phrase displaces its words."""
         replies, scored = replies.lower(), {}
-        for noun, _ in self._candidates.most_common(_MAX_CANDIDATES):
-            asked, answered = sum(noun in prompt for prompt in self._prompts), replies.count(noun)
+        explained = Counter(noun for noun in _nouns_in(replies[:_REPLY_TEXT]) if " " in noun)
+        candidates = [noun for noun, _ in self._candidates.most_common(_MAX_CANDIDATES)]
+        for noun in candidates + [noun for noun, count in explained.most_common(5) if count >= 3]:
+            start = " " * noun.isascii() + noun
+            asked, answered = sum(start in prompt for prompt in self._prompts), _count(replies, start, 4)
             if asked + answered >= 3 and not relative_date_in(noun):
                 scored[noun] = min(asked * 1.5, 7.5) + min(answered * 0.75, 2.5) + (" " in noun)
         in_phrases = {word for noun in scored if " " in noun for word in noun.split()}

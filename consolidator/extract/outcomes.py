@@ -24,7 +24,8 @@ _ERROR_LINES = tuple(
             r"\berror(?:\[\w+\]| TS\d+): \S|: (?:fatal )?error: \S|^panic: |panicked at",
             r"^\S{1,200}\.\w{1,5}:\d+(?::\d+)?: \S|^\d+:\d+ +error +\S",
             r"^E {2,}\S",
-            r"^(?:(?:error|fatal|ERROR|FATAL)\b:?|\[ERROR\]|npm (?:ERR!|error)|×|✗|\(fail\)|●) *\S",
+            r"^(?:\(fail\)|●|✗|×) \S",
+            r"^(?:(?:error|fatal|ERROR|FATAL)\b:?|\[ERROR\]|npm (?:ERR!|error)) *\S",
             r"^(?:--- FAIL|FAILED|FAIL):? \S",
             r"(?i)\b(?:error|cannot|can't|could not|unable to|not found|no such|denied|refused|failed|missing|invalid)"
             r"|エラー|失敗|見つかりません|できません",
@@ -34,12 +35,14 @@ _ERROR_LINES = tuple(
 _SAYS_NOTHING = re.compile(
     r"(?i)^exit code|script \"[^\"]*\" exited|task failed|command (?:failed|finished with)|some errors were emitted"
     r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile|aborting due"
-    r"|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|^\[…\]"
+    r"|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|━━━|───"
 )
+_OWN_GAP = re.compile(r"(?m)^\[…\]$")
+_FOREIGN_GAP = re.compile(r"(?m)^.*\n[.… ]*\[(?:[\w ]{0,30} )?(?:clipped|truncated)\][.… ]*\n.*$")
 _VARIABLE_PARTS = (
     (re.compile(r"^E +"), ""),
     (re.compile(r"^\S+?\.\w{1,5}(?::\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"), ""),
-    (re.compile(r"(?<![\w.@-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
+    (re.compile(r"(?<![\w.@:/-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
     (re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f][0-9a-f-]{6,}\b"), "#"),
     (re.compile(r"\(?\b\d[\d.]* ?m?s\b\)?"), ""),
     (re.compile(r"(?<![\w.])(?<!status )(?<!HTTP )(?<!Errno )\d[\d.]*"), "#"),
@@ -59,7 +62,8 @@ def outcome_of(output: str, exit_code: int | None, status_is_masked: bool) -> Ou
 
 def error_line(output: str) -> str:
     """The one line of a failed command's output that says best what went wrong."""
-    lines = [line for raw in output.split("\n") if (line := raw.strip()[:400]) and not _SAYS_NOTHING.search(line)]
+    every_line = [line[:400] for line in whole_lines(output)]
+    lines = [line for line in every_line if not _SAYS_NOTHING.search(line)]
     # Python prints the error that ended it last; compilers and test runners print the first cause first.
     ordered = lines[::-1] if "Traceback (most recent" in output else lines
     for pattern in _ERROR_LINES:
@@ -67,7 +71,15 @@ def error_line(output: str) -> str:
             if pattern.search(line):
                 line = _VARIABLE_PARTS[2][0].sub("", line)
                 return shorten(re.sub(r"^E +", "", line), 200)
-    return shorten(lines[-1], 200) if lines else ""
+    # Of a long output, the last line is a summary. A short one is all that the command had to say.
+    said = lines or [line for line in every_line if not line.lower().startswith("exit code")]
+    return shorten(said[-1], 200) if said and len(every_line) <= 3 else ""
+
+
+def whole_lines(text: str) -> list[str]:
+    """The stripped lines, less the markers of clipping and the lines that a client's clipping cut in two."""
+    text = _OWN_GAP.sub("", _FOREIGN_GAP.sub("", text) if "clipped]" in text or "truncated" in text else text)
+    return [line for raw in text.split("\n") if (line := raw.strip())]
 
 
 def signature(error: str) -> str:

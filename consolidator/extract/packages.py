@@ -19,7 +19,17 @@ _NODE_BUILTINS = {"fs", "path", "os", "url", "util", "crypto", "http", "https", 
                   "assert", "net", "zlib", "buffer", "process", "readline", "bun"}  # fmt: skip
 _LOCAL_NAMES = {"src", "app", "lib", "tests", "test", "utils", "config", "conftest", "std", "core", "crate", "self",
                 "super", "alloc", "models", "components"}  # fmt: skip
-_NOT_DEPENDENCIES = {"version", "name", "node", "python", "edition", "requires-python", "rust-version", "go", "resolver"}
+_NOT_DEPENDENCIES = {
+    "version",
+    "name",
+    "node",
+    "python",
+    "edition",
+    "requires-python",
+    "rust-version",
+    "go",
+    "resolver",
+}
 
 _JS_IMPORT = re.compile(r"""(?:\bfrom |\bimport |\brequire\()["']((?:@[\w-]+/)?[a-z][\w.-]*)(?:/[^"'\n]*)?["']""")
 _GO_MODULE = r"[a-z][\w-]*(?:\.[a-z]+)+/[\w.-]+(?:/[\w.-]+)?"

@@ -13,7 +13,7 @@ from consolidator.extract.entities import Entities
 from consolidator.extract.facts import Decision, SessionFacts
 from consolidator.extract.fixes import Fixes
 from consolidator.extract.speech import is_acknowledgement
-from consolidator.extract.steps import to_step
+from consolidator.extract.steps import OUTSIDE, to_step
 from consolidator.extract.titles import Requests, as_title, excerpt, title_from
 from consolidator.model import Observation, Session
 from consolidator.text.prose import shorten, weight
@@ -71,7 +71,8 @@ class _Extraction:
             self.context[observation.origin] = observation.text
 
     def _see_prompt(self, prompt: Observation) -> None:
-        self.requests.see_prompt(prompt.text, prompt.time)
+        if prompt.origin != "answer":
+            self.requests.see_prompt(prompt.text, prompt.time)
         self.entities.see_text(prompt.text, "prompt")
         if len(self.decisions) < _MAX_DECISIONS and (decision := decision_in(prompt.text, prompt.time, self.reply)):
             self.decisions.setdefault(decision.title.lower(), decision)
@@ -107,7 +108,7 @@ class _Extraction:
             ending="interrupted" if self.last_kind == "interrupt" else "unanswered" if unanswered else "",
             last_prompt=excerpt(self.last_prompt),
             todos=self.todos.result(),
-            files=sorted(self.changes.files.values(), key=lambda file: -file.edits),
+            files=sorted(self.changes.files.values(), key=lambda file: (file.path.startswith(OUTSIDE), -file.edits)),
             uncommitted=self.changes.uncommitted,
             commits=self.changes.commits,
             pull_requests=list(self.changes.pull_requests.values()),
@@ -148,10 +149,10 @@ def _closing_words(replies: list[str]) -> list[str]:
     for line in map(str.strip, reply.split("\n")):
         if line.startswith("```"):
             fenced = not fenced
-        elif not fenced and re.search(r"\w", line) and not line.startswith("|") and "───" not in line:
+        elif not fenced and re.search(r"\w", line) and not line.startswith(("|", "::")) and "───" not in line:
             if len(lines) == _CLOSING_LINES or room < 60:
                 break
-            lines.append(shorten(line.lstrip("# "), room))
+            lines.append(shorten(line.lstrip("#> "), room))
             room -= weight(lines[-1])
     # A last line that introduces something that was left out would hang in the air.
     while len(lines) > 1 and lines[-1].rstrip("*").endswith((":", "：")):

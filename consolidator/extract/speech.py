@@ -42,7 +42,9 @@ def is_acknowledgement(prompt: str) -> bool:
     if len(prompt) > 60:
         return False
     said = re.findall(r"[\w']+", prompt.lower())
-    return all(word in words("acknowledgements") or word.isdigit() or (len(word) < 3 and not has_cjk(word)) for word in said)
+    return all(
+        word in words("acknowledgements") or word.isdigit() or (len(word) < 3 and not has_cjk(word)) for word in said
+    )
 
 
 def is_question(sentence: str) -> bool:

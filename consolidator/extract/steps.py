@@ -3,11 +3,12 @@
 import posixpath
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from consolidator.capture.patches import changed_lines, split_patch
 from consolidator.capture.shell import Command, command_line
 from consolidator.capture.tools import PATH_FIELDS, SHELL_TOOLS
-from consolidator.extract.commands import commands_in, core
+from consolidator.extract.commands import commands_in
 from consolidator.model import Observation, Session, ToolCall
 
 OUTSIDE = "…/"
@@ -43,7 +44,7 @@ def to_step(observation: Observation, session: Session) -> Step:
     name = tool.name.lower()
     if name in SHELL_TOOLS:
         line = command_line(tool.input.get("command"))
-        step.commands = [(command, core(command.words)) for command in commands_in(line)]
+        step.commands = commands_in(line)
         edits = _shell_edits(step, tool)
     else:
         edits = _tool_edits(name, tool) if tool.status == "done" else []
@@ -57,12 +58,15 @@ def to_step(observation: Observation, session: Session) -> Step:
 
 def relative_path(path: str, cwd: str, session: Session) -> str:
     """Relative to the project. Empty for scratch files, which are no part of the work."""
-    if not path:
-        return ""
+    return _relative_path(path, cwd, session.root, session.folder) if path else ""
+
+
+@lru_cache(maxsize=2048)
+def _relative_path(path: str, cwd: str, *checkouts: str) -> str:
     path, cwd = path.replace("\\", "/"), cwd.replace("\\", "/").rstrip("/")
     if path[1:3] != ":/":
         path = posixpath.normpath(posixpath.join(cwd, path))
-    root, folder = (name.replace("\\", "/").rstrip("/") for name in (session.root, session.folder))
+    root, folder = (name.replace("\\", "/").rstrip("/") for name in checkouts)
     # A working directory that is neither in nor above the checkout is another checkout: a worktree, or a new name.
     elsewhere = "/.git/" in cwd or not (f"{cwd}/".startswith(f"{root}/") or root.startswith(cwd))
     for base in (cwd if elsewhere else "", root, folder):

@@ -9,7 +9,7 @@ from consolidator.extract.nouns import content_words
 from consolidator.extract.speech import is_acknowledgement, is_question, own_lines, own_sentences, without_openers
 from consolidator.text.prose import capitalize, flatten, has_cjk, shorten, weight
 
-_TITLE_LENGTH = 72
+_TITLE_LENGTH = 80
 _ASKED_LENGTH = 220
 _ASKED_COUNT = 5
 _MAX_CANDIDATES = 300
@@ -25,7 +25,12 @@ def as_title(sentence: str, time: str) -> str:
     plain = plain.rstrip(ending)
     limit = _TITLE_LENGTH * 2 // 3 if has_cjk(plain) else _TITLE_LENGTH
     if len(plain) > limit:
-        clause_ends = [m.start() for m in re.finditer(r",? (?:because|so that|since|which|but) | - |[,;:] |、|，|\.\.", plain)]
+        plain = re.sub(r" \([^()]*\)|（[^（）]*）", "", plain)
+    if len(plain) > limit:
+        clause_ends = [
+            m.start()
+            for m in re.finditer(r",? (?:because|so that|since|which|but|and then|until) | - |[,;:] |、|，|\.\.", plain)
+        ]
         plain = plain[: max((end for end in clause_ends if limit // 2 <= end <= limit), default=len(plain))]
     return capitalize(shorten(plain, limit)) if plain else ""
 
@@ -36,11 +41,13 @@ def title_from(prompt: str, time: str) -> tuple[str, bool]:
     for index, sentence in enumerate(own_sentences(prompt)[:6] or prompt.strip().split("\n")[:1]):
         plain = without_openers(sentence)
         score = min(len(content_words(plain[:100])), 3) - index * 0.7 - 3 * (weight(plain) < 12)
-        score += 1.5 * (says("request", plain) or says("request", sentence) or is_question(sentence))
+        score += 2.5 * (says("request", plain) or says("request", sentence) or is_question(sentence))
         if score > best_score:
             best, best_score = sentence, score
     title = as_title(best, time)
-    return title, weight(title) >= 14 and bool(content_words(title))
+    return title, weight(title) >= 14 and (
+        bool(content_words(title)) or (says("request", title) and title.count(" ") >= 4)
+    )
 
 
 @dataclass(slots=True)

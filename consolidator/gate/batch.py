@@ -99,11 +99,15 @@ class Batch:
         moves = {
             target: source
             for target, source in self._moves.items()
-            if self._original[source] is not None and self._accepted[source] is None and self._accepted[target] is not None
+            if self._original[source] is not None
+            and self._accepted[source] is None
+            and self._accepted[target] is not None
         }
         changes = (
             Change(path, self._original[moves.get(path, path)], after, moves.get(path))
             for path, after in self._accepted.items()
             if path not in moves.values()
         )
-        return Approved(tuple(change for change in changes if change.moved_from or change.before != change.after), _SEAL)
+        return Approved(
+            tuple(change for change in changes if change.moved_from or change.before != change.after), _SEAL
+        )

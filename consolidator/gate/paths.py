@@ -44,7 +44,9 @@ def path_problem(path: Path, folder: Folder | None, names: Names) -> str | None:
     if not folder.writable:
         return f"{folder.path} was adopted for reading only. Allow changes with `consolidator adopt --write`."
     if folder.adopted and not folder.path.is_dir():
-        return f"The adopted folder {folder.path} is missing. Restore it, or drop it with `consolidator adopt --remove`."
+        return (
+            f"The adopted folder {folder.path} is missing. Restore it, or drop it with `consolidator adopt --remove`."
+        )
     for reserved in (INDEX, RETIRED_INDEX):
         if path.name != reserved and fold(path.name) == fold(reserved):
             return f"{path.name} is the same file as {reserved} on macOS and Windows. Choose another name."

@@ -101,7 +101,9 @@ def forgotten(subject: Subject) -> str | None:
     note = subject.note
     is_mined = subject.author == "extractor" and subject.before is None
     if is_mined and note and note.id and subject.context.is_forgotten(note.scope, note.id):
-        return "The user deleted, rejected or undid this note, so it is not made again. Only the user can bring it back."
+        return (
+            "The user deleted, rejected or undid this note, so it is not made again. Only the user can bring it back."
+        )
     return None
 
 

@@ -37,7 +37,9 @@ def advice(store: Store) -> list[Refusal]:
         if text is None or folder is None or text == generated:
             continue
         if well_formed(text) != text:
-            found.append(Refusal("format", "The file is not UTF-8, so search misreads it. Save it as UTF-8.", str(note.path)))
+            found.append(
+                Refusal("format", "The file is not UTF-8, so search misreads it. Save it as UTF-8.", str(note.path))
+            )
         # A quote cannot be checked once its session has left the ledger, which is no fault of the note.
         found += [r for r in judge(Subject(note.path, folder, "user", generated, text, store)) if r.rule != "evidence"]
     return found

@@ -57,4 +57,6 @@ def _session_called(store: Store, name: str) -> str:
         return matches[0]
     if len(matches) > 1 and len(name) >= _SHORTEST_PREFIX:
         raise UserError(f"Several sessions begin with {name!r}: {', '.join(matches[:5])}")
-    raise UserError(f"No session is called {name!r}. Each session page has its id, as does `list --kind session --json`.")
+    raise UserError(
+        f"No session is called {name!r}. Each session page has its id, as does `list --kind session --json`."
+    )

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from consolidator.capture.privacy import Privacy, label
+from consolidator.capture.clip import label
+from consolidator.capture.privacy import Privacy
 from consolidator.capture.rejects import set_aside
 from consolidator.capture.sources import Cursor, Reading, Source
 from consolidator.config import Config

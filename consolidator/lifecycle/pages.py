@@ -74,7 +74,10 @@ class PagePlanner:
 
     def _is_untouched(self, existing: _Existing) -> bool:
         generated = existing.generated
-        return generated is not None and (existing.path, self._batch.read(existing.path)) == (generated.path, generated.text)
+        return generated is not None and (existing.path, self._batch.read(existing.path)) == (
+            generated.path,
+            generated.text,
+        )
 
     def _session_count(self, page: PageKey) -> int:
         if page == OVERVIEW:
@@ -86,7 +89,11 @@ class PagePlanner:
         existing = next(iter(self._existing(page)), None)
         sessions = self._session_count(page)
         if existing and not self._is_untouched(existing):
-            return None if self._erasing and not sessions and page.kind in ("session", "fix", "decision") else existing.path
+            return (
+                None
+                if self._erasing and not sessions and page.kind in ("session", "fix", "decision")
+                else existing.path
+            )
         if sessions < (2 if page.kind == "topic" else 1) or (not existing and page.id in self._forgotten):
             return None
         folder = self._store.folders.own(self._scope)
@@ -96,7 +103,9 @@ class PagePlanner:
         name = slug(origin.title) if page.kind == "topic" else f"{origin.date}-{slug(origin.title)}"
         names = [name, *(f"{name}-{digest(page.id)[:length]}" for length in (6, 24))]
         for path in (folder / FOLDERS[page.kind] / f"{name}.md" for name in names):
-            if (existing and path == existing.path) or (self._batch.is_free(path) and fold(str(path)) not in self._claimed):
+            if (existing and path == existing.path) or (
+                self._batch.is_free(path) and fold(str(path)) not in self._claimed
+            ):
                 break
         self._claimed.add(fold(str(path)))
         return path

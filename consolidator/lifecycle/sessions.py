@@ -32,7 +32,9 @@ def extract_facts(store: Store, sessions: list[Session]) -> Touched:
             facts = extract_session(session, store.ledger.observations(session.id))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             # The observations are safe in the ledger, and one odd session must not hold up every later run.
-            store.notices.append(f"Session {session.id} could not be summarised ({type(error).__name__}). This is a bug.")
+            store.notices.append(
+                f"Session {session.id} could not be summarised ({type(error).__name__}). This is a bug."
+            )
         else:
             store.facts.replace(session.id, session.scope, facts)
         store.ledger.mark_clean(session.id, session.scope)

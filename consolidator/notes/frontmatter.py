@@ -8,12 +8,13 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 Value = str | list[str]
 
 _BLOCK = re.compile(r"\s*+---[ \t]*\r?\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)")
 KEY_LINE = re.compile(r"""([ \t]*+)["']?([\w][\w-]*+)["']? ?:(?:[ \t]++(.*))?$""")
-_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'")
 _LIST_ITEM = re.compile(rf"\s*+({_DOUBLE_QUOTED.pattern}|{_SINGLE_QUOTED.pattern}|[^,]++)")
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
@@ -35,6 +36,7 @@ class Document:
         return value if isinstance(value, list) else [item.strip() for item in value.split(",") if item.strip()]
 
 
+@lru_cache(maxsize=8)
 def parse(text: str) -> Document:
     block = _BLOCK.match(text)
     lines = [line.rstrip() for line in block[1].split("\n")] if block else []
@@ -74,6 +76,8 @@ def _value(key: str, first: str, below: list[str]) -> Value:
 
 def unquote(text: str) -> str:
     if double := _DOUBLE_QUOTED.fullmatch(text):
+        if "\\" not in text:
+            return double[1]
         try:
             return str(json.loads(text, strict=False))
         except ValueError:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,12 +11,15 @@ from consolidator.text.prose import flatten
 
 _CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,3})(?!`)(?:[^`\n]|(?!(?P=ticks)(?!`))`++){1,2000}?(?P=ticks)(?!`)"
 CODE_SPAN = re.compile(_CODE_SPAN)
-_ACTIVE = re.compile(rf"{_CODE_SPAN}|(?P<char>\\(?=[!-/:-@\[-`{{-~]|$)|`|<(?=[A-Za-z/!?%])|(?<=\])[(:]|(?<=\[)\[|(?<=%)%)")
+_ACTIVE = re.compile(
+    rf"{_CODE_SPAN}|(?P<char>\\(?=[!-/:-@\[-`{{-~]|$)|`|<(?=[A-Za-z/!?%])|(?<=\])[(:]|(?<=\[)\[|(?<=%)%)"
+)
 _ESCAPED = re.compile(rf"{_CODE_SPAN}|\\(?P<char>[!-/:-@\[-`{{-~])")
-_OPENS_A_BLOCK = re.compile(r"[#>]|~~~|[-=_*]{3,}$")
+_OPENS_A_BLOCK = re.compile(r"#+(?: |$)|>|~~~|[-=_*]{3,}$")
 LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,1000}\)")
 
 
+@lru_cache(maxsize=4096)
 def one_line(text: str) -> str:
     # Joining lines can bring a name and a value together, so what was clean is checked again.
     return redact(flatten(text))
@@ -53,15 +57,23 @@ def link(label: str, target: Path, source: Path) -> str:
 
 
 def link_target(target: Path, source: Path) -> str:
-    relative = os.path.relpath(target, source.parent).replace(os.sep, "/")
+    (folder, name), start = os.path.split(target), os.path.dirname(source)
+    relative = _way(folder, start) + name
     return re.sub(r"[\s()<>#%?]", lambda match: quote(match[0]), relative)
+
+
+@lru_cache(maxsize=256)
+def _way(folder: str, start: str) -> str:
+    return "" if folder == start else os.path.relpath(folder, start).replace(os.sep, "/") + "/"
 
 
 def outside_code(text: str) -> list[str]:
     """The lines that are not in a fenced block."""
+    if "```" not in text and "~~~" not in text:
+        return [line.rstrip() for line in text.split("\n")]
     kept, fence = [], ""
     for line in text.split("\n"):
-        marker = re.match(r"\s{0,8}(```+(?=[^`]*$)|~~~+)", line) if "```" in line or "~~~" in line else None
+        marker = re.match(r"\s{0,8}(```+(?=[^`]*$)|~~~+)", line)
         if marker and marker[1].startswith(fence):
             fence = "" if fence else marker[1]
         elif not fence:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from consolidator.extract.dates import impossible_date_in, relative_date_in
@@ -70,6 +71,7 @@ class Place:
         return self.link(OVERVIEW, words(self.project_name))
 
 
+@lru_cache(maxsize=4096)
 def _reads_as_a_date(text: str) -> bool:
     return bool(relative_date_in(text) or impossible_date_in(text))
 

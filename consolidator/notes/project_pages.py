@@ -1,5 +1,6 @@
 """The pages that gather what several sessions of a project found."""
 
+import re
 from dataclasses import dataclass
 
 from consolidator.extract.dates import pin_dates
@@ -11,12 +12,14 @@ from consolidator.notes.markdown import code, escape, quoted
 from consolidator.notes.page import OVERVIEW, PageKey, Place, Reference, render_page, section, some, words
 from consolidator.text.prose import count_of, shorten
 
-_FILES_IN_DETAIL = 4
+_FILES_IN_DETAIL = 2
 _KIND_NAMES = {"test": "Test", "types": "Types", "lint": "Lint", "build": "Build"}
 
 
 def fix_title(fix: Fix) -> str:
-    return shorten(without_place(fix.error).replace("`", ""), 80)
+    return shorten(
+        re.sub(r"(?i)^(?:error:|\[error\]) ", "", without_place(fix.error)).replace("`", "").rstrip(":."), 90
+    )
 
 
 def fix_page(page: PageKey, occurrences: list[tuple[Reference, Fix]], place: Place) -> str:
@@ -30,7 +33,9 @@ def fix_page(page: PageKey, occurrences: list[tuple[Reference, Fix]], place: Pla
         blocks.append(section(f"{fix.time[:10]}, in {place.link(session.page, words(session.title))}", lines))
     latest = occurrences[-1][1]
     changed = list(dict.fromkeys(remedy.path or shorten(remedy.command, 60) for remedy in latest.remedies))
-    description = f"{shorten(latest.command, 60)} passed after {'editing ' * bool(latest.remedies[0].path)}{some(changed, 2)}"
+    description = (
+        f"{shorten(latest.command, 60)} passed after {'editing ' * bool(latest.remedies[0].path)}{some(changed, 2)}"
+    )
     entities = [name for _, fix in occurrences for name in fix.entities][:12]
     return render_page(page, fix_title(first), description, first.time[:10], entities, [], blocks)
 
@@ -77,7 +82,9 @@ def topic_page(
         f"{entity.kind.title()} in {place.project}.",
         section("Decisions", place.listing(lesson for lesson in lessons if lesson.page.kind == "decision")),
         section("Fixes", place.listing(lesson for lesson in lessons if lesson.page.kind == "fix")),
-        section("Sessions", sessions + [f"- {count_of(total - len(mentions), 'earlier session')}"] * (total > len(mentions))),
+        section(
+            "Sessions", sessions + [f"- {count_of(total - len(mentions), 'earlier session')}"] * (total > len(mentions))
+        ),
     ]
     description = f"{entity.kind.title()} that came up in {count_of(total, 'session')}"
     return render_page(page, entity.name, description, session.date, [entity.name], [entity.kind], blocks)
@@ -100,7 +107,9 @@ class Overview:
 
 
 def overview_page(overview: Overview, place: Place) -> str:
-    commands = [f"- {_KIND_NAMES[kind]}: {code(command)} (last passed {day})" for kind, command, day in overview.commands]
+    commands = [
+        f"- {_KIND_NAMES[kind]}: {code(command)} (last passed {day})" for kind, command, day in overview.commands
+    ]
     files = [f"- {place.topic(Entity(path, 'file'))} in {count_of(count, 'session')}" for path, count in overview.files]
     sessions = [f"- {place.dated_link(reference)}: {escape(outcome)}" for reference, outcome in overview.sessions]
     topics = [topic for topic in overview.topics if place.locate(PageKey.of("topic", topic.name))]

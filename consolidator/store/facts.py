@@ -44,7 +44,9 @@ class Facts:
         return {(scope, PageKey(kind, key)) for scope, kind, key in found}
 
     def sessions_of(self, scope: str, page: PageKey) -> list[str]:
-        return column(self._db, "SELECT session FROM facts WHERE scope = ? AND kind = ? AND key = ?", scope, page.kind, page.key)
+        return column(
+            self._db, "SELECT session FROM facts WHERE scope = ? AND kind = ? AND key = ?", scope, page.kind, page.key
+        )
 
     def origin(self, scope: str, page: PageKey) -> Origin | None:
         where = "FROM facts WHERE scope = ?1 AND kind = ?2 AND key = ?3"
@@ -66,7 +68,9 @@ class Facts:
         return int(column(self._db, "SELECT count(*) FROM facts WHERE scope = ? AND kind = 'session'", scope)[0])
 
     def latest(self, scope: str, kind: str, limit: int) -> list[Reference]:
-        sql = "SELECT kind, key FROM facts WHERE scope = ? AND kind = ? GROUP BY key ORDER BY max(time) DESC, key LIMIT ?"
+        sql = (
+            "SELECT kind, key FROM facts WHERE scope = ? AND kind = ? GROUP BY key ORDER BY max(time) DESC, key LIMIT ?"
+        )
         return self._references(scope, rows(self._db, sql, scope, kind, limit))
 
     def _references(self, scope: str, keys: list[tuple[str, str]]) -> list[Reference]:

@@ -57,7 +57,9 @@ class Index:
     def put(self, path: Path, text: str | None) -> None:
         db, key = self._db, self._folders.key(path)
         for number in column(db, "DELETE FROM notes WHERE path = ? RETURNING number", key):
-            db.execute("DELETE FROM note_text WHERE rowid = ?; DELETE FROM note_entities WHERE note = ?", (number, number))
+            db.execute(
+                "DELETE FROM note_text WHERE rowid = ?; DELETE FROM note_entities WHERE note = ?", (number, number)
+            )
         if note := self._parse(path, text):
             row, searchable, entities = self._rows_for(note)
             db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -112,7 +114,9 @@ class Index:
         return row, searchable, sorted(column(db, "SELECT entity FROM note_entities WHERE note = ?", number))
 
     def _notes(self, condition: str, *values: Any) -> list[Note]:
-        notes = [_DECODER.decode(data) for data in column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)]
+        notes = [
+            _DECODER.decode(data) for data in column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
+        ]
         for note in notes:
             note.path = self._folders.memory / note.path
         return notes

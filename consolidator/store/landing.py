@@ -50,7 +50,14 @@ class Landing:
         db.executemany(
             "INSERT INTO changes (landing, path, moved_from, staged, before, after) VALUES (?, ?, ?, ?, ?, ?)",
             [
-                (landing, key(c.path), c.moved_from and key(c.moved_from), key(staged[c]) if c in staged else None, c.before, c.after)
+                (
+                    landing,
+                    key(c.path),
+                    c.moved_from and key(c.moved_from),
+                    key(staged[c]) if c in staged else None,
+                    c.before,
+                    c.after,
+                )
                 for c in approved.changes
             ],
         )

@@ -58,11 +58,14 @@ class Ledger:
             db.execute(_HIDE_REPLAYS, {"fork": fork})
             db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
         self.index_messages(mark)
-        return Counter(dict(rows(db, "SELECT kind, count(*) FROM observations WHERE id > ? AND NOT hidden GROUP BY 1", mark)))
+        return Counter(
+            dict(rows(db, "SELECT kind, count(*) FROM observations WHERE id > ? AND NOT hidden GROUP BY 1", mark))
+        )
 
     def index_messages(self, mark: int = 0) -> None:
         self._db.execute(
-            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? AND {MESSAGES}", (mark,)
+            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? AND {MESSAGES}",
+            (mark,),
         )
 
     def unindexed_messages(self) -> int:
@@ -70,7 +73,10 @@ class Ledger:
         return int(column(self._db, sql)[0])
 
     def _sessions(self, condition: str, *values: Any) -> list[Session]:
-        return [Session(*row) for row in rows(self._db, f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE {condition}", *values)]
+        return [
+            Session(*row)
+            for row in rows(self._db, f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE {condition}", *values)
+        ]
 
     def dirty_sessions(self, limit: int) -> list[Session]:
         # Those that know their URL go first, so that the others in their folder find the project under its name.
@@ -133,7 +139,19 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
     rank = (0 if seen.copied else 1) + (0 if tool and tool.status == "unfinished" else 2)
     empty = tool is not None and tool.status == "done" and not tool.output
     encoded = tool and msgspec.json.encode(tool).decode()
-    return seen.key, seen.session, seen.kind, seen.time, seen.origin, seen.echo, rank, empty, seen.cwd, seen.text, encoded
+    return (
+        seen.key,
+        seen.session,
+        seen.kind,
+        seen.time,
+        seen.origin,
+        seen.echo,
+        rank,
+        empty,
+        seen.cwd,
+        seen.text,
+        encoded,
+    )
 
 
 _FORKS_TO_CHECK = """

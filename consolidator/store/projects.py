@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 
-from consolidator.capture.project import is_within, locate, normalize_url
+from consolidator.capture.project import holds_many_projects, is_within, locate, normalize_url
 from consolidator.errors import UserError
 from consolidator.model import USER_SCOPE, Session
 from consolidator.notes.names import slug
@@ -49,7 +49,7 @@ class Projects:
             (len(folder), index)
             for index, project in enumerate(current)
             for folder in project.folders
-            if folder == session.folder or (project.checkout and not session.on_disk and is_within(session.folder, folder))
+            if _is_part(session.folder, session.on_disk, folder, project)
         ]
         return current[max(holders)[1]] if holders else None
 
@@ -68,9 +68,7 @@ class Projects:
     @staticmethod
     def _belongs_to(other: Project, project: Project) -> bool:
         return any(
-            folder == held or (project.checkout and not other.on_disk and is_within(folder, held))
-            for folder in other.folders
-            for held in project.folders
+            _is_part(folder, other.on_disk, held, project) for folder in other.folders for held in project.folders
         )
 
     def _merge(self, other: Project, project: Project) -> None:
@@ -95,8 +93,17 @@ class Projects:
             matches = list(filter(None, [self.find(place(name, cwd))]))
         if len(matches) != 1:
             choices = ", ".join(sorted(project.id for project in matches or current)) or "none yet"
-            raise UserError(f"{'Several projects are' if matches else 'No project is'} called {name!r}. Known: {choices}")
+            raise UserError(
+                f"{'Several projects are' if matches else 'No project is'} called {name!r}. Known: {choices}"
+            )
         return matches[0]
+
+
+def _is_part(folder: str, on_disk: bool, held: str, project: Project) -> bool:
+    """A folder that is gone can no longer say where its checkout began, so one above it that we know has to."""
+    return folder == held or (
+        project.checkout and not on_disk and is_within(folder, held) and not holds_many_projects(held)
+    )
 
 
 def place(folder: str, cwd: str = "") -> Session:

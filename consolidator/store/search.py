@@ -53,7 +53,9 @@ class Finder:
         return {*self.by_text(match, -1), *self.by_speech(match, -1)}
 
     def hits(self, numbers: list[int]) -> list[Hit]:
-        sql = "SELECT number, kind, state, date FROM notes WHERE number IN (SELECT value FROM json_each(?)) ORDER BY path"
+        sql = (
+            "SELECT number, kind, state, date FROM notes WHERE number IN (SELECT value FROM json_each(?)) ORDER BY path"
+        )
         return [Hit(*row) for row in rows(self._db, sql, json.dumps(numbers))]
 
     def message(self, number: int) -> str:

@@ -51,7 +51,7 @@ def shorten(text: str, limit: int) -> str:
 def sentences(text: str) -> list[str]:
     """Splits at line ends and sentence ends, but not inside `code`, file names or abbreviations."""
     found = []
-    for line in text.splitlines():
+    for line in text.split("\n"):
         start = 0
         for match in _SENTENCE_END.finditer(line):
             if match["end"]:

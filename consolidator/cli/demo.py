@@ -1,0 +1,52 @@
+"""`consolidator demo`."""
+
+import shlex
+import tempfile
+
+import click
+
+from consolidator import demo, pipeline
+from consolidator.cli.context import json_option, opened
+from consolidator.cli.output import note_json, note_label, print_json, say
+from consolidator.cli.run import print_summary
+from consolidator.cli.search import print_results
+from consolidator.config import Home
+from consolidator.notes.markdown import LINK_TARGET
+from consolidator.recall.search import search
+
+
+@click.command("demo")
+@json_option
+def demo_command(as_json: bool) -> None:
+    """Run the real pipeline on bundled example sessions.
+
+    It works in a new temporary home, which is left for you to look at, and reads nothing of yours.
+    """
+    home = Home.from_environment({"HOME": tempfile.mkdtemp(prefix="consolidator-demo-")})
+    home.root.mkdir(mode=0o700)
+    (home.root / "config.toml").write_text("[coverage]\nmanaged = []\n", "utf-8")
+    with opened("write", home) as (store, config):
+        report = pipeline.run(store, config, [demo.SESSIONS])
+        notes, projects = store.index.notes(), store.projects()
+        if as_json:
+            print_json({"home": home.root, "notes": [note_json(note, projects) for note in notes]})
+            return
+        print_summary(report, store)
+        _heading("What was learned")
+        for note in notes:
+            if note.kind not in ("topic", "overview"):
+                say(f"  {note_label(note):<18} {note.reminder or note.title}")
+                say(f"  {'':<18} {store.folders.key(note.path)}", dim=True)
+        _heading("One session page")
+        oldest = min((note for note in notes if note.kind == "session"), key=lambda note: note.date)
+        say("\n".join(f"  {line}" for line in LINK_TARGET.sub("", oldest.body).split("\n") if line))
+        for query in demo.QUERIES:
+            _heading(f"consolidator search {query}")
+            print_results(search(store, query, None, limit=1), projects)
+    _heading("Next")
+    say(f"  Look around:        CONSOLIDATOR_HOME={shlex.quote(str(home.root))} consolidator list")
+    say("  Your own sessions:  consolidator run --dry-run")
+
+
+def _heading(text: str) -> None:
+    say(f"\n{text}", bold=True, fg="cyan")
