@@ -12,11 +12,13 @@ from consolidator.lifecycle.sessions import assign_projects, extract_facts, plan
 from consolidator.model import Refusal
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import count_of
+from consolidator.workers import Workers
 
 # A long backlog lands in batches, so that memory stays flat and a crash costs little.
 BATCH_BYTES = 128 << 20
 BATCH_FILES = 5000
 BATCH_SESSIONS = 250
+BYTES_WORTH_WORKERS = 20 << 20
 
 Progress = Callable[[int, int], None]
 """Is told the bytes read so far, and the bytes in all."""
@@ -39,28 +41,29 @@ class Report:
             self.files[change.path] = "removed" if change.after is None else earlier
 
 
-def run(store: Store, config: Config, paths: list[Path], progress: Progress = lambda done, total: None) -> Report:
+def run(store: Store, config: Config, paths: list[Path], cores: int = 1, progress: Progress | None = None) -> Report:
     report = Report()
     intake = Intake(store, config, report.intake)
     found, report.intake.errors = find_sources(paths, store.home)
     sources = [source for source in found if intake.needs_reading(source)]
     done, total = 0, sum(source.size for source in sources)
 
-    for batch in _batches(sources, store):
-        with store.landing("Consolidate") as plan:
-            record_deletions(store, plan.batch)
-            mark = store.ledger.mark()
-            for source in batch:
-                intake.take(source)
-                progress(done := done + source.size, total)
-            report.intake.observations += store.ledger.settle(mark)
-            sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
-            assign_projects(store, plan.batch, sessions)
-            touched = extract_facts(store, sessions)
-            plan_pages(store, plan.batch, touched)
-            plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
-        report.sessions.update(session.id for session in sessions)
-        report.add(plan)
+    with Workers(cores if total > BYTES_WORTH_WORKERS and len(sources) > 1 else 1) as workers:
+        for batch in _batches(sources, store):
+            with store.landing("Consolidate") as plan:
+                record_deletions(store, plan.batch)
+                mark = store.ledger.mark()
+                for source in intake.take(batch, workers):
+                    if progress:
+                        progress(done := done + source.size, total)
+                report.intake.observations += store.ledger.settle(mark)
+                sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
+                assign_projects(store, plan.batch, sessions)
+                touched = extract_facts(store, sessions, workers)
+                plan_pages(store, plan.batch, touched)
+                plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
+            report.sessions.update(session.id for session in sessions)
+            report.add(plan)
 
     store.back_up_daily()
     return report

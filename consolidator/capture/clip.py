@@ -17,8 +17,8 @@ _BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
 
-def clean(text: str, limit: int, keep_errors: bool = False, sift: Callable[[str], str] = str) -> str:
-    """About `limit` characters of `text`: its head and tail, and with `keep_errors` the errors between.
+def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] = str) -> str:
+    """About `limit` characters of `text`: its `head`, both `ends`, or the ends and the `errors` between.
 
     `sift` sees the kept lines whole, before any of them is cut short.
     """
@@ -28,13 +28,16 @@ def clean(text: str, limit: int, keep_errors: bool = False, sift: Callable[[str]
     if "<memory-surface" in text:
         text = re.sub(_RECALLED, "", text)
     # Secrets are found within whole lines, so the first cuts fall at line ends and only the kept lines are searched.
+    if keep == "head":
+        head = _scrub(sift(text[: _line_end(text, limit)]))
+        return head[: limit + _SLACK] + (GAP.rstrip() if len(text) > limit else "")
     half = limit // 2
     head_end = _line_end(text, half)
     tail_start = text.rfind("\n", 0, max(0, len(text) - half)) + 1
     if tail_start <= head_end + 1:
         text = _scrub(sift(text))
         return text if len(text) <= limit + _SLACK else text[:half] + GAP + text[-half:]
-    middle = _error_lines(text, head_end, tail_start) if keep_errors else []
+    middle = _error_lines(text, head_end, tail_start) if keep == "errors" else []
     head = _scrub(sift(text[:head_end]))[: half + _SLACK]
     errors = "\n".join(line[:_SLACK] for line in _scrub(sift("\n".join(middle))).split("\n")) if middle else ""
     tail = _scrub(sift(text[tail_start:]))[-half - _SLACK :]

@@ -17,10 +17,15 @@ REPLY_LIMIT = 6_000
 
 class Privacy:
     def __init__(self, home: Home, config: Config, memory_folders: Iterable[Path] = ()) -> None:
+        self._arguments = home, config, tuple(memory_folders)
         rules = compile_rules([*DEFAULT_IGNORE_PATHS, *config.ignore_paths], str(home.user))
-        self._ignored = IgnoredPaths(rules, map(str, [home.root, *memory_folders]), str(home.user))
+        self._ignored = IgnoredPaths(rules, map(str, [home.root, *self._arguments[2]]), str(home.user))
         self._excluded = [normalize_url(name) or str(expand(name, home.user)) for name in config.exclude_projects]
         self.locate = lru_cache(maxsize=4096)(locate)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker makes its own, once, so that its caches last from file to file."""
+        return _privacy_for, self._arguments
 
     def call(self, name: str, arguments: dict[str, Any], output: str, cwd: str) -> tuple[dict[str, Any], str]:
         return storable_call(name, arguments, output, self._ignored, cwd, self.locate(cwd)[0])
@@ -31,3 +36,8 @@ class Privacy:
             return False
         names = [name for name in (cwd, *self.locate(cwd)[1:3], *other_names) if name]
         return any(is_within(name, entry) or fnmatchcase(name, entry) for entry in self._excluded for name in names)
+
+
+@lru_cache(maxsize=1)
+def _privacy_for(*arguments: Any) -> Privacy:
+    return Privacy(*arguments)

@@ -78,7 +78,8 @@ def _storable_command(
 
 def _storable_output(output: str, limit: int, ignored: IgnoredPaths, cwd: str, root: str) -> str:
     output = ignored.without_content(output, cwd, root)
-    return clean(output, limit, limit == _SHELL_OUTPUT_LIMIT, lambda lines: ignored.without_matches(lines, cwd, root))
+    keep = "errors" if limit == _SHELL_OUTPUT_LIMIT else "head"
+    return clean(output, limit, keep, lambda lines: ignored.without_matches(lines, cwd, root))
 
 
 def _storable_patch(patch: str, ignored: IgnoredPaths, cwd: str, root: str) -> str:

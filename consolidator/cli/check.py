@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import asdict
+from typing import Any
 
 import click
 
@@ -27,7 +28,7 @@ def check_command(repair: bool, as_json: bool) -> None:
             found, repaired = left, [difference for difference in found if difference not in left]
         hints = advice(store)
     if as_json:
-        lists = {"differences": found, "repaired": repaired, "advice": hints}
+        lists: dict[str, list[Any]] = {"differences": found, "repaired": repaired, "advice": hints}
         print_json({"ok": not found, **{name: [asdict(item) for item in items] for name, items in lists.items()}})
     else:
         for hint in hints:

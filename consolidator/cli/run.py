@@ -15,6 +15,7 @@ from consolidator.cli.context import json_option, opened
 from consolidator.cli.output import print_json, say, warn
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
+from consolidator.workers import available_cores
 
 _SHOWN = 20
 _ACTIONS = ("created", "updated", "removed")
@@ -32,7 +33,7 @@ def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """
     with opened("dry-run" if dry_run else "write") as (store, config):
         with _progress_bar() as progress:
-            report = pipeline.run(store, config, list(paths), progress)
+            report = pipeline.run(store, config, list(paths), available_cores(), progress)
         if as_json:
             print_json(_as_json(report, store))
         else:
@@ -44,9 +45,9 @@ def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[pipeline.Progress]:
+def _progress_bar() -> Iterator[pipeline.Progress | None]:
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield None
         return
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
@@ -85,13 +86,10 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
 def print_summary(report: pipeline.Report, store: Store) -> None:
     intake = report.intake
     if intake.observations:
-        prompts, tools = (
-            count_of(intake.observations["prompt"], "prompt"),
-            count_of(intake.observations["tool"], "tool call"),
-        )
-        say(
-            f"Read {count_of(intake.files_read, 'file')}: {prompts} and {tools} in {count_of(len(report.sessions), 'session')}."
-        )
+        prompts = count_of(intake.observations["prompt"], "prompt")
+        tools = count_of(intake.observations["tool"], "tool call")
+        files, sessions = count_of(intake.files_read, "file"), count_of(len(report.sessions), "session")
+        say(f"Read {files}: {prompts} and {tools} in {sessions}.")
     if intake.excluded:
         say(f"Left out {count_of(intake.excluded, 'observation')} of excluded projects and forgotten sessions.")
     changed = {action: paths for action in _ACTIONS if (paths := _notes(report, action))}
@@ -115,10 +113,8 @@ def _print_problems(report: pipeline.Report) -> None:
     if intake.bad_line_count:
         warn(f"Skipped {count_of(intake.bad_line_count, 'bad line')}:")
         _list([str(problem) for problem in intake.bad_lines], warn, intake.bad_line_count)
-    if intake.unknown_types:
-        warn(
-            f"Skipped {count_of(intake.unknown_types.total(), 'record')} of unknown type: {', '.join(intake.unknown_types)}"
-        )
+    if unknown := intake.unknown_types:
+        warn(f"Skipped {count_of(unknown.total(), 'record')} of unknown type: {', '.join(unknown)}")
     if intake.foreign_files:
         warn(f"Skipped {count_of(len(intake.foreign_files), 'file')} in no known format:")
         _list(intake.foreign_files, warn)

@@ -62,7 +62,8 @@ _LOOKING_GIT = {"status", "diff", "log", "show", "grep", "branch", "blame", "ls-
 _CHANGING = {"rm", "mv", "cp", "mkdir", "chmod", "chown", "ln", "touch", "patch", "export", "unset", "kill", "pkill",
              "createdb", "black", "isort"}  # fmt: skip
 _CHANGING_WORDS = {
-    "install", "add", "i", "ci", "remove", "uninstall", "update", "upgrade", "sync", "tidy", "get", "generate", "migrate",
+    "install", "add", "i", "ci", "remove", "uninstall", "update", "upgrade", "sync", "tidy", "get",
+    "generate", "migrate",
     "clean", "fmt", "format", "up", "start", "restart", "trust", "allow", "login", "init", "lock", "rebuild", "prune",
 }  # fmt: skip
 _CHANGING_GIT = {"checkout", "switch", "restore", "reset", "stash", "pull", "rebase", "merge", "revert", "apply",

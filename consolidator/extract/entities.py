@@ -25,8 +25,9 @@ _ERROR_CODE = re.compile(
 )
 _HTTP_STATUS = re.compile(r"(?:HTTP|[Ss]tatus(?: code)?):? ([45]\d\d)\b")
 _URL = re.compile(r"https?://\S+")
-_BRANDS = {"github", "macos", "iphone", "ipad", "youtube", "openai", "chatgpt", "linkedin", "macbook", "vscode", "devops",
-           "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules", "opencode", "tasklist"}  # fmt: skip
+_NOT_SYMBOLS = {"github", "macos", "iphone", "ipad", "youtube", "openai", "chatgpt", "linkedin", "macbook", "vscode",
+                "devops", "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules",
+                "opencode", "tasklist"}  # fmt: skip
 _GENERATED = re.compile(r"(?:\.lock|-lock\.\w+|\.sum|\.log|\.gitignore|\.snap)$")
 
 _LIMIT = 12
@@ -74,7 +75,7 @@ def _sightings(text: str, found_words: set[str]) -> list[tuple[str, str]]:
             found.append(("error", word))
         elif _SYMBOL.fullmatch(word) and len(word) < 60:
             lowered = word.lower()
-            if lowered not in _BRANDS and lowered not in technologies().spellings:
+            if lowered not in _NOT_SYMBOLS and lowered not in technologies().spellings:
                 found.append(("symbol", word))
     if "HTTP" in text or "tatus" in text:
         found += [("error", f"HTTP {status}") for status in _HTTP_STATUS.findall(text)]
@@ -211,7 +212,7 @@ def _mention(name: str, kind: str, said: dict[str, str]) -> str:
 
 
 def _occurrences(text: str, form: str) -> list[int]:
-    found, at = [], text.find(form)
+    found, at = list[int](), text.find(form)
     while at >= 0 and len(found) < 5:
         before, after = text[at - 1 : at], text[at + len(form) : at + len(form) + 1]
         if not any(char.isascii() and char.isalnum() for char in before + after.replace("s", "")):

@@ -12,7 +12,7 @@ from consolidator.text.prose import HAN, KATAKANA, has_kana
 _JAPANESE_NOUN = re.compile(f"[{KATAKANA}]{{3,}}|[{HAN}]{{2,}}")
 _CONTENT_WORD = re.compile(f"[a-z][a-z0-9_'+#]+(?:[./-][a-z0-9_]+)*|{_JAPANESE_NOUN.pattern}")
 _NOT_A_VERB = re.compile(f"(?>{_JAPANESE_NOUN.pattern})(?![しすさ]|でき)")
-_NOT_A_NOUN = re.compile(r"(?:ed|ly|est|ful|able|ible|ous|ive|ic|al|ing)$")
+_NOT_A_NOUN = re.compile(r"...(?:ed|ly|est|ful|able|ible|ous|tive|tic|al|ing)$")
 _MAX_CANDIDATES = 40
 _REPLY_TEXT = 8_000
 

@@ -6,14 +6,16 @@ from consolidator.extract.facts import Outcome
 from consolidator.text.prose import flatten, shorten
 
 _FAILED = re.compile(
-    r"(?m)^(?:--- FAIL|FAIL\b|FAILED\b|panic:|Traceback \(most|npm (?:ERR!|error)|error(?:\[\w+\])?:|fatal:|make.{0,6} \*\*\*)"
-    r"|(?<![\w.])[1-9]\d{0,5} (?:failed|failing|failures?|fail|errors?|issues:)(?!\w)|\berror TS\d|: error:|ERROR task failed"
-    r"|(?:BUILD|TEST) FAIL|exited with code [1-9]|command not found|ELIFECYCLE|^\S{1,200}\.go:\d+:\d+: "
+    r"(?m)^(?:--- FAIL|FAIL\b|FAILED\b|panic:|Traceback \(most|npm (?:ERR!|error)|error(?:\[\w+\])?:|fatal:"
+    r"|make.{0,6} \*\*\*)"
+    r"|(?<![\w.])[1-9]\d{0,5} (?:failed|failing|failures?|fail|errors?|issues:)(?!\w)|\berror TS\d|: error:"
+    r"|ERROR task failed|(?:BUILD|TEST) FAIL|exited with code [1-9]|command not found|ELIFECYCLE"
+    r"|^\S{1,200}\.go:\d+:\d+: "
 )
 _PASSED = re.compile(
-    r"(?m)^(?:ok\s|PASS\b|OK\b|Success\b)|(?<![\w.])\d{1,6} (?:passed|passing|pass|successful)\b|\b0 (?:issues|errors|failures)"
-    r"|(?:BUILD|TEST) SUCCE|All checks passed|No fixes applied|built in \d|Compiled successfully|Build complete"
-    r"|test result: ok|Finished [`\w]"
+    r"(?m)^(?:ok\s|PASS\b|OK\b|Success\b)|(?<![\w.])\d{1,6} (?:passed|passing|pass|successful)\b"
+    r"|\b0 (?:issues|errors|failures)|(?:BUILD|TEST) SUCCE|All checks passed|No fixes applied|built in \d"
+    r"|Compiled successfully|Build complete|test result: ok|Finished [`\w]"
 )
 # From the most to the least telling.
 _ERROR_LINES = tuple(
@@ -34,9 +36,11 @@ _ERROR_LINES = tuple(
 )
 _SAYS_NOTHING = re.compile(
     r"(?i)^exit code|script \"[^\"]*\" exited|task failed|command (?:failed|finished with)|some errors were emitted"
-    r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile|aborting due"
-    r"|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|━━━|───"
+    r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile"
+    r"|aborting due|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|━━━|───"
 )
+_BARE_COMPARISON = re.compile(r"(?:AssertionError:?|assert|expected|to|be|equal|True|False|None|[\W\d]++)++")
+_FAILED_TEST = re.compile(r"(?m)^ ?(?:FAILED \S+::|FAIL +\S+ > |FAIL: |_{3,} )([^\n]+?)(?: - | _{3,}| \(|$)")
 _OWN_GAP = re.compile(r"(?m)^\[…\]$")
 _FOREIGN_GAP = re.compile(r"(?m)^.*\n[.… ]*\[(?:[\w ]{0,30} )?(?:clipped|truncated)\][.… ]*\n.*$")
 _VARIABLE_PARTS = (
@@ -70,10 +74,16 @@ def error_line(output: str) -> str:
         for line in ordered:
             if pattern.search(line):
                 line = _VARIABLE_PARTS[2][0].sub("", line)
-                return shorten(re.sub(r"^E +", "", line), 200)
+                return _with_test_name(shorten(re.sub(r"^E +", "", line), 200), output)
     # Of a long output, the last line is a summary. A short one is all that the command had to say.
     said = lines or [line for line in every_line if not line.lower().startswith("exit code")]
     return shorten(said[-1], 200) if said and len(every_line) <= 3 else ""
+
+
+def _with_test_name(error: str, output: str) -> str:
+    """`assert 2 == 3` says nothing, and would make one page of all failed comparisons."""
+    test = _FAILED_TEST.search(output) if _BARE_COMPARISON.fullmatch(error) else None
+    return f"{error} in {shorten(test[1].strip(), 80)}" if test else error
 
 
 def whole_lines(text: str) -> list[str]:

@@ -10,10 +10,11 @@ _INSTALLERS = {
     "npm": ("install", "i", "add"), "pnpm": ("add", "install", "i"), "yarn": ("add",), "bun": ("add", "install"),
     "pip": ("install",), "pip3": ("install",), "pipx": ("install",), "uv": ("add", "install"), "poetry": ("add",),
     "cargo": ("add", "install"), "go": ("get", "install"), "gem": ("install",), "bundle": ("add",),
-    "composer": ("require",), "brew": ("install",), "apt": ("install",), "apt-get": ("install",), "conda": ("install",),
+    "composer": ("require",), "brew": ("install",), "apt": ("install",), "apt-get": ("install",),
+    "conda": ("install",),
 }  # fmt: skip
-_OPTIONS_WITH_VALUE = {"-r", "-c", "-e", "-i", "-t", "-F", "--filter", "--group", "--features", "--index-url", "--target",
-                       "--python", "--prefix", "--registry", "--path", "--version", "--extra", "--optional"}  # fmt: skip
+_OPTIONS_WITH_VALUE = {"-r", "-c", "-e", "-i", "-t", "-F", "--filter", "--group", "--features", "--index-url",
+                       "--target", "--python", "--prefix", "--registry", "--path", "--version", "--extra"}  # fmt: skip
 _NAME = re.compile(r"(?:@[\w.-]+/)?[A-Za-z][\w./-]*")
 _NODE_BUILTINS = {"fs", "path", "os", "url", "util", "crypto", "http", "https", "child_process", "events", "stream",
                   "assert", "net", "zlib", "buffer", "process", "readline", "bun"}  # fmt: skip

@@ -145,7 +145,7 @@ def _closing_words(replies: list[str]) -> list[str]:
     """The opening lines of the last reply, or of the one before when the last is only `Done.`"""
     replies = [reply for reply in replies if reply]
     reply = next((reply for reply in reversed(replies[-2:]) if weight(reply) >= 16), replies[-1] if replies else "")
-    lines, room, fenced = [], _CLOSING_LENGTH, False
+    lines, room, fenced = list[str](), _CLOSING_LENGTH, False
     for line in map(str.strip, reply.split("\n")):
         if line.startswith("```"):
             fenced = not fenced

@@ -8,7 +8,7 @@ from consolidator.text.prose import has_cjk, sentences
 _PASTED = re.compile(
     r"""(?x) ^(?: \s{4}|\t | [$>#│|⎿●⏺❯{}\[\]<] | // | [+-]{3}\ | @@ | \d{4}[-/]\d\d[-/]\d\d[T ]\d | \d\d:\d\d:\d\d
                | \S{1,200}:\d+[:\s] | \S{1,80}@\S{1,80}[ :].{0,200}[%$]\ | at\ \S+\ \( | File\ " | Traceback\ \(
-               | (?:remote|fatal|error|warning|hint|panic|note|E|npm|\w*(?:Error|Exception|Warning)):?\ {1,3}(?=\S)(?<=[:E]\ )
+               | (?:remote|fatal|error|warning|hint|panic|\w{0,60}(?:Error|Exception|Warning)):\  | E\ {3}
                | (?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN|warn|error))\b )
       | [;{]$"""
 )

@@ -61,6 +61,9 @@ class Batch:
     def is_free(self, path: Path) -> bool:
         return not self._names.spellings(path) and self._original.get(path) is None
 
+    def frees(self, path: Path) -> bool:
+        return self._original.get(path) is not None and self._bytes(path) is None
+
     def propose(self, *writes: Write) -> list[Refusal]:
         """Accepts all of the writes or, if any is refused, none."""
         refusals = [refusal for write in writes for refusal in self._judge(write)]

@@ -2,20 +2,25 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 import msgspec
 
 from consolidator.capture.clip import label
 from consolidator.capture.privacy import Privacy
+from consolidator.capture.reading import Cursor, Reading, read, read_whole
 from consolidator.capture.rejects import set_aside
-from consolidator.capture.sources import Cursor, Reading, Source
+from consolidator.capture.sources import Source
 from consolidator.config import Config
 from consolidator.model import Observation, Problem, Session
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
+from consolidator.workers import Workers
 
+_WORTH_SENDING = 20_000
+_TOO_LARGE_TO_SEND = 12 << 20
 _UNKNOWN_FORMAT = "not a spool file, nor a Claude Code or Codex transcript"
 
 
@@ -55,29 +60,40 @@ class Intake:
             self._foreign(source)
         return False
 
-    def take(self, source: Source) -> None:
-        try:
-            self._read(source)
-        except OSError as error:
-            if error.filename and os.fspath(error.filename) != str(source.path):
-                raise
-            problem = Problem(label(str(source.path)), f"cannot be read: {error.strerror}")
-            (self._report.errors if source.named else self._report.warnings).append(problem)
+    def take(self, sources: list[Source], workers: Workers) -> Iterator[Source]:
+        """Yields each source once it is in the ledger."""
 
-    def _read(self, source: Source) -> None:
+        def job(source: Source) -> Callable[[], Reading] | None:
+            if _WORTH_SENDING < source.size < _TOO_LARGE_TO_SEND:
+                return partial(read_whole, source, self._store.ledger.cursor(source.path)[2], self._privacy)
+            return None
+
+        def stream(source: Source) -> Reading:
+            return read(source, self._store.ledger.cursor(source.path)[2], self._privacy)
+
+        for source, result in workers.ahead(sources, job, stream):
+            try:
+                self._record(source, result())
+            except OSError as error:
+                if error.filename and os.fspath(error.filename) != str(source.path):
+                    raise
+                problem = Problem(label(str(source.path)), f"cannot be read: {error.strerror}")
+                (self._report.errors if source.named else self._report.warnings).append(problem)
+            yield source
+
+    def _record(self, source: Source, reading: Reading) -> None:
         ledger, report = self._store.ledger, self._report
-        reading = Reading(source, msgspec.json.decode(ledger.cursor(source.path)[2], type=Cursor), self._privacy)
         excluded_before = report.excluded
         ledger.add(self._allowed(reading))
         allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
         ledger.meet(allowed)
-        cursor = reading.cursor
+        cursor, stamp = reading.cursor, source.stamp
         if report.excluded > excluded_before or len(allowed) < len(reading.sessions):
-            cursor = Cursor(source.stamp + self._exclusions, cursor.format)  # its state would hold excluded text
+            cursor, stamp = Cursor(cursor.format), stamp + self._exclusions  # its state would hold excluded text
         if source.in_spool:
-            self._consume(reading)
+            self._consume(source, reading)
         else:
-            ledger.save_cursor(source.path, cursor.stamp, cursor.format, msgspec.json.encode(cursor).decode())
+            ledger.save_cursor(source.path, stamp, cursor.format, msgspec.json.encode(cursor).decode())
         if not cursor.format:
             self._foreign(source)
             return
@@ -85,11 +101,11 @@ class Intake:
         report.bad_line_count += len(reading.bad_lines)
         report.bad_lines += reading.problems
         report.unknown_types += reading.unknown_types
-        if reading.remark and not source.in_spool:
+        if reading.remark:
             report.warnings.append(Problem(label(str(source.path)), reading.remark))
 
     def _allowed(self, reading: Reading) -> Iterator[Observation]:
-        for observation in reading:
+        for observation in reading.observations:
             session = reading.sessions.get(observation.session) or Session(observation.session, "")
             if self._excludes(session) or self._privacy.excludes(observation.cwd):
                 self._report.excluded += 1
@@ -104,8 +120,7 @@ class Intake:
         known = self._projects.find(session)
         return self._privacy.excludes(session.cwd, session.folder, session.url, known.url if known else "")
 
-    def _consume(self, reading: Reading) -> None:
-        source = reading.source
+    def _consume(self, source: Source, reading: Reading) -> None:
         if reading.bad_lines and not self._store.is_dry_run:
             kept = set_aside(source.path, reading.bad_lines, self._store.home.root / "rejected")
             self._report.warnings.append(Problem(label(str(source.path)), f"its bad lines were set aside in {kept}"))

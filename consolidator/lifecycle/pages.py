@@ -38,6 +38,7 @@ class PagePlanner:
         self._forgotten = {record.id for record in store.records.forgotten() if record.scope in self._scopes}
         self._found: dict[PageKey, list[_Existing]] = {}
         self._planned: dict[PageKey, Path | None] = {}
+        self._second_choices: dict[PageKey, Path] = {}
         self._claimed: set[str] = set()
 
     def update(self, pages: Iterable[PageKey]) -> None:
@@ -53,6 +54,10 @@ class PagePlanner:
             self._planned[page] = self._current_path(page)
         for page in sorted(stale):
             self._write(page)
+        # A name that this landing frees can only be taken in the next one.
+        for page, wanted in self._second_choices.items():
+            if self._batch.frees(wanted):
+                self._store.ledger.mark_dirty(facts.sessions_of(self._scope, page))
 
     def _existing(self, page: PageKey) -> list[_Existing]:
         """Several, if projects were merged or the user copied the file; the one that we wrote comes first."""
@@ -107,6 +112,7 @@ class PagePlanner:
                 self._batch.is_free(path) and fold(str(path)) not in self._claimed
             ):
                 break
+            self._second_choices.setdefault(page, path)
         self._claimed.add(fold(str(path)))
         return path
 

@@ -1,13 +1,23 @@
 """From sessions that have new observations, to facts, to the pages that those facts touch."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
+from typing import Any
 
+from consolidator.extract.facts import SessionFacts
 from consolidator.extract.session import extract_session
 from consolidator.gate.batch import Batch
 from consolidator.lifecycle.pages import PagePlanner
 from consolidator.model import Session
 from consolidator.notes.page import PageKey
+from consolidator.store.ledger import as_observation
 from consolidator.store.store import Store
+from consolidator.workers import Workers
+
+# In observations.
+_WORTH_SENDING = 10
+_TOO_LARGE_TO_SEND = 3000
 
 Touched = set[tuple[str, PageKey]]
 """Pages, each with its scope."""
@@ -24,12 +34,23 @@ def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None
         batch.propose(store.records.saving_projects(projects.all()))
 
 
-def extract_facts(store: Store, sessions: list[Session]) -> Touched:
+def _facts_of(session: Session, rows: Iterable[Any]) -> SessionFacts | None:
+    return extract_session(session, map(as_observation, rows))
+
+
+def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> Touched:
+    def job(session: Session) -> Callable[[], SessionFacts | None] | None:
+        rows = list(islice(store.ledger.rows_of(session.id), _TOO_LARGE_TO_SEND))
+        return partial(_facts_of, session, rows) if _WORTH_SENDING < len(rows) < _TOO_LARGE_TO_SEND else None
+
+    def stream(session: Session) -> SessionFacts | None:
+        return _facts_of(session, store.ledger.rows_of(session.id))
+
     touched: Touched = set()
-    for session in sessions:
+    for session, result in workers.ahead(sessions, job, stream):
         touched |= store.facts.pages_of(session.id)
         try:
-            facts = extract_session(session, store.ledger.observations(session.id))
+            facts = result()
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             # The observations are safe in the ledger, and one odd session must not hold up every later run.
             store.notices.append(

@@ -82,7 +82,7 @@ def _checks(checks: list[Check]) -> list[str]:
     known = [check for check in checks if check.outcome != "unknown"] or checks
     lines = []
     for check in known[:_CHECKS]:
-        ended = "ran, with no clear result" if check.outcome == "unknown" else check.outcome
+        ended: str = "ran, with no clear result" if check.outcome == "unknown" else check.outcome
         if check.outcome == "passed" and check.failures:
             ended += f", after {count_of(check.failures, 'failure')}"
         lines.append(f"- {code(shorten(check.command, 110))} {ended}")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from consolidator.extract.lexicon import technologies, words
 from consolidator.text.prose import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, fold
@@ -14,6 +15,7 @@ _PIECE = re.compile(
     rf"(?P<han>[{HAN}]+)|(?P<kana>[{KATAKANA}]+)|(?P<hiragana>[{HIRAGANA}]+)|(?P<hangul>[{HANGUL}]+)|(?P<latin>{_LATIN})"
 )
 _PARTICLES = re.compile("^[をはがにでともへの]|(?:について|ですか|ますか|とは|って|[をはがにでともへの])$|を")
+_ANY_PARTICLE = re.compile("ですか?|ますか?|[をはがにの]")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ def terms_of(query: str) -> list[Term]:
         elif script == "hiragana":
             # Between other scripts it is mostly grammar; what is left without the particles may be a word.
             rest.append(_cjk_term(text))
-            for word in _PARTICLES.split(text):
+            for word in dict.fromkeys([*_PARTICLES.split(text), *_ANY_PARTICLE.split(text)]):
                 if len(word) > 1 and word not in words("function_words"):
                     telling.append(_cjk_term(word, 0.3))
         else:
@@ -72,5 +74,5 @@ def terms_of(query: str) -> list[Term]:
 def entity_names(query: str, terms: list[Term]) -> list[str]:
     """The entities that a query may name: the whole of it, each term, and each two in a row."""
     texts = [term.text for term in terms]
-    names = [printable(query).strip(), *texts, *map(" ".join, zip(texts, texts[1:], strict=False))]
+    names = [printable(query).strip(), *texts, *map(" ".join, pairwise(texts))]
     return sorted({fold(form) for name in names for form in (name, technologies().canonical(name))})

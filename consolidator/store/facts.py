@@ -79,7 +79,8 @@ class Facts:
 
     def lessons_about(self, scope: str, topic: PageKey, limit: int) -> list[Reference]:
         """The decisions and fixes that name an entity, in the sessions that were about it."""
-        sql = """SELECT l.kind, l.key FROM facts t JOIN facts l ON l.session = t.session AND l.kind IN ('decision', 'fix')
+        sql = """SELECT l.kind, l.key FROM facts t
+                 JOIN facts l ON l.session = t.session AND l.kind IN ('decision', 'fix')
                  WHERE t.scope = ? AND t.kind = 'topic' AND t.key = ?
                    AND (EXISTS (SELECT 1 FROM json_each(l.data, '$.entities') WHERE lower(value) = t.key)
                         OR (t.data ->> 'kind' = 'term' AND instr(lower(l.title), t.key)))
@@ -95,7 +96,8 @@ class Facts:
         """Kind, command and the day of its last pass. Whole runs come before narrow ones."""
         sql = """SELECT title, key, substr(last, 1, 10) FROM (
                      SELECT title, key, max(time) AS last, row_number() OVER (
-                         PARTITION BY title ORDER BY min(data ->> 'narrow'), count(*) DESC, sum(data ->> 'runs') DESC, key
+                         PARTITION BY title
+                         ORDER BY min(data ->> 'narrow'), count(*) DESC, sum(data ->> 'runs') DESC, key
                      ) AS place, min(data ->> 'narrow') AS narrow
                      FROM facts WHERE scope = ? AND kind = 'command' GROUP BY key
                  ) WHERE place <= iif(narrow, 1, ?) ORDER BY title != 'test', title, place"""

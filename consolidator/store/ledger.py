@@ -16,6 +16,7 @@ from consolidator.text.prose import digest, flatten
 _CHUNK = 500
 _TOOL = msgspec.json.Decoder(ToolCall)
 _SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
+_OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
 MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
 
 
@@ -31,7 +32,8 @@ class Ledger:
         stream = iter(observations)
         while chunk := list(islice(stream, _CHUNK)):
             self._db.executemany(
-                """INSERT OR IGNORE INTO observations (key, session, kind, time, origin, echo, rank, empty, cwd, text, tool)
+                """INSERT OR IGNORE INTO observations
+                   (key, session, kind, time, origin, echo, rank, empty, cwd, text, tool)
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
                 map(_as_row, chunk),
             )
@@ -41,7 +43,8 @@ class Ledger:
     def meet(self, sessions: Iterable[Session]) -> None:
         """What is known of a session stays; only its blanks are filled."""
         self._db.executemany(
-            f"""INSERT INTO sessions ({_SESSION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            f"""INSERT INTO sessions ({_SESSION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET
                 cwd = iif(cwd = '', excluded.cwd, cwd), root = iif(cwd = '', excluded.root, root),
                 folder = iif(cwd = '', excluded.folder, folder), on_disk = iif(cwd = '', excluded.on_disk, on_disk),
                 url = iif(url = '' AND folder IN ('', excluded.folder), excluded.url, url),
@@ -94,11 +97,10 @@ class Ledger:
     def mark_clean(self, session: str, scope: str) -> None:
         self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
 
-    def observations(self, session: str) -> Iterator[Observation]:
-        sql = "SELECT kind, time, cwd, text, origin, tool FROM observations WHERE session = ? AND NOT hidden ORDER BY time, id"
-        found: Iterable[Any] = self._db.execute(sql, (session,))
-        for kind, time, cwd, text, origin, tool in found:
-            yield Observation(session, kind, time, cwd, text, origin, tool and _TOOL.decode(tool))
+    def rows_of(self, session: str) -> Iterator[Any]:
+        """A session's observations in order, as plain rows that are cheap to send to a worker. See `as_observation`."""
+        sql = f"SELECT {_OBSERVATION_COLUMNS} FROM observations WHERE session = ? AND NOT hidden ORDER BY time, id"
+        return iter(self._db.execute(sql, (session,)))
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
         # The longest word narrows the search in SQL; white space is compared here.
@@ -134,6 +136,11 @@ class Ledger:
         self._db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", (digest(file), stamp, format_name, cursor))
 
 
+def as_observation(row: Any) -> Observation:
+    session, kind, time, cwd, text, origin, tool = row
+    return Observation(session, kind, time, cwd, text, origin, tool and _TOOL.decode(tool))
+
+
 def _as_row(seen: Observation) -> tuple[Any, ...]:
     tool = seen.tool
     rank = (0 if seen.copied else 1) + (0 if tool and tool.status == "unfinished" else 2)
@@ -162,7 +169,8 @@ WITH RECURSIVE family (id) AS (
 SELECT id FROM family JOIN sessions USING (id) WHERE forked_from != ''
 """
 _HIDE_REPLAYS = """
-UPDATE observations SET hidden = 1, text = '', tool = NULL WHERE session = :fork AND NOT hidden AND echo != '' AND echo IN (
+UPDATE observations SET hidden = 1, text = '', tool = NULL
+WHERE session = :fork AND NOT hidden AND echo != '' AND echo IN (
     WITH RECURSIVE ancestors (id) AS (
         SELECT forked_from FROM sessions WHERE id = :fork
         UNION SELECT forked_from FROM sessions JOIN ancestors USING (id)

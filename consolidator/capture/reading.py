@@ -1,0 +1,121 @@
+"""Recognises a file's format by its content, and reads what is new in it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from consolidator.capture.clip import label
+from consolidator.capture.lines import Lines, Position, parse_record
+from consolidator.capture.privacy import Privacy
+from consolidator.capture.reader import Reader
+from consolidator.capture.sources import READERS, Source
+from consolidator.capture.spool import SpoolReader
+from consolidator.errors import BadRecordError
+from consolidator.model import Observation, Problem, Session
+from consolidator.text.times import format_time
+
+_LINES_TO_RECOGNIZE = 2000
+_MAX_PROBLEMS = 100
+
+
+@dataclass
+class Cursor:
+    """Where reading of one file stopped."""
+
+    format: str = ""
+    position: Position = field(default_factory=Position)
+    state: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Reading:
+    """One pass over what is new in a file. The other fields fill as `observations` is consumed."""
+
+    cursor: Cursor
+    observations: Iterable[Observation] = ()
+    sessions: dict[str, Session] = field(default_factory=dict)
+    unknown_types: Counter[str] = field(default_factory=Counter)
+    bad_lines: list[int] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    """The first of the bad lines, with their causes."""
+    remark: str = ""
+
+
+def read(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
+    cursor = msgspec.json.decode(stored_cursor, type=Cursor)
+    if cursor.position.offset == 0 or not Lines(source.path, cursor.position).is_continuation():
+        cursor = Cursor(_format_of(source))
+    if not cursor.format:
+        return Reading(cursor)
+    # Only for records that name no session or time, and have none before them.
+    cursor.state.setdefault("session", label(source.path.stem))
+    cursor.state.setdefault("time", format_time(datetime.fromtimestamp(source.modified, UTC)))
+    reader = READERS[cursor.format](privacy, cursor.state)
+    reading = Reading(cursor, (), reader.sessions, reader.unknown_types)
+    reading.observations = _observations(source, reader, reading)
+    return reading
+
+
+def read_whole(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
+    """For a worker, whose result has to be sent back."""
+    reading = read(source, stored_cursor, privacy)
+    reading.observations = _Packed(msgspec.json.encode(list(reading.observations)))
+    return reading
+
+
+@dataclass
+class _Packed:
+    """Many times faster to send between processes than pickled observations."""
+
+    data: bytes
+
+    def __iter__(self) -> Iterator[Observation]:
+        return iter(msgspec.json.decode(self.data, type=list[Observation]))
+
+
+def _format_of(source: Source) -> str:
+    lines, seen = Lines(source.path, Position()), False
+    for _, line in islice(lines, _LINES_TO_RECOGNIZE):
+        seen = True
+        try:
+            record = parse_record(line)
+        except BadRecordError:
+            continue
+        for reader in READERS.values():
+            if reader.recognizes(record):
+                return reader.name
+    with source.path.open("rb") as file:
+        may_become_json = not lines.unfinished or file.read(4).lstrip(b"\xef\xbb\xbf").startswith(b"{")
+    # An empty file, or one whose first line is still being written, keeps no position and is recognised next time.
+    return SpoolReader.name if source.in_spool or (not seen and may_become_json) else ""
+
+
+def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[Observation]:
+    def bad_line(number: int, cause: str) -> None:
+        reading.bad_lines.append(number)
+        if len(reading.problems) < _MAX_PROBLEMS:
+            reading.problems.append(Problem(label(str(source.path)), cause, number))
+
+    lines = Lines(source.path, reading.cursor.position)
+    for number, line in lines:
+        try:
+            for observation in reader.read(parse_record(line, reader.decoder)):
+                reader.state["has_turns"] = True
+                yield observation
+        except BadRecordError as error:
+            bad_line(number, str(error))
+        except (TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
+            # Transcript formats are the clients' own and change; one odd record must not stop the rest.
+            bad_line(number, f"the record has an unexpected shape ({type(error).__name__})")
+    yield from reader.unfinished()
+    if lines.unfinished and source.in_spool:
+        bad_line(lines.position.line, "not valid JSON: the file ends in the middle of a record")
+    elif lines.unfinished:
+        reading.remark = f"line {lines.position.line} is unfinished, and waits for the next run"
+    elif not reader.state.get("has_turns") and not reading.bad_lines and not source.in_spool:
+        reading.remark = "no turns were found in it" if source.size else "the file is empty"
