@@ -54,6 +54,10 @@ class Home:
         return self.root / "spool"
 
     @property
+    def rejected(self) -> Path:
+        return self.root / "rejected"
+
+    @property
     def database(self) -> Path:
         return self.root / "consolidator.sqlite3"
 

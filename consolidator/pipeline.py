@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consolidator.capture.sources import Source, find_sources
 from consolidator.config import Config
-from consolidator.lifecycle.forgetting import record_deletions
+from consolidator.lifecycle.hand_edits import follow_hand_edits
 from consolidator.lifecycle.intake import Intake, IntakeReport
 from consolidator.lifecycle.sessions import assign_projects, extract_facts, plan_pages
 from consolidator.model import Refusal
@@ -43,6 +43,7 @@ class Report:
 
 def run(store: Store, config: Config, paths: list[Path], cores: int = 1, progress: Progress | None = None) -> Report:
     report = Report()
+    follow_hand_edits(store)
     intake = Intake(store, config, report.intake)
     found, report.intake.errors = find_sources(paths, store.home)
     sources = [source for source in found if intake.needs_reading(source)]
@@ -51,7 +52,6 @@ def run(store: Store, config: Config, paths: list[Path], cores: int = 1, progres
     with Workers(cores if total > BYTES_WORTH_WORKERS and len(sources) > 1 else 1) as workers:
         for batch in _batches(sources, store):
             with store.landing("Consolidate") as plan:
-                record_deletions(store, plan.batch)
                 mark = store.ledger.mark()
                 for source in intake.take(batch, workers):
                     if progress:

@@ -1,19 +1,16 @@
-"""Reads the files and changed lines out of `apply_patch` text and git diffs."""
+"""Reads the files and changed lines out of `apply_patch` text."""
 
 import re
 
-_HEADER = r"(?m)^(?:\*\*\* (Add|Update|Delete) File: (.+)|diff --git a/\S+ b/(.+))$"
+_HEADER = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)$"
 
 
 def split_patch(patch: str) -> list[tuple[str, str, int, int]]:
     """For each file: `add`, `update` or `delete`, its path, and where its changed lines start and end."""
-    if "*** " not in patch and "diff --git" not in patch:
-        return []
     headers = list(re.finditer(_HEADER, patch))
     ends = [header.start() for header in headers[1:]] + [len(patch)]
     return [
-        ((header[1] or "update").lower(), (header[2] or header[3]).strip(), header.end(), end)
-        for header, end in zip(headers, ends, strict=False)
+        (header[1].lower(), header[2].strip(), header.end(), end) for header, end in zip(headers, ends, strict=False)
     ]
 
 

@@ -1,5 +1,6 @@
 """The user's privacy settings, applied to every observation before it leaves a reader."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -30,11 +31,17 @@ class Privacy:
     def call(self, name: str, arguments: dict[str, Any], output: str, cwd: str) -> tuple[dict[str, Any], str]:
         return storable_call(name, arguments, output, self._ignored, cwd, self.locate(cwd)[0])
 
+    def withholds(self, line: str) -> bool:
+        """Whether a line that could not be read as a record names an ignored path or an excluded project."""
+        paths = set(re.findall(r"[^\s\"'\\<>|;&=]{2,300}", line[:100_000]))
+        return any(self._ignored.covers(path, "/", "/") or (path[0] == "/" and self.excludes(path)) for path in paths)
+
     def excludes(self, cwd: str, *other_names: str) -> bool:
-        """Whether `exclude_projects` names this folder, one above it, its main checkout or its URL."""
+        """Whether `exclude_projects` names this folder, one above it, its checkout or its URL, in full or by name."""
         if not self._excluded:
             return False
         names = [name for name in (cwd, *self.locate(cwd)[1:3], *other_names) if name]
+        names += [name.rpartition("/")[2] for name in names]
         return any(is_within(name, entry) or fnmatchcase(name, entry) for entry in self._excluded for name in names)
 
 

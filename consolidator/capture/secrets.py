@@ -15,7 +15,10 @@ _ALNUM = r"[A-Za-z0-9]"
 
 # Prefix, then what follows it. Prefixes are case-sensitive.
 _SHAPES = (
-    (("sk-",), rf"(?:(?:ant|proj|svcacct|admin|or)-{_TOKEN}{{16,}}|(?=[A-Za-z_-]{{0,60}}[0-9A-Z]){_TOKEN}{{20,}})"),
+    (
+        ("sk-",),
+        rf"(?:(?:ant|proj|svcacct|admin|or)-{_TOKEN}{{16,}}|(?={_TOKEN}{{0,60}}?(?:[A-Z]|{_ALNUM}{{20}})){_TOKEN}{{20,}})",
+    ),
     (("sk_live_", "sk_test_", "rk_live_", "rk_test_"), rf"{_ALNUM}{{12,}}"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"[A-Za-z0-9_]{20,}"),
     (("glpat-", "glrt-", "gldt-", "glptt-"), r"[A-Za-z0-9_.-]{16,}"),
@@ -39,7 +42,11 @@ _VALUE = (
 
 # Lower-case keywords, then a pattern whose group `secret` is the credential.
 _CONTEXTS = (
-    (("://",), r"://(?:[^\s:/@]{0,200}+:(?![$<{\[*])|(?=[\w-]{24,500}+@))(?P<secret>[^\s/]{1,500})@(?=[\w\[])"),
+    (("://",), r"://(?:[^\s:/@]{0,200}+:(?![$<{\[*]|\d{1,5}[/?\"'])|(?=[\w-]{24,500}+@))"
+                r"(?P<secret>[^\s@\"]{1,300}+(?:@[^\s@/\"]{1,100}+){0,3})@(?=[\w\[])"),
+    (("identified by",), r"(?i:identified by) [\"'](?P<secret>[^\n\"']{3,})"),
+    (("redis-cli", "gh secret"), r"(?:redis-cli[^\n|;&]{0,200}? -a|gh secret set[^\n|;&]{0,200}? (?:-b|--body))"
+                                 r"[ =][\"']?(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
     (("bearer ",), r"(?i:bearer) ++(?=[A-Za-z._~+/-]{0,200}\d|[\w.~+/-]{20})(?P<secret>[\w.~+/=-]{8,})"),
     (("authorization",), r"(?i:authorization[\"']?: *+[\"']?(?:basic|token|bearer|bot) ++)(?P<secret>[\w.~+/=-]{6,})"),
     (("cookie:",), r"(?i:cookie): *+(?P<secret>[\w.-]{1,80}=[^\n\"']{8,})"),
@@ -51,7 +58,8 @@ _CONTEXTS = (
     ((" -p",), r"(?:(?:mysql|mariadb)[^\n|;&]{0,200}? -p|(?:sshpass|docker login[^\n|;&]{0,100}?) -p ?)"
                 r"[\"']?(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
     (("パスワード", "トークン", "キー", "密码", "密碼"),
-     rf"(?:パスワード|トークン|(?:API|シークレット|アクセス) ?キー|密[码碼]) ?[はが:：=是] ?[「\"'`]?(?!\[)"
+     rf"(?:パスワード|トークン|(?:API|シークレット|アクセス) ?キー|密[码碼]) ?[はがを:：=是][ 　、]{{0,2}}"
+     rf"[「\"'`]?(?!\[)"
      rf"(?=[A-Za-z_.-]{{0,80}}[0-9!@#%^&*]|{_BARE}{{12}})(?P<secret>{_BARE}{{6,}})"),
 )  # fmt: skip
 
@@ -68,10 +76,16 @@ _NAMES = {
     "auth": r"auth(?<=[_.-]auth)",
     "key": r"key(?:(?<=[_. -]key)|" + "|".join(f"(?<={kind}key)" for kind in _KEY_KINDS.split()) + ")",
 }
-_SUFFIX = r"(?:[_-](?:base|value|data|prod|dev|test|live|\d{1,3}))?"
-_ASSIGNED = (
-    rf"""{_SUFFIX}(?:\\?["'])?\]?(?P<sign>[ \t]{{0,20}}(?::=|=>|=(?!=)|:(?!:))[ \t]{{0,20}}| is:? | )(?={_VALUE})"""
+_ABOUT_A_SECRET = (
+    "file|path|dir|url|uri|name|id|ttl|len|count|limit|size|header|type|expir|prefix|field|env|min|max|mode|user"
 )
+_ASSIGNED = (
+    rf"(?P<suffix>(?:[_-](?!{_ABOUT_A_SECRET})[a-z0-9]{{1,20}}+){{0,2}})"
+    r"""(?:\\?["'`])?\]?\**(?:: ?(?:str|string|&str|secretstr)(?= ?=))?"""
+    r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))\**[ \t]{0,20}|(?: (?:for|of|on) [\w. -]{1,30}?)? is:? "
+    rf"""|, ?(?=["'])|>(?=[^\s<]+</)|\n *value: | )(?={_VALUE})"""
+)
+_PLAIN_SUFFIXES = ("", "_base", "_value", "-data", "_prod", "_dev", "_test", "_live", "_staging", "_production")
 _SECRET_KEY = rf"(?:(?i:(?:{_KEY_KINDS.replace(' ', '|')})[_. -]?key)|_KEY)$"
 _LONG_WORD = b"w" * 15
 _WORD_MAP = bytes(
@@ -157,19 +171,34 @@ def _named_values(text: str, lowered: str, keyword: str) -> list[tuple[int, int]
 def _is_credential(text: str, match: re.Match[str], group: str, keyword: str) -> bool:
     value, sign, start = text[match.start(group) : match.end(group)], match["sign"], match.start()
     is_password, name = keyword in ("pass", "pwd"), text[max(0, start - 30) : start + len(keyword)]
-    if len(value) < 4 or (sign == " " and "--" not in name) or _compiled(_NOT_A_VALUE).match(value):
+    if (
+        len(value) < 4
+        or (sign == " " and value.isalpha() and "--" not in name and group == "bare")
+        or _compiled(_NOT_A_VALUE).match(value)
+    ):
         return False
     if keyword == "key" and not _compiled(_SECRET_KEY).search(name):
         return False
     random_looking = len(value) >= 8 and re.search(r"\d", value) and re.search("[A-Za-z]", value) and " " not in value
+    is_variable = name[-len(keyword) :].isupper()
+    if match["suffix"] not in _PLAIN_SUFFIXES and not (is_variable or random_looking):
+        return False
     if sign == " ":
-        return bool(re.search(r"(?:^|\s)--[\w-]*$", name) and (is_password or random_looking) and value[0] != "-")
-    if sign.startswith(" is"):
+        if match.start("sign") > match.end("suffix"):  # the name was quoted, so what follows is prose
+            return False
+        is_option = re.search(r"(?:^|\s)--[\w-]*$", name) and (is_password or random_looking) and value[0] != "-"
+        is_setting = random_looking and (is_password or name.endswith("_" + keyword))
+        return bool(is_option or is_setting or (is_password and is_variable and group != "bare"))
+    if sign.startswith(","):  # a variable's name and its default, or just a list of names
+        return is_variable and re.search(r"\([\"']\w+$", name) is not None and bool(random_looking or is_password)
+    if " is" in sign:
         return bool(random_looking or (is_password and (group != "bare" or re.search(r"\d", value))))
     if group != "bare":
         return is_password or " " not in value
-    if name[-len(keyword) :].isupper() and sign == "=":
+    if is_variable and sign == "=":
         return is_password or not value.startswith(("/", "./", "~/", "os.", "process.env"))
+    if sign == ">":
+        return True
     if _compiled(_CODE).match(value):
         return False
     if is_password:

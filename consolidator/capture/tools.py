@@ -2,14 +2,16 @@
 
 import re
 
-from consolidator.capture.clip import clean
+from consolidator.capture.clip import clean, label
+from consolidator.capture.exposure import Exposure
 from consolidator.capture.ignore import DROPPED, IgnoredPaths
 from consolidator.capture.patches import split_patch
 from consolidator.capture.secrets import REDACTED, drop_blocks, names_a_secret
 from consolidator.capture.shell import command_line
+from consolidator.text.unicode import printable
 
 SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command", "powershell"}
-PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "filename", "file")
+PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "relative_path", "target_file")
 
 # What these print is file content, which the repository has and the memory does not need.
 _ONLY_READS = (
@@ -46,48 +48,54 @@ def storable_call(
     name: str, arguments: dict[str, object], output: str, ignored: IgnoredPaths, cwd: str, root: str
 ) -> tuple[dict[str, object], str]:
     """The arguments and output without ignored content or secrets, and clipped."""
+    workdir = arguments.get("workdir")
+    exposure = Exposure(ignored, workdir if isinstance(workdir, str) and workdir.startswith("/") else cwd, root)
     if name.lower() in SHELL_TOOLS:
-        return _storable_command(arguments, output, ignored, cwd, root)
-    paths = {field: value for field in (*PATH_FIELDS, "glob") if isinstance(value := arguments.get(field), str)}
-    listed = arguments.get("paths")
-    every_path = [*paths.values(), *(map(str, listed) if isinstance(listed, list) else ())]
-    if any(ignored.covers(path, cwd, root) for path in every_path):
-        return {field: clean(path, _FIELD_LIMIT) for field, path in paths.items()}, DROPPED
+        return _storable_command(arguments, output, exposure)
+    paths = [
+        (field, path)
+        for field, value in arguments.items()
+        if _names_a_path(field)
+        for path in (value if isinstance(value, list) else [value])
+        if isinstance(path, str) and "\n" not in path
+    ]
+    if any(exposure.covers(path) for _, path in paths):
+        return {label(field): label(path) for field, path in paths}, DROPPED
     stored = {
-        clean(field, 100): _storable_patch(value, ignored, cwd, root)
+        label(field): _storable_patch(value, exposure)
         if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch")
         else _storable(field, value)
         for field, value in list(arguments.items())[:_MAX_ITEMS]
     }
-    return stored, _storable_output(output, _OTHER_OUTPUT_LIMIT, ignored, cwd, root)
+    return stored, _storable_output(output, _OTHER_OUTPUT_LIMIT, exposure)
 
 
-def _storable_command(
-    arguments: dict[str, object], output: str, ignored: IgnoredPaths, cwd: str, root: str
-) -> tuple[dict[str, object], str]:
+def _names_a_path(field: str) -> bool:
+    return field.lower().endswith(("path", "paths", "file", "files", "filename", "glob", "uri"))
+
+
+def _storable_command(arguments: dict[str, object], output: str, exposure: Exposure) -> tuple[dict[str, object], str]:
     line = command_line(arguments.get("command") or arguments.get("cmd"))
-    if isinstance(workdir := arguments.get("workdir"), str) and workdir.startswith("/"):
-        cwd = workdir
-    path, holds_content = ignored.touched_by(line, cwd, root)
-    stored: dict[str, object] = {"command": clean(f"# {DROPPED} {path}" if holds_content else line, _COMMAND_LIMIT)}
+    path, holds_content = exposure.in_command(line)
+    stored: dict[str, object] = {"command": f"# {DROPPED}" if holds_content else clean(line, _COMMAND_LIMIT)}
     if arguments.get("run_in_background"):
         stored["run_in_background"] = True
     limit = _OTHER_OUTPUT_LIMIT if re.fullmatch(_ONLY_READS, line) else _SHELL_OUTPUT_LIMIT
-    return stored, DROPPED if path else _storable_output(output, limit, ignored, cwd, root)
+    return stored, DROPPED if path else _storable_output(output, limit, exposure, "--heading" in line)
 
 
-def _storable_output(output: str, limit: int, ignored: IgnoredPaths, cwd: str, root: str) -> str:
-    output = ignored.without_content(output, cwd, root)
-    keep = "errors" if limit == _SHELL_OUTPUT_LIMIT else "head"
-    return clean(output, limit, keep, lambda lines: ignored.without_matches(lines, cwd, root))
+def _storable_output(output: str, limit: int, exposure: Exposure, bare_headings: bool = False) -> str:
+    output = exposure.without_sections(printable(output) if "\x1b" in output else output, bare_headings)
+    return clean(output, limit, "errors" if limit == _SHELL_OUTPUT_LIMIT else "head", exposure.without_matches)
 
 
-def _storable_patch(patch: str, ignored: IgnoredPaths, cwd: str, root: str) -> str:
+def _storable_patch(patch: str, exposure: Exposure) -> str:
     """Clips file by file, so that a large patch still names every file."""
+    patch = drop_blocks(patch)
     sections = [
-        f"*** {action.title()} File: {clean(path, _FIELD_LIMIT)}\n"
-        + (DROPPED if ignored.covers(path, cwd, root) else clean(patch[start:end].strip("\n"), _PATCH_FILE_LIMIT))
-        for action, path, start, end in split_patch(drop_blocks(patch))[: _MAX_ITEMS * 4]
+        f"*** {action.title()} File: {label(path)}\n"
+        + (DROPPED if exposure.covers(path) else clean(patch[start:end].strip("\n"), _PATCH_FILE_LIMIT))
+        for action, path, start, end in split_patch(patch)[: _MAX_ITEMS * 4]
     ]
     return "\n".join(["*** Begin Patch", *sections])
 
@@ -100,5 +108,14 @@ def _storable(field: str, value: object, depth: int = 0) -> object:
     if isinstance(value, list):
         return [_storable(field, item, depth + 1) for item in value[:_MAX_ITEMS]]
     if isinstance(value, dict):
-        return {clean(key, 100): _storable(key, item, depth + 1) for key, item in list(value.items())[:_MAX_ITEMS]}
+        return {label(key): _storable(key, item, depth + 1) for key, item in list(value.items())[:_MAX_ITEMS]}
     return value
+
+
+def changed_files(name: str, arguments: dict[str, object]) -> str:
+    """The ends of the paths that a call changes, by which its session can be searched for."""
+    if name == "apply_patch":
+        paths = [path for _, path, _, _ in split_patch(str(arguments.get("command")))]
+    else:
+        paths = [str(arguments["file_path"])] if "file_path" in arguments and name.lower() != "read" else []
+    return "\n".join("/".join(path.split("/")[-2:]) for path in paths)

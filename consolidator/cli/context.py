@@ -9,6 +9,7 @@ import click
 
 from consolidator.cli.output import warn
 from consolidator.config import Config, Home, load_config
+from consolidator.lifecycle.hand_edits import follow_hand_edits
 from consolidator.store.store import Mode, Store, open_store
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -20,6 +21,8 @@ def opened(mode: Mode, home: Home | None = None) -> Iterator[tuple[Store, Config
     config = load_config(home)
     with open_store(home, mode, datetime.now().astimezone(), os.environ) as store:
         try:
+            if mode != "inspect" and not store.is_dry_run:
+                follow_hand_edits(store)
             yield store, config
         finally:
             for notice in store.notices:

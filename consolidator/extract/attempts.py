@@ -8,6 +8,7 @@ from consolidator.extract.facts import Outcome
 from consolidator.extract.outcomes import error_line, outcome_of
 from consolidator.extract.steps import Step
 
+_SILENCE = ("", "(Bash completed with no output)", "(No content)")
 _VERBOSITY = {"-v", "-vv", "-q", "-qq", "-x", "-s", "--verbose", "--quiet", "--silent", "--no-header", "-count=1"}
 
 
@@ -26,6 +27,7 @@ class Attempt:
     parts: tuple[Part, ...]
     outcome: Outcome
     error: str
+    output: str
 
     @property
     def text(self) -> str:
@@ -64,6 +66,14 @@ def attempt_in(step: Step) -> Attempt | None:
     # In `check && grep ...` a failure may be the later command's.
     masked = masked or bool(tool.exit_code and working[-1][0] < len(step.commands) - 1)
     outcome = outcome_of(tool.output, tool.exit_code, masked)
+    # Compilers and linters say nothing when all is well, and `| tail` hides nothing that they do say.
+    only_trimmed = all(
+        words[:1] in (["head"], ["tail"], ["cat"], ["tee"]) for _, words in step.commands[working[-1][0] + 1 :]
+    )
+    if outcome == "unknown" and only_trimmed and not tool.exit_code and tool.output.strip() in _SILENCE:
+        outcome = "passed" if tool.status == "done" and (masked or tool.exit_code == 0) else outcome
     if tool.input.get("run_in_background") or (tool.status == "error" and outcome == "passed" and not masked):
         outcome = "unknown"
-    return Attempt(tuple(part for _, part in working), outcome, error_line(tool.output) if outcome == "failed" else "")
+    return Attempt(
+        tuple(part for _, part in working), outcome, error_line(tool.output) if outcome == "failed" else "", tool.output
+    )

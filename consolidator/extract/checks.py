@@ -47,7 +47,8 @@ class Checks:
             text, narrow = " && ".join(part.text for part in parts), any(part.narrow for part in parts)
             check = self._checks[key] = Check(text, parts[-1].kind, attempt.outcome, runs=0, narrow=narrow)
         check.runs += 1
-        if attempt.outcome != "unknown":
+        # After a run with no clear result, nobody knows that it still fails.
+        if attempt.outcome != "unknown" or check.outcome == "failed":
             check.outcome, check.error = attempt.outcome, attempt.error
             check.command = " && ".join(part.text for part in parts)
         if attempt.outcome == "failed":

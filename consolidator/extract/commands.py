@@ -13,6 +13,7 @@ _LAUNCHER_PAIRS = {
     ("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run"), ("bundle", "exec"), ("pnpm", "exec"),
     ("pnpm", "dlx"), ("npm", "exec"), ("python", "-m"), ("python3", "-m"), ("py", "-m"),
 }  # fmt: skip
+_IN_A_CONTAINER = re.compile(r"docker(?:[ -]compose)? (?:exec|run) (?:-[ewuv] \S+ |-\S+ )*\S+ (?=\S)")
 _ENVIRONMENTS = {"nix", "doppler", "mise", "op", "dotenv", "direnv", "devbox", "infisical"}
 _OPTIONS_WITH_VALUE = {"--filter", "-F", "-C", "--cwd", "--prefix", "--dir", "-w", "--with", "--extra", "--group",
                        "--project", "-f", "-p", "-c", "-j", "--python"}  # fmt: skip
@@ -23,6 +24,7 @@ _HAVE_TASKS = TASK_RUNNERS | {
     "flutter", "dart", "zig", "bazel", "sbt", "composer", "rails", "docker", "nix", "next", "vite", "playwright",
     "cabal", "stack", "dune", "goreleaser", "terraform", "helm", "uv", "poetry", "manage.py",
 }  # fmt: skip
+_TAKE_MANY_GOALS = {"mvn", "mvnw", "gradle", "gradlew", "sbt"}
 _TASKS = (
     ("test", re.compile(r"(?:^|[:_-])(?:tests?|spec|e2e|nextest|verify)(?:$|[:_-])")),
     ("types", re.compile(r"type-?check|check[:-]types|^tsc$|^mypy$")),
@@ -100,6 +102,8 @@ def core(words: list[str]) -> list[str]:
                 at += 1
         elif program in _LAUNCHERS or (program, following) in _LAUNCHER_PAIRS:
             at = _after_options(words, at + (1 if program in _LAUNCHERS else 2))
+        elif container := _IN_A_CONTAINER.match(" ".join(words[at : at + 12])):
+            at += container[0].count(" ")
         elif (
             program in _ENVIRONMENTS and following != "run" * (program == "mise") and (inner := _inner_start(words, at))
         ):
@@ -110,7 +114,7 @@ def core(words: list[str]) -> list[str]:
 
 
 def _after_options(words: list[str], at: int) -> int:
-    while at < len(words) and words[at].startswith("-"):
+    while at < len(words) and words[at].startswith(("-", "+")):
         at += 2 if words[at] in _OPTIONS_WITH_VALUE else 1
     return at
 
@@ -135,6 +139,10 @@ def check_kind(words: list[str]) -> str:
         return check_kind([posixpath.basename(words[1]), *words[2:]])
     if program in _CHECKERS:
         return "test" if program == "xcodebuild" and "test" in words else _CHECKERS[program]
+    if program in _TAKE_MANY_GOALS and len(words) > 1:
+        goals = [re.sub("(?<=[a-z])(?=[A-Z])", "-", word).lower() for word in words[1:] if not word.startswith("-")]
+        goals += ["build"] * (program.startswith("mvn") and "install" in goals)
+        return next((kind for kind, name in _TASKS if any(map(name.search, goals))), "")
     if program in _HAVE_TASKS:
         task = subcommand(words)
         if task in _CHECKERS or (not task and program == "make"):
@@ -162,7 +170,7 @@ def only_looks(words: list[str]) -> bool:
 
 def changes_something(words: list[str]) -> bool:
     """Whether the command may mend a failure: it installs, generates, formats, starts, moves or removes."""
-    if not words:
+    if not words or (words[0] in _TAKE_MANY_GOALS and check_kind(words)):
         return False
     if words[0] == "git":
         if subcommand(words) == "config" and sum(not word.startswith("-") or "unset" in word for word in words) < 4:

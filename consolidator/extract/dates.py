@@ -7,10 +7,8 @@ from consolidator.extract.lexicon import pattern
 from consolidator.text.prose import flatten
 
 ISO_DATE = re.compile(r"(?<![\w./-])\d{4}-\d\d-\d\d(?![\d-])", re.ASCII)
-_DAYS_AWAY = {
-    "today": 0, "tonight": 0, "this morning": 0, "yesterday": -1, "last night": -1, "tomorrow": 1,
-    "今日": 0, "本日": 0, "今朝": 0, "昨日": -1, "昨夜": -1, "一昨日": -2, "明日": 1, "今天": 0, "昨天": -1, "明天": 1,
-}  # fmt: skip
+_QUOTED = re.compile(r'“[^”]{0,2000}”|"[^"]{0,2000}"|「[^」]{0,2000}」|`[^`]{0,2000}`')
+_YESTERDAY = re.compile(r"(?i)(?<=\bfrom )yesterday\b|(?<=\bsince )yesterday\b")
 
 
 def is_real_date(text: str) -> bool:
@@ -22,25 +20,21 @@ def is_real_date(text: str) -> bool:
 
 
 def relative_date_in(text: str) -> str:
-    found = pattern("relative_dates").search(text)
+    """Words in quotation marks are someone else's, and do not count."""
+    found = pattern("relative_dates").search(_QUOTED.sub(" ", text))
     return found[0] if found else ""
 
 
 def impossible_date_in(text: str) -> str:
-    return next((found for found in ISO_DATE.findall(text) if not is_real_date(found)), "")
+    return next((found for found in ISO_DATE.findall(_QUOTED.sub(" ", text)) if not is_real_date(found)), "")
 
 
 def pin_dates(text: str, day: str) -> str:
-    """`text` with `yesterday` as the date that it meant on `day`, and with vaguer phrases left out."""
-
-    def pinned(match: re.Match[str]) -> str:
-        away = _DAYS_AWAY.get(match[0].lower())
-        if away is None or day < "0002":
-            return "\0"
-        before, after = match.string[: match.start()], match.string[match.end() :]
-        is_adverb = match[0].isascii() and not re.search(r"(?i)(?:^|\b(?:from|of|since|for|by|until) )$", before[-8:])
-        return "on " * (is_adverb and after[:1] not in ("'", "’")) + str(date.fromisoformat(day[:10]) + timedelta(away))
-
-    text = ISO_DATE.sub(lambda match: match[0] if is_real_date(match[0]) else match[0].replace("-", "/"), text)
-    text = pattern("relative_dates").sub(pinned, text)
-    return flatten(re.sub(r"(?:\b(?:from|in|of|since|during|for) )?(?:the )?\0(?:'s|の)?", "", text))
+    """The user's words, fit for a title. `Today` may be a tab's name, so it is quoted rather than replaced."""
+    if day >= "0002":
+        text = _YESTERDAY.sub(str(date.fromisoformat(day[:10]) - timedelta(1)), text)
+    pieces = re.split(f"({_QUOTED.pattern})", text)
+    for index in range(0, len(pieces), 2):
+        piece = ISO_DATE.sub(lambda match: match[0] if is_real_date(match[0]) else f"“{match[0]}”", pieces[index])
+        pieces[index] = pattern("relative_dates").sub(r"“\g<0>”", piece)
+    return flatten("".join(pieces))

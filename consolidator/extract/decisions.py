@@ -12,40 +12,45 @@ from consolidator.text.prose import flatten, shorten, weight
 
 _MAX_PROMPT = 2500
 """Longer prompts are specifications or pasted documents."""
+_MAX_IN_A_PROMPT = 3
 _MAX_QUOTE = 400
 _MIN_WEIGHT = 16
 
 
-def decision_in(prompt: str, time: str, previous_reply: str) -> Decision | None:
-    if len(prompt) > _MAX_PROMPT:
-        return None
-    said = own_sentences(prompt)
+def decisions_in(prompt: str, time: str, previous_reply: str) -> list[Decision]:
+    said = own_sentences(prompt) if len(prompt) <= _MAX_PROMPT else []
+    found = []
     for index, sentence in enumerate(said):
+        following = said[index + 1 : index + 4]
         if not _settles(sentence):
             continue
-        following = said[index + 1 : index + 4]
         quote = _quote(prompt, sentence, following)
         reason = _reason(sentence, following[:1] if following and following[0] in quote else [])
         context = _chosen_option(sentence, previous_reply)
         title = context or _choice(quote if weight(sentence) < 2 * _MIN_WEIGHT else sentence, reason)
         if context or _names_its_subject(quote):
-            entities = named_in(f"{quote} {context}")[:8]
-            return Decision(
-                as_title(title, time), shorten(quote, _MAX_QUOTE), time, shorten(reason, 200), context, entities
-            )
-    return None
+            quote, entities = shorten(quote, _MAX_QUOTE), named_in(f"{quote} {context}")[:8]
+            found.append(Decision(as_title(title, time), quote, time, shorten(reason, 200), context, entities))
+    return found[:_MAX_IN_A_PROMPT]
 
 
 def _settles(sentence: str) -> bool:
     plain = without_openers(sentence)
     if is_question(sentence) or says("undecided", plain):
         return False
-    if says("decision", sentence) or says("decision", plain):
+
+    def has(cue: str) -> bool:
+        return says(cue, sentence) or (plain != sentence and says(cue, plain))
+
+    if has("decision"):
         return True
-    if not (says("choosing", sentence) or says("choosing", plain)) or says("standing", sentence):
+    needed = 1 if has("leaning") else 2 if has("choosing") else 3 if has("alternative") else 0
+    if not needed or has("absolute") or has("lasting") or has("reproach"):
         return False
-    names_technology = any(name.lower() in technologies().spellings for name in named_in(sentence))
-    return says("alternative", sentence) + says("reason", sentence) + names_technology >= 2
+    names_technology = any(
+        name.lower() in technologies().spellings or name in technologies().exact for name in named_in(sentence)
+    )
+    return has("alternative") + has("reason") + names_technology >= needed
 
 
 def _quote(prompt: str, sentence: str, following: list[str]) -> str:

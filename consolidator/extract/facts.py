@@ -79,6 +79,20 @@ class Decision:
 
 
 @dataclass(slots=True)
+class Correction:
+    """A sentence of the user's that may be a standing rule."""
+
+    sentence: str
+    quote: str
+    time: str
+    score: float
+    reasons: list[str]
+    standing: bool = False
+    """The user said plainly that it holds from now on."""
+    headless: bool = False
+
+
+@dataclass(slots=True)
 class SessionFacts:
     id: str
     agent: str
@@ -87,7 +101,7 @@ class SessionFacts:
     start: str
     end: str
     prompts: int
-    tool_calls: int
+    events: int
     asked: list[str]
     closing: list[str]
     ending: Literal["", "interrupted", "unanswered"]
@@ -101,6 +115,7 @@ class SessionFacts:
     entities: list[Entity]
     fixes: list[Fix]
     decisions: list[Decision]
+    corrections: list[Correction]
 
     @property
     def date(self) -> str:

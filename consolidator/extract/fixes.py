@@ -99,7 +99,12 @@ class Fixes:
             if failure.parts:
                 continue
             self._open.remove(failure)
-            for fix in failure.fixes:
+            # The same command, run with another variable: that is what changed.
+            first_word = attempt.parts[0].text.partition(" ")[0]
+            if "=" in first_word and first_word not in failure.fixes[-1].command:
+                failure.fixes[-1].remedies.append(Remedy(command=shorten(attempt.text, 200)))
+            # What the passing run prints too was only a log line.
+            for fix in (fix for fix in failure.fixes if fix.error not in attempt.output):
                 if fix.remedies and len(self._found) < _MAX_FIXES:
                     # The file that the error names is the likeliest cause.
                     fix.remedies.sort(key=lambda remedy: bool(remedy.path) and basename(remedy.path) not in fix.error)

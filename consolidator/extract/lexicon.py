@@ -29,6 +29,11 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{alternative})" for alternative in alternatives), re.IGNORECASE | re.ASCII)
 
 
+@cache
+def groups(name: str) -> list[frozenset[str]]:
+    return [frozenset(line.split()) for language in _languages() for line in language.get(name, [])]
+
+
 def says(name: str, text: str) -> bool:
     return pattern(name).search(text) is not None
 

@@ -2,6 +2,7 @@
 
 import re
 
+from consolidator.capture.ignore import DROPPED
 from consolidator.extract.facts import Outcome
 from consolidator.text.prose import flatten, shorten
 
@@ -25,6 +26,7 @@ _ERROR_LINES = tuple(
             r"^(?:E +)?(?:[\w.]{0,80}(?:Error|Exception))(?: \[\w+\])?: \S",
             r"\berror(?:\[\w+\]| TS\d+): \S|: (?:fatal )?error: \S|^panic: |panicked at",
             r"^\S{1,200}\.\w{1,5}:\d+(?::\d+)?: \S|^\d+:\d+ +error +\S",
+            r"^\[ERROR\] \S+\.\w+:\[\d|^e: \S",
             r"^E {2,}\S",
             r"^(?:\(fail\)|●|✗|×) \S",
             r"^(?:(?:error|fatal|ERROR|FATAL)\b:?|\[ERROR\]|npm (?:ERR!|error)) *\S",
@@ -38,14 +40,26 @@ _SAYS_NOTHING = re.compile(
     r"(?i)^exit code|script \"[^\"]*\" exited|task failed|command (?:failed|finished with)|some errors were emitted"
     r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile"
     r"|aborting due|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|━━━|───"
+    r"|COMPILATION ERROR|^> Task \S+ FAILED|^FAILURE: Build|BUILD FAIL|content of an ignored path"
 )
-_BARE_COMPARISON = re.compile(r"(?:AssertionError:?|assert|expected|to|be|equal|True|False|None|[\W\d]++)++")
-_FAILED_TEST = re.compile(r"(?m)^ ?(?:FAILED \S+::|FAIL +\S+ > |FAIL: |_{3,} )([^\n]+?)(?: - | _{3,}| \(|$)")
+_BANNER = re.compile(r"panicked at \S+$|Test suite failed to run$|What went wrong:$")
+_BARE_COMPARISON = re.compile(
+    r"(?:AssertionError:?|Object\.is equality|assertion|assert|left|right|failed|error"
+    r"|expected|to|be|equal|True|False|None|[\W\d]++)++"
+)
+_FAILED_TEST = re.compile(
+    r"(?m)^ ?(?:---- |FAILED \S+::|FAIL +\S+ > |FAIL: |_{3,} )([^\n]+?)(?: - | stdout -| _{3,}| \(|$)"
+)
 _OWN_GAP = re.compile(r"(?m)^\[…\]$")
 _FOREIGN_GAP = re.compile(r"(?m)^.*\n[.… ]*\[(?:[\w ]{0,30} )?(?:clipped|truncated)\][.… ]*\n.*$")
 _VARIABLE_PARTS = (
     (re.compile(r"^E +"), ""),
-    (re.compile(r"^\S+?\.\w{1,5}(?::\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"), ""),
+    (
+        re.compile(
+            r"^(?:\[ERROR\] |e: )?\S+?\.\w{1,5}(?::\[\d+,\d+\]|:\d+:\d+ (?!-)|:\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"
+        ),
+        "",
+    ),
     (re.compile(r"(?<![\w.@:/-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
     (re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f][0-9a-f-]{6,}\b"), "#"),
     (re.compile(r"\(?\b\d[\d.]* ?m?s\b\)?"), ""),
@@ -67,7 +81,7 @@ def outcome_of(output: str, exit_code: int | None, status_is_masked: bool) -> Ou
 def error_line(output: str) -> str:
     """The one line of a failed command's output that says best what went wrong."""
     every_line = [line[:400] for line in whole_lines(output)]
-    lines = [line for line in every_line if not _SAYS_NOTHING.search(line)]
+    lines = [line for line in _with_messages(every_line) if not _SAYS_NOTHING.search(line)]
     # Python prints the error that ended it last; compilers and test runners print the first cause first.
     ordered = lines[::-1] if "Traceback (most recent" in output else lines
     for pattern in _ERROR_LINES:
@@ -76,8 +90,16 @@ def error_line(output: str) -> str:
                 line = _VARIABLE_PARTS[2][0].sub("", line)
                 return _with_test_name(shorten(re.sub(r"^E +", "", line), 200), output)
     # Of a long output, the last line is a summary. A short one is all that the command had to say.
-    said = lines or [line for line in every_line if not line.lower().startswith("exit code")]
+    said = lines or [line for line in every_line if not line.lower().startswith("exit code") and line != DROPPED]
     return shorten(said[-1], 200) if said and len(every_line) <= 3 else ""
+
+
+def _with_messages(lines: list[str]) -> list[str]:
+    """A banner is replaced by the line after it, which has the message."""
+    return [
+        f"error: {following}" if _BANNER.search(line) and following else line
+        for line, following in zip(lines, [*lines[1:], ""], strict=False)
+    ]
 
 
 def _with_test_name(error: str, output: str) -> str:

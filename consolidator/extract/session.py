@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from consolidator.extract.attempts import attempt_in
 from consolidator.extract.changes import Changes, Todos
 from consolidator.extract.checks import Checks
-from consolidator.extract.decisions import decision_in
+from consolidator.extract.corrections import Corrections
+from consolidator.extract.decisions import decisions_in
 from consolidator.extract.entities import Entities
 from consolidator.extract.facts import Decision, SessionFacts
 from consolidator.extract.fixes import Fixes
@@ -36,7 +37,7 @@ class _Extraction:
         self.session = session
         self.counts: Counter[str] = Counter()
         self.requests, self.changes, self.todos = Requests(), Changes(), Todos()
-        self.checks, self.fixes = Checks(), Fixes()
+        self.checks, self.fixes, self.corrections = Checks(), Fixes(), Corrections()
         self.entities = Entities(posixpath.basename(session.folder))
         self.decisions: dict[str, Decision] = {}
         self.context: dict[str, str] = {}
@@ -58,8 +59,11 @@ class _Extraction:
             self.reply = observation.text
             self.entities.see_text(observation.text, "reply")
             self.fixes.see_reply(observation.text)
+            self.corrections.see_reply(observation.text)
         elif kind == "tool":
             self._see_tool(observation)
+        else:
+            self.corrections.see_interrupt()
         self.last_kind = kind
 
     def _see_context(self, observation: Observation) -> None:
@@ -74,7 +78,10 @@ class _Extraction:
         if prompt.origin != "answer":
             self.requests.see_prompt(prompt.text, prompt.time)
         self.entities.see_text(prompt.text, "prompt")
-        if len(self.decisions) < _MAX_DECISIONS and (decision := decision_in(prompt.text, prompt.time, self.reply)):
+        self.corrections.see_prompt(prompt)
+        for decision in (
+            decisions_in(prompt.text, prompt.time, self.reply) if len(self.decisions) < _MAX_DECISIONS else []
+        ):
             self.decisions.setdefault(decision.title.lower(), decision)
         if self.reply:
             self.final_replies.append(self.reply)
@@ -87,6 +94,7 @@ class _Extraction:
             self.checks.see(attempt)
         self.fixes.see(step, attempt)
         self.changes.see(step)
+        self.corrections.see_step(step)
         self.entities.see_step(step, attempt.error if attempt else "")
         self.requests.see_edits(len(step.edits))
         if observation.tool and not observation.origin:
@@ -102,7 +110,7 @@ class _Extraction:
             start=self.start,
             end=self.end,
             prompts=self.counts["prompt"],
-            tool_calls=self.counts["tool"],
+            events=self.counts.total(),
             asked=self.requests.result(),
             closing=_closing_words([*self.final_replies, self.reply]),
             ending="interrupted" if self.last_kind == "interrupt" else "unanswered" if unanswered else "",
@@ -116,6 +124,7 @@ class _Extraction:
             entities=self.entities.result(),
             fixes=self.fixes.result(),
             decisions=list(self.decisions.values()),
+            corrections=self.corrections.result(),
         )
 
     def _title(self) -> str:

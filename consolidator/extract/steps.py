@@ -17,6 +17,7 @@ OUTSIDE = "…/"
 _WRITE_TOOLS = {"write", "write_file", "create_file"}
 _EDIT_TOOLS = {"edit", "multiedit", "notebookedit", "replace", "edit_file", "str_replace"}
 _NESTED_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.?worktrees)/[^/]+/")
+_SCRIPT_TARGET = re.compile(r"""(?:Path\(|open\(|\b(?:p|path|fn|file) ?= ?)["']([\w./-]+\.\w+)["']""")
 _SCRATCH = re.compile(r"^(?:/private)?/(?:tmp|var/folders|dev|proc)/|/\.(?:claude|codex)/|/\.git/|[$*?~`]")
 
 
@@ -123,6 +124,8 @@ def _shell_edits(step: Step, tool: ToolCall) -> list[Edit]:
             found = [Edit(words[-1], added=command.heredoc)]
         elif program in ("sed", "perl") and any(re.match(r"-\w?i|--in-place", word) for word in words[1:4]):
             found = [Edit(word) for word in words[3:] if re.fullmatch(r"[\w@./-]+\.\w+", word) and word[:2] != "s/"]
+        elif program.startswith("python") and re.search(r"\.write(?:_text)?\(", script := command.heredoc or words[-1]):
+            found = [Edit(path) for path in dict.fromkeys(_SCRIPT_TARGET.findall(script))]
         elif words[:2] == ["git", "rm"] and "--cached" not in words:
             found = [Edit(word, "delete") for word in words[2:] if not word.startswith("-")]
         for edit in found:

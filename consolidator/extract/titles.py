@@ -19,7 +19,7 @@ def as_title(sentence: str, time: str) -> str:
     text = re.sub(r"https?://\S+/(?:pull|issues)/(\d+)\S*", r"#\1", sentence[:600])
     text = re.sub(r"https?://([^/\s]+)\S*", r"\1", text)
     text = re.sub(r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]*\]|^/[\w:-]+ ", "", text)
-    plain = without_openers(pin_dates(text, time))
+    plain = without_openers(flatten(text))
     # `Can you fix it?` was a request; `Why does it fail?` is still a question.
     ending = " .。!！:,、" + ("?？" if re.match(r"(?i)(?:\w+,? )?(?:can|could|would|will) (?:you|we)", text) else "")
     plain = plain.rstrip(ending)
@@ -32,7 +32,7 @@ def as_title(sentence: str, time: str) -> str:
             for m in re.finditer(r",? (?:because|so that|since|which|but|and then|until) | - |[,;:] |、|，|\.\.", plain)
         ]
         plain = plain[: max((end for end in clause_ends if limit // 2 <= end <= limit), default=len(plain))]
-    return capitalize(shorten(plain, limit)) if plain else ""
+    return pin_dates(capitalize(shorten(plain, limit)), time) if plain else ""
 
 
 def title_from(prompt: str, time: str) -> tuple[str, bool]:

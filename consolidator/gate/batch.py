@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.capture.secrets import redact
 from consolidator.gate.paths import Names, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
 from consolidator.gate.subject import Context, Subject
@@ -33,7 +34,7 @@ class Approved:
 
 def judge(subject: Subject) -> list[Refusal]:
     verdicts = ((name, rule(subject)) for name, rule in RULES_FOR_ALL.items())
-    return [Refusal(name, message, str(subject.path)) for name, message in verdicts if message]
+    return [Refusal(name, message, redact(str(subject.path))) for name, message in verdicts if message]
 
 
 class Batch:

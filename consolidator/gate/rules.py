@@ -12,7 +12,7 @@ from consolidator.notes.markdown import CODE_SPAN, LINK_TARGET, outside_code, un
 from consolidator.text.prose import shorten
 
 MAX_ENTRY_BYTES = 50_000
-_NOT_PROSE = re.compile(r'“[^”]{0,2000}”|"[^"]{0,2000}"|「[^」]{0,2000}」|<!--.{0,2000}?-->|https?://\S+')
+_NOT_PROSE = re.compile(r"<!--.{0,2000}?-->|https?://\S+")
 _INCIDENT = re.compile(r"(?i)\W{0,4}(?:why|incident|理由|事例|経緯)\W{0,4}[:：]")
 
 
@@ -48,11 +48,11 @@ def format_(subject: Subject) -> str | None:
 def date(subject: Subject) -> str | None:
     if subject.path.suffix != ".md":
         return None
-    prose = "\n".join(_own_prose(subject))
-    if phrase := relative_date_in(prose):
-        return f"“{phrase}” will mean nothing later. Write the date as YYYY-MM-DD."
-    if impossible := impossible_date_in(prose):
-        return f"{impossible} is not a date. Write the real one as YYYY-MM-DD."
+    for line in _own_prose(subject):
+        if phrase := relative_date_in(line):
+            return f"“{phrase}” will mean nothing later. Write the date as YYYY-MM-DD."
+        if impossible := impossible_date_in(line):
+            return f"{impossible} is not a date. Write the real one as YYYY-MM-DD."
     if subject.note and not subject.note.date:
         lines = [line for line in subject.added if line.startswith(">") or _INCIDENT.match(line)]
         if lines:
@@ -61,7 +61,7 @@ def date(subject: Subject) -> str | None:
 
 
 def _own_prose(subject: Subject) -> list[str]:
-    """The added lines, less whatever quotes someone else: block quotes, quotation marks and code."""
+    """The added lines, less block quotes and code."""
     added, document = set(subject.added), subject.document
     lines = [line for line in outside_code(document.body) if line in added and not line.lstrip().startswith(">")]
     lines = [line for line in lines if not line.startswith(("keywords:", "triggers:"))]

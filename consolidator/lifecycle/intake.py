@@ -87,6 +87,9 @@ class Intake:
         ledger.add(self._allowed(reading))
         allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
         ledger.meet(allowed)
+        for session in reading.sessions.values():
+            if session.url and session.folder and self._privacy.excludes("", session.url):
+                ledger.exclude_folder(session.folder, session.url)
         cursor, stamp = reading.cursor, source.stamp
         if report.excluded > excluded_before or len(allowed) < len(reading.sessions):
             cursor, stamp = Cursor(cursor.format), stamp + self._exclusions  # its state would hold excluded text
@@ -118,11 +121,12 @@ class Intake:
         if not self._has_exclusions:
             return False
         known = self._projects.find(session)
-        return self._privacy.excludes(session.cwd, session.folder, session.url, known.url if known else "")
+        url = session.url or (known.url if known else "") or self._store.ledger.excluded_url(session.folder)
+        return self._privacy.excludes(session.cwd, session.folder, url)
 
     def _consume(self, source: Source, reading: Reading) -> None:
         if reading.bad_lines and not self._store.is_dry_run:
-            kept = set_aside(source.path, reading.bad_lines, self._store.home.root / "rejected")
+            kept = set_aside(source.path, reading.bad_lines, self._store.home.rejected, self._privacy.withholds)
             self._report.warnings.append(Problem(label(str(source.path)), f"its bad lines were set aside in {kept}"))
         self._store.consume(source.path, source.stamp)
 

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.extract.facts import SessionFacts
 from consolidator.gate.batch import Batch
 from consolidator.lifecycle.rendering import render
 from consolidator.model import Write
+from consolidator.notes import frontmatter
+from consolidator.notes.markdown import linked_paths
 from consolidator.notes.merge import merge, unmerged_notice
-from consolidator.notes.names import slug
-from consolidator.notes.page import FOLDERS, OVERVIEW, PageKey, Place
+from consolidator.notes.page import FOLDERS, OVERVIEW, PageKey, Place, file_name, is_as_generated
 from consolidator.store.projects import Projects
 from consolidator.store.store import Store
 from consolidator.store.written import Generated
@@ -39,10 +41,12 @@ class PagePlanner:
         self._found: dict[PageKey, list[_Existing]] = {}
         self._planned: dict[PageKey, Path | None] = {}
         self._second_choices: dict[PageKey, Path] = {}
+        self._stale: set[PageKey] = set()
         self._claimed: set[str] = set()
 
     def update(self, pages: Iterable[PageKey]) -> None:
         facts, stale = self._store.facts, {*pages, OVERVIEW}
+        self._stale = stale
         for page in sorted(stale):
             self._planned[page] = self._choose_path(page)
         # A page that appears, moves or goes changes the links in the pages of its sessions.
@@ -51,6 +55,7 @@ class PagePlanner:
                 linking = {key for _, key in facts.pages_of(session)} if page.kind != "topic" else set()
                 stale |= {PageKey("session", session), *linking}
         for page in sorted(stale - self._planned.keys()):
+            self._found.pop(page, None)
             self._planned[page] = self._current_path(page)
         for page in sorted(stale):
             self._write(page)
@@ -66,10 +71,30 @@ class PagePlanner:
             places = [found for found in self._store.index.paths_with_id(page.id) if found[0] in self._scopes]
             # The user may have removed the page's frontmatter.
             places += [(s, item.path) for s, item in written.items() if s not in dict(places) and item.path.is_file()]
-            found = [_Existing(scope, path, written.get(scope)) for scope, path in places]
+            found = [
+                _Existing(scope, path, self._base(page, scope, path, written.get(scope))) for scope, path in places
+            ]
             found.sort(key=lambda e: (e.scope != self._scope, e.generated is None or e.generated.path != e.path))
             self._found[page] = found
         return self._found[page]
+
+    def _base(self, page: PageKey, scope: str, path: Path, stored: Generated | None) -> Generated | None:
+        """What we last wrote. After the database is restored or lost, the page is newer than our record of it."""
+        if stored and stored.path == path and page not in self._stale:
+            return stored
+        text = self._batch.read(path) or ""
+        if (stored and stored.text == text) or not is_as_generated(text):
+            return stored
+        return Generated(page.id, scope, path, text) if self._ledger_has_all_of(page, path, text) else None
+
+    def _ledger_has_all_of(self, page: PageKey, path: Path, text: str) -> bool:
+        """Whether drawing the page afresh would lose nothing."""
+        facts = self._store.facts
+        if page.kind == "session":
+            known = facts.occurrences(self._scope, page, SessionFacts, 1)
+            return bool(known) and known[0][1].events >= int(frontmatter.parse(text).text("events") or 0)
+        linked = filter(None, map(self._store.index.at, linked_paths(text, path)))
+        return all(facts.origin(self._scope, PageKey("session", note.session)) for note in linked if note.session)
 
     def _current_path(self, page: PageKey) -> Path | None:
         return next((existing.path for existing in self._existing(page)), None)
@@ -105,8 +130,10 @@ class PagePlanner:
         origin = self._store.facts.origin(self._scope, page)
         if origin is None:
             return folder / "README.md"
-        name = slug(origin.title) if page.kind == "topic" else f"{origin.date}-{slug(origin.title)}"
+        name = file_name(page.kind, origin.date, origin.title)
         names = [name, *(f"{name}-{digest(page.id)[:length]}" for length in (6, 24))]
+        if page.kind != "topic" and self._store.facts.namesakes(self._scope, page.kind, name)[0] != page:
+            del names[0]
         for path in (folder / FOLDERS[page.kind] / f"{name}.md" for name in names):
             if (existing and path == existing.path) or (
                 self._batch.is_free(path) and fold(str(path)) not in self._claimed

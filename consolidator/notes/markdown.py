@@ -4,7 +4,7 @@ import os
 import re
 from functools import lru_cache
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from consolidator.capture.secrets import redact
 from consolidator.text.prose import flatten
@@ -16,7 +16,7 @@ _ACTIVE = re.compile(
 )
 _ESCAPED = re.compile(rf"{_CODE_SPAN}|\\(?P<char>[!-/:-@\[-`{{-~])")
 _OPENS_A_BLOCK = re.compile(r"#+(?: |$)|>|~~~|[-=_*]{3,}$")
-LINK_TARGET = re.compile(r"(?<=\])\([^()\s]{1,1000}\)")
+LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\s]{1,1000}|<[^<>\n]{1,1000}>|[^()\n]{1,300}\.md)\)")
 
 
 @lru_cache(maxsize=4096)
@@ -60,6 +60,11 @@ def link_target(target: Path, source: Path) -> str:
     (folder, name), start = os.path.split(target), os.path.dirname(source)
     relative = _way(folder, start) + name
     return re.sub(r"[\s()<>#%?]", lambda match: quote(match[0]), relative)
+
+
+def linked_paths(text: str, source: Path) -> list[Path]:
+    targets = (unquote(target[1:-1].strip("<>").partition("#")[0]) for target in LINK_TARGET.findall(text))
+    return [Path(os.path.normpath(source.parent / target)) for target in targets if target and "://" not in target]
 
 
 @lru_cache(maxsize=256)

@@ -43,7 +43,7 @@ def merge(base: str | None, ours: str, theirs: str) -> tuple[str, list[str]]:
             if line in their_own:
                 continue
             if our_keys.get(index) in settled or (index < our_head and (not their_head or line == "---")):
-                unmerged += [line] if base is not None else []
+                unmerged += [line] if base is not None and not line.startswith(("checksum:", "events:")) else []
             elif index < our_head:
                 inserted.setdefault(min(max(at, 1), their_head - 1), []).append(line)
             else:

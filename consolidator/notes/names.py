@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from consolidator.capture.secrets import find_secrets
 from consolidator.text.prose import digest, fold
 
 _MAX_BYTES = 100
@@ -16,5 +17,7 @@ def slug(text: str, limit: int = 60) -> str:
     if len(name) > limit:
         name = name[:limit].rpartition("-")[0] if "-" in name[limit // 2 : limit] else name[:limit]
     name = name.encode()[:_MAX_BYTES].decode(errors="ignore").strip("-")
+    if find_secrets(name):  # joining words with hyphens can make the shape of a token
+        name = ""
     # Clients load `CLAUDE.md` and its kin as instructions, wherever they lie.
     return f"{name}-notes" if _RESERVED.fullmatch(name) else name or digest(text)[:8]

@@ -1,16 +1,20 @@
 """What all pages share: frontmatter, sections and links."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from consolidator.capture.secrets import redact
 from consolidator.extract.dates import impossible_date_in, relative_date_in
 from consolidator.extract.facts import Entity
 from consolidator.notes import frontmatter
 from consolidator.notes.markdown import code, escape, link, one_line
+from consolidator.notes.names import slug
 from consolidator.text.prose import digest
 
+_CHECKSUM = re.compile(r'(?m)^checksum: "(\w+)"\n')
 FOLDERS = {"session": "sessions", "decision": "decisions", "fix": "fixes", "topic": "topics"}
 
 
@@ -34,6 +38,10 @@ class PageKey:
 
 
 OVERVIEW = PageKey("overview")
+
+
+def file_name(kind: str, time: str, title: str) -> str:
+    return slug(title) if kind == "topic" else f"{time[:10]}-{slug(title)}" if kind in FOLDERS else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,7 +98,14 @@ def section(heading: str, lines: Sequence[str]) -> str:
 
 
 def render_page(
-    page: PageKey, title: str, description: str, date: str, entities: Iterable[str], tags: list[str], blocks: list[str]
+    page: PageKey,
+    title: str,
+    description: str,
+    date: str,
+    entities: Iterable[str],
+    tags: list[str],
+    blocks: list[str],
+    events: int = 0,
 ) -> str:
     title, description = (code(text) if _reads_as_a_date(text) else one_line(text) for text in (title, description))
     fields: dict[str, frontmatter.Value] = {
@@ -100,7 +115,15 @@ def render_page(
         "date": date,
         "entities": list(dict.fromkeys(entities)),
         "tags": [page.kind, *tags],
-        **({"session": page.key} if page.kind == "session" else {}),
+        **({"session": page.key, "events": str(events)} if page.kind == "session" else {}),
         "id": page.id,
     }
-    return frontmatter.render(fields) + "\n" + "\n\n".join(filter(None, [f"# {escape(title)}", *blocks])) + "\n"
+    # Two clean pieces side by side can look like a name and its secret, which the gate would refuse.
+    body = redact("\n" + "\n\n".join(filter(None, [f"# {escape(title)}", *blocks])) + "\n")
+    return frontmatter.render({**fields, "checksum": digest(frontmatter.render(fields) + body)[:8]}) + body
+
+
+def is_as_generated(text: str) -> bool:
+    """Whether nobody has edited a page. The page says so itself, since the database can be lost."""
+    stated = _CHECKSUM.search(text)
+    return stated is not None and digest(text[: stated.start()] + text[stated.end() :])[:8] == stated[1]

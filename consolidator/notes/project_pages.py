@@ -46,7 +46,7 @@ def _remedies(remedies: list[Remedy]) -> list[str]:
     for path in paths[:_FILES_IN_DETAIL]:
         edits = [remedy for remedy in remedies if remedy.path == path]
         shown = next((edit for edit in edits if edit.removed and edit.added), edits[0])
-        lines.append(f"- editing {code(path)}" + f" in {len(edits)} places, among them" * (len(edits) > 1))
+        lines.append(f"- editing {code(path)}" + f" in {len(edits)} places" * (len(edits) > 1))
         lines += [f"  - removed {code(line)}" for line in shown.removed]
         lines += [f"  - added {code(line)}" for line in shown.added]
     if rest := paths[_FILES_IN_DETAIL:]:

@@ -28,7 +28,9 @@ def session_page(facts: SessionFacts, place: Place) -> str:
     ]
     names = [entity.name for entity in facts.entities]
     tags = [slug(facts.agent), *(["left-open"] if _left_open(facts) else [])]
-    return render_page(PageKey("session", facts.id), facts.title, summary(facts), facts.date, names, tags, blocks)
+    return render_page(
+        PageKey("session", facts.id), facts.title, summary(facts), facts.date, names, tags, blocks, facts.events
+    )
 
 
 def summary(facts: SessionFacts) -> str:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from consolidator.extract.lexicon import technologies, words
 from consolidator.text.prose import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, fold
-from consolidator.text.tokens import bigrams, normalize
+from consolidator.text.tokens import bigrams, name_parts, normalize
 from consolidator.text.unicode import printable
 
 _MAX_TERMS = 32
@@ -28,6 +28,10 @@ class Term:
 
 def _phrase(tokens: list[str]) -> str:
     return '"' + " ".join(tokens).replace('"', '""') + '"'
+
+
+def _either(parts: list[str], camel_parts: list[str]) -> str:
+    return f"({_phrase(parts)} OR {_phrase(camel_parts)})" if len(camel_parts) > len(parts) else _phrase(parts)
 
 
 def _cjk_term(run: str, weight: float = 1.0) -> Term:
@@ -54,7 +58,9 @@ def terms_of(query: str) -> list[Term]:
             parts = re.findall(r"[^\W_]+", text)
             if parts:
                 is_function_word = text.lower().replace("’", "'") in words("function_words")
-                (rest if is_function_word else telling).append(_with_synonyms(Term(text, _phrase(parts))))
+                (rest if is_function_word else telling).append(
+                    _with_synonyms(Term(text, _either(parts, name_parts(text))))
+                )
         elif script == "hiragana":
             # Between other scripts it is mostly grammar; what is left without the particles may be a word.
             rest.append(_cjk_term(text))

@@ -8,7 +8,7 @@ import msgspec
 
 from consolidator.extract.facts import Entity, SessionFacts
 from consolidator.extract.steps import OUTSIDE
-from consolidator.notes.page import PageKey, Reference
+from consolidator.notes.page import PageKey, Reference, file_name
 from consolidator.notes.project_pages import fix_title
 from consolidator.store.database import Connection, column, rows
 
@@ -32,16 +32,34 @@ class Facts:
     def replace(self, session: str, scope: str, facts: SessionFacts | None) -> None:
         self._db.execute("DELETE FROM facts WHERE session = ?", (session,))
         self._db.executemany(
-            "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (session, scope, page.kind, page.key, time, title, msgspec.json.encode(data).decode())
+                (
+                    session,
+                    scope,
+                    page.kind,
+                    page.key,
+                    time,
+                    title,
+                    file_name(page.kind, time, title),
+                    msgspec.json.encode(data).decode(),
+                )
                 for page, time, title, data in (_filed(facts) if facts else ())
             ],
         )
 
     def pages_of(self, session: str) -> set[tuple[str, PageKey]]:
-        found = rows(self._db, f"SELECT scope, kind, key FROM facts WHERE session = ? AND {_FEED_PAGES}", session)
+        """With their namesakes, whose file names depend on them."""
+        sql = f"""SELECT DISTINCT f.scope, f.kind, coalesce(other.key, f.key) FROM facts f LEFT JOIN facts other
+                  ON f.kind != 'topic' AND (other.scope, other.kind, other.name) = (f.scope, f.kind, f.name)
+                  WHERE f.session = ? AND f.{_FEED_PAGES}"""
+        found = rows(self._db, sql, session)
         return {(scope, PageKey(kind, key)) for scope, kind, key in found}
+
+    def namesakes(self, scope: str, kind: str, name: str) -> list[PageKey]:
+        """The pages that want one file name. The first, which is the oldest, gets it."""
+        sql = "SELECT key FROM facts WHERE scope = ? AND kind = ? AND name = ? GROUP BY key ORDER BY min(time), key"
+        return [PageKey(kind, key) for key in column(self._db, sql, scope, kind, name)]
 
     def sessions_of(self, scope: str, page: PageKey) -> list[str]:
         return column(

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from consolidator.capture.tools import changed_files
 from consolidator.model import Observation, Session, ToolCall
 from consolidator.store.database import Connection, column, rows
 from consolidator.text.prose import digest, flatten
@@ -17,7 +18,8 @@ _CHUNK = 500
 _TOOL = msgspec.json.Decoder(ToolCall)
 _SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
 _OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
-MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
+_SEARCHED = "kind IN ('prompt', 'reply', 'tool') AND text != '' AND NOT hidden"
+_MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
 
 
 class Ledger:
@@ -57,6 +59,8 @@ class Ledger:
         """Hides replays among the observations added since `mark`, indexes the rest, and counts them by kind."""
         db = self._db
         db.execute("UPDATE sessions SET dirty = 1 WHERE id IN (SELECT session FROM observations WHERE id > ?)", (mark,))
+        for parent in column(db, _PARENTS_LEFT_EMPTY):
+            db.execute(_HAND_OVER, {"parent": parent})
         for fork in column(db, _FORKS_TO_CHECK):
             db.execute(_HIDE_REPLAYS, {"fork": fork})
             db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
@@ -67,12 +71,13 @@ class Ledger:
 
     def index_messages(self, mark: int = 0) -> None:
         self._db.execute(
-            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? AND {MESSAGES}",
+            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? "
+            f"AND {_SEARCHED}",
             (mark,),
         )
 
     def unindexed_messages(self) -> int:
-        sql = f"SELECT count(*) FROM observations WHERE {MESSAGES} AND id NOT IN (SELECT rowid FROM said)"
+        sql = f"SELECT count(*) FROM observations WHERE {_SEARCHED} AND id NOT IN (SELECT rowid FROM said)"
         return int(column(self._db, sql)[0])
 
     def _sessions(self, condition: str, *values: Any) -> list[Session]:
@@ -85,14 +90,18 @@ class Ledger:
         # Those that know their URL go first, so that the others in their folder find the project under its name.
         return self._sessions("dirty ORDER BY url = '', length(folder), id LIMIT ?", limit)
 
+    def session(self, session_id: str) -> Session | None:
+        return next(iter(self._sessions("id = ?", session_id)), None)
+
     def session_ids(self, prefix: str) -> list[str]:
         return column(self._db, "SELECT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id", len(prefix), prefix)
 
     def mark_dirty(self, sessions: Iterable[str]) -> None:
         self._db.executemany("UPDATE sessions SET dirty = 1 WHERE id = ?", [(session,) for session in sessions])
 
-    def mark_scope_dirty(self, scope: str) -> None:
-        self._db.execute("UPDATE sessions SET dirty = 1 WHERE scope = ?", (scope,))
+    def mark_scope_dirty(self, scope: str | None) -> None:
+        """None stands for every scope."""
+        self._db.execute("UPDATE sessions SET dirty = 1 WHERE scope = coalesce(?, scope)", (scope,))
 
     def mark_clean(self, session: str, scope: str) -> None:
         self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
@@ -105,20 +114,45 @@ class Ledger:
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
         # The longest word narrows the search in SQL; white space is compared here.
         word = max((word for piece in pieces for word in piece.split()), key=len, default="")
-        sql = f"SELECT kind, text FROM observations WHERE session = ? AND {MESSAGES} AND instr(text, ?)"
+        sql = f"SELECT kind, text FROM observations WHERE session = ? AND {_MESSAGES} AND instr(text, ?)"
         found: Iterable[Any] = self._db.execute(sql, (session, word))
         texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
         return any(all(flatten(piece) in text for piece in pieces) for text in texts)
 
+    def sharers(self, session: str) -> list[str]:
+        """The sessions that hold events of this one, because a fork copied them without a mark."""
+        return column(
+            self._db,
+            "SELECT DISTINCT o.session FROM shared s JOIN observations o USING (key) WHERE s.session = ?",
+            session,
+        )
+
     def forget(self, session: str) -> int:
+        db, values = self._db, {"session": session}
+        its_own = "(session = :session OR key IN (SELECT key FROM shared WHERE session = :session)) AND NOT hidden"
+        db.execute(f"DELETE FROM said WHERE rowid IN (SELECT id FROM observations WHERE {its_own})", values)
+        db.execute(f"UPDATE observations SET hidden = 1, cwd = '', text = '', tool = NULL WHERE {its_own}", values)
+        count = db.changes()
+        self._drop(session)
+        return count
+
+    def exclude_folder(self, folder: str, url: str) -> None:
+        """Remembers that a folder is a checkout of an excluded URL, and drops what this run took from it unawares."""
+        self._db.execute("REPLACE INTO excluded_folders VALUES (?, ?)", (digest(folder), url))
+        for session in column(self._db, "SELECT id FROM sessions WHERE folder = ? AND url = '' AND scope = ''", folder):
+            self._db.execute("DELETE FROM observations WHERE session = ?", (session,))
+            self._drop(session)
+
+    def excluded_url(self, folder: str) -> str:
+        return str(
+            next(iter(column(self._db, "SELECT url FROM excluded_folders WHERE folder = ?", digest(folder))), "")
+        )
+
+    def _drop(self, session: str) -> None:
         db = self._db
-        db.execute("DELETE FROM said WHERE rowid IN (SELECT id FROM observations WHERE session = ?)", (session,))
-        count = column(db, "SELECT count(*) FROM observations WHERE session = ? AND NOT hidden", session)[0]
-        db.execute("UPDATE observations SET hidden = 1, cwd = '', text = '', tool = NULL WHERE session = ?", (session,))
         db.execute("DELETE FROM sessions WHERE id = ?", (session,))
         # A cursor can hold a waiting call or message of the session.
         db.execute("DELETE FROM cursors WHERE cursor ->> '$.state.session' = ?", (session,))
-        return int(count)
 
     def counts(self) -> tuple[int, dict[str, int], int]:
         """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
@@ -145,6 +179,7 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
     tool = seen.tool
     rank = (0 if seen.copied else 1) + (0 if tool and tool.status == "unfinished" else 2)
     empty = tool is not None and tool.status == "done" and not tool.output
+    text = changed_files(tool.name, tool.input) if tool else seen.text
     encoded = tool and msgspec.json.encode(tool).decode()
     return (
         seen.key,
@@ -156,11 +191,22 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
         rank,
         empty,
         seen.cwd,
-        seen.text,
+        text,
         encoded,
     )
 
 
+# A session that has nothing but what another has too is the one that was forked.
+_PARENTS_LEFT_EMPTY = """
+SELECT id FROM sessions WHERE id IN (SELECT session FROM shared)
+AND NOT EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND kind != 'context')
+"""
+_HAND_OVER = """
+UPDATE sessions SET dirty = 1
+WHERE id = :parent OR id IN (SELECT o.session FROM shared s JOIN observations o USING (key) WHERE s.session = :parent);
+UPDATE observations SET session = :parent WHERE key IN (SELECT key FROM shared WHERE session = :parent);
+DELETE FROM shared WHERE session = :parent
+"""
 _FORKS_TO_CHECK = """
 WITH RECURSIVE family (id) AS (
     SELECT id FROM sessions WHERE dirty

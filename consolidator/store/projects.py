@@ -71,6 +71,10 @@ class Projects:
             _is_part(folder, other.on_disk, held, project) for folder in other.folders for held in project.folders
         )
 
+    def rename(self, old: str, new: str) -> None:
+        self._by_slug[new] = replace(self._by_slug[old], slug=new)
+        self._merge(self._by_slug[old], self._by_slug[new])
+
     def _merge(self, other: Project, project: Project) -> None:
         for known in self._by_slug.values():
             if other.slug in (known.slug, known.merged_into):

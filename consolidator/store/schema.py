@@ -19,19 +19,26 @@ CREATE TABLE observations (
 );
 CREATE INDEX observations_in_order ON observations (session, time);
 CREATE INDEX messages ON observations (session, kind) WHERE kind IN ('prompt', 'reply');
+-- Events that a second session has too, where nothing says which of the two is the fork.
+CREATE TABLE shared (session TEXT, key TEXT, PRIMARY KEY (session, key)) WITHOUT ROWID;
 CREATE TRIGGER keep_the_better_record BEFORE INSERT ON observations BEGIN
     DELETE FROM observations WHERE key = NEW.key AND rank < NEW.rank AND NOT hidden;
+    INSERT OR IGNORE INTO shared
+    SELECT NEW.session, key FROM observations WHERE key = NEW.key AND session != NEW.session AND rank = NEW.rank;
 END;
 CREATE TRIGGER observation_deleted AFTER DELETE ON observations BEGIN
     UPDATE sessions SET dirty = 1 WHERE id = OLD.session;
     DELETE FROM said WHERE rowid = OLD.id;
 END;
 
+CREATE TABLE excluded_folders (folder TEXT PRIMARY KEY, url TEXT);
 CREATE TABLE cursors (file TEXT PRIMARY KEY, stamp TEXT, format TEXT, cursor TEXT);
 
 CREATE TABLE facts (
-    session TEXT, scope TEXT, kind TEXT, key TEXT, time TEXT, title TEXT, data TEXT, PRIMARY KEY (session, kind, key)
+    session TEXT, scope TEXT, kind TEXT, key TEXT, time TEXT, title TEXT, name TEXT, data TEXT,
+    PRIMARY KEY (session, kind, key)
 );
+CREATE INDEX facts_by_name ON facts (scope, kind, name, key);
 CREATE INDEX facts_by_page ON facts (scope, kind, key, time);
 
 -- Each mined note as it was last generated: the base for merging with hand edits.

@@ -38,6 +38,12 @@ class Written:
     def drop_at(self, path: Path) -> None:
         self._db.execute("DELETE FROM written WHERE path = ?", (self._folders.key(path),))
 
+    def move_scope(self, old: str, new: str) -> None:
+        before, after = (self._folders.key(self._folders.own(scope)) + "/" for scope in (old, new))
+        self._db.execute(
+            "UPDATE written SET scope = ?, path = replace(path, ?, ?) WHERE scope = ?", (new, before, after, old)
+        )
+
     def deleted(self) -> list[Generated]:
         """The notes that we wrote, and that are now neither where we put them nor under another name."""
         missing = self._select("NOT EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id AND n.scope = written.scope)")

@@ -6,6 +6,7 @@ import unicodedata
 from consolidator.text.prose import CJK
 
 CJK_RUN = re.compile(f"[{CJK}]+")
+_CAMEL_CASE = re.compile(r"(?<![A-Za-z0-9])[A-Z]*+[a-z0-9]++[A-Z][A-Za-z0-9]*+")
 _PUNCTUATED_NAMES = re.compile(r"(?<![A-Za-z0-9])[CcFf](?:\+\+|#)")
 
 
@@ -17,11 +18,20 @@ def normalize(text: str) -> str:
     return text
 
 
+def name_parts(name: str) -> list[str]:
+    return re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", name)
+
+
 def bigrams(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
 def index_text(text: str) -> str:
-    """Each CJK run becomes its bigrams and its last character, so every character begins a token."""
+    """Each CJK run becomes its bigrams and its last character, so every character begins a token.
+
+    The parts of `camelCase` names follow at the end.
+    """
     text = normalize(text)
+    if compounds := sorted(set(_CAMEL_CASE.findall(text))):
+        text = " ".join([text, *(" ".join(name_parts(name)) for name in compounds)])
     return text if text.isascii() else CJK_RUN.sub(lambda run: f" {' '.join([*bigrams(run[0]), run[0][-1]])} ", text)

@@ -23,6 +23,9 @@ def test_each_shape_is_redacted_once_and_for_all(text, secret):
     "text",
     [
         "token: string",
+        "sk-learn-pipeline-for-2026-sales-reports",
+        "TOKEN_FILE=secrets.txt",
+        '["API_TOKEN", "DB_PASSWORD"]',
         "max_tokens=4096",
         "password = request.form.get('password')",
         "token: ${{ secrets.GITHUB_TOKEN }}",
@@ -86,6 +89,20 @@ def test_secrets_reach_no_file_of_the_home(product):
         bash(f"echo COLOUR={MARKER} >> .env"),
         bash(f"cat > .env <<EOF\nCOLOUR={MARKER}\nEOF"),
         bash("grep -rn COLOUR .", f"./.env:1:COLOUR={MARKER}"),
+        bash(f"echo COLOUR={MARKER} | sudo tee -a .env"),
+        bash(f"sudo sed -i s/a/{MARKER}/ .env"),
+        bash(f'bash -c "echo COLOUR={MARKER} >> .env"'),
+        bash("ls .env* | xargs cat", MARKER),
+        bash("cat .*", MARKER),
+        bash('echo "$(cat .env)"', MARKER),
+        bash("source .env && printenv", MARKER),
+        bash("python - 2>/dev/null <<X\nprint(open('.env').read())\nX", MARKER),
+        bash("head $FILES", f"==> a.txt <==\nhello\n==> config/prod.env <==\n{MARKER}"),
+        bash("grep -r -A1 A .", f"./.env:A=1\n./.env-B={MARKER}"),
+        bash("rg --heading A", f"a.py\n1:A\n\n.env\n1:A={MARKER}"),
+        bash("diff -ru a b", f"--- a/.env\t2026\n+++ b/.env\t2026\n+A={MARKER}"),
+        bash("git diff", f"\x1b[1mdiff --git i/my app/.env w/my app/.env\x1b[m\n+A={MARKER}"),
+        tool("read_file", MARKER, target_file=".env"),
         bash("git diff", f"diff --git a/.env b/.env\n+COLOUR={MARKER}\n"),
         prompt(f"Deploy it <private>as {MARKER}</private> now"),
         prompt(f"Deploy it <PRIVATE>\n{MARKER}, never closed"),
@@ -106,6 +123,28 @@ def test_the_result_of_an_ignored_read_is_dropped_when_it_arrives_in_a_later_run
     assert product.holders_of(MARKER) == []
 
 
+@pytest.mark.parametrize("command", ["source .env && pytest", "sed -i 's/item.key/item.id/' list.tsx"])
+def test_a_command_that_shows_nothing_ignored_is_kept(product, command):
+    product.session([bash(command, "harmless-output")])
+    assert product.holders_of("harmless-output")
+
+
+def test_a_bad_spool_line_is_kept_without_ignored_content_and_goes_with_its_session(product):
+    good, read, other = spool([prompt("hello"), tool("Read", MARKER, file_path=".env"), prompt("zanzibar")])
+    product.write("store/spool/a.json", [good, {**read, "time": "noon"}, {**other, "time": "noon"}])
+    product.ok("run")
+    assert (product.holders_of(MARKER), product.holders_of("zanzibar")) == ([], ["a.json"])
+    product.ok("forget", "--session", "s1")
+    assert product.holders_of("zanzibar") == []
+
+
+def test_exclusion_by_url_reaches_a_client_that_recorded_only_the_folder(product):
+    product.configure('exclude_projects = ["example.com/acme/shop"]')
+    product.run(claude([prompt(MARKER)]), codex([prompt(MARKER)], url="https://example.com/acme/shop"))
+    product.run(claude([prompt(MARKER)], "later"))
+    assert product.holders_of(MARKER) == []
+
+
 def test_the_store_itself_is_ignored(product):
     product.session([bash(f"cat {product.home}/notes.txt", MARKER)])
     assert product.holders_of(MARKER) == []
@@ -118,7 +157,9 @@ def test_ignore_paths_adds_to_the_defaults_and_can_take_one_back(product):
     assert [bool(product.holders_of(f"content-{at}")) for at in range(4)] == [False, False, True, True]
 
 
-@pytest.mark.parametrize("entry", ["/home/dev/client", "example.com/acme/client", "git@example.com:acme/client.git"])
+@pytest.mark.parametrize(
+    "entry", ["client", "/home/dev/client", "example.com/acme/client", "git@example.com:acme/client.git"]
+)
 def test_an_excluded_project_leaves_nothing_until_it_is_allowed(product, entry):
     product.configure(f'exclude_projects = ["{entry}"]')
     lines = codex(

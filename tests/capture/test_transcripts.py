@@ -221,3 +221,14 @@ def test_real_sessions(product):
     assert len(pages) == 40
     assert max(text.count("\n") for text in pages) <= 75
     product.ok("check")
+
+
+@pytest.mark.parametrize("parent_goes_on", [False, True])
+def test_an_unmarked_fork_that_is_read_first(product, parent_goes_on):
+    parent = claude([prompt("Plan the zanzibar merger"), reply("Planned."), prompt("Go on")], "parent")
+    fork = [{**line, "sessionId": "fork"} for line in parent[:2]] + claude([prompt("Try again")], "fork", "2026-03-02")
+    product.run(fork, parent if parent_goes_on else parent[:2])
+    assert product.prompts().count("Plan the zanzibar merger") == 1
+    assert len(product.notes("session")) == 2
+    product.ok("forget", "--session", "parent")
+    assert product.holders_of("zanzibar", history=False) == []

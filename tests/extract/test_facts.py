@@ -77,6 +77,7 @@ def test_a_busy_session_has_a_dozen_entities():
         (["hi", "ok, can you please add retries to the webhook sender?"], "Add retries to the webhook sender"),
         (["```\nTraceback\n```\nWhy does the importer skip depots?"], "Why does the importer skip depots?"),
         (["Revert the fare change from yesterday"], "Revert the fare change from 2026-02-28"),
+        (["Add a Today tab"], "Add a “Today” tab"),
         (["じゃあ、送料の計算を直して。急ぎです。"], "送料の計算を直して"),
     ],
 )
@@ -180,3 +181,54 @@ def test_decisions(said, title, reason):
 )
 def test_no_decision(event):
     assert facts(prompt("Add a queue"), event).decisions == []
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "signature"),
+    [
+        (
+            "mvn clean test",
+            "[ERROR] COMPILATION ERROR :\n[ERROR] /a/B.java:[3,9] cannot find symbol",
+            "cannot find symbol",
+        ),
+        ("./gradlew testDebug", "> Task :a FAILED\ne: /a/B.kt:3:9 Unresolved reference: x", "Unresolved reference: x"),
+        ("npx jest", "● Test suite failed to run\n\nCannot find module 'a'", "error: Cannot find module 'a'"),
+        ("cargo +nightly test", "thread 'a' panicked at src/a.rs:1:5:\nno fare", "error: no fare"),
+        ("docker compose exec -T app pytest", "E   KeyError: 'a'", "KeyError: 'a'"),
+        ("pytest", "E   assert 1 == 2\nFAILED t.py::test_sum - assert 1 == 2", "assert # == # in test_sum"),
+    ],
+)
+def test_signatures_across_toolchains(command, output, signature):
+    found = facts(bash(command, output, 1), edit("a.txt"), bash(command))
+    assert [fix.signature for fix in found.fixes] == [signature]
+    assert [check.kind for check in found.checks] == ["test"]
+
+
+def test_silence_through_a_pipe_is_a_pass():
+    command = "npx tsc --noEmit 2>&1 | head -20"
+    found = facts(bash(command, "a.ts(1,2): error TS2322: Wrong type"), edit("a.ts"), bash(command))
+    assert (len(found.fixes), found.checks[0].outcome) == (1, "passed")
+
+
+@pytest.mark.parametrize(
+    "mending",
+    [[bash("python3 - <<X\nPath('a.py').write_text('')\nX"), bash("make")], [bash("CC=clang make")]],
+)
+def test_a_script_or_a_variable_is_a_remedy(mending):
+    assert len(facts(bash("make", "a.c:1:1: error: no fare", 2), *mending).fixes) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "count"),
+    [
+        ("NATS instead of Redis because we need replay.", 1),
+        ("We're using Postgres instead of MySQL because of JSONB.", 1),
+        ("キューはSQSにします。運用が楽なので。", 1),
+        ("Let's go with NATS for events. We decided to keep fares in cents.", 2),
+        ("I picked up a weird error in the payment logs.", 0),
+        ("Let's switch to the main branch and pull.", 0),
+        ("We agreed to meet the client on Friday.", 0),
+    ],
+)
+def test_weak_cues_need_a_technology_an_alternative_or_a_reason(said, count):
+    assert len(facts(prompt(said)).decisions) == count

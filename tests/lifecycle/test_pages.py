@@ -179,3 +179,14 @@ def test_forgetting_a_session(product):
     product.run(secretive)
     assert product.search("zanzibar") == []
     assert product.call("forget", "--session", "unknown").returncode == 1
+
+
+def test_of_two_namesakes_the_older_gets_the_plain_name_whichever_comes_first(product, other):
+    sessions = [
+        spool([prompt("Check the tides")], "early"),
+        spool([reply("Hello"), prompt("Check the tides")], "late")[1:],
+    ]
+    for home, order in ((product, sessions), (other, sessions[::-1])):
+        for records in order:
+            home.run(records)
+    assert product.files() == other.files()

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidator.recall.search import search
-from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, reply, spool
+from tests.builders import DECIDED_QUEUE, FIXED_TEST, edit, prompt, reply, spool
 from tests.product import Product, in_process
 
 JAPANESE = "本番へ配備する前にdry-runを実行する"
@@ -74,3 +74,9 @@ def test_scope_and_limit(stocked):
     assert len(stocked.search("lighthouse", "--limit", "1")) == 1
     assert stocked.search("submarine") == []
     assert "No project is called" in stocked.call("search", "x", "--project", "moon").stderr
+
+
+def test_parts_of_names_and_files_that_the_page_has_no_room_for(product):
+    product.session([prompt("Fix the getUserProfile crash"), *(edit(f"src/mod{n}_thing.py") for n in range(30))])
+    for query in ("user profile", "getUser", "mod29_thing.py"):
+        assert "s1" in [note.get("session") for note in product.search(query)], query

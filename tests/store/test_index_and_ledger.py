@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import apsw
@@ -54,7 +55,7 @@ def test_a_lost_database_comes_back_from_its_backup(product, damage):
 def test_with_the_backup_lost_too_no_page_gets_thinner_and_none_comes_back(product):
     product.run(spool(FIXED_TEST), spool(DECIDED_QUEUE, "s2"))
     product.only("fix").unlink()
-    product.ok("run")
+    product.ok("list")
     before = product.files()
     product.lose_database(backup_too=True)
     product.run(spool(FIXED_TEST[:5]), spool([prompt("Vacuum Postgres")], "s3"))
@@ -72,3 +73,28 @@ def test_a_moved_home_still_works(product):
     product.env["CONSOLIDATOR_HOME"] = str(moved)
     product.ok("check")
     assert Path(product.search("cart")[0]["path"]).is_relative_to(moved)
+
+
+def test_pages_newer_than_the_backup_are_not_taken_for_hand_edits(product, other):
+    for upto in (1, 3):
+        product.session(FIXED_TEST[:upto])
+    product.lose_database()
+    assert len(product.session(FIXED_TEST)["warnings"]) == 1
+    other.session(FIXED_TEST)
+    assert product.files() == other.files()
+
+
+def test_a_renamed_project_folder_is_followed(product):
+    product.session(FIXED_TEST)
+    (product.memory / "projects/shop").rename(product.memory / "projects/webshop")
+    product.session(DECIDED_QUEUE, session="s2")
+    assert [path.name for path in (product.memory / "projects").iterdir()] == ["webshop"]
+    assert product.only("overview").read_text().count("](sessions/") == 2
+
+
+def test_a_lost_memory_folder_is_drawn_again(product):
+    product.session(FIXED_TEST)
+    before = product.files()
+    shutil.rmtree(product.memory)
+    product.ok("run")
+    assert product.files() == before
