@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -97,3 +98,19 @@ def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield from _leaves(value, name + ".")
         else:
             yield name, value
+
+
+@dataclass(frozen=True)
+class ManagedFolder:
+    path: Path
+    client: str = ""
+    """The client whose own policy folder it is. A configured folder has none, and counts for all."""
+
+
+def managed_folders(config: Config, home: Home, platform: str = sys.platform) -> tuple[ManagedFolder, ...]:
+    if config.coverage_managed is not None:
+        return tuple(ManagedFolder(home.root / expand(folder, home.user)) for folder in config.coverage_managed)
+    claude = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+    return ManagedFolder(Path(claude.get(platform, "/etc/claude-code")), "claude-code"), ManagedFolder(
+        Path("/etc/codex"), "codex"
+    )

@@ -1,8 +1,21 @@
 """Failures that the user can mend. Anything else is a bug."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from consolidator.model import Refusal
+
 
 class UserError(Exception):
     """The message names the cause and is shown as it is."""
+
+
+class RefusedError(UserError):
+    """The gate refused a write that the user asked for."""
+
+    def __init__(self, refusals: "list[Refusal]") -> None:
+        self.refusals = list({(refusal.rule, refusal.message): refusal for refusal in refusals}.values())
+        super().__init__("\n".join(f"[{refusal.rule}] {refusal.message}" for refusal in self.refusals))
 
 
 class BadRecordError(ValueError):

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 State = Literal["active", "proposed", "retired"]
-Author = Literal["extractor", "user"]
+Author = Literal["extractor", "user", "undo"]
+"""`undo` puts back text that was there before, so its wording is not judged again."""
 
 PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")
 USER_SCOPE = ""
@@ -103,6 +104,10 @@ class Note:
     triggers: list[str] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     body: str = ""
+
+    @property
+    def headline(self) -> str:
+        return self.title if self.kind in PAGE_KINDS else self.reminder or self.description or self.title
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from consolidator.capture.sources import Source, find_sources
-from consolidator.config import Config
-from consolidator.lifecycle.hand_edits import follow_hand_edits
+from consolidator.lifecycle.coverage import apply_coverage
 from consolidator.lifecycle.intake import Intake, IntakeReport
+from consolidator.lifecycle.mining import plan_entries
 from consolidator.lifecycle.sessions import assign_projects, extract_facts, plan_pages
 from consolidator.model import Refusal
 from consolidator.store.store import Plan, Store
@@ -30,6 +30,8 @@ class Report:
     sessions: set[str] = field(default_factory=set)
     files: dict[Path, str] = field(default_factory=dict)
     """Each file that changed: `created`, `updated` or `removed`."""
+    coverage: list[str] = field(default_factory=list)
+    """What was retired or revived."""
     refused: list[Refusal] = field(default_factory=list)
 
     def add(self, plan: Plan) -> None:
@@ -41,10 +43,9 @@ class Report:
             self.files[change.path] = "removed" if change.after is None else earlier
 
 
-def run(store: Store, config: Config, paths: list[Path], cores: int = 1, progress: Progress | None = None) -> Report:
+def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | None = None) -> Report:
     report = Report()
-    follow_hand_edits(store)
-    intake = Intake(store, config, report.intake)
+    intake = Intake(store, report.intake)
     found, report.intake.errors = find_sources(paths, store.home)
     sources = [source for source in found if intake.needs_reading(source)]
     done, total = 0, sum(source.size for source in sources)
@@ -61,10 +62,14 @@ def run(store: Store, config: Config, paths: list[Path], cores: int = 1, progres
                 assign_projects(store, plan.batch, sessions)
                 touched = extract_facts(store, sessions, workers)
                 plan_pages(store, plan.batch, touched)
+                plan_entries(store, plan.batch)
                 plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
             report.sessions.update(session.id for session in sessions)
             report.add(plan)
 
+    for plan in apply_coverage(store):
+        report.add(plan)
+        report.coverage += [plan.label] * bool(plan.changes)
     store.back_up_daily()
     return report
 

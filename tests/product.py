@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidator.config import Home
+from consolidator.config import Home, load_config
 from consolidator.store.store import open_store
 from tests.builders import jsonl, spool
 
@@ -79,6 +79,17 @@ class Product:
     def session(self, events, **fields):
         return self.run(spool(events, **fields))
 
+    def remember(self, reminder, *options, keywords="ferry, harbour", **settings):
+        return Path(self.json("remember", reminder, "--keywords", keywords, *options, **settings)["path"])
+
+    def refusals(self, *arguments):
+        done = self.call(*arguments, "--json")
+        assert done.returncode == 1, done.stdout + done.stderr
+        return [refusal["rule"] for refusal in json.loads(done.stdout)["refused"]]
+
+    def states(self):
+        return sorted(note["state"] for note in self.notes("feedback"))
+
     def notes(self, kind=None):
         return self.json("list", *(["--kind", kind] if kind else []))
 
@@ -128,4 +139,5 @@ class Product:
 def in_process(product, day="2026-03-01"):
     """The product's store, opened for writing in this process."""
     now = datetime.fromisoformat(f"{day}T12:00:00+00:00")
-    return open_store(Home.from_environment(product.env), "write", now, product.env)
+    home = Home.from_environment(product.env)
+    return open_store(home, load_config(home), "write", now, product.env)

@@ -18,7 +18,7 @@ from consolidator.text.prose import count_of
 @json_option
 def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
     """List the notes of all projects."""
-    with opened("read") as (store, _):
+    with opened("read") as store:
         projects, notes = store.projects(), store.index.notes(kind and kind.lower(), state)
         if as_json:
             print_json([note_json(note, projects) for note in notes])
@@ -26,7 +26,7 @@ def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
         for scope, group in groupby(notes, lambda note: note.scope):
             say(projects.id_of(scope) or "user scope", bold=True)
             for note in group:
-                say(f"  {note_label(note):<9} {note.date:<10}  {note.reminder or note.title}  ", nl=False)
+                say(f"  {note_label(note):<9} {note.date:<10}  {note.headline}  ", nl=False)
                 say(store.folders.key(note.path), dim=True)
         if not notes:
             say("No such notes." if kind or state else "No notes yet. `consolidator run` reads your sessions.")
@@ -40,7 +40,7 @@ def show_command(path: str, as_json: bool) -> None:
 
     PATH is the note's path, the end of it, or a session id.
     """
-    with opened("read") as (store, _):
+    with opened("read") as store:
         note = note_called(store, path, working_directory())
         text = read_text(note.path) or ""
         if as_json:
@@ -53,7 +53,7 @@ def show_command(path: str, as_json: bool) -> None:
 @json_option
 def status_command(as_json: bool) -> None:
     """Count what is stored."""
-    with opened("read") as (store, _):
+    with opened("read") as store:
         sessions, observations, empty = store.ledger.counts()
         projects, notes, states, names = store.projects(), Counter[str](), Counter[str](), set()
         for scope, kind, state, count in store.index.counts():

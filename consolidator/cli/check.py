@@ -20,7 +20,7 @@ def check_command(repair: bool, as_json: bool) -> None:
 
     Exits 1 on a difference. Advice on notes that were written by hand does not change the exit status.
     """
-    with opened("inspect") as (store, _):
+    with opened("inspect") as store:
         found, repaired = differences(store), []
         if found and repair:
             store.catch_up("rebuild")
@@ -46,7 +46,7 @@ def check_command(repair: bool, as_json: bool) -> None:
 @json_option
 def rebuild_command(as_json: bool) -> None:
     """Remake the index from the files. The ledger is kept."""
-    with opened("rebuild") as (store, _):
+    with opened("rebuild") as store:
         count = len(store.index.paths())
     if as_json:
         print_json({"notes": count})

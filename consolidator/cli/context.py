@@ -8,7 +8,7 @@ from datetime import datetime
 import click
 
 from consolidator.cli.output import warn
-from consolidator.config import Config, Home, load_config
+from consolidator.config import Home, load_config
 from consolidator.lifecycle.hand_edits import follow_hand_edits
 from consolidator.store.store import Mode, Store, open_store
 
@@ -16,16 +16,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 @contextmanager
-def opened(mode: Mode, home: Home | None = None) -> Iterator[tuple[Store, Config]]:
+def opened(mode: Mode, home: Home | None = None) -> Iterator[Store]:
     home = home or Home.from_environment(os.environ)
-    config = load_config(home)
-    with open_store(home, mode, datetime.now().astimezone(), os.environ) as store:
+    with open_store(home, load_config(home), mode, datetime.now().astimezone(), os.environ) as store:
         try:
             if mode != "inspect" and not store.is_dry_run:
                 follow_hand_edits(store)
-            yield store, config
+            yield store
         finally:
-            for notice in store.notices:
+            for notice in dict.fromkeys(store.notices):
                 warn(notice)
 
 

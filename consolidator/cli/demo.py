@@ -25,8 +25,8 @@ def demo_command(as_json: bool) -> None:
     home = Home.from_environment({"HOME": tempfile.mkdtemp(prefix="consolidator-demo-")})
     home.root.mkdir(mode=0o700)
     (home.root / "config.toml").write_text("[coverage]\nmanaged = []\n", "utf-8")
-    with opened("write", home) as (store, config):
-        report = pipeline.run(store, config, [demo.SESSIONS])
+    with opened("write", home) as store:
+        report = pipeline.run(store, [demo.SESSIONS])
         notes, projects = store.index.notes(), store.projects()
         if as_json:
             print_json({"home": home.root, "notes": [note_json(note, projects) for note in notes]})
@@ -35,7 +35,7 @@ def demo_command(as_json: bool) -> None:
         _heading("What was learned")
         for note in notes:
             if note.kind not in ("topic", "overview"):
-                say(f"  {note_label(note):<18} {note.reminder or note.title}")
+                say(f"  {note_label(note):<18} {note.headline}")
                 say(f"  {'':<18} {store.folders.key(note.path)}", dim=True)
         _heading("One session page")
         oldest = min((note for note in notes if note.kind == "session"), key=lambda note: note.date)

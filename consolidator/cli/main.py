@@ -5,12 +5,13 @@ import importlib
 import io
 import os
 import sys
+from dataclasses import asdict
 from typing import NoReturn
 
 import click
 
 from consolidator import __version__
-from consolidator.errors import UserError
+from consolidator.errors import RefusedError, UserError
 
 # Each module is imported only when its command is used.
 COMMANDS = {
@@ -20,7 +21,14 @@ COMMANDS = {
     "list": "browse",
     "show": "browse",
     "status": "browse",
-    "forget": "forget",
+    "review": "review",
+    "remember": "rulings",
+    "forget": "rulings",
+    "retire": "rulings",
+    "promote": "promote",
+    "undo": "rulings",
+    "adopt": "adopt",
+    "cover": "cover",
     "check": "check",
     "rebuild": "check",
 }
@@ -55,6 +63,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     try:
         cli(prog_name="consolidator")
+    except RefusedError as error:
+        _fail(str(error), {"refused": [asdict(refusal) for refusal in error.refusals]})
     except UserError as error:
         _fail(str(error))
     except OSError as error:
@@ -65,13 +75,13 @@ def main() -> None:
         _fail(explain(error) if isinstance(error, DatabaseError) else _log_bug(error))
 
 
-def _fail(message: str) -> NoReturn:
+def _fail(message: str, as_json: object = None) -> NoReturn:
     from consolidator.capture.secrets import redact
     from consolidator.cli.output import print_json
 
     message = redact(message)
     if "--json" in sys.argv:
-        print_json({"error": message})
+        print_json(as_json or {"error": message})
     click.echo(f"Error: {message}", err=True)
     sys.exit(1)
 

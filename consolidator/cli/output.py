@@ -40,6 +40,7 @@ def note_json(note: Note, projects: "Projects") -> dict[str, Any]:
         "reminder": note.reminder or None,
         "keywords": note.keywords,
         "triggers": note.triggers,
+        "needs_words": note.state == "proposed" and not note.reminder,
         "evidence": [asdict(evidence) for evidence in note.evidence],
         **({"session": note.session} if note.session else {}),
     }

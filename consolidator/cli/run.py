@@ -12,7 +12,7 @@ import click
 
 from consolidator import pipeline
 from consolidator.cli.context import json_option, opened
-from consolidator.cli.output import print_json, say, warn
+from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.workers import available_cores
@@ -31,9 +31,9 @@ def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
     transcripts of Claude Code and Codex are read.
     """
-    with opened("dry-run" if dry_run else "write") as (store, config):
+    with opened("dry-run" if dry_run else "write") as store:
         with _progress_bar() as progress:
-            report = pipeline.run(store, config, list(paths), available_cores(), progress)
+            report = pipeline.run(store, list(paths), available_cores(), progress)
         if as_json:
             print_json(_as_json(report, store))
         else:
@@ -73,6 +73,7 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
         "observations": dict(intake.observations),
         "excluded": intake.excluded,
         **{action: _notes(report, action) for action in _ACTIONS},
+        "coverage": report.coverage,
         "bad_line_count": intake.bad_line_count,
         "bad_lines": [asdict(problem) for problem in intake.bad_lines],
         "unknown_types": dict(intake.unknown_types),
@@ -94,15 +95,19 @@ def print_summary(report: pipeline.Report, store: Store) -> None:
         say(f"Left out {count_of(intake.excluded, 'observation')} of excluded projects and forgotten sessions.")
     changed = {action: paths for action in _ACTIONS if (paths := _notes(report, action))}
     for action, paths in changed.items():
-        kinds = Counter(note.kind for path in paths if (note := store.index.at(path)))
+        kinds = Counter(note_label(note) for path in paths if (note := store.index.at(path)))
         counted = [count_of(count, f"{kind} note") for kind, count in kinds.most_common()]
         verb = f"Would have {action}" if store.is_dry_run else action.title()
         say(f"{verb} {', '.join(counted) or count_of(len(paths), 'file')}.")
+    for label in report.coverage:
+        say(f"{label}.")
     if store.is_dry_run:
         for action, paths in changed.items():
             _list([f"{action[:-1]} {store.folders.key(path)}" for path in paths], say)
         say("This was a dry run: nothing was changed.")
     elif changed:
+        if waiting := len(store.index.notes("feedback", "proposed")):
+            say(f"{count_of(waiting, 'proposal')} for `consolidator review`.")
         say(f"The memory is in {store.home.memory}")
     elif not intake.errors:
         say("Nothing new.")

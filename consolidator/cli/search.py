@@ -22,7 +22,7 @@ def search_command(query: tuple[str, ...], all_projects: bool, project: str | No
     if all_projects and project:
         raise click.UsageError("Give either --all-projects or --project.")
     text, cwd = " ".join(query), working_directory()
-    with opened("read") as (store, _):
+    with opened("read") as store:
         projects = store.projects()
         chosen = projects.named(project, cwd) if project else projects.find(place(cwd))
         scopes = None if all_projects else projects.scopes_of(chosen.slug) if chosen else []
@@ -44,7 +44,7 @@ def print_results(results: list[Result], projects: Projects) -> None:
     for result in results:
         note = result.note
         scope = projects.get(note.scope).name if note.scope else "user"
-        say(note.reminder or note.title, bold=True, nl=False)
+        say(note.headline, bold=True, nl=False)
         say(f"  ({', '.join(filter(None, [note_label(note), scope, note.date]))})", dim=True)
         say(f"  {result.snippet}")
         say(f"  {note.path}", dim=True)

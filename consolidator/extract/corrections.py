@@ -14,7 +14,7 @@ from consolidator.extract.steps import Step
 from consolidator.model import Observation
 from consolidator.text.prose import flatten, shorten, weight
 
-PROPOSED_FROM = 3.0
+PROPOSED_FROM = 2.5
 REMEMBERED_FROM = 2.0
 """A weaker sighting is kept out of sight, and proposed only if it returns."""
 
@@ -24,11 +24,13 @@ _CUES = (
     ("absolute", 3.0, "worded as always or never"),
     ("reproach", 2.5, "said before, or not asked for"),
     ("remembering", 2.5, "the agent is asked to remember it"),
+    ("custom", 2.5, "states how this team works"),
     ("convention", 2.0, "states a convention or preference"),
     ("generality", 1.25, "reaches beyond the task at hand"),
-    ("prohibition", 1.25, "forbids something"),
+    ("prohibition", 1.5, "forbids something"),
     ("insisting", 1.5, "insists"),
     ("method", 1.5, "says how to work, not what to build"),
+    ("preference", 1.25, "says what the user likes or dislikes"),
     ("alternative", 1.0, "asks for one thing in place of another"),
 )
 _DOUBTS = (("one_off", 2.0), ("product_requirement", 2.0), ("inquiry", 1.5))
@@ -76,8 +78,23 @@ def _wording(sentence: str, lead: str) -> list[tuple[float, str]]:
     if not cues:
         return []
     cues += [(1.0, "")] * _is_about_practice(sentence)
-    cues += [(0.5, "")] * (says("directive", plain) or says("directive", sentence))
-    return cues + [(-points, "") for name, points in _DOUBTS if says(name, plain)]
+    if any(says("directive", form) for form in (sentence, plain, plain.partition(": ")[2])):
+        cues.append((0.5, ""))
+    elif not _speaks_to_the_agent(sentence, lead) and max(points for points, _ in cues) < 2:
+        cues.append((-1.0, ""))  # a weak cue in a plain statement is most often a description
+    if says("decision", sentence):
+        cues.append((-1.0, ""))  # a choice made once has a page of its own
+    if says("prohibition", sentence) and says("dangling", plain) and len(stance_of(sentence).terms) < 4:
+        cues.append((-1.0, ""))  # `don't change it` is about one thing, once
+    # Someone who cites the agent's instructions is talking about its conduct, whatever else the sentence names.
+    doubts = _DOUBTS[:1] if says("instruction_file", sentence) else _DOUBTS
+    return cues + [(-points, "") for name, points in doubts if says(name, plain)]
+
+
+def _speaks_to_the_agent(sentence: str, lead: str) -> bool:
+    return any(says(name, sentence) for name in ("prohibition", "method", "preference", "insisting")) or says(
+        "objection", lead or sentence
+    )
 
 
 def _is_about_practice(sentence: str) -> bool:
@@ -124,7 +141,8 @@ class Corrections:
         self._replies += 1
         if self._replies <= 2 and self._prompt:
             opening = text[:300]
-            if self._latest and says("admission", opening):
+            # `You're right` after a question concedes a fact, not a fault.
+            if self._latest and says("admission", opening) and not is_question(self._latest[0].sentence):
                 self._credit(1.5, "the agent admitted a fault")
             if says("promise", opening):
                 self._credit(1.5, "the agent promised to comply")

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from consolidator.capture.secrets import redact
+from consolidator.gate.feedback import RULES_FOR_ENTRIES
 from consolidator.gate.paths import Names, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
 from consolidator.gate.subject import Context, Subject
-from consolidator.model import Refusal, Write
+from consolidator.model import Folder, Note, Refusal, State, Write
+from consolidator.notes.parse import is_note, parse_note
+from consolidator.notes.retirement import state_of
 from consolidator.text.files import decode, encode, read_bytes
 
 _SEAL = object()
@@ -32,9 +35,13 @@ class Approved:
             raise TypeError("only the gate approves writes")
 
 
+RULES = RULES_FOR_ALL | RULES_FOR_ENTRIES
+_RULES_FOR_UNDO = ("secret", "contradiction")
+
+
 def judge(subject: Subject) -> list[Refusal]:
-    verdicts = ((name, rule(subject)) for name, rule in RULES_FOR_ALL.items())
-    return [Refusal(name, message, redact(str(subject.path))) for name, message in verdicts if message]
+    verdicts = ((name, RULES[name](subject)) for name in (_RULES_FOR_UNDO if subject.author == "undo" else RULES))
+    return [Refusal(name, redact(message), redact(str(subject.path))) for name, message in verdicts if message]
 
 
 class Batch:
@@ -48,6 +55,7 @@ class Batch:
         self._accepted: dict[Path, bytes | None] = {}
         self._moves: dict[Path, Path] = {}
         self._names = Names()
+        self._entries: dict[Path, Note] | None = None
 
     def _bytes(self, path: Path) -> bytes | None:
         if path not in self._original:
@@ -65,39 +73,75 @@ class Batch:
     def frees(self, path: Path) -> bool:
         return self._original.get(path) is not None and self._bytes(path) is None
 
-    def propose(self, *writes: Write) -> list[Refusal]:
-        """Accepts all of the writes or, if any is refused, none."""
-        refusals = [refusal for write in writes for refusal in self._judge(write)]
-        self.refusals += refusals
-        for write in [] if refusals else writes:
-            self._accept(write)
+    def entries(self) -> list[Note]:
+        if self._entries is None:
+            self._entries = {entry.path: entry for entry in self._context.entries()}
+            self._note_entries(list(self._accepted))
+        return list(self._entries.values())
+
+    def _note_entries(self, paths: list[Path]) -> None:
+        if self._entries is None:
+            return
+        for path in paths:
+            text, folder = self.read(path), self._context.folder_of(path)
+            note = parse_note(path, folder.scope, text) if text is not None and folder and is_note(path) else None
+            self._entries.pop(path, None)
+            if note and folder and note.kind == "feedback":
+                note.state = self._state(path, folder) or "active"
+                self._entries[path] = note
+
+    def _state(self, path: Path, folder: Folder | None) -> State | None:
+        text = self.read(path) if is_note(path) else None
+        return None if text is None or folder is None else state_of(path, text, folder.path, self.read)
+
+    def propose(self, *writes: Write, report: bool = True) -> list[Refusal]:
+        """Accepts all of the writes or, if any is refused, none. Each is judged as things stand after all of them."""
+        refusals = [refusal for write in writes for refusal in self._misplaced(write)] or self._try(writes)
+        self.refusals += refusals if report else []
         return refusals
 
-    def _judge(self, write: Write) -> list[Refusal]:
+    def _misplaced(self, write: Write) -> list[Refusal]:
         for path in filter(None, (write.moved_from, write.path)):
-            folder = self._context.folder_of(path)
-            if problem := path_problem(path, folder, self._names):
-                return [Refusal("path", problem, str(path))]
-        assert folder is not None
-        try:
-            before = self.read(write.moved_from or write.path)
-            if write.moved_from and self.read(write.path) is not None:
-                return [Refusal("path", f"{write.path} exists already. Choose another name.", str(write.path))]
-        except OSError as error:
-            return [Refusal("path", f"{error.filename} cannot be read: {error.strerror}.", str(write.path))]
-        if write.text is None:
-            return []
-        return judge(Subject(write.path, folder, write.author, before, write.text, self._context))
+            problem = path_problem(path, self._context.folder_of(path), self._names)
+            try:
+                if not problem and self.read(path) is not None and write.moved_from and path == write.path:
+                    problem = f"{path} exists already. Choose another name."
+            except OSError as error:
+                problem = f"{path} cannot be read: {error.strerror}."
+            if problem:
+                return [Refusal("path", redact(problem), redact(str(path)))]
+        return []
 
-    def _accept(self, write: Write) -> None:
+    def _try(self, writes: tuple[Write, ...]) -> list[Refusal]:
+        folder_of = self._context.folder_of
+        sources = [write.moved_from or write.path for write in writes]
+        before = [(self.read(source), self._state(source, folder_of(source))) for source in sources]
+        touched = [*sources, *(write.path for write in writes)]
+        saved, moves = {path: self._accepted[path] for path in touched if path in self._accepted}, dict(self._moves)
+        for write in writes:
+            self._apply(write)
+        self._note_entries(touched)
+        refusals = []
+        for write, (text, state) in zip(writes, before, strict=True):
+            if write.text is not None and (folder := folder_of(write.path)):
+                now = self._state(write.path, folder) or "active"
+                subject = Subject(write.path, folder, write.author, text, write.text, self._context, now, state)
+                subject.moved, subject.entries = write.moved_from is not None, self.entries
+                refusals += judge(subject)
+        if refusals:
+            self._accepted = {path: data for path, data in self._accepted.items() if path not in touched} | saved
+            self._moves = moves
+            self._note_entries(touched)
+        for write in [] if refusals else writes:
+            self._names.add(write.path, folder_of(write.path))
+        return refusals
+
+    def _apply(self, write: Write) -> None:
         like = self._bytes(write.moved_from or write.path)
         self._accepted[write.path] = None if write.text is None else encode(write.text, like)
         if write.moved_from:
             self._accepted[write.moved_from] = None
             self._moves[write.path] = self._moves.pop(write.moved_from, write.moved_from)
-        folder = self._context.folder_of(write.path)
-        assert folder is not None
-        self._names.add(write.path, folder)
 
     def approve(self) -> Approved:
         moves = {

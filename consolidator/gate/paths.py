@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from consolidator.model import Folder
-from consolidator.notes.parse import INDEX, RETIRED_INDEX
+from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.text.prose import fold
 
 
@@ -25,8 +25,8 @@ class Names:
         """The names in use that are this name on macOS or Windows."""
         return self._listing(path.parent).get(fold(path.name), set())
 
-    def add(self, path: Path, folder: Folder) -> None:
-        for part in _down_from(folder.path, path):
+    def add(self, path: Path, folder: Folder | None) -> None:
+        for part in _down_from(folder.path if folder else path, path):
             self._listing(part.parent).setdefault(fold(part.name), set()).add(part.name)
 
 

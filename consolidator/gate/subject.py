@@ -1,12 +1,12 @@
 """What a rule is given to judge: one write, and a view of the store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from consolidator.model import PAGE_KINDS, Author, Folder, Note
+from consolidator.model import PAGE_KINDS, Author, Folder, Note, State
 from consolidator.notes import frontmatter
 from consolidator.notes.parse import is_note, parse_note
 
@@ -19,6 +19,13 @@ class Context(Protocol):
 
     def is_forgotten(self, scope: str, note_id: str) -> bool: ...
 
+    def is_managed(self, source: Path) -> bool: ...
+
+    def scopes_of(self, scope: str) -> list[str]: ...
+
+    def entries(self) -> list[Note]:
+        """The feedback entries as they were before the batch."""
+
 
 @dataclass
 class Subject:
@@ -28,6 +35,11 @@ class Subject:
     before: str | None
     text: str
     context: Context
+    state: State = "active"
+    state_before: State | None = None
+    moved: bool = False
+    entries: Callable[[], Iterable[Note]] = list
+    """The feedback entries as they are with this write and those that go with it."""
 
     @cached_property
     def added(self) -> list[str]:
@@ -42,6 +54,10 @@ class Subject:
     @cached_property
     def note(self) -> Note | None:
         return parse_note(self.path, self.folder.scope, self.text) if is_note(self.path) else None
+
+    @property
+    def is_entry(self) -> bool:
+        return self.note is not None and self.note.kind == "feedback"
 
     @property
     def is_page(self) -> bool:

@@ -1,11 +1,13 @@
 """Compares the files with the index, and gives the gate's advice on what was written by hand."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from consolidator.gate.batch import judge
 from consolidator.gate.subject import Subject
-from consolidator.model import Refusal
+from consolidator.model import Note, Refusal
+from consolidator.notes.memory_index import INDEX, listed, overflow_warning
 from consolidator.store.store import Store
 from consolidator.text.files import read_text
 from consolidator.text.prose import count_of
@@ -25,21 +27,49 @@ def differences(store: Store) -> list[Difference]:
     return found
 
 
-def advice(store: Store) -> list[Refusal]:
-    found = []
-    for note in store.index.notes():
-        try:
-            text = read_text(note.path)
-        except OSError:  # reported as a difference
-            continue
-        folder = store.folder_of(note.path)
-        generated = next((item.text for item in store.written.with_id(note.id) if item.scope == note.scope), None)
-        if text is None or folder is None or text == generated:
-            continue
-        if well_formed(text) != text:
+def advice(store: Store, folder: Path | None = None) -> list[Refusal]:
+    """On the notes in `folder`, or on all."""
+    notes = [note for note in store.index.notes() if folder is None or note.path.is_relative_to(folder)]
+    entries = store.entries()
+    found = [hint for note in notes for hint in _on_note(store, note, entries)]
+    indexes = [path for path in map(store.folders.path, sorted(store.folders.scan())) if path.name == INDEX]
+    indexes = [index for index in indexes if folder is None or index.is_relative_to(folder)]
+    return found + _on_indexes(indexes, notes)
+
+
+def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
+    try:
+        text = read_text(note.path)
+    except OSError:  # reported as a difference
+        return []
+    folder = store.folder_of(note.path)
+    generated = next((item.text for item in store.written.with_id(note.id) if item.scope == note.scope), None)
+    if text is None or folder is None or text == generated or note.state == "retired":
+        return []
+    subject = Subject(note.path, folder, "user", generated, text, store, note.state, entries=lambda: entries)
+    # A quote cannot be checked once its session has left the ledger, which is no fault of the note.
+    found = [refusal for refusal in judge(subject) if refusal.rule != "evidence"]
+    if well_formed(text) != text:
+        found.append(
+            Refusal("format", "The file is not UTF-8, so search misreads it. Save it as UTF-8.", str(note.path))
+        )
+    return found
+
+
+def _on_indexes(indexes: list[Path], notes: list[Note]) -> list[Refusal]:
+    found, listed_somewhere = [], set[Path]()
+    for index in filter(lambda path: os.access(path, os.R_OK), indexes):
+        text = read_text(index) or ""
+        listed_somewhere |= listed(text, index)
+        missing = sorted(p.name for p in listed(text, index) if p.is_relative_to(index.parent) and not p.exists())
+        messages = [
+            overflow_warning(text, index),
+            f"It lists files that are gone: {', '.join(missing)}." * bool(missing),
+        ]
+        found += [Refusal("index", message, str(index)) for message in messages if message]
+    for note in notes:
+        if note.kind == "feedback" and note.state == "active" and note.path not in listed_somewhere:
             found.append(
-                Refusal("format", "The file is not UTF-8, so search misreads it. Save it as UTF-8.", str(note.path))
+                Refusal("index", "No MEMORY.md lists this entry, so Claude Code does not load it.", str(note.path))
             )
-        # A quote cannot be checked once its session has left the ledger, which is no fault of the note.
-        found += [r for r in judge(Subject(note.path, folder, "user", generated, text, store)) if r.rule != "evidence"]
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from consolidator.capture.rejects import purge
 from consolidator.errors import UserError
+from consolidator.lifecycle.mining import plan_entries, remove_quotes
 from consolidator.lifecycle.sessions import extract_facts, plan_pages
 from consolidator.notes.page import PageKey
 from consolidator.store.records import Forgotten
@@ -34,8 +35,14 @@ def erase_session(store: Store, name: str) -> Erased:
         count = store.ledger.forget(session)
         touched |= extract_facts(store, sharers, Workers())
         plan_pages(store, plan.batch, touched, erasing=True)
-        record = Forgotten(page.id, "", "erased", store.today)
-        plan.batch.propose(store.records.saving_forgotten([*store.records.forgotten(), record]))
+        for sighting in store.sightings.of_session(session):
+            store.sightings.drop(sighting.key)
+        remove_quotes(store, plan.batch, session, None)
+        plan_entries(store, plan.batch)
+        # A rejected rule is remembered in its own words, which were the session's.
+        kept = [record for record in store.records.forgotten() if record.sessions != [session]]
+        plan.batch.propose(store.records.saving_forgotten([*kept, Forgotten(page.id, "", "erased", store.today)]))
+    store.notices += [f"{r.path} still quotes the session. {r.message}" for r in plan.batch.refusals]
     store.scrub()
     purge(store.home.rejected, session)
     notes = [change for change in plan.changes if change.path.suffix == ".md"]

@@ -1,21 +1,23 @@
 """Draws the consequences of what the user did to the files: what they deleted must stay deleted."""
 
 from consolidator.gate.batch import Batch
+from consolidator.lifecycle.entries import Entries, tombstone
 from consolidator.notes.page import PageKey
-from consolidator.store.records import Forgotten
+from consolidator.notes.parse import parse_note
 from consolidator.store.store import Store
 from consolidator.store.written import Generated
 from consolidator.text.prose import count_of
 
 
 def follow_hand_edits(store: Store) -> None:
-    if not store.written.deleted():
+    if not store.written.deleted() and not store.written.moved_entries():
         return
-    with store.landing("Record deleted notes", undoable=False) as plan:
+    with store.landing("Follow hand edits", undoable=False) as plan:
         if not store.home.memory.exists():
             _start_afresh(store)
             return
         _follow_renamed_projects(store, plan.batch)
+        _follow_moved_entries(store, plan.batch)
         _record_deletions(store, plan.batch, store.written.deleted())
 
 
@@ -42,11 +44,26 @@ def _follow_renamed_projects(store: Store, batch: Batch) -> None:
         batch.propose(store.records.saving_projects(projects.all()))
 
 
+def _follow_moved_entries(store: Store, batch: Batch) -> None:
+    """Moving a file out of `proposed/`, or to another scope, is a ruling too."""
+    entries = Entries(store, batch, "user")
+    for known in store.written.moved_entries():
+        scope, path = store.index.paths_with_id(known.id)[0]
+        if entry := store.index.at(path):
+            entries.relist(entry, known.path)
+        store.written.drop(known.id, known.scope)
+        store.written.save(Generated(known.id, scope, path, known.text))
+
+
 def _record_deletions(store: Store, batch: Batch, deleted: list[Generated]) -> None:
-    records = [Forgotten(note.id, note.scope, "deleted", store.today) for note in deleted]
-    if records and not batch.propose(store.records.saving_forgotten([*store.records.forgotten(), *records])):
-        for note in deleted:
+    notes = [parse_note(known.path, known.scope, known.text) for known in deleted]
+    if notes and not batch.propose(
+        store.records.adding_forgotten(*(tombstone(n, "deleted", store.today) for n in notes))
+    ):
+        for note in notes:
             store.written.drop(note.id, note.scope)
-            # The pages that link to it are drawn again.
-            store.ledger.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
+            if note.kind == "feedback":
+                batch.propose(*Entries(store, batch, "user").unlisting(note))
+            else:  # the pages that link to it are drawn again
+                store.ledger.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
         store.notices.append(f"{count_of(len(deleted), 'note')} that you deleted will not be made again.")

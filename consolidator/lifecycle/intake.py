@@ -13,7 +13,6 @@ from consolidator.capture.privacy import Privacy
 from consolidator.capture.reading import Cursor, Reading, read, read_whole
 from consolidator.capture.rejects import set_aside
 from consolidator.capture.sources import Source
-from consolidator.config import Config
 from consolidator.model import Observation, Problem, Session
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
@@ -40,10 +39,11 @@ class IntakeReport:
 
 
 class Intake:
-    def __init__(self, store: Store, config: Config, report: IntakeReport) -> None:
+    def __init__(self, store: Store, report: IntakeReport) -> None:
+        config = store.config
         self._store = store
         self._report = report
-        self._privacy = Privacy(store.home, config)
+        self._privacy = Privacy(store.home, config, [folder.path for folder in store.folders.adopted])
         self._projects = store.projects()
         self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
         # A file with excluded records is read again when the exclusions change.

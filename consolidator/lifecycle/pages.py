@@ -11,7 +11,7 @@ from consolidator.model import Write
 from consolidator.notes import frontmatter
 from consolidator.notes.markdown import linked_paths
 from consolidator.notes.merge import merge, unmerged_notice
-from consolidator.notes.page import FOLDERS, OVERVIEW, PageKey, Place, file_name, is_as_generated
+from consolidator.notes.page import FOLDERS, OVERVIEW, PageKey, Place, Reference, file_name, is_as_generated
 from consolidator.store.projects import Projects
 from consolidator.store.store import Store
 from consolidator.store.written import Generated
@@ -42,7 +42,17 @@ class PagePlanner:
         self._planned: dict[PageKey, Path | None] = {}
         self._second_choices: dict[PageKey, Path] = {}
         self._stale: set[PageKey] = set()
+        self._included: list[Reference] = []
         self._claimed: set[str] = set()
+
+    def include(self, decision: Reference, path: Path) -> None:
+        """Tells of a decision that the user is saving in this same landing."""
+        self._included.append(decision)
+        self._planned[decision.page] = path
+
+    def _stated(self) -> list[Reference]:
+        unfed = self._store.index.decisions_without_facts(self._scopes)
+        return self._included + [Reference(PageKey.from_id(note.id), note.title, note.date) for note in unfed]
 
     def update(self, pages: Iterable[PageKey]) -> None:
         facts, stale = self._store.facts, {*pages, OVERVIEW}
@@ -69,6 +79,7 @@ class PagePlanner:
         if page not in self._found:
             written = {item.scope: item for item in self._store.written.with_id(page.id) if item.scope in self._scopes}
             places = [found for found in self._store.index.paths_with_id(page.id) if found[0] in self._scopes]
+            places = [found for found in places if not self._batch.frees(found[1])]
             # The user may have removed the page's frontmatter.
             places += [(s, item.path) for s, item in written.items() if s not in dict(places) and item.path.is_file()]
             found = [
@@ -153,7 +164,9 @@ class PagePlanner:
         if path is None:
             return
         place = Place(path, self._project.name, self._locate)
-        generated = render(self._store.facts, self._project, page, place) if self._session_count(page) else None
+        generated = (
+            render(self._store.facts, self._project, page, place, self._stated) if self._session_count(page) else None
+        )
         base = existing.generated.text if existing and existing.generated else None
         if generated is None and not (self._erasing and base):
             return

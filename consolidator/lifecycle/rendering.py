@@ -1,7 +1,9 @@
 """Gathers the stored facts that one page needs, and renders it."""
 
+from collections.abc import Callable
+
 from consolidator.extract.facts import Decision, Entity, Fix, SessionFacts
-from consolidator.notes.page import PageKey, Place
+from consolidator.notes.page import PageKey, Place, Reference
 from consolidator.notes.project_pages import Overview, decision_page, fix_page, overview_page, topic_page
 from consolidator.notes.session_page import session_page, summary
 from consolidator.store.facts import Facts
@@ -12,7 +14,8 @@ _TOPIC_SESSIONS = 25
 _LISTED = 15
 
 
-def render(facts: Facts, project: Project, page: PageKey, place: Place) -> str:
+def render(facts: Facts, project: Project, page: PageKey, place: Place, stated: Callable[[], list[Reference]]) -> str:
+    """`stated` gives the decisions that the user saved, which no session feeds."""
     scope = project.slug
     if page.kind == "session":
         return session_page(facts.occurrences(scope, page, SessionFacts, 1)[0][1], place)
@@ -24,10 +27,10 @@ def render(facts: Facts, project: Project, page: PageKey, place: Place) -> str:
         mentions = facts.occurrences(scope, page, Entity, _TOPIC_SESSIONS)
         total = len(facts.sessions_of(scope, page))
         return topic_page(page, mentions, total, facts.lessons_about(scope, page, _LISTED), place)
-    return overview_page(_overview(facts, project), place)
+    return overview_page(_overview(facts, project, stated()), place)
 
 
-def _overview(facts: Facts, project: Project) -> Overview:
+def _overview(facts: Facts, project: Project, stated: list[Reference]) -> Overview:
     scope = project.slug
     sessions = facts.latest(scope, "session", _LISTED)
     return Overview(
@@ -36,7 +39,9 @@ def _overview(facts: Facts, project: Project) -> Overview:
         commands=facts.working_commands(scope, for_each_kind=2),
         files=facts.most_changed_files(scope, 8),
         topics=facts.main_topics(scope, 2 * _LISTED),
-        decisions=facts.latest(scope, "decision", _LISTED),
+        decisions=sorted(stated + facts.latest(scope, "decision", _LISTED), key=lambda d: d.date, reverse=True)[
+            :_LISTED
+        ],
         fixes=facts.latest(scope, "fix", _LISTED),
         sessions=[(s, summary(facts.occurrences(scope, s.page, SessionFacts, 1)[0][1])) for s in sessions],
     )

@@ -58,6 +58,7 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
             )
         else:
             store.facts.replace(session.id, session.scope, facts)
+            store.sightings.replace(session.id, session.scope, session.agent, facts.corrections if facts else [])
         store.ledger.mark_clean(session.id, session.scope)
         touched |= store.facts.pages_of(session.id)
     return touched

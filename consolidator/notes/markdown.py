@@ -26,8 +26,18 @@ def one_line(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    text = _ACTIVE.sub(lambda match: f"\\{match['char']}" if match["char"] else match[0], one_line(text))
+    """For text from a session."""
+    return literal(one_line(text))
+
+
+def literal(text: str) -> str:
+    """For text that the user gave to be saved. A credential in it is left for the gate to refuse."""
+    text = _ACTIVE.sub(lambda match: f"\\{match['char']}" if match["char"] else match[0], flatten(text))
     return f"\\{text}" if _OPENS_A_BLOCK.match(text) else text
+
+
+def path_text(path: Path) -> str:
+    return str(path) if literal(str(path)) == str(path) else code(str(path))
 
 
 def unescape(text: str) -> str:

@@ -4,15 +4,17 @@ import re
 from pathlib import Path
 
 from consolidator.extract.dates import ISO_DATE
+from consolidator.extract.wording import MAX_REMINDER
 from consolidator.model import PAGE_KINDS, Evidence, Note
 from consolidator.notes import frontmatter
+from consolidator.notes.entry import stated_wording
 from consolidator.notes.evidence import quotes_in
-from consolidator.notes.markdown import outside_code, unescape
-from consolidator.text.prose import shorten
+from consolidator.notes.markdown import outside_code
+from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
+from consolidator.notes.retirement import PROPOSED
+from consolidator.text.prose import sentences, shorten
 from consolidator.text.unicode import printable
 
-INDEX = "MEMORY.md"
-RETIRED_INDEX = "OLD-MEMORY.md"
 _PREFIXED = re.compile(r"(feedback|project|reference|user)[_-]")
 
 
@@ -24,17 +26,21 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
     document = frontmatter.parse(printable(text))
 
     def field(key: str) -> str:
-        return printable(document.text(key))
+        return printable(document.text(key)).strip()
 
     lines = [line for line in outside_code(document.body) if line.strip()]
-    heading = next((unescape(line[2:].strip()) for line in lines[:3] if line.startswith("# ")), "")
     prefix = _PREFIXED.match(path.name)
     note = Note(path, scope, field("type").lower() or (prefix[1] if prefix else "note"), body=document.body)
     note.id, note.session = field("id"), field("session")
     note.name = field("name") or printable(path.stem)
-    note.title = field("title") or field("name") or heading or note.name
+    note.title = field("title") or note.name
     note.description = field("description") or shorten(lines[0].lstrip("#> ") if lines else "", 200)
     note.entities = [printable(entity) for entity in document.items("entities")]
+    wording = stated_wording(document)
+    note.reminder, note.keywords, note.triggers = printable(wording.reminder), wording.keywords, wording.triggers
+    # Few entries in the wild state a reminder. A proposal without one needs words instead.
+    if note.kind == "feedback" and not note.reminder and path.parent.name != PROPOSED:
+        note.reminder = _fallback(note.description)
     dated = ISO_DATE.search(field("date")) or ISO_DATE.search(document.body)
     note.date = dated[0] if dated else ""
     note.evidence = [
@@ -43,3 +49,7 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
         if quote.session or (quote.date and note.kind not in PAGE_KINDS)
     ]
     return note
+
+
+def _fallback(description: str) -> str:
+    return description if len(description) <= MAX_REMINDER else shorten(sentences(description)[0], MAX_REMINDER)

@@ -7,8 +7,9 @@ from consolidator.extract.dates import pin_dates
 from consolidator.extract.facts import Decision, Entity, Fix, Remedy
 from consolidator.extract.outcomes import without_place
 from consolidator.model import Evidence
+from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited
-from consolidator.notes.markdown import code, escape, quoted
+from consolidator.notes.markdown import code, escape, literal, quoted
 from consolidator.notes.page import OVERVIEW, PageKey, Place, Reference, render_page, section, some, words
 from consolidator.text.prose import count_of, shorten
 
@@ -67,6 +68,18 @@ def decision_page(page: PageKey, occurrences: list[tuple[Reference, Decision]], 
     blocks.append(f"Project: {place.project}")
     description = pin_dates(reason or shorten(first.quote, 150), first.time)
     return render_page(page, first.title, description, first.time[:10], first.entities, [], blocks)
+
+
+def stated_decision_page(page: PageKey, title: str, reason: str, day: str, entities: list[str]) -> str:
+    """One that the user saved. It is their prose, so the gate judges it as it stands."""
+    fields: dict[str, frontmatter.Value] = {"title": title, "type": "decision", "description": reason or title}
+    fields |= {"date": day, "entities": list(dict.fromkeys(entities)), "tags": ["decision"], "id": page.id}
+    blocks = [
+        f"# {literal(title)}",
+        f"Settled by the user on {day}.",
+        *([f"**Reason:** {literal(reason)}"] if reason else []),
+    ]
+    return frontmatter.render(fields) + "\n" + "\n\n".join(blocks) + "\n"
 
 
 def topic_page(

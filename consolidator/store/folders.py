@@ -13,6 +13,7 @@ from consolidator.text.unicode import well_formed
 class Folders:
     def __init__(self, memory: Path) -> None:
         self.memory = memory
+        self.adopted: list[Folder] = []
         self._prefix = str(memory) + os.sep
 
     def own(self, scope: str) -> Path:
@@ -20,7 +21,7 @@ class Folders:
 
     def holding(self, path: Path) -> Folder | None:
         if not str(path).startswith(self._prefix):
-            return None
+            return next((folder for folder in self.adopted if folder.path in path.parents), None)
         parts = self.key(path).split("/")
         if len(parts) > 2 and parts[0] == "projects":
             return Folder(self.own(parts[1]), parts[1])
@@ -29,7 +30,7 @@ class Folders:
         return Folder(self.memory / parts[0] if len(parts) > 1 else self.memory, USER_SCOPE)
 
     def key(self, path: Path) -> str:
-        """How the database names a file: relative to `memory/`, so that the home can be moved."""
+        """How the database names a file: relative to `memory/`, so that the home can be moved; else in full."""
         return str(path).removeprefix(self._prefix).replace(os.sep, "/")
 
     def path(self, key: str) -> Path:
@@ -37,7 +38,10 @@ class Folders:
 
     def scan(self) -> dict[str, str]:
         """The key and stamp of every Markdown file and record."""
-        return dict(self._scan(str(self.memory), ""))
+        found = dict(self._scan(str(self.memory), ""))
+        for folder in self.adopted:
+            found.update(self._scan(str(folder.path), self.key(folder.path) + "/"))
+        return found
 
     def _scan(self, folder: str, key: str) -> Iterator[tuple[str, str]]:
         try:

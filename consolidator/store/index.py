@@ -1,7 +1,9 @@
 """The rows that mirror the notes on disk. The files are the truth."""
 
+import json
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +11,12 @@ from typing import Any
 import msgspec
 
 from consolidator.capture.secrets import redact
-from consolidator.model import PAGE_KINDS, Note
+from consolidator.model import PAGE_KINDS, Note, State
 from consolidator.notes.markdown import LINK_TARGET
+from consolidator.notes.memory_index import INDEX as INDEX_FILE
+from consolidator.notes.memory_index import RETIRED_INDEX
 from consolidator.notes.parse import is_note, parse_note
+from consolidator.notes.retirement import state_of
 from consolidator.store.database import Connection, column, rows
 from consolidator.store.folders import Folders
 from consolidator.store.schema import INDEX, INDEX_TABLES
@@ -25,36 +30,81 @@ _PAGE_FURNITURE = re.compile(r"(?m)^(?:#{1,2} .*|<!--.*-->)$")
 
 
 class Index:
-    def __init__(self, db: Connection, folders: Folders) -> None:
+    def __init__(self, db: Connection, folders: Folders, read: Callable[[Path], str | None]) -> None:
+        """`read` gives the index files, on which an entry's state depends."""
         self._db = db
+        self._read = read
+        self._listings: dict[Path, str | None] = {}
         self._folders = folders
 
     def refresh(self) -> list[Path]:
         """Brings the rows in step with the disk, and returns the files that had changed."""
-        on_disk, known = self._folders.scan(), dict(rows(self._db, "SELECT path, stamp FROM files"))
+        on_disk, known = self._stamps(), dict(rows(self._db, "SELECT path, stamp FROM files"))
         changed = [self._folders.path(key) for key in sorted({key for key, _ in on_disk.items() ^ known.items()})]
         self.update(changed)
         return changed
+
+    def _stamps(self) -> dict[str, str]:
+        stamps = self._folders.scan()
+        for key in stamps if self._folders.adopted else []:
+            if os.path.isabs(key):
+                stamps[key] += self._scope_mark(Path(key))
+        return stamps
+
+    def _scope_mark(self, path: Path) -> str:
+        """Makes a file look changed when its folder is adopted for another scope."""
+        folder = self._folders.holding(path)
+        return f":{folder.scope}" if folder and folder.adopted else ""
+
+    def _with_listed(self, paths: Iterable[Path]) -> list[Path]:
+        """When an index file changes, so may the state of any entry below it."""
+        found = dict.fromkeys(paths)
+        self._listings.clear()
+        for index in [path for path in found if path.name in (INDEX_FILE, RETIRED_INDEX)]:
+            prefix = self._folders.key(index).removesuffix(index.name)
+            sql = f"""SELECT path, state, data ->> 'body' FROM notes
+                      WHERE kind NOT IN {PAGE_KINDS} AND path BETWEEN ? AND ?"""
+            for key, state, body in rows(self._db, sql, prefix, prefix + "\U0010ffff"):
+                if state != self._state(path := self._folders.path(key), body):
+                    found[path] = None
+        return list(found)
+
+    def _state(self, path: Path, text: str) -> State:
+        def listing(index: Path) -> str | None:
+            if index not in self._listings:
+                try:
+                    self._listings[index] = self._read(index)
+                except OSError:
+                    self._listings[index] = None
+            return self._listings[index]
+
+        folder = self._folders.holding(path)
+        return state_of(path, text, folder.path if folder else path.parent, listing)
 
     def rebuild(self) -> None:
         self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in INDEX_TABLES) + INDEX)
         self.refresh()
 
     def update(self, paths: Iterable[Path]) -> None:
-        for path in paths:
+        for path in self._with_listed(paths):
             key = self._folders.key(path)
             try:
                 # Stamped before reading: an edit in between then shows as a change next time.
-                seen, text = stamp(path.stat()), read_text(path)
+                seen, text = stamp(path.stat()) + self._scope_mark(path), read_text(path)
             except OSError:
                 seen, text = "", None
             if text is None or self._folders.holding(path) is None:
                 self._db.execute("DELETE FROM files WHERE path = ?", (key,))
             else:
                 self._db.execute("REPLACE INTO files VALUES (?, ?)", (key, seen))
-            self.put(path, text)
+            self._put(path, text)
 
-    def put(self, path: Path, text: str | None) -> None:
+    def pretend(self, texts: dict[Path, str | None]) -> None:
+        """Indexes a dry run's changes, which are not on disk."""
+        for path in self._with_listed(texts):
+            self._put(path, texts[path] if path in texts else self._read(path))
+
+    def _put(self, path: Path, text: str | None) -> None:
         db, key = self._db, self._folders.key(path)
         for number in column(db, "DELETE FROM notes WHERE path = ? RETURNING number", key):
             db.execute(
@@ -72,7 +122,10 @@ class Index:
         if text is None or folder is None or not is_note(path):
             return None
         # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
-        return parse_note(path, folder.scope, redact(text))
+        note = parse_note(path, folder.scope, redact(text))
+        if note.kind not in PAGE_KINDS:
+            note.state = self._state(path, note.body)
+        return note
 
     def _rows_for(self, note: Note) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
         key = self._folders.key(note.path)
@@ -90,6 +143,7 @@ class Index:
     def differences(self) -> list[tuple[Path, str]]:
         """Compares both ways by content, not by stamp."""
         db, found = self._db, []
+        self._listings.clear()
         numbers = dict(rows(db, "SELECT path, number FROM notes"))
         for key in sorted(self._folders.scan().keys() | numbers.keys()):
             path = self._folders.path(key)
@@ -124,6 +178,12 @@ class Index:
     def notes(self, kind: str | None = None, state: str | None = None) -> list[Note]:
         condition = f"{'kind =' if kind else 'NULL IS'} ? AND {'state =' if state else 'NULL IS'} ?"
         return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", kind or None, state or None)
+
+    def decisions_without_facts(self, scopes: list[str]) -> list[Note]:
+        condition = """kind = 'decision' AND scope IN (SELECT value FROM json_each(?)) AND id LIKE 'decision:%'
+            AND NOT EXISTS (SELECT 1 FROM facts f
+                            WHERE f.scope = notes.scope AND f.kind = 'decision' AND f.key = substr(notes.id, 10))"""
+        return self._notes(f"{condition} ORDER BY path", json.dumps(scopes))
 
     def at(self, path: Path) -> Note | None:
         return next(iter(self._notes("path = ?", self._folders.key(path))), None)

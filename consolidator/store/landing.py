@@ -4,6 +4,7 @@ Files and SQLite cannot share a transaction. New content is staged beside its ta
 pending is the commit point, and `finish` then renames it into place. `finish` is also all of recovery.
 """
 
+import errno
 import json
 import os
 import shutil
@@ -33,7 +34,7 @@ class Landing:
         self._notices = notices
         self._staging_list = home / "staging.json"
 
-    def stage(self, approved: Approved, label: str, undoable: bool) -> None:
+    def stage(self, approved: Approved, label: str, undoable: bool, veto: str) -> None:
         """Call inside the batch's transaction."""
         if not approved.changes:
             return
@@ -45,7 +46,7 @@ class Landing:
             _write_like(path, change.after or b"", change.moved_from or change.path)
         for path in [*staged.values(), *_folders_of(list(staged.values()), self._home)]:
             sync(path)
-        db.execute("INSERT INTO landings (label, undoable) VALUES (?, ?)", (label, undoable))
+        db.execute("INSERT INTO landings (label, undoable, veto) VALUES (?, ?, ?)", (label, undoable, veto))
         landing = db.last_insert_rowid()
         db.executemany(
             "INSERT INTO changes (landing, path, moved_from, staged, before, after) VALUES (?, ?, ?, ?, ?, ?)",
@@ -94,8 +95,10 @@ class Landing:
         if staged and not staged.exists():
             return  # it has landed already
         if change.moved_from and os.path.lexists(change.moved_from) and not os.path.lexists(change.path):
-            shutil.move(change.moved_from, change.path)
+            _move(change.moved_from, change.path, staged or change.path)
         current = read_bytes(change.path)
+        if change.moved_from and current is not None and read_bytes(change.moved_from) == current:
+            change.moved_from.unlink()  # it was copied from another file system
         if staged is None or change.after is None:
             if current == change.before:
                 change.path.unlink()
@@ -112,10 +115,7 @@ class Landing:
         base = None if change.before is None else decode(change.before)
         merged, unmerged = merge(base, decode(change.after or b""), decode(current))
         # The staged file stays until the end: it marks the change as not landed, and merging twice adds nothing.
-        partial = staged.with_suffix(".merged")
-        _write_like(partial, encode(merged, current), change.path)
-        sync(partial)
-        os.replace(partial, change.path.resolve())
+        _replace(change.path, encode(merged, current), staged, change.path)
         staged.unlink()
         self._notices += [unmerged_notice(change.path, line) for line in unmerged]
 
@@ -172,6 +172,22 @@ def _staging_name(target: Path) -> Path:
     """Beside the file that a link points to, which is on the same file system as that file."""
     folder = target.resolve().parent if target.is_symlink() else target.parent
     return folder / f".consolidator-{os.urandom(8).hex()}.tmp"
+
+
+def _move(source: Path, target: Path, staged: Path) -> None:
+    try:
+        os.rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _replace(target, source.read_bytes(), staged, source)
+
+
+def _replace(target: Path, data: bytes, staged: Path, model: Path) -> None:
+    partial = staged.with_suffix(".partial")
+    _write_like(partial, data, model)
+    sync(partial)
+    os.replace(partial, target.resolve())
 
 
 def _write_like(path: Path, data: bytes, model: Path) -> None:

@@ -13,8 +13,11 @@ from consolidator.capture.tools import changed_files
 from consolidator.model import Observation, Session, ToolCall
 from consolidator.store.database import Connection, column, rows
 from consolidator.text.prose import digest, flatten
+from consolidator.text.tokens import index_text
 
 _CHUNK = 500
+_HISTORY_NEEDED = 30
+_FREQUENT_SHARE = 0.08
 _TOOL = msgspec.json.Decoder(ToolCall)
 _SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
 _OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
@@ -118,6 +121,18 @@ class Ledger:
         found: Iterable[Any] = self._db.execute(sql, (session, word))
         texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
         return any(all(flatten(piece) in text for piece in pieces) for text in texts)
+
+    def is_frequent(self, word: str, except_in: str) -> bool:
+        """Whether the user's other sessions have a word in so many prompts that it would tell nothing apart."""
+        db = self._db
+        total = column(
+            db, f"SELECT count(*) FROM observations WHERE {_MESSAGES} AND kind = 'prompt' AND session != ?", except_in
+        )[0]
+        tokens = index_text(word).split()
+        phrase = " ".join(tokens[:-1] if len(tokens) > 1 and len(tokens[-1]) == 1 else tokens).replace('"', '""')
+        sql = """SELECT count(*) FROM said JOIN observations o ON o.id = said.rowid
+                 WHERE said MATCH ? AND kind = 'prompt' AND session != ?"""
+        return bool(total >= _HISTORY_NEEDED and column(db, sql, f'"{phrase}"', except_in)[0] > total * _FREQUENT_SHARE)
 
     def sharers(self, session: str) -> list[str]:
         """The sessions that hold events of this one, because a fork copied them without a mark."""

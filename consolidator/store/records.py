@@ -37,19 +37,44 @@ class Project:
 
 @dataclass(frozen=True)
 class Forgotten:
-    """A mined note that must not come back."""
+    """A mined note, or an automatic change, that must not come back."""
 
     id: str
     scope: str
     how: str
     """`deleted`, `rejected`, `undone`, `forgotten`, or `erased` for a session whose input is refused too."""
     date: str
+    rule: str = ""
+    """An entry's rule, so that it is not mined again in other words."""
+    sessions: list[str] = field(default_factory=list)
+    """Where that rule was said."""
+
+
+@dataclass(frozen=True)
+class Adopted:
+    path: str
+    scope: str
+    write: bool = False
+
+
+@dataclass(frozen=True)
+class Cover:
+    """A coverage verdict that was applied, with what it takes to take it back."""
+
+    entry: str
+    verdict: str
+    source: str
+    quote: str
+    client: str = ""
+    """Set if the source reaches only that client, so that the others still need the reminder."""
+    index_line: str = ""
 
 
 class Records:
     def __init__(self, memory: Path, read: Callable[[Path], str | None] = read_text) -> None:
         """`read` is a batch's while one is being planned, so that its changes are seen."""
         self.folder = memory / RECORDS_FOLDER
+        self.projects_path = self.folder / "projects.jsonl"
         self._read = read
         self._parsed: dict[str, tuple[str, list[object]]] = {}
 
@@ -67,7 +92,9 @@ class Records:
         return list(self._parsed[name][1])  # type: ignore[arg-type]
 
     def _saving(self, name: str, records: Iterable[object]) -> Write:
-        return Write(self.folder / name, "".join(msgspec.json.encode(record).decode() + "\n" for record in records))
+        return Write(
+            self.folder / name, "".join(msgspec.json.encode(record).decode() + "\n" for record in records) or None
+        )
 
     def projects(self) -> list[Project]:
         return self._load("projects.jsonl", Project)
@@ -79,4 +106,23 @@ class Records:
         return self._load("forgotten.jsonl", Forgotten)
 
     def saving_forgotten(self, forgotten: Iterable[Forgotten]) -> Write:
-        return self._saving("forgotten.jsonl", dict.fromkeys(forgotten))
+        return self._saving("forgotten.jsonl", forgotten)
+
+    def adding_forgotten(self, *records: Forgotten) -> Write:
+        known = self.forgotten()
+        return self.saving_forgotten([*known, *(record for record in records if record not in known)])
+
+    def adopted(self) -> list[Adopted]:
+        return self._load("adopted.jsonl", Adopted)
+
+    def saving_adopted(self, adopted: Iterable[Adopted]) -> Write:
+        return self._saving("adopted.jsonl", adopted)
+
+    def covers(self) -> list[Cover]:
+        return self._load("covered.jsonl", Cover)
+
+    def setting_cover(self, cover: Cover) -> Write:
+        return self._saving("covered.jsonl", [*(known for known in self.covers() if known.entry != cover.entry), cover])
+
+    def dropping_cover(self, entry: str) -> Write:
+        return self._saving("covered.jsonl", [known for known in self.covers() if known.entry != entry])

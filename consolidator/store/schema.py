@@ -41,10 +41,15 @@ CREATE TABLE facts (
 CREATE INDEX facts_by_name ON facts (scope, kind, name, key);
 CREATE INDEX facts_by_page ON facts (scope, kind, key, time);
 
+CREATE TABLE sightings (key TEXT PRIMARY KEY, session TEXT, scope TEXT, agent TEXT, time TEXT, fate TEXT, data TEXT);
+CREATE INDEX sightings_by_session ON sightings (session);
+CREATE INDEX sightings_by_fate ON sightings (fate, time);
+CREATE TABLE skips (item TEXT PRIMARY KEY, count INTEGER);
+
 -- Each mined note as it was last generated: the base for merging with hand edits.
 CREATE TABLE written (id TEXT, scope TEXT, path TEXT, text TEXT, PRIMARY KEY (id, scope));
 
-CREATE TABLE landings (id INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT, undoable INTEGER);
+CREATE TABLE landings (id INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT, undoable INTEGER, veto TEXT);
 CREATE TABLE changes (
     landing INTEGER REFERENCES landings ON DELETE CASCADE, path TEXT, moved_from TEXT, staged TEXT,
     pending INTEGER NOT NULL DEFAULT 1, before BLOB, after BLOB

@@ -8,22 +8,25 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from consolidator.config import Home
+from consolidator.config import Config, Home, managed_folders
 from consolidator.errors import UserError
 from consolidator.gate.batch import Batch, Change
-from consolidator.model import Folder
+from consolidator.model import Folder, Note
+from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store import database
 from consolidator.store.facts import Facts
 from consolidator.store.folders import Folders
 from consolidator.store.history import History
 from consolidator.store.index import Index
+from consolidator.store.journal import Journal
 from consolidator.store.landing import Landing
 from consolidator.store.ledger import Ledger
 from consolidator.store.lock import Lock
 from consolidator.store.projects import Projects
 from consolidator.store.records import Records
+from consolidator.store.sightings import Sightings
 from consolidator.store.written import Written
-from consolidator.text.files import decode, read_text
+from consolidator.text.files import decode, read_bytes
 
 Mode = Literal["read", "write", "inspect", "rebuild", "dry-run"]
 """`read` never waits for a writer. `inspect` leaves hand edits unindexed, for `check` to find."""
@@ -36,14 +39,19 @@ class Plan:
     batch: Batch
     label: str
     undoable: bool = True
+    veto: str = ""
     changes: tuple[Change, ...] = field(default=(), init=False)
     """What landed, once it has."""
 
 
 class Store:
-    def __init__(self, home: Home, db: database.Connection, now: datetime, history: History | None) -> None:
+    def __init__(
+        self, home: Home, config: Config, db: database.Connection, now: datetime, history: History | None
+    ) -> None:
         """With no `history` nothing is landed on disk, as in a dry run."""
         self.home = home
+        self.config = config
+        self.managed = managed_folders(config, home)
         self.db = db
         self.now = now
         self.notices: list[str] = []
@@ -51,11 +59,14 @@ class Store:
         self.folders = Folders(home.memory)
         self.ledger = Ledger(db)
         self.facts = Facts(db)
-        self.index = Index(db, self.folders)
+        self.sightings = Sightings(db)
+        self.journal = Journal(db, self.folders)
+        self.index = Index(db, self.folders, self._read)
         self.written = Written(db, self.folders)
         self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
         self._batch: Batch | None = None
         self._unlanded: dict[Path, bytes | None] = {}
+        self._load_adopted()
 
     @property
     def today(self) -> str:
@@ -68,37 +79,61 @@ class Store:
     def projects(self) -> Projects:
         return Projects(self.records.projects())
 
+    def _load_adopted(self) -> bool:
+        """Whether the list has changed."""
+        known = self.folders.adopted
+        self.folders.adopted = [Folder(Path(r.path), r.scope, True, r.write) for r in self.records.adopted()]
+        return known != self.folders.adopted
+
+    def landing_folder(self, scope: str) -> Path:
+        """Where a scope's new entries go: the folder last adopted for writing, while it is there, or else our own."""
+        scopes = self.scopes_of(scope)
+        usable = (
+            f.path for f in reversed(self.folders.adopted) if f.writable and f.scope in scopes and f.path.is_dir()
+        )
+        return next(usable, self.folders.own(scopes[0]))
+
     def _read(self, path: Path) -> str | None:
         if self._batch:
             return self._batch.read(path)
-        return decode(self._unlanded[path] or b"") if path in self._unlanded else read_text(path)
+        data = self._unlanded[path] if path in self._unlanded else read_bytes(path)
+        return None if data is None else decode(data)
 
     @contextmanager
-    def landing(self, label: str, undoable: bool = True) -> Iterator[Plan]:
+    def landing(self, label: str, undoable: bool = True, veto: str = "") -> Iterator[Plan]:
         """Everything done to the ledger inside the block, and every write that the gate accepts, lands as one."""
-        plan = Plan(Batch(self, self._unlanded), label, undoable)
+        plan = Plan(Batch(self, self._unlanded), label, undoable, veto)
         self._batch = plan.batch
         try:
             with database.transaction(self.db):
                 yield plan
                 approved = plan.batch.approve()
                 if self._landing:
-                    self._landing.stage(approved, plan.label, plan.undoable)
+                    self._landing.stage(approved, plan.label, plan.undoable, plan.veto)
                 else:
                     self._pretend(approved.changes)
         finally:
             self._batch = None
         plan.changes = approved.changes
         if self._landing:
-            self._landing.finish()
-            self._landing.commit_history()
+            self._finish(self._landing)
+        for change in plan.changes:
+            if change.path.name == INDEX and (warning := overflow_warning(decode(change.after or b""), change.path)):
+                self.notices.append(warning)
+
+    def _finish(self, landing: Landing) -> None:
+        landing.finish()
+        if self._load_adopted():
+            with database.transaction(self.db):
+                landing.note_for_history(self.index.refresh(), "Record hand edits")
+        landing.commit_history()
 
     def _pretend(self, changes: tuple[Change, ...]) -> None:
-        for change in changes:
-            for path, data in ((change.moved_from, None), (change.path, change.after)):
-                if path:
-                    self._unlanded[path] = data
-                    self.index.put(path, None if data is None else decode(data))
+        texts = {change.moved_from: None for change in changes if change.moved_from} | {
+            c.path: c.after for c in changes
+        }
+        self._unlanded |= texts
+        self.index.pretend({path: None if data is None else decode(data) for path, data in texts.items()})
 
     def consume(self, spool_file: Path, stamp: str) -> None:
         if self._landing:
@@ -107,8 +142,10 @@ class Store:
     def catch_up(self, mode: Mode) -> None:
         """Finishes a landing that was cut short, then picks up hand edits."""
         if self._landing:
-            self._landing.finish()
-            self._landing.commit_history()
+            self._finish(self._landing)
+        self.notices += [
+            f"The adopted folder {f.path} is missing." for f in self.folders.adopted if not f.path.is_dir()
+        ]
         if mode == "inspect":
             return
         with database.transaction(self.db):
@@ -127,7 +164,7 @@ class Store:
 
     def scrub(self) -> None:
         """After forgetting: no copy of the text stays in the database, its log or its backup."""
-        self.db.execute("DELETE FROM landings")
+        self.journal.clear()
         database.scrub(self.db, self.home)
 
     # What the gate asks of the store.
@@ -138,21 +175,33 @@ class Store:
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
         return self.ledger.was_said(session, pieces, by_user)
 
+    def is_managed(self, source: Path) -> bool:
+        return ".." not in source.parts and any(source.is_relative_to(folder.path) for folder in self.managed)
+
+    def scopes_of(self, scope: str) -> list[str]:
+        projects = self.records.projects()
+        return Projects(projects).scopes_of(scope) if any(project.merged_into for project in projects) else [scope]
+
+    def entries(self) -> list[Note]:
+        return self.index.notes("feedback")
+
     def is_forgotten(self, scope: str, note_id: str) -> bool:
         scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]
-        return bool(scopes) and not set(self.projects().scopes_of(scope)).isdisjoint(scopes)
+        return bool(scopes) and not set(self.scopes_of(scope)).isdisjoint(scopes)
 
 
 @contextmanager
-def open_store(home: Home, mode: Mode, now: datetime, environment: Mapping[str, str]) -> Iterator[Store]:
+def open_store(
+    home: Home, config: Config, mode: Mode, now: datetime, environment: Mapping[str, str]
+) -> Iterator[Store]:
     if home.root.exists() and not home.root.is_dir():
         raise UserError(f"{home.root} is a file. CONSOLIDATOR_HOME must name a folder.")
     is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup))
     with ExitStack() as stack:
         if mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
             if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
-                stack.enter_context(open_store(home, "inspect", now, environment))
-            store = Store(home, stack.enter_context(closing(database.scratch_copy(home))), now, None)
+                stack.enter_context(open_store(home, config, "inspect", now, environment))
+            store = Store(home, config, stack.enter_context(closing(database.scratch_copy(home))), now, None)
             store.catch_up("read")
             yield store
             return
@@ -161,7 +210,7 @@ def open_store(home: Home, mode: Mode, now: datetime, environment: Mapping[str, 
         if mode == "read" and not lock.try_acquire() and (db := database.open_if_current(home)):
             stack.callback(db.close)
             db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
-            yield Store(home, db, now, None)
+            yield Store(home, config, db, now, None)
             return
         lock.acquire()
         notices: list[str] = []
@@ -169,8 +218,10 @@ def open_store(home: Home, mode: Mode, now: datetime, environment: Mapping[str, 
         stack.callback(db.close)
         if is_fresh and os.name == "posix":
             home.root.chmod(0o700)
-        store = Store(home, db, now, History(home.memory, environment, lock.descriptor))
+        store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
         store.notices += notices
+        if is_fresh:  # a backup's last landing is not the last one
+            store.journal.clear()
         if mode == "write":
             home.spool.mkdir(exist_ok=True)
         store.catch_up("rebuild" if is_fresh else mode)

@@ -46,5 +46,20 @@ class Written:
 
     def deleted(self) -> list[Generated]:
         """The notes that we wrote, and that are now neither where we put them nor under another name."""
-        missing = self._select("NOT EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id AND n.scope = written.scope)")
-        return [generated for generated in missing if not os.path.lexists(generated.path)]
+        missing = self._select("""NOT EXISTS (
+            SELECT 1 FROM notes n WHERE n.id = written.id AND (n.scope = written.scope OR n.kind = 'feedback'))""")
+        return [
+            generated for generated in missing if not os.path.lexists(generated.path) and self._is_in_sight(generated)
+        ]
+
+    def _is_in_sight(self, generated: Generated) -> bool:
+        """A folder that is dropped or not mounted says nothing about the files in it."""
+        folder = self._folders.holding(generated.path)
+        return folder is not None and (not folder.adopted or folder.path.is_dir())
+
+    def moved_entries(self) -> list[Generated]:
+        """The entries that the user moved or renamed, as we last knew them."""
+        return self._select(
+            """id LIKE 'feedback:%' AND EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id)
+               AND NOT EXISTS (SELECT 1 FROM notes n WHERE n.path = written.path)"""
+        )

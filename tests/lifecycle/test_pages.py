@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from consolidator import pipeline
-from consolidator.config import load_config
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, bash, claude, codex, edit, jsonl, prompt, reply, spool
 from tests.product import FIXTURES, REAL, in_process, needs_real_sessions
 
@@ -107,9 +106,13 @@ def test_reading_in_pieces_gives_the_pages_of_reading_whole(product, other, fold
         for name, data in contents.items():
             product.write(f"in/{name}", data[: cuts[name][piece]])
         with in_process(product) as store:
-            assert pipeline.run(store, load_config(store.home), [product.root / "in"]).refused == []
+            assert pipeline.run(store, [product.root / "in"]).refused == []
     other.run(product.root / "in")
-    assert product.files() == other.files()
+    # An entry's keywords depend on the history at the time, so only the pages must match.
+    pages = [
+        {name: text for name, text in home.files().items() if "feedback_" not in name} for home in (product, other)
+    ]
+    assert pages[0] == pages[1]
     assert broken_links(product) == []
 
 

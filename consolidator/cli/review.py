@@ -1,0 +1,146 @@
+"""`consolidator review`."""
+
+import sys
+from typing import Any
+
+import click
+
+from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.output import note_json, print_json, say, warn
+from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option, wording_from
+from consolidator.errors import UserError
+from consolidator.lifecycle import review, rulings
+from consolidator.lifecycle.naming import note_called
+from consolidator.model import USER_SCOPE
+from consolidator.notes.entry import Wording, scope_reason
+from consolidator.store.projects import Projects
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of
+
+_QUEUE_LENGTH = 10
+_KEYS = {"a": "accept", "e": "edit", "c": "change scope", "r": "reject", "s": "skip", "q": "quit"}
+
+
+@click.command("review")
+@click.option("--accept", metavar="ITEM", help="Accept this item: its id, or its entry's path or name.")
+@click.option("--edit", metavar="ITEM", help="Change this proposal or entry, and leave its state.")
+@click.option("--reject", metavar="ITEM", help="Reject this item. It is not proposed again.")
+@click.option("--skip", metavar="ITEM", help="Move this item down the queue.")
+@click.option("--reminder", default="", help="With --accept or --edit: the new reminder.")
+@keywords_option
+@triggers_option
+@click.option("--scope", type=click.Choice(["user", "project"]), help="With --accept or --edit: the new scope.")
+@replace_option
+@click.option(
+    "--limit", type=click.IntRange(min=1), help=f"Items to show: {_QUEUE_LENGTH} by default, all with --json."
+)
+@json_option
+def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
+    """Rule on proposals and coverage verdicts.
+
+    On a terminal, one key rules on each item. Otherwise the queue is printed, and the options rule on it.
+    """
+    actions = [name for name in ("accept", "edit", "reject", "skip") if options[name]]
+    wording = wording_from(options["reminder"], options["keywords"], options["triggers"])
+    has_changes = wording != Wording() or options["scope"] or options["replace"]
+    if len(actions) > 1:
+        raise click.UsageError("Give one of --accept, --edit, --reject and --skip.")
+    if has_changes and actions not in (["accept"], ["edit"]):
+        raise click.UsageError("Changes go with --accept or --edit.")
+    if actions:
+        with opened("write") as store:
+            report(
+                store,
+                _rule(store, actions[0], options[actions[0]], wording, options["scope"], options["replace"]),
+                as_json,
+            )
+        return
+    with opened("read") as store:
+        items, projects = review.queue(store), store.projects()
+    if as_json:
+        print_json([_item_json(item, projects) for item in items[:limit]])
+        return
+    shown, is_terminal = items[: limit or _QUEUE_LENGTH], sys.stdin.isatty() and sys.stdout.isatty()
+    for number, item in enumerate(shown, 1):
+        say(f"\n{number}/{len(shown)}  ", dim=True, nl=False)
+        _show(item, projects)
+        if is_terminal and not _ask(item):
+            return
+    if len(items) > len(shown):
+        say(f"\nAnd {count_of(len(items) - len(shown), 'more item')}; --limit shows more.")
+    if not items or not is_terminal:
+        say("\nRule with --accept, --edit, --reject or --skip and an id." if items else "Nothing waits for review.")
+
+
+def _rule(
+    store: Store, action: str, name: str, wording: Wording, scope: str | None, replace: tuple[str, ...]
+) -> rulings.Ruled:
+    cwd = working_directory()
+    replaced = [note_called(store, old, cwd) for old in replace]
+    if action == "edit":
+        entry = next((item.entry for item in review.queue(store) if item.id == name), None)
+        return rulings.settle(store, entry or note_called(store, name, cwd), False, wording, scope, replaced, cwd)
+    item = review.item_called(store, name, cwd)
+    if action != "accept":
+        return review.reject(store, item) if action == "reject" else review.skip(store, item)
+    if item.type == "proposal":
+        return rulings.settle(store, item.entry, True, wording, scope, replaced, cwd)
+    return review.accept_finding(store, item)
+
+
+def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
+    verdict = item.verdict
+    return {
+        **note_json(item.entry, projects),
+        "id": item.id,
+        "type": item.type,
+        "quote": item.quote,
+        "date": item.date,
+        "why": item.why,
+        "rank": round(item.rank, 3),
+        "opposes": [entry.path for entry in item.opposes],
+        **({"verdict": verdict.match.verdict, "source": verdict.source.path} if verdict and verdict.source else {}),
+    }
+
+
+def _show(item: review.Item, projects: Projects) -> None:
+    entry = item.entry
+    say(entry.reminder or "(needs words)", bold=True)
+    scope = f"{projects.id_of(entry.scope) or 'all projects'}: {scope_reason(entry.body)}".rstrip(": ")
+    rows = [("rule" if item.verdict else "said", f"“{item.quote}” ({item.date})"), ("why", "; ".join(item.why))]
+    rows += [("opposes", other.reminder) for other in item.opposes]
+    for name, value in [*rows, ("keywords", ", ".join(entry.keywords)), ("scope", scope), ("id", item.id)]:
+        if value:
+            say(f"  {name:<9} {value}")
+
+
+def _ask(item: review.Item) -> bool:
+    """False to quit. The store is opened only to apply a ruling, so no run waits for a key."""
+    keys = {key: label for key, label in _KEYS.items() if item.type == "proposal" or key not in "ec"}
+    name, entry = str(item.entry.path) if item.type == "proposal" else item.id, item.entry
+    while True:
+        say("  " + "  ".join(f"[{key}]{label[1:]}" for key, label in keys.items()), fg="cyan")
+        while (key := click.getchar().lower()) not in keys:
+            pass
+        if key == "q":
+            return False
+        wording, scope, replace = Wording(), None, tuple[str, ...]()
+        if key == "e" or (key == "a" and item.type == "proposal" and not entry.reminder):
+            reminder = click.prompt("  reminder", default=entry.reminder or None)
+            wording = wording_from(reminder, click.prompt("  keywords", default=", ".join(entry.keywords) or None), "")
+        if key == "c":
+            scope = "project" if entry.scope == USER_SCOPE else "user"
+        if key == "a" and item.opposes and click.confirm("  Retire what it opposes?"):
+            replace = tuple(str(other.path) for other in item.opposes)
+        try:
+            with opened("write") as store:
+                ruled = _rule(store, "edit" if key in "ec" else keys[key], name, wording, scope, replace)
+                if key not in "ec":
+                    say(f"  {ruled.action.capitalize()}.")
+                    return True
+                name = str(ruled.path)
+                item = review.item_called(store, name, working_directory())
+                entry = item.entry
+                _show(item, store.projects())
+        except UserError as error:
+            warn(f"  {error}")

@@ -1,0 +1,123 @@
+"""`consolidator remember`, `forget`, `retire` and `undo`."""
+
+from dataclasses import asdict
+
+import click
+
+from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.output import note_json, print_json, say
+from consolidator.lifecycle import rulings
+from consolidator.lifecycle.forgetting import erase_session
+from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle.remembering import remember, remember_decision, tidy
+from consolidator.lifecycle.undoing import undo
+from consolidator.notes.entry import Wording, split_list
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of
+
+keywords_option = click.option(
+    "--keywords", default="", metavar='"a, b"', help="Words that a prompt would hold when it is needed."
+)
+triggers_option = click.option(
+    "--triggers", default="", metavar='"a, b"', help="Commands and path globs that it applies to."
+)
+replace_option = click.option(
+    "--replace", multiple=True, metavar="ENTRY", help="Retire this entry, which it supersedes."
+)
+
+
+def wording_from(reminder: str, keywords: str, triggers: str) -> Wording:
+    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)))
+
+
+def report(store: Store, ruled: rulings.Ruled, as_json: bool) -> None:
+    note = store.index.at(ruled.path)
+    if as_json:
+        print_json({**(note_json(note, store.projects()) if note else {}), **asdict(ruled)})
+    else:
+        say(f"{ruled.action.capitalize()}: {ruled.path}")
+        if note and note.state == "retired" and ruled.action == "merged":
+            say("That entry is retired, and stays so. `consolidator retire --revive` brings it back.")
+
+
+@click.command("remember")
+@click.argument("reminder")
+@keywords_option
+@triggers_option
+@click.option("--why", default="", metavar="TEXT", help="What happened, in your own prose. It gets today's date.")
+@click.option("--user", is_flag=True, help="Save it for all projects, not only this folder's.")
+@click.option("--decision", is_flag=True, help="Save a decision page instead of a rule.")
+@replace_option
+@json_option
+def remember_command(
+    reminder: str,
+    keywords: str,
+    triggers: str,
+    why: str,
+    user: bool,
+    decision: bool,
+    replace: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Save a rule as an active entry.
+
+    REMINDER is one instruction of at most 150 characters. A repeat is added to the existing entry. A rule that opposes
+    one is refused, unless --replace names it.
+    """
+    if decision and (replace or triggers):
+        raise click.UsageError("--replace and --triggers are for rules, not for --decision.")
+    wording, cwd = wording_from(reminder, keywords, triggers), working_directory()
+    with opened("write") as store:
+        if decision:
+            ruled = remember_decision(store, wording.reminder, wording.keywords, tidy(why), user, cwd)
+        else:
+            ruled = remember(store, wording, tidy(why), user, [note_called(store, name, cwd) for name in replace], cwd)
+        report(store, ruled, as_json)
+
+
+@click.command("forget")
+@click.argument("path", required=False)
+@click.option("--session", metavar="ID", help="Forget this whole session: its id, or six characters of it or more.")
+@json_option
+def forget_command(path: str | None, session: str | None, as_json: bool) -> None:
+    """Delete a note, or a whole session, so that it is never mined again."""
+    if (path is None) == (session is None):
+        raise click.UsageError("Give either a note's PATH or --session ID.")
+    with opened("write") as store:
+        if path is not None:
+            report(store, rulings.forget(store, note_called(store, path, working_directory())), as_json)
+            return
+        erased = erase_session(store, session or "")
+    caveat = f"The git history in {store.home.memory} keeps the old pages, and the client keeps its own transcript."
+    if as_json:
+        print_json({**asdict(erased), "notice": caveat})
+    else:
+        removed = f"{count_of(erased.observations, 'observation')} and {count_of(len(erased.removed), 'note')}"
+        say(f"Forgot session {erased.session}: removed {removed}. It will not be read again.\n{caveat}")
+
+
+@click.command("retire")
+@click.argument("path")
+@click.option("--reason", "--why", default="no longer needed", show_default=True, help="Goes into OLD-MEMORY.md.")
+@click.option("--revive", is_flag=True, help="Make a retired entry active again.")
+@json_option
+def retire_command(path: str, reason: str, revive: bool, as_json: bool) -> None:
+    """Move an entry to OLD-MEMORY.md. It is kept, but no longer shown or found."""
+    with opened("write") as store:
+        entry = note_called(store, path, working_directory())
+        ruled = (
+            rulings.revive(store, entry) if revive else rulings.retire(store, entry, tidy(reason) or "no reason given")
+        )
+        report(store, ruled, as_json)
+
+
+@click.command("undo")
+@json_option
+def undo_command(as_json: bool) -> None:
+    """Take back the last landing. Again, to go further back."""
+    with opened("write") as store:
+        undone = undo(store)
+    if as_json:
+        print_json({"undone": undone.label, "paths": undone.paths})
+    else:
+        say(f"Undid “{undone.label}”: {count_of(len(undone.paths), 'file')}.")

@@ -1,0 +1,126 @@
+"""Gives each active entry a verdict against the managed rules, and retires or revives entries accordingly."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidator.capture.secrets import redact
+from consolidator.extract.covering import Match, judge
+from consolidator.gate.batch import Batch
+from consolidator.lifecycle.entries import Entries
+from consolidator.lifecycle.managed import Managed, RuleSource, read_managed
+from consolidator.model import Author, Note, Refusal
+from consolidator.notes.entry import with_block, without_line
+from consolidator.notes.markdown import escape, path_text
+from consolidator.notes.retirement import PARTIAL_FOOTER, RETIRED_FOOTER, partial_footer
+from consolidator.store.records import Cover
+from consolidator.store.store import Plan, Store
+from consolidator.text.prose import digest, flatten, has_kana
+
+
+@dataclass(frozen=True)
+class Verdict:
+    entry: Note
+    match: Match
+    source: RuleSource | None = None
+
+
+def veto_of(action: str, entry_key: str, source: str) -> str:
+    """The id under which the user's no to one automatic change is remembered."""
+    return f"cover:{digest(action, entry_key, source)[:12]}"
+
+
+def verdict_on(entry: Note, sources: list[RuleSource]) -> Verdict:
+    # A rule that reaches every client comes before one that reaches only one.
+    found = [Verdict(entry, judge(entry.reminder, source.statements), source) for source in sources]
+    found = [
+        v for v in found if v.match.verdict != "none" and v.source and flatten(v.match.quote) in flatten(v.source.text)
+    ]
+    return min(
+        found,
+        key=lambda v: (v.match.verdict, v.source.client if v.source else ""),
+        default=Verdict(entry, Match("none")),
+    )
+
+
+def verdicts(store: Store, managed: Managed | None = None) -> list[Verdict]:
+    if managed is None:
+        managed = read_managed(store.managed)
+        store.notices += managed.problems
+    return [verdict_on(entry, managed.sources) for entry in store.index.notes("feedback", "active")]
+
+
+def is_open(store: Store, verdict: Verdict) -> bool:
+    """Whether a verdict is neither applied yet, nor turned down by the user."""
+    entry, source = verdict.entry, verdict.source
+    # An active entry with a retirement footer was revived by hand.
+    if source is None or RETIRED_FOOTER.search(entry.body):
+        return False
+    if verdict.match.verdict == "partial" and PARTIAL_FOOTER.search(entry.body):
+        return False
+    return not _is_vetoed(store, veto_of(verdict.match.verdict, store.folders.key(entry.path), str(source.path)))
+
+
+def _is_vetoed(store: Store, veto: str) -> bool:
+    return any(record.id == veto for record in store.records.forgotten())
+
+
+def apply_verdict(store: Store, batch: Batch, verdict: Verdict, author: Author) -> list[Refusal]:
+    entry, match, source = verdict.entry, verdict.match, verdict.source
+    assert source is not None
+    entries, key, where = Entries(store, batch, author), store.folders.key(entry.path), path_text(source.path)
+    record = Cover(
+        key, match.verdict, str(source.path), redact(flatten(match.quote)), source.client, entries.index_line(entry)
+    )
+    if match.verdict == "full":
+        return entries.retire(entry, source.kind, where, store.records.setting_cover(record))
+    line = partial_footer(where, escape(match.angle), has_kana(entry.reminder))
+    return entries.update(entry, with_block(entries.text(entry), line), store.records.setting_cover(record))
+
+
+def apply_coverage(store: Store) -> list[Plan]:
+    """Each change is a landing of its own, so that it can be undone alone. Partial verdicts wait in `review`."""
+    managed = read_managed(store.managed)
+    store.notices += managed.problems
+    plans = [plan for record in store.records.covers() if (plan := _revisit(store, record, managed))]
+    for verdict in verdicts(store, managed) if managed.sources else []:
+        folder = store.folder_of(verdict.entry.path)
+        if (
+            verdict.match.verdict == "full"
+            and verdict.source
+            and folder
+            and folder.writable
+            and is_open(store, verdict)
+        ):
+            veto = veto_of("full", store.folders.key(verdict.entry.path), str(verdict.source.path))
+            with store.landing(f"Retire {verdict.entry.path.name}, which a managed rule covers", veto=veto) as plan:
+                apply_verdict(store, plan.batch, verdict, "extractor")
+            plans.append(plan)
+    return plans
+
+
+def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
+    """Takes a verdict back if its rule has left a source that can still be read."""
+    entry = store.index.at(store.folders.path(record.entry))
+    if entry is None or (record.verdict == "full") != (entry.state == "retired"):
+        return None
+    source = next((source for source in managed.sources if source.path == Path(record.source)), None)
+    if source is None:
+        store.notices.append(
+            f"{record.source} covers {entry.path.name}, but is missing or not managed. Nothing was changed."
+        )
+        return None
+    still = {record.verdict, "full"}
+    veto, folder = veto_of("revive", record.entry, record.source), store.folder_of(entry.path)
+    if (
+        verdict_on(entry, managed.sources).match.verdict in still
+        or _is_vetoed(store, veto)
+        or not (folder and folder.writable)
+    ):
+        return None
+    with store.landing(f"Revive {entry.path.name}, which is no longer covered", veto=veto) as plan:
+        entries, dropped = Entries(store, plan.batch, "extractor"), store.records.dropping_cover(record.entry)
+        if record.verdict == "full":
+            entries.revive(entry, record.index_line, dropped)
+        else:
+            entries.update(entry, without_line(entries.text(entry), PARTIAL_FOOTER), dropped)
+    return plan

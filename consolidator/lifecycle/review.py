@@ -1,0 +1,124 @@
+"""The queue of what waits for the user's ruling, most worthwhile first."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from consolidator.errors import UserError
+from consolidator.extract.corrections import PROPOSED_FROM
+from consolidator.extract.dates import is_real_date
+from consolidator.gate.batch import Batch
+from consolidator.lifecycle import coverage, rulings
+from consolidator.lifecycle.entries import Entries, rule_of
+from consolidator.lifecycle.mining import evidence_of, plan_entries, rule_in, sightings_behind
+from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle.rulings import Ruled, insist
+from consolidator.model import Note, Write
+from consolidator.store.records import Forgotten
+from consolidator.store.sightings import Sighting
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of, digest, flatten
+
+_HALF_LIFE_IN_DAYS = 30
+_SKIP_FACTOR = 0.7
+
+
+@dataclass
+class Item:
+    type: Literal["proposal", "coverage", "repeat"]
+    entry: Note
+    quote: str
+    date: str
+    why: list[str]
+    rank: float
+    id: str = ""
+    opposes: list[Note] = field(default_factory=list)
+    verdict: coverage.Verdict | None = None
+    sighting: Sighting | None = None
+
+
+def queue(store: Store) -> list[Item]:
+    entries = Entries(store, Batch(store), "user")
+    items = [_proposal(store, entries, entry) for entry in store.index.notes("feedback", "proposed")]
+    items += [_coverage(store, entries, v) for v in coverage.verdicts(store) if coverage.is_open(store, v)]
+    for sighting in store.sightings.with_fate("waiting"):
+        if entry := entries.same_as(rule_in(sighting), sighting.scope):
+            evidence, why = evidence_of(sighting), ["repeats an entry in a folder that is adopted for reading only"]
+            items.append(Item("repeat", entry, evidence.quote, evidence.date, why, PROPOSED_FROM, sighting=sighting))
+    skips = store.sightings.skips()
+    for item in items:
+        item.id = digest(item.type, store.folders.key(item.entry.path), item.sighting and item.sighting.key)[:6]
+        age = max(0, (store.now.date() - date.fromisoformat(item.date)).days) if is_real_date(item.date) else 0
+        item.rank *= _HALF_LIFE_IN_DAYS / (_HALF_LIFE_IN_DAYS + age) * _SKIP_FACTOR ** skips.get(item.id, 0)
+    return sorted(items, key=lambda item: (-item.rank, item.entry.path))
+
+
+def _proposal(store: Store, entries: Entries, entry: Note) -> Item:
+    sightings = sightings_behind(store, entry)
+    why = list(dict.fromkeys(reason for sighting in sightings for reason in sighting.correction.reasons))
+    rank = max((sighting.correction.score for sighting in sightings), default=PROPOSED_FROM)
+    if (sessions := len({evidence.session for evidence in entry.evidence})) > 1:
+        why.append(f"said in {count_of(sessions, 'session')}")
+        rank += 2 * min(sessions - 1, 3)
+    if len({sighting.agent for sighting in sightings}) > 1:
+        why.append("said to more than one agent")
+        rank += 1
+    if sightings and all(sighting.correction.headless for sighting in sightings):
+        why.append("came from a headless prompt, which a script may have sent")
+    if opposes := entries.opposed_to(rule_of(entry), entry.scope):
+        why.append("opposes an active entry")
+        rank += 2
+    latest = max(entry.evidence, key=lambda evidence: evidence.date, default=None)
+    quote, day = (latest.quote, latest.date) if latest else ("", entry.date)
+    return Item(
+        "proposal", entry, quote, day, why or ["was proposed"], rank * (1 if entry.reminder else 0.7), opposes=opposes
+    )
+
+
+def _coverage(store: Store, entries: Entries, verdict: coverage.Verdict) -> Item:
+    assert verdict.source is not None
+    match = verdict.match
+    why = [f"{'fully' if match.verdict == 'full' else 'partly'} covered by {verdict.source.path}"]
+    why += [f"the entry adds: {match.angle}"] * (match.verdict == "partial")
+    why += ["its folder is adopted for reading only"] * (not entries.is_writable(verdict.entry))
+    return Item("coverage", verdict.entry, flatten(match.quote), store.today, why, 2.0, verdict=verdict)
+
+
+def item_called(store: Store, name: str, cwd: str) -> Item:
+    items = queue(store)
+    if found := next((item for item in items if item.id == name), None):
+        return found
+    note = note_called(store, name, cwd)
+    if found := next((item for item in items if item.entry.path == note.path), None):
+        return found
+    raise UserError(f"{note.path} is {note.state}, and is not waiting for review.")
+
+
+def accept_finding(store: Store, item: Item) -> Ruled:
+    """Applies a coverage verdict or a repeat. A proposal is accepted with `rulings.settle`."""
+    with store.landing(f"Accept a change to {item.entry.path.name}") as plan:
+        # Asks the gate first, so that a folder that may not be changed is refused by name.
+        insist(plan.batch.propose(Write(item.entry.path, plan.batch.read(item.entry.path), "user")))
+        if item.verdict:
+            insist(coverage.apply_verdict(store, plan.batch, item.verdict, "user"))
+        else:
+            plan_entries(store, plan.batch)
+    return Ruled("accepted", item.entry.path)
+
+
+def reject(store: Store, item: Item) -> Ruled:
+    if item.type == "proposal":
+        return rulings.forget(store, item.entry, "rejected")
+    with store.landing(f"Reject a change to {item.entry.path.name}") as plan:
+        if item.sighting:
+            store.sightings.settle(item.sighting.key, "done")
+        elif item.verdict and item.verdict.source:
+            key, source = store.folders.key(item.entry.path), str(item.verdict.source.path)
+            veto = Forgotten(coverage.veto_of(item.verdict.match.verdict, key, source), "", "rejected", store.today)
+            insist(plan.batch.propose(store.records.adding_forgotten(veto)))
+    return Ruled("rejected", item.entry.path)
+
+
+def skip(store: Store, item: Item) -> Ruled:
+    store.sightings.skip(item.id)
+    return Ruled("skipped", item.entry.path)

@@ -1,0 +1,139 @@
+"""A feedback entry: its fields, a new one's text, and the line edits that an existing one takes.
+
+An existing entry is never written out afresh, since its frontmatter and prose may be the user's or a client's.
+"""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from consolidator.extract.dates import pin_dates
+from consolidator.model import Evidence
+from consolidator.notes import frontmatter
+from consolidator.notes.evidence import cited, quotes_in
+from consolidator.notes.markdown import code, literal, outside_code, unescape
+from consolidator.text.prose import flatten, has_cjk, shorten
+
+_FIELD = re.compile(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers)\**\s?[:：]\**(.*)")
+_NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
+_TYPED = re.compile(r"(?m)the user said:\n(?:>.*\n)+<!-- session: (\S+) -->")
+_SIGHTING = re.compile(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
+_SCOPE = re.compile(r"(?m)^\*\*Scope:\*\* (.*)$")
+
+
+@dataclass(frozen=True)
+class Wording:
+    reminder: str = ""
+    keywords: list[str] = field(default_factory=list)
+    triggers: list[str] = field(default_factory=list)
+
+
+def split_list(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(flatten, re.split(r"[,、，]|(?:^|\s)・", text)))))
+
+
+def _split_keywords(text: str) -> list[str]:
+    """Some people part keywords with spaces alone; two plain words are more likely one phrase."""
+    listed = split_list(text)
+    if listed == [flatten(text)] and (text.count(" ") > 1 or re.search(r"[_.・]", text) or has_cjk(text)):
+        return list(filter(None, re.split(r"[\s・]+", text)))
+    return listed
+
+
+def stated_wording(document: frontmatter.Document) -> Wording:
+    """From the body, else from the frontmatter at either level."""
+    found: dict[str, str] = {}
+    for line in outside_code(document.body):
+        if match := _FIELD.match(line):
+            value = match[2].strip()
+            found.setdefault(match[1].lower(), unescape(value) if document.text("id") else frontmatter.unquote(value))
+
+    def listed(key: str) -> list[str]:
+        value = found.get(key) or document.fields.get(key, "")
+        return value if isinstance(value, list) else _split_keywords(value) if key == "keywords" else split_list(value)
+
+    return Wording(found.get("reminder") or document.text("reminder"), listed("keywords"), listed("triggers"))
+
+
+def _lines_of(wording: Wording) -> dict[str, str]:
+    keywords = ", ".join(wording.keywords)
+    keywords += "," * (_split_keywords(keywords) != wording.keywords)
+    values = {"reminder": wording.reminder, "keywords": keywords, "triggers": ", ".join(wording.triggers)}
+    return {key: value for key, value in values.items() if value.strip(",")}
+
+
+def sighting(evidence: Evidence, headless: bool, first: bool) -> str:
+    speaker = "a headless prompt" if headless else "the user"
+    return f"**{'Why' if first else 'Again'}:** On {evidence.date} {speaker} said:\n{cited(evidence)}"
+
+
+def typed_in(text: str) -> set[str]:
+    """The sessions in which a person, and not perhaps a script, said what the entry quotes."""
+    return set(map(unquote, _TYPED.findall(text)))
+
+
+def render_entry(note_id: str, name: str, wording: Wording, about: str, why: list[str], scope: str, day: str) -> str:
+    """`about` describes an entry that has no reminder yet. `why` is Markdown already."""
+    description = wording.reminder or pin_dates(shorten(about, 200), day)
+    head = [f"name: {frontmatter.quote(name)}", f"description: {frontmatter.quote(description)}"]
+    head += ["metadata:", "  type: feedback", f"  id: {frontmatter.quote(note_id)}"]
+    fields = [f"{key}: {literal(value)}" for key, value in _lines_of(wording).items()]
+    applies = f"**How to apply:** Check it before {', '.join(map(code, wording.triggers))}." if wording.triggers else ""
+    blocks = ["\n".join(fields), "" if wording.reminder else _NEEDS_WORDS, *why, applies, f"**Scope:** {scope}"]
+    return "\n".join(["---", *head, "---", "", "\n\n".join(filter(None, blocks)), ""])
+
+
+def with_block(text: str, block: str) -> str:
+    return text + "\n" * (2 - min(2, len(text) - len(text.rstrip("\n")))) + block + "\n"
+
+
+def without_line(text: str, pattern: re.Pattern[str]) -> str:
+    """Takes back what `with_block` added."""
+    for match in reversed(list(pattern.finditer(text))):
+        before, after = text[: match.start()], text[match.end() + 1 :]
+        text = (before[:-1] if before.endswith("\n\n") and after[:1] in ("", "\n") else before) + after
+    return text
+
+
+def with_wording(text: str, wording: Wording) -> str:
+    """Sets the given fields in the body, where they take precedence over the frontmatter's."""
+    document, values = frontmatter.parse(text), _lines_of(wording)
+    written = literal if document.text("id") else flatten
+    old, lines = stated_wording(document).reminder, document.body.split("\n")
+    for index, line in enumerate(lines):
+        if (match := _FIELD.match(line)) and (key := match[1].lower()) in values:
+            lines[index] = f"{key}: {written(values.pop(key))}"
+    body, head = "\n".join(lines), document.head
+    if values:
+        added = "\n".join(f"{key}: {written(value)}" for key, value in values.items())
+        body = f"\n{added}\n" + ("" if _FIELD.match(body.lstrip("\n")) else "\n") + body.lstrip("\n")
+    if wording.reminder and _NEEDS_WORDS in body:
+        body, old = body.replace(f"{_NEEDS_WORDS}\n\n", ""), document.text("description")
+    if wording.reminder and document.text("id"):  # our own description only repeats the reminder
+        head = head.replace(
+            f"description: {frontmatter.quote(old)}", f"description: {frontmatter.quote(wording.reminder)}"
+        )
+    return head + body
+
+
+def scope_reason(text: str) -> str:
+    found = _SCOPE.search(text)
+    return found[1] if found else ""
+
+
+def with_scope(text: str, scope: str) -> str:
+    line = f"**Scope:** {scope}"
+    return _SCOPE.sub(lambda _: line, text, 1) if _SCOPE.search(text) else text
+
+
+def without_sighting(text: str, session: str, quote: str | None) -> str:
+    """Removes a session's quotes, or only the one given."""
+
+    def kept(block: re.Match[str]) -> str:
+        cites = any(e.session == session and quote in (None, e.quote) for e in quotes_in(block[0]))
+        return "" if cites else block[0]
+
+    shorter = _SIGHTING.sub(kept, text)
+    if shorter == text:
+        return text
+    return (shorter if "**Why:**" in shorter else shorter.replace("**Again:**", "**Why:**", 1)).rstrip("\n") + "\n"

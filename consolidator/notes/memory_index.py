@@ -1,0 +1,77 @@
+"""Line edits of `MEMORY.md` and `OLD-MEMORY.md`. They are the user's documents, and are never regenerated."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from consolidator.notes.markdown import link, linked_paths
+
+INDEX = "MEMORY.md"
+RETIRED_INDEX = "OLD-MEMORY.md"
+# How much of `MEMORY.md` Claude Code loads.
+LOADED_LINES = 200
+LOADED_CHARACTERS = 25_000
+
+_OPENS_WITH_A_LINK = re.compile(r"\s*+(?:[-*+]|\d{1,4}[.)]|\|)?\s*+(?:\[[ x]\] )?[*_~]{0,2}\[")
+_CONTINUATION = re.compile(r"\s++(?![-*+] |\d+[.)] )\S")
+
+
+def _entry_of(line: str, index: Path) -> Path | None:
+    """The entry that a line lists. A link in the middle of prose only mentions one."""
+    return next(iter(linked_paths(line, index)), None) if _OPENS_WITH_A_LINK.match(line) else None
+
+
+@lru_cache(maxsize=64)
+def listed(text: str, index: Path) -> frozenset[Path]:
+    return frozenset(filter(None, (_entry_of(line, index) for line in text.split("\n"))))
+
+
+def entry_line(title: str, entry: Path, index: Path, rest: str) -> str:
+    """`title` and `rest` are Markdown already."""
+    return f"- {link(title, entry, index)} {rest}".rstrip()
+
+
+def with_line(text: str, line: str) -> str:
+    """At the end of a `Feedback` section if there is one, else at the end."""
+    lines = text.removesuffix("\n").split("\n") if text else []
+    at = len(lines)
+    start = next(
+        (i for i, known in enumerate(lines) if re.fullmatch(r"(?i)#+ *(?:feedback|フィードバック)\s*", known)), None
+    )
+    if start is not None:
+        at = next((i for i in range(start + 1, len(lines)) if lines[i].startswith(("#", "---"))), at)
+        while not lines[at - 1].strip():
+            at -= 1
+    return "\n".join([*lines[:at], line, *lines[at:], ""])
+
+
+def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
+    """The text without the entry's lines, and the first item that was taken out, with its wrapped lines."""
+    kept: list[str] = []
+    taken: list[str] = []
+    inside = False
+    for line in text.split("\n"):
+        if _entry_of(line, index) == entry:
+            taken.append(line)
+            inside = True
+        elif inside and _CONTINUATION.match(line):
+            taken[-1] += f"\n{line}"
+        else:
+            kept.append(line)
+            inside = False
+    return "\n".join(kept), next(iter(taken), "")
+
+
+def overflow_warning(text: str, index: Path) -> str:
+    lines, size = text.removesuffix("\n").split("\n"), -1
+    for number, line in enumerate(lines):
+        size += len(line) + 1
+        if number >= LOADED_LINES or size > LOADED_CHARACTERS:
+            names = [entry.name for line in lines[number:] if (entry := _entry_of(line, index))]
+            shown = ", ".join(names if len(names) <= 20 else [*names[:10], "…", *names[-10:]]) or "only prose"
+            return (
+                f"{index} has {len(lines)} lines and {len(text):,} characters, and Claude Code loads only the first "
+                f"{LOADED_LINES} lines or {LOADED_CHARACTERS:,} characters. Past the limit: {shown}. "
+                "They are still indexed here. Shorten lines or retire entries."
+            )
+    return ""
