@@ -76,8 +76,11 @@ class Entries:
         """Free in `proposed/` and beside it, so that accepting a proposal keeps its name."""
         folder, stem = self._store.landing_folder(scope), file_name.removesuffix(".md")
         names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in range(1, 10_000))
-        name = next(n for n in names if self._batch.is_free(folder / n) and self._batch.is_free(folder / PROPOSED / n))
+        name = next(name for name in names if all(map(self._is_free, (folder / name, folder / PROPOSED / name))))
         return folder / name if active else folder / PROPOSED / name
+
+    def _is_free(self, path: Path) -> bool:
+        return self._batch.is_free(path) or self._batch.frees(path)
 
     def create(self, path: Path, text: str, report: bool = True) -> list[Refusal]:
         return self._propose(None, path, text, self._listing(path, text), report)
