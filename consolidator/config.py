@@ -1,6 +1,7 @@
 """Where things are, and the settings of `config.toml`."""
 
 import difflib
+import json
 import os
 import sys
 import tomllib
@@ -18,9 +19,12 @@ class Config:
     ignore_paths: tuple[str, ...] = ()
     exclude_projects: tuple[str, ...] = ()
     coverage_managed: tuple[str, ...] | None = None
+    gate_mode: str = "default"
+    hooks_run: bool = True
 
 
-SETTINGS = ("ignore_paths", "exclude_projects", "coverage.managed")
+_CHOICES: dict[str, tuple[object, ...]] = {"gate.mode": ("default", "strict"), "hooks.run": (True, False)}
+SETTINGS = ("ignore_paths", "exclude_projects", "coverage.managed", *_CHOICES)
 
 
 @dataclass(frozen=True)
@@ -84,9 +88,12 @@ def load_config(home: Home) -> Config:
             close = difflib.get_close_matches(key, SETTINGS, n=1)
             hint = f"did you mean `{close[0]}`?" if close else f"the settings are {', '.join(SETTINGS)}"
             raise UserError(f"{path}: unknown setting `{key}`; {hint}")
-        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        if key in _CHOICES:
+            if not any(value == choice and type(value) is type(choice) for choice in _CHOICES[key]):
+                raise UserError(f"{path}: `{key}` must be {' or '.join(map(json.dumps, _CHOICES[key]))}")
+        elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise UserError(f'{path}: `{key}` must be a list of strings, such as ["a", "b"]')
-        values[key.replace(".", "_")] = tuple(value)
+        values[key.replace(".", "_")] = value if key in _CHOICES else tuple(value)
     return Config(**values)
 
 

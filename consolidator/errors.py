@@ -1,7 +1,6 @@
 """Failures that the user can mend. Anything else is a bug."""
 
-from typing import TYPE_CHECKING
-
+TYPE_CHECKING = False  # hooks import this module, and `typing` is slow to load
 if TYPE_CHECKING:
     from consolidator.model import Refusal
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 State = Literal["active", "proposed", "retired"]
-Author = Literal["extractor", "user", "undo"]
+Author = Literal["extractor", "user", "agent", "undo"]
 """`undo` puts back text that was there before, so its wording is not judged again."""
 
 PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")
@@ -43,6 +43,8 @@ class Observation:
     """Read from a fork. The session that it was copied from takes it over when that is read."""
     echo: str = ""
     """Recognises the event in a fork that restamped it."""
+    spooled: bool = False
+    """From a hook or another program. The transcript's record of the same event is the better one."""
     replaces: str = ""
     """The key of an earlier, poorer record of the same event."""
 

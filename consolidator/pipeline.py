@@ -71,6 +71,7 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
         report.add(plan)
         report.coverage += [plan.label] * bool(plan.changes)
     store.back_up_daily()
+    store.clear_old_hook_state()
     return report
 
 

@@ -8,11 +8,11 @@ from typing import Any, TypedDict
 import msgspec
 
 from consolidator.capture.claude_queue import MessageQueue
-from consolidator.capture.clip import clean, label
+from consolidator.capture.clip import PROMPT_LIMIT, clean, label
 from consolidator.capture.human import plan_title, rejection_feedback, slash_command, typed_text
 from consolidator.capture.ignore import DROPPED
 from consolidator.capture.lines import Record
-from consolidator.capture.privacy import PROMPT_LIMIT, Privacy
+from consolidator.capture.privacy import Privacy
 from consolidator.capture.reader import Reader, items, mapping, string
 from consolidator.capture.tools import SHELL_TOOLS, text_of
 from consolidator.config import Home

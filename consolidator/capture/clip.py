@@ -7,6 +7,8 @@ from functools import lru_cache
 from consolidator.capture.secrets import drop_blocks, redact
 from consolidator.text.unicode import printable
 
+PROMPT_LIMIT = 20_000
+REPLY_LIMIT = 6_000
 GAP = "\n[…]\n"
 _SHORT = 120
 _SLACK = 200

@@ -28,6 +28,7 @@ _NOTICES = (
     "Plan being refined",
     '{"task_id":',
 )
+_SAYS_NOTHING = r"(?:\[(?i:image|document)[^\]\n]*\]\s*)+|/[\w:-]+"
 _PLAN_OPENINGS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan")
 _AFTER_NOTIFICATION = r"(?m)^(?:Read the output file to retrieve the result|Full transcript available at):.*$"
 # Their arguments are settings, not requests.
@@ -51,7 +52,7 @@ def typed_text(text: str) -> str:
         )
     if text.startswith(("# Files mentioned by the user:", "# Context from my IDE setup:", "# In app browser:")):
         return text.partition("## My request for Codex:")[2].strip()
-    if text.startswith(_NOTICES) or re.fullmatch(r"(?:\[(?i:image|document)[^\]\n]*\]\s*)+|/[\w:-]+", text):
+    if text.startswith(_NOTICES) or (text[:1] in "[/" and re.fullmatch(_SAYS_NOTHING, text)):
         return ""
     return text
 

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from consolidator.capture.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
-from consolidator.capture.project import is_within, locate, normalize_url
+from consolidator.capture.project import is_excluded, locate, normalize_url
 from consolidator.capture.tools import storable_call
 from consolidator.config import Config, Home, expand
 
-PROMPT_LIMIT = 20_000
-REPLY_LIMIT = 6_000
+
+def exclusions(config: Config, home: Home) -> list[str]:
+    return [normalize_url(name) or str(expand(name, home.user)) for name in config.exclude_projects]
 
 
 class Privacy:
@@ -21,7 +21,7 @@ class Privacy:
         self._arguments = home, config, tuple(memory_folders)
         rules = compile_rules([*DEFAULT_IGNORE_PATHS, *config.ignore_paths], str(home.user))
         self._ignored = IgnoredPaths(rules, map(str, [home.root, *self._arguments[2]]), str(home.user))
-        self._excluded = [normalize_url(name) or str(expand(name, home.user)) for name in config.exclude_projects]
+        self._excluded = exclusions(config, home)
         self.locate = lru_cache(maxsize=4096)(locate)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,11 +38,7 @@ class Privacy:
 
     def excludes(self, cwd: str, *other_names: str) -> bool:
         """Whether `exclude_projects` names this folder, one above it, its checkout or its URL, in full or by name."""
-        if not self._excluded:
-            return False
-        names = [name for name in (cwd, *self.locate(cwd)[1:3], *other_names) if name]
-        names += [name.rpartition("/")[2] for name in names]
-        return any(is_within(name, entry) or fnmatchcase(name, entry) for entry in self._excluded for name in names)
+        return bool(self._excluded) and is_excluded(self._excluded, cwd, *self.locate(cwd)[1:3], *other_names)
 
 
 @lru_cache(maxsize=1)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from fnmatch import fnmatchcase
 
 # Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
 _NESTED_WORKTREE = r"[\\/](?:\.git|\.worktrees|\.claude[\\/]worktrees|\.conductor)[\\/].*"
@@ -20,7 +21,7 @@ def normalize_url(url: str) -> str:
         host, path = match[1] or match[3], match[2] or match[4]
     else:
         return ""
-    path = re.split("[?#]", path)[0].strip("/").removesuffix(".git")
+    path = path.partition("?")[0].partition("#")[0].strip("/").removesuffix(".git")
     return f"{host}/{path}".lower() if host and path else ""
 
 
@@ -54,6 +55,14 @@ def _guess_main_checkout(cwd: str) -> str:
     return cwd if holds_many_projects(folder) else folder
 
 
+def is_excluded(entries: list[str], *names: str) -> bool:
+    """`names` are a project's folders and URL. An entry may be one of them, a folder above, a glob or a bare name."""
+    forms = [form for name in names if name for form in (name, name.rpartition("/")[2])]
+    return any(
+        is_within(form, entry) or ("*" in entry and fnmatchcase(form, entry)) for entry in entries for form in forms
+    )
+
+
 def is_within(path: str, folder: str) -> bool:
     folder = folder.rstrip("/\\")
     return bool(folder) and path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", "\\")
@@ -68,9 +77,13 @@ def _git_dir(folder: str) -> str:
 
 
 def _origin(config: str) -> str:
-    section = re.search(r'(?m)^\s*\[remote "origin"\]([^\[]*)', config)
-    url = section and re.search(r"(?mi)^\s*url\s*=\s*(.+)$", section[1])
-    return normalize_url(url[1].strip().strip('"')) if url else ""
+    for line in config.partition('[remote "origin"]')[2].split("\n"):
+        key, _, value = line.strip().partition("=")
+        if key.startswith("["):
+            break
+        if key.strip().lower() == "url":
+            return normalize_url(value.strip().strip('"'))
+    return ""
 
 
 def _read(path: str) -> str:

@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from consolidator.capture.clip import clean, label
+from consolidator.capture.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, label
 from consolidator.capture.lines import ANY_RECORD, Record
-from consolidator.capture.privacy import PROMPT_LIMIT, REPLY_LIMIT, Privacy
+from consolidator.capture.privacy import Privacy
 from consolidator.capture.project import normalize_url
 from consolidator.config import Home
 from consolidator.model import Observation, Session

@@ -33,7 +33,6 @@ _SHAPES = (
 )
 
 _SHAPE_OF = {prefix: rest for prefixes, rest in _SHAPES for prefix in prefixes}
-_ANY_PREFIX = "|".join(prefix.replace(".", r"\.") for prefix in _SHAPE_OF)
 
 _BARE = r"""[^\s"'`\\\x80-\U0010ffff]"""
 _VALUE = (
@@ -148,7 +147,7 @@ def _shaped(text: str) -> list[tuple[int, int]]:
     if not long_words:
         return []
     spans = []
-    for prefix in set(_compiled(_ANY_PREFIX).findall(b" ".join(long_words).decode())):
+    for prefix in filter(b" ".join(long_words).decode().__contains__, _SHAPE_OF):
         pattern = rf"(?:{_START}|(?<=\\[nt])){re.escape(prefix)}{_SHAPE_OF[prefix]}"
         spans += [match.span() for match in _compiled(pattern).finditer(text)]
     return spans

@@ -42,9 +42,12 @@ class SpoolReader(Reader):
             observation = self.event(kind, "", text if kind == "reply" else "")
         if kind == "tool":
             observation.tool = self._tool(record["tool"])
+            observation.tool.id = label(str(record.get("id") or ""))
+            observation.origin = "subagent" if record.get("delegated") is True else ""
         elif kind in ("prompt", "reply") and not observation.text:
             return
         observation.key = self._key(record, observation)
+        observation.spooled = True
         yield observation
 
     def _meet_session(self, record: Record) -> None:

@@ -31,6 +31,10 @@ COMMANDS = {
     "cover": "cover",
     "check": "check",
     "rebuild": "check",
+    "install": "install",
+    "uninstall": "install",
+    "doctor": "install",
+    "grant": "install",
 }
 
 

@@ -5,18 +5,7 @@ import re
 from functools import lru_cache
 
 from consolidator.capture.shell import Command, split_commands
-
-_WRAPPERS = {"sudo", "time", "env", "timeout", "nice", "nohup", "command", "exec", "xvfb-run", "rtk", "caffeinate"}
-_KEYWORDS = {"do", "then", "else", "if", "!", "{"}
-_LAUNCHERS = {"npx", "bunx", "uvx", "pnpx"}
-_LAUNCHER_PAIRS = {
-    ("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("pdm", "run"), ("bundle", "exec"), ("pnpm", "exec"),
-    ("pnpm", "dlx"), ("npm", "exec"), ("python", "-m"), ("python3", "-m"), ("py", "-m"),
-}  # fmt: skip
-_IN_A_CONTAINER = re.compile(r"docker(?:[ -]compose)? (?:exec|run) (?:-[ewuv] \S+ |-\S+ )*\S+ (?=\S)")
-_ENVIRONMENTS = {"nix", "doppler", "mise", "op", "dotenv", "direnv", "devbox", "infisical"}
-_OPTIONS_WITH_VALUE = {"--filter", "-F", "-C", "--cwd", "--prefix", "--dir", "-w", "--with", "--extra", "--group",
-                       "--project", "-f", "-p", "-c", "-j", "--python"}  # fmt: skip
+from consolidator.capture.shell_words import after_options, core
 
 TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "tox", "nox", "turbo", "nx", "hatch"}
 _HAVE_TASKS = TASK_RUNNERS | {
@@ -88,45 +77,10 @@ def commands_in(line: str) -> list[tuple[Command, list[str]]]:
     return found
 
 
-def core(words: list[str]) -> list[str]:
-    """The command without variables and launchers: `CI=1 uv run .venv/bin/pytest -q` gives `pytest -q`."""
-    at = 0
-    while at < len(words):
-        program = posixpath.basename(words[at])
-        following = words[at + 1] if at + 1 < len(words) else ""
-        if program in _KEYWORDS or ("=" in words[at] and words[at].partition("=")[0].isidentifier()):
-            at += 1
-        elif program in _WRAPPERS and following != "-v":
-            at += 1
-            while at < len(words) and (words[at][:1] == "-" or words[at][:1].isdigit()):
-                at += 1
-        elif program in _LAUNCHERS or (program, following) in _LAUNCHER_PAIRS:
-            at = _after_options(words, at + (1 if program in _LAUNCHERS else 2))
-        elif container := _IN_A_CONTAINER.match(" ".join(words[at : at + 12])):
-            at += container[0].count(" ")
-        elif (
-            program in _ENVIRONMENTS and following != "run" * (program == "mise") and (inner := _inner_start(words, at))
-        ):
-            at = inner
-        else:
-            return [program, *words[at + 1 :]]
-    return []
-
-
-def _after_options(words: list[str], at: int) -> int:
-    while at < len(words) and words[at].startswith(("-", "+")):
-        at += 2 if words[at] in _OPTIONS_WITH_VALUE else 1
-    return at
-
-
-def _inner_start(words: list[str], at: int) -> int:
-    return next((i + 1 for i in range(at + 1, min(len(words), at + 12)) if words[i] in ("--", "-c", "--command")), 0)
-
-
 def subcommand(words: list[str]) -> str:
-    at = _after_options(words, 1)
+    at = after_options(words, 1)
     if words[at : at + 1] in (["run"], ["run-script"], ["flake"], ["compose"]) and words[0] not in ("go", "cargo"):
-        at = _after_options(words, at + 1)
+        at = after_options(words, at + 1)
     return words[at] if at < len(words) else ""
 
 

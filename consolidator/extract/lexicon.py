@@ -22,7 +22,7 @@ def words(*names: str) -> frozenset[str]:
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    alternatives = [alternative for language in _languages() for alternative in language.get(name, [])]
+    alternatives = phrases(name)
     if not alternatives:
         raise KeyError(name)
     # ASCII, so that `\b` holds between a Latin word and the Japanese that touches it.
@@ -31,7 +31,11 @@ def pattern(name: str) -> re.Pattern[str]:
 
 @cache
 def groups(name: str) -> list[frozenset[str]]:
-    return [frozenset(line.split()) for language in _languages() for line in language.get(name, [])]
+    return [frozenset(line.split()) for line in phrases(name)]
+
+
+def phrases(name: str) -> list[str]:
+    return [phrase for language in _languages() for phrase in language.get(name, [])]
 
 
 def says(name: str, text: str) -> bool:

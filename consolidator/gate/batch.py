@@ -102,7 +102,7 @@ class Batch:
 
     def _misplaced(self, write: Write) -> list[Refusal]:
         for path in filter(None, (write.moved_from, write.path)):
-            problem = path_problem(path, self._context.folder_of(path), self._names)
+            problem = path_problem(path, self._context.folder_of(path), self._names, write.author == "agent")
             try:
                 if not problem and self.read(path) is not None and write.moved_from and path == write.path:
                     problem = f"{path} exists already. Choose another name."

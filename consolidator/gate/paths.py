@@ -37,11 +37,12 @@ def _down_from(top: Path, path: Path) -> list[Path]:
     return found
 
 
-def path_problem(path: Path, folder: Folder | None, names: Names) -> str | None:
+def path_problem(path: Path, folder: Folder | None, names: Names, by_agent: bool = False) -> str | None:
+    """Read-only adoption binds us, and not the client whose folder it is."""
     # A link to a single file is the user's own arrangement and is written through; a linked subfolder is not.
     if folder is None or ".." in path.parts or not _stays_inside(path.parent, folder.path):
         return f"{path} is outside every memory folder. Write it under the store's `memory/`, or adopt its folder."
-    if not folder.writable:
+    if not folder.writable and not by_agent:
         return f"{folder.path} was adopted for reading only. Allow changes with `consolidator adopt --write`."
     if folder.adopted and not folder.path.is_dir():
         return (

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -16,7 +15,7 @@ from consolidator.notes.markdown import literal
 from consolidator.notes.names import slug
 from consolidator.store.projects import place
 from consolidator.store.store import Store
-from consolidator.text.files import decode, encode, read_bytes, sync
+from consolidator.text.files import read_text, replace_text
 
 INSTRUCTION_FILES = {"claude-md": "CLAUDE.md", "agents-md": "AGENTS.md"}
 _HOOK = Template(Path(__file__).with_name("hook.py.template").read_text("utf-8"))
@@ -102,19 +101,10 @@ def _instruction_file(store: Store, entry: Note, chosen: str, cwd: str) -> Path:
 
 def add_line(file: Path, line: str, may_make_folder: bool) -> bool:
     """Appends to an instruction file, unless it has the line. It is the user's file, and no part of the memory."""
-    if may_make_folder:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    elif not file.parent.is_dir():
+    if not may_make_folder and not file.parent.is_dir():
         raise UserError(f"{file.parent} is gone. Run this in a checkout of the project.")
-    data = read_bytes(file)
-    text = decode(data or b"")
+    text = read_text(file) or ""
     if line.strip() in map(str.strip, text.split("\n")):
         return False
-    target = file.resolve()
-    partial = target.with_name(f".{target.name}.tmp")
-    partial.write_bytes(encode(text + "\n" * (text[-1:] not in ("", "\n")) + line, data))
-    if data is not None:
-        shutil.copymode(target, partial)
-    sync(partial)
-    os.replace(partial, target)
+    replace_text(file, text + "\n" * (text[-1:] not in ("", "\n")) + line)
     return True

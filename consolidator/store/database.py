@@ -132,10 +132,10 @@ def _copy_into_place(source: Path, target: Path) -> None:
     os.replace(partial, target)
 
 
-def scratch_copy(home: Home) -> Connection:
-    """A private copy that vanishes on closing, for a dry run."""
+def scratch(home: Home, filled: bool) -> Connection:
+    """A private database that vanishes on closing: a copy of the real one for a dry run, or an empty one."""
     copy = _connect("")
-    if original := next((path for path in (home.database, home.backup) if path.exists()), None):
+    if original := next((path for path in (home.database, home.backup) if filled and path.exists()), None):
         source = _connect(original)
         with copy.backup("main", source, "main") as backup:
             backup.step()

@@ -82,6 +82,10 @@ class Facts:
             for session, title, time, data in reversed(rows(self._db, sql, scope, page.kind, page.key, limit))
         ]
 
+    def last_active(self, scope: str, limit: int) -> list[str]:
+        sql = "SELECT session FROM facts WHERE scope = ? AND kind = 'session' ORDER BY data ->> 'end' DESC LIMIT ?"
+        return column(self._db, sql, scope, limit)
+
     def session_count(self, scope: str) -> int:
         return int(column(self._db, "SELECT count(*) FROM facts WHERE scope = ? AND kind = 'session'", scope)[0])
 

@@ -17,6 +17,7 @@ from consolidator.notes.memory_index import INDEX as INDEX_FILE
 from consolidator.notes.memory_index import RETIRED_INDEX
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
+from consolidator.store.cues import cue_rows
 from consolidator.store.database import Connection, column, rows
 from consolidator.store.folders import Folders
 from consolidator.store.schema import INDEX, INDEX_TABLES
@@ -110,11 +111,13 @@ class Index:
             db.execute(
                 "DELETE FROM note_text WHERE rowid = ?; DELETE FROM note_entities WHERE note = ?", (number, number)
             )
+            db.execute("DELETE FROM cues WHERE note = ?", (number,))
         if note := self._parse(path, text):
-            row, searchable, entities = self._rows_for(note)
+            row, searchable, entities, cues = self._rows_for(note)
             db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             number = db.last_insert_rowid()
             db.execute("REPLACE INTO note_text (rowid, title, terms, body) VALUES (?, ?, ?, ?)", (number, *searchable))
+            db.executemany("REPLACE INTO cues VALUES (?, ?, ?, ?)", [(t, note.scope, number, data) for t, data in cues])
             db.executemany("REPLACE INTO note_entities VALUES (?, ?)", [(entity, number) for entity in entities])
 
     def _parse(self, path: Path, text: str | None) -> Note | None:
@@ -127,7 +130,7 @@ class Index:
             note.state = self._state(path, note.body)
         return note
 
-    def _rows_for(self, note: Note) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
+    def _rows_for(self, note: Note) -> tuple[tuple[str, ...], tuple[str, ...], list[str], list[tuple[str, str]]]:
         key = self._folders.key(note.path)
         data = _ENCODER.encode(replace(note, path=Path(key))).decode()
         body = LINK_TARGET.sub("", note.body)
@@ -138,6 +141,7 @@ class Index:
             (key, note.scope, note.kind, note.state, note.id, note.session, note.date, data),
             (index_text(note.title), index_text(terms), index_text(body)),
             sorted({fold(name) for name in (*note.entities, *note.keywords)}),
+            cue_rows(note),
         )
 
     def differences(self) -> list[tuple[Path, str]]:
@@ -165,7 +169,8 @@ class Index:
         db = self._db
         row = rows(db, "SELECT * FROM notes WHERE number = ?", number)[0][1:]
         searchable = next(iter(rows(db, "SELECT title, terms, body FROM note_text WHERE rowid = ?", number)), None)
-        return row, searchable, sorted(column(db, "SELECT entity FROM note_entities WHERE note = ?", number))
+        entities = sorted(column(db, "SELECT entity FROM note_entities WHERE note = ?", number))
+        return row, searchable, entities, sorted(rows(db, "SELECT token, data FROM cues WHERE note = ?", number))
 
     def _notes(self, condition: str, *values: Any) -> list[Note]:
         notes = [

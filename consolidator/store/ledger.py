@@ -38,8 +38,8 @@ class Ledger:
         while chunk := list(islice(stream, _CHUNK)):
             self._db.executemany(
                 """INSERT OR IGNORE INTO observations
-                   (key, session, kind, time, origin, echo, rank, empty, cwd, text, tool)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                   (key, session, kind, time, origin, echo, rank, spooled, twin, empty, cwd, text, tool)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
                 map(_as_row, chunk),
             )
             replaced = [(observation.replaces,) for observation in chunk if observation.replaces]
@@ -67,6 +67,8 @@ class Ledger:
         for fork in column(db, _FORKS_TO_CHECK):
             db.execute(_HIDE_REPLAYS, {"fork": fork})
             db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
+        for session in column(db, _SESSIONS_WITH_BOTH):
+            db.execute(_HIDE_TWINS, {"session": session})
         self.index_messages(mark)
         return Counter(
             dict(rows(db, "SELECT kind, count(*) FROM observations WHERE id > ? AND NOT hidden GROUP BY 1", mark))
@@ -145,7 +147,6 @@ class Ledger:
     def forget(self, session: str) -> int:
         db, values = self._db, {"session": session}
         its_own = "(session = :session OR key IN (SELECT key FROM shared WHERE session = :session)) AND NOT hidden"
-        db.execute(f"DELETE FROM said WHERE rowid IN (SELECT id FROM observations WHERE {its_own})", values)
         db.execute(f"UPDATE observations SET hidden = 1, cwd = '', text = '', tool = NULL WHERE {its_own}", values)
         count = db.changes()
         self._drop(session)
@@ -204,6 +205,8 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
         seen.origin,
         seen.echo,
         rank,
+        seen.spooled,
+        tool.id if tool else digest(seen.text.split()),
         empty,
         seen.cwd,
         text,
@@ -221,6 +224,21 @@ UPDATE sessions SET dirty = 1
 WHERE id = :parent OR id IN (SELECT o.session FROM shared s JOIN observations o USING (key) WHERE s.session = :parent);
 UPDATE observations SET session = :parent WHERE key IN (SELECT key FROM shared WHERE session = :parent);
 DELETE FROM shared WHERE session = :parent
+"""
+_SESSIONS_WITH_BOTH = """
+SELECT id FROM sessions WHERE dirty
+AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND spooled AND NOT hidden)
+AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND NOT spooled)
+"""
+# Records pair off in order, so a prompt that was really typed twice stays twice while the transcript lags.
+_HIDE_TWINS = """
+UPDATE observations SET hidden = 1, text = '', tool = NULL WHERE NOT hidden AND id IN (
+    SELECT id FROM (
+        SELECT id, spooled, row_number() OVER (PARTITION BY kind, twin, spooled ORDER BY time, id) AS place,
+               sum(NOT spooled) OVER (PARTITION BY kind, twin) AS in_transcript
+        FROM observations WHERE session = :session AND twin != ''
+    ) WHERE spooled AND place <= in_transcript
+)
 """
 _FORKS_TO_CHECK = """
 WITH RECURSIVE family (id) AS (

@@ -15,9 +15,12 @@ CREATE TABLE observations (
     origin TEXT, echo TEXT,
     rank INTEGER,  -- of two records of one event, the higher is kept
     hidden INTEGER NOT NULL DEFAULT 0,  -- a replay, or forgotten: the row stays so that the event is not taken again
+    spooled INTEGER,
+    twin TEXT,  -- equal for the spool's and the transcript's record of one event
     empty INTEGER, cwd TEXT, text TEXT, tool TEXT
 );
 CREATE INDEX observations_in_order ON observations (session, time);
+CREATE INDEX spooled_observations ON observations (session) WHERE spooled AND NOT hidden;
 CREATE INDEX messages ON observations (session, kind) WHERE kind IN ('prompt', 'reply');
 -- Events that a second session has too, where nothing says which of the two is the fork.
 CREATE TABLE shared (session TEXT, key TEXT, PRIMARY KEY (session, key)) WITHOUT ROWID;
@@ -25,6 +28,9 @@ CREATE TRIGGER keep_the_better_record BEFORE INSERT ON observations BEGIN
     DELETE FROM observations WHERE key = NEW.key AND rank < NEW.rank AND NOT hidden;
     INSERT OR IGNORE INTO shared
     SELECT NEW.session, key FROM observations WHERE key = NEW.key AND session != NEW.session AND rank = NEW.rank;
+END;
+CREATE TRIGGER observation_hidden AFTER UPDATE OF hidden ON observations BEGIN
+    DELETE FROM said WHERE rowid = OLD.id;
 END;
 CREATE TRIGGER observation_deleted AFTER DELETE ON observations BEGIN
     UPDATE sessions SET dirty = 1 WHERE id = OLD.session;
@@ -61,7 +67,7 @@ CREATE TABLE uncommitted (path TEXT PRIMARY KEY, label TEXT);
 """
 
 # The index: `rebuild` drops it and makes it again.
-INDEX_TABLES = ("files", "notes", "note_entities", "note_text", "said")
+INDEX_TABLES = ("files", "notes", "note_entities", "note_text", "said", "cues")
 INDEX = """
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
 CREATE TABLE notes (
@@ -73,6 +79,8 @@ CREATE INDEX notes_by_kind ON notes (kind, scope);
 CREATE INDEX notes_by_session ON notes (session);
 CREATE TABLE note_entities (entity TEXT, note INTEGER, PRIMARY KEY (entity, note)) WITHOUT ROWID;
 CREATE INDEX entities_by_note ON note_entities (note);
+CREATE TABLE cues (token TEXT, scope TEXT, note INTEGER, data TEXT, PRIMARY KEY (token, scope, note));
+CREATE INDEX cues_by_note ON cues (note);
 CREATE VIRTUAL TABLE note_text USING fts5 (title, terms, body, tokenize = 'porter unicode61');
 CREATE VIRTUAL TABLE said USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
 """

@@ -1,5 +1,6 @@
 """Each correction that was found in a session, and what became of it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -29,7 +30,11 @@ class Sightings:
     def replace(self, session: str, scope: str, agent: str, corrections: list[Correction]) -> None:
         """A sighting that was dealt with stays so, and only learns what has happened since."""
         db = self._db
-        found = {digest(session, item.time, item.sentence): item for item in corrections}
+        # Not keyed by time, which changes when the transcript's record replaces a hook's.
+        found, seen = {}, Counter[str]()
+        for item in corrections:
+            seen[item.sentence] += 1
+            found[digest(session, item.sentence, seen[item.sentence])] = item
         for key, fate in rows(db, "SELECT key, fate FROM sightings WHERE session = ?", session):
             if key not in found and fate in ("done", "gone"):
                 self.settle(key, "gone")

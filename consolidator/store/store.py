@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -28,8 +28,9 @@ from consolidator.store.sightings import Sightings
 from consolidator.store.written import Written
 from consolidator.text.files import decode, read_bytes
 
-Mode = Literal["read", "write", "inspect", "rebuild", "dry-run"]
-"""`read` never waits for a writer. `inspect` leaves hand edits unindexed, for `check` to find."""
+Mode = Literal["read", "write", "inspect", "rebuild", "dry-run", "peek", "refresh"]
+"""`read` does not wait for a writer. `inspect` leaves hand edits unindexed, for `check` to find. For hooks, `peek`
+takes no lock and changes nothing, and `refresh` is `read` without ever waiting."""
 
 
 @dataclass
@@ -162,6 +163,13 @@ class Store:
         if self._landing and database.backup_is_due(self.home, self.now):
             database.back_up(self.db, self.home)
 
+    def clear_old_hook_state(self) -> None:
+        """Cooldowns and grants last an hour at most."""
+        for file in [] if self.is_dry_run else self.home.root.glob("hooks/*/*"):
+            with suppress(FileNotFoundError):
+                if self.now.timestamp() - file.stat().st_mtime > 24 * 3600:
+                    file.unlink()
+
     def scrub(self) -> None:
         """After forgetting: no copy of the text stays in the database, its log or its backup."""
         self.journal.clear()
@@ -190,6 +198,22 @@ class Store:
         return bool(scopes) and not set(self.scopes_of(scope)).isdisjoint(scopes)
 
 
+def _unlocked(home: Home, config: Config, now: datetime, stack: ExitStack) -> Store | None:
+    db = database.open_if_current(home)
+    if db is None:
+        return None
+    stack.callback(db.close)
+    db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
+    return Store(home, config, db, now, None)
+
+
+def _stand_in(home: Home, config: Config, now: datetime, stack: ExitStack, copy: bool = False) -> Store:
+    """A store on a private database, indexed from the files."""
+    store = Store(home, config, stack.enter_context(closing(database.scratch(home, copy))), now, None)
+    store.catch_up("read")
+    return store
+
+
 @contextmanager
 def open_store(
     home: Home, config: Config, mode: Mode, now: datetime, environment: Mapping[str, str]
@@ -198,20 +222,21 @@ def open_store(
         raise UserError(f"{home.root} is a file. CONSOLIDATOR_HOME must name a folder.")
     is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup))
     with ExitStack() as stack:
+        if mode == "peek":
+            yield _unlocked(home, config, now, stack) or _stand_in(home, config, now, stack)
+            return
         if mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
             if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
                 stack.enter_context(open_store(home, config, "inspect", now, environment))
-            store = Store(home, config, stack.enter_context(closing(database.scratch_copy(home))), now, None)
-            store.catch_up("read")
-            yield store
+            yield _stand_in(home, config, now, stack, copy=True)
             return
         home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = stack.enter_context(closing(Lock(home.root / "lock")))
-        if mode == "read" and not lock.try_acquire() and (db := database.open_if_current(home)):
-            stack.callback(db.close)
-            db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
-            yield Store(home, config, db, now, None)
-            return
+        if mode in ("read", "refresh") and not lock.try_acquire():
+            store = _unlocked(home, config, now, stack)
+            if store or mode == "refresh":
+                yield store or _stand_in(home, config, now, stack)
+                return
         lock.acquire()
         notices: list[str] = []
         db, is_fresh = database.open_database(home, notices, verify=mode == "rebuild")

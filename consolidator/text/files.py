@@ -64,6 +64,19 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def replace_text(path: Path, text: str) -> None:
+    """Rewrites one of the user's files in one step, keeping its link, mode, encoding and line ends."""
+    target, old = path.resolve(), read_bytes(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    partial.touch(0o666 if old is None else 0o600)
+    partial.write_bytes(encode(text, old))
+    if old is not None:
+        partial.chmod(target.stat().st_mode)
+    sync(partial)
+    os.replace(partial, target)
+
+
 def stamp(status: os.stat_result) -> str:
     """Changes whenever the file does, even if an editor restores its modification time."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"

@@ -1,0 +1,122 @@
+"""`consolidator install`, `uninstall`, `doctor` and `grant`."""
+
+import difflib
+import os
+import shlex
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+import click
+
+from consolidator.capture.secrets import redact
+from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.output import print_json, say
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.hooks.main import CLIENTS
+from consolidator.install import wiring
+from consolidator.install.clients import clients
+from consolidator.install.doctor import examine
+from consolidator.install.nightly import Nightly
+from consolidator.lifecycle.agent_writes import grant
+
+clients_argument = click.argument("names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(list(CLIENTS)))
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show each change in full, and make none.")
+
+
+@click.command("install")
+@clients_argument
+@click.option("--nightly", is_flag=True, help="Also schedule a nightly run.")
+@dry_run_option
+@json_option
+def install_command(names: tuple[str, ...], nightly: bool, dry_run: bool, as_json: bool) -> None:
+    """Wire the hooks, a routing snippet and a skill into each client that is found, or into those named."""
+    _wire(names, True, nightly, dry_run, as_json)
+
+
+@click.command("uninstall")
+@clients_argument
+@dry_run_option
+@json_option
+def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Remove what `install` added; with no CLIENT, the nightly run too. The memory stays."""
+    _wire(names, False, not names, dry_run, as_json)
+
+
+def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run: bool, as_json: bool) -> None:
+    home = Home.from_environment(os.environ)
+    known = clients(home)
+    chosen = [known[name] for name in names] or [c for c in known.values() if c.is_present(os.environ.get("PATH", ""))]
+    if installing and not chosen and not with_nightly:
+        raise UserError(f"No client was found. Name one: {', '.join(known)}.")
+    # Everything is planned first, so that one file that does not parse stops all of it.
+    edits = [edit for client in chosen for edit in wiring.plan(client, home, installing)]
+    nightly = Nightly(home, os.environ, sys.platform)
+    schedule = nightly.plan(installing) if with_nightly else None
+    if not dry_run:
+        for edit in edits:
+            wiring.apply(edit)
+        if schedule:
+            nightly.apply(schedule, installing)
+    edits += schedule.edits if schedule else []
+    steps = [*map(shlex.join, schedule.commands), *filter(None, [schedule.shown])] if schedule else []
+    advice = [client.advice for client in chosen if installing and client.advice]
+    if as_json:
+        changes = [{"path": edit.path, "about": edit.about, "diff": _diff(edit)} for edit in edits]
+        print_json(
+            {
+                "dry_run": dry_run,
+                "clients": [c.name for c in chosen],
+                "changes": changes,
+                "nightly": steps,
+                "advice": advice,
+            }
+        )
+        return
+    for edit in edits:
+        verb = ("Would add" if dry_run else "Added") if installing else "Would remove" if dry_run else "Removed"
+        kept = f" (the old file is {edit.backup.name})" * (not dry_run and edit.backup.exists())
+        say(f"{verb} the {edit.about}: {edit.path}{kept}")
+        if dry_run:
+            say(_diff(edit), dim=True)
+    for line in [
+        *(f"Nightly: {step}" for step in steps),
+        *(["Nothing to change."] if not edits and not steps else []),
+        *advice,
+    ]:
+        say(line)
+
+
+def _diff(edit: wiring.FileEdit) -> str:
+    before, after = ((text or "").splitlines() for text in (edit.before, edit.after))
+    return redact("\n".join(list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]))
+
+
+@click.command("doctor")
+@json_option
+def doctor_command(as_json: bool) -> None:
+    """Check each link from the clients to the store. Exits 1 on a problem."""
+    findings = examine(Home.from_environment(os.environ), os.environ, datetime.now().astimezone(), sys.platform)
+    is_sound = all(finding.status != "problem" for finding in findings)
+    if as_json:
+        print_json({"ok": is_sound, "checks": [asdict(finding) for finding in findings]})
+    for finding in [] if as_json else findings:
+        say(
+            f"{finding.status:<8} {finding.check}: {finding.message}", fg="red" if finding.status == "problem" else None
+        )
+    sys.exit(0 if is_sound else 1)
+
+
+@click.command("grant")
+@click.argument("path")
+@json_option
+def grant_command(path: str, as_json: bool) -> None:
+    """In strict mode, allow an agent one Write to this entry within an hour."""
+    with opened("write") as store:
+        granted, until = grant(store, Path(os.path.normpath(os.path.join(working_directory(), path))))
+    if as_json:
+        print_json({"path": granted, "expires": until.isoformat(timespec="seconds")})
+    else:
+        say(f"One Write to {granted} is allowed until {until:%H:%M}.")

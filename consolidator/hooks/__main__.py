@@ -1,0 +1,3 @@
+from consolidator.hooks.main import main
+
+main()

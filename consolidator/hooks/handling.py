@@ -1,0 +1,152 @@
+"""What happens on each event: capture first, so that a failure to recall loses nothing."""
+
+import os
+import sys
+
+from consolidator.capture.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, label
+from consolidator.capture.ignore import IgnoredPaths
+from consolidator.capture.patches import split_patch
+from consolidator.capture.project import is_excluded, is_within, locate
+from consolidator.capture.tools import storable_call
+from consolidator.hooks.event import Event
+from consolidator.hooks.place import Place
+from consolidator.text import quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from consolidator.hooks.surface import Surface
+
+_RUN_AFTER_SECONDS = 10 * 60
+_WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+
+
+class Handler:
+    def __init__(self, place: Place, client: str, event: Event, repeats_start_text: bool) -> None:
+        if not event.session:
+            raise ValueError(f"{event.name} came with no session_id")
+        self._place = place
+        self._client = client
+        self._event = event
+        self._repeats_start_text = repeats_start_text
+        self._settings = place.settings()
+        self._root, self._folder, self._url, _ = locate(event.cwd)
+        self._memory_folders = [place.memory, *(record["path"] for record in place.records("adopted"))]
+        self._is_excluded = is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url)
+
+    def answer(self) -> dict[str, str]:
+        event, paths = self._event, self._written_paths()
+        in_memory = [path for path in paths if self._is_in_memory(path)]
+        if event.kind == "action":
+            return self._before_action(paths, in_memory)
+        is_overdue = event.kind in ("start", "reply") and self._spool_is_overdue()
+        self._capture()
+        if event.kind == "end" or is_overdue:
+            self._start_run()
+        if in_memory:
+            from consolidator.hooks.guard import index_now
+
+            index_now(self._place)
+        text = ""
+        if event.kind == "start" and not (event.source == "resume" and self._repeats_start_text):
+            text = self._surface().brief()
+        elif event.name == "UserPromptSubmit" and event.text and not event.delegated:
+            text = self._surface().for_prompt(event.text, self._settings["correction_hints"])
+        elif event.failed and event.tool == "Bash":
+            text = self._surface().for_failure(event.text)
+        return {"additionalContext": text} if text else {}
+
+    def _before_action(self, paths: list[str], in_memory: list[str]) -> dict[str, str]:
+        event = self._event
+        if in_memory:
+            from consolidator.hooks.guard import guard
+
+            return guard(self._place, event, in_memory)
+        command = event.arguments.get("command") if event.tool == "Bash" else ""
+        text = self._surface().for_action(str(command or ""), paths) if command or paths else ""
+        return {"additionalContext": text} if text else {}
+
+    def _surface(self) -> "Surface":
+        from consolidator.hooks.surface import Surface
+
+        scopes = self._place.scopes(self._folder, self._url)
+        return Surface(
+            self._place, self._client, self._event.session, scopes, lambda paths: self._spool("shown", notes=paths)
+        )
+
+    def _written_paths(self) -> list[str]:
+        event = self._event
+        patch = event.arguments.get("command")
+        if event.tool in _WRITING_TOOLS:
+            paths = [str(event.arguments.get("file_path") or event.arguments.get("notebook_path") or "")]
+        elif isinstance(patch, str) and "*** Begin Patch" in patch:
+            paths = [path for _, path, _, _ in split_patch(patch)]
+            paths += [line[13:].strip() for line in patch.split("\n") if line.startswith("*** Move to: ")]
+        else:
+            return []
+        return [os.path.normpath(os.path.join(event.cwd, path)) for path in paths if path]
+
+    def _is_in_memory(self, path: str) -> bool:
+        forms = (path, os.path.realpath(path))
+        return any(is_within(form, folder) for form in forms for folder in self._memory_folders)
+
+    def _capture(self) -> None:
+        event = self._event
+        if event.kind == "tool":
+            ignored = IgnoredPaths(
+                self._settings["ignore"], [self._place.root, *self._memory_folders], self._place.user
+            )
+            arguments, output = storable_call(event.tool, event.arguments, event.text, ignored, event.cwd, self._root)
+            tool = {"name": label(event.tool), "input": arguments, "output": output, "exit_code": event.exit_code}
+            self._spool("tool", event.id, tool=tool, delegated=event.delegated)
+        elif event.kind == "prompt":
+            from consolidator.capture.human import typed_text
+
+            # The prompt event also fires for the client's own notices, which get no reminder either.
+            event.text = "" if event.delegated else clean(typed_text(event.text), PROMPT_LIMIT)
+            if event.text:
+                self._spool("prompt", event.id, text=event.text, origin=event.origin)
+        elif event.kind != "reply":
+            self._spool(event.kind)
+        elif event.text:
+            self._spool("reply", event.id, text=clean(event.text, REPLY_LIMIT))
+
+    def _spool(self, kind: str, event_id: str = "", **fields: object) -> None:
+        if self._is_excluded:
+            return
+        event, place = self._event, self._place
+        name = f"{int(place.now * 1e6)}-{os.urandom(6).hex()}"
+        record = {"v": 1, "id": label(event_id) or name, "session": label(event.session), "agent": self._client}
+        record |= {
+            "time": place.time,
+            "cwd": label(event.cwd),
+            "project": label(self._url or self._folder),
+            "kind": kind,
+        }
+        place.write(os.path.join(place.spool, f"{name}.json"), quickjson.dumps(record | fields).encode() + b"\n")
+
+    def _spool_is_overdue(self) -> bool:
+        """Whether events wait that no session end has dealt with: a client may be killed, or send none."""
+        try:
+            times = [name.partition("-")[0] for name in os.listdir(self._place.spool) if not name.startswith(".")]
+        except FileNotFoundError:
+            return False
+        oldest = min((int(time) / 1e6 if time.isdecimal() else 0 for time in times), default=None)
+        return oldest is not None and (self._event.kind == "start" or self._place.now - oldest > _RUN_AFTER_SECONDS)
+
+    def _start_run(self) -> None:
+        if not self._settings["run"]:
+            return
+        import subprocess
+
+        place = self._place
+        with open(os.path.join(place.state, "run.log"), "wb") as log:
+            subprocess.Popen(
+                [sys.executable, "-P", "-m", "consolidator", "run"],
+                cwd=place.root,
+                env={**place.environment, "CONSOLIDATOR_HOME": place.root},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+            )

@@ -1,0 +1,110 @@
+"""The home as a hook sees it: paths, settings from a snapshot, and the small files that hooks keep."""
+
+import marshal
+import os
+import time
+
+from consolidator import __version__
+from consolidator.text import quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_COOLDOWN_SECONDS = 15 * 60
+_LARGEST_LOG = 200_000
+
+
+class Place:
+    def __init__(self, environment: "Mapping[str, str]", now: float) -> None:
+        self.environment = environment
+        self.now = now
+        self.user = environment.get("HOME") or environment.get("USERPROFILE") or os.path.expanduser("~")
+        root = environment.get("CONSOLIDATOR_HOME") or "~/.consolidator"
+        self.root = os.path.realpath(self.user + root[1:] if root == "~" or root.startswith("~/") else root)
+        self.memory = os.path.join(self.root, "memory")
+        self.spool = os.path.join(self.root, "spool")
+        self.database = os.path.join(self.root, "consolidator.sqlite3")
+        self.state = os.path.join(self.root, "hooks")
+
+    @property
+    def time(self) -> str:
+        return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(self.now)) + f".{int(self.now % 1 * 1000):03}Z"
+
+    def write(self, path: str, data: bytes, append: bool = False) -> None:
+        """Whole or not at all: under a temporary name and then renamed, or as one appending write."""
+        folder, name = os.path.split(path)
+        target = path if append else os.path.join(folder, f".{name}.{os.getpid()}.tmp")
+        if not os.path.isdir(folder):
+            os.makedirs(self.root, 0o700, exist_ok=True)
+            os.makedirs(folder, exist_ok=True)
+        with open(target, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+        if not append:
+            os.replace(target, path)
+
+    def settings(self) -> "dict[str, Any]":
+        """Parsing TOML and globs would break a hook's budget, so that is done once for each `config.toml`."""
+        try:
+            status = os.stat(os.path.join(self.root, "config.toml"))
+            stamp = (__version__, self.user, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        except FileNotFoundError:
+            stamp = (__version__, self.user, 0, 0, 0)
+        path = os.path.join(self.state, "settings")
+        try:
+            settings: dict[str, Any] = marshal.loads(_read(path))
+            if settings["stamp"] == stamp:
+                return settings
+        except (ValueError, EOFError, TypeError, KeyError):
+            pass
+        from consolidator.hooks.snapshot import compile_settings
+
+        settings = {**compile_settings(self.environment), "stamp": stamp}
+        self.write(path, marshal.dumps(settings))
+        return settings
+
+    def records(self, name: str) -> "list[dict[str, Any]]":
+        data = _read(os.path.join(self.memory, ".consolidator", f"{name}.jsonl"))
+        return [quickjson.loads(line) for line in data.decode(errors="replace").split("\n") if line.strip()]
+
+    def scopes(self, folder: str, url: str) -> list[str]:
+        """The slugs of the project at a checkout, the current one first."""
+        projects = self.records("projects")
+        found = [p for p in projects if url and p.get("url") == url]
+        found = found or [p for p in projects if folder in p.get("folders", ()) and not (url and p.get("url"))]
+        main = found and (found[-1].get("merged_into") or found[-1]["slug"])
+        return [main, *(p["slug"] for p in projects if p.get("merged_into") == main)] if main else []
+
+    def _shown_file(self, session: str) -> str:
+        return os.path.join(self.state, "shown", "".join(char for char in session if char.isalnum())[:100] or "none")
+
+    def recently_shown(self, session: str) -> set[str]:
+        lines = (line.partition(" ") for line in _read(self._shown_file(session)).decode(errors="replace").split("\n"))
+        return {key for when, _, key in lines if when.isdigit() and 0 <= self.now - int(when) < _COOLDOWN_SECONDS}
+
+    def note_shown(self, session: str, keys: list[str]) -> None:
+        self.write(self._shown_file(session), "".join(f"{int(self.now)} {key}\n" for key in keys).encode(), append=True)
+
+    def note_delivery(self, client: str) -> None:
+        path = os.path.join(self.state, f"last-{client}")
+        try:
+            os.utime(path, (self.now, self.now))
+        except FileNotFoundError:
+            self.write(path, b"", append=True)
+
+    def log(self, message: str) -> None:
+        from consolidator.capture.clip import clean
+
+        path = os.path.join(self.state, "errors.log")
+        if os.path.exists(path) and os.path.getsize(path) > _LARGEST_LOG:
+            os.replace(path, path + ".old")
+        self.write(path, f"{self.time} {' '.join(clean(message, 600).split())}\n".encode(), append=True)
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""

@@ -1,0 +1,1 @@
+"""Wires consolidator into the clients, and checks the wiring."""

@@ -1,0 +1,148 @@
+"""Schedules a nightly `run`: a systemd user timer, a launchd agent or a cron line."""
+
+import plistlib
+import shlex
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.install.clients import program
+from consolidator.install.wiring import FileEdit, apply
+from consolidator.text.files import read_text
+
+_HOUR, _MINUTE = 3, 30
+_CRON_MARK = "# consolidator nightly"
+_TIMER = "consolidator.timer"
+_AGENT = "local.consolidator.nightly"
+
+
+@dataclass
+class Schedule:
+    scheduler: str
+    edits: list[FileEdit] = field(default_factory=list)
+    commands: list[list[str]] = field(default_factory=list)
+    crontab: str | None = None
+    shown: str = ""
+
+
+class Nightly:
+    def __init__(self, home: Home, environment: Mapping[str, str], platform: str) -> None:
+        self._home = home
+        self._environment = environment
+        self._platform = platform
+        self._marker = home.root / "nightly"
+
+    @property
+    def scheduler(self) -> str:
+        """The one that was set up, if any."""
+        return (read_text(self._marker) or "").strip()
+
+    def _call(self, command: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str] | None:
+        path = shutil.which(command[0], path=self._environment.get("PATH", ""))
+        if path is None:
+            return None
+        return subprocess.run(
+            [path, *command[1:]], input=stdin, env=self._environment, capture_output=True, text=True, timeout=30
+        )
+
+    def _available(self) -> str:
+        if self._platform == "darwin":
+            return "launchd"
+        if (probe := self._call(["systemctl", "--user", "show-environment"])) and probe.returncode == 0:
+            return "systemd"
+        if shutil.which("crontab", path=self._environment.get("PATH", "")):
+            return "cron"
+        raise UserError("There is no systemd user session and no crontab. Have your scheduler call `consolidator run`.")
+
+    def plan(self, installing: bool) -> Schedule | None:
+        scheduler = self.scheduler or (self._available() if installing else "")
+        if not scheduler:
+            return None
+        home = self._home
+        # A scheduler has none of the shell's variables.
+        variables = {
+            "CONSOLIDATOR_HOME": str(home.root),
+            "CLAUDE_CONFIG_DIR": str(home.claude),
+            "CODEX_HOME": str(home.codex),
+        }
+        command = [
+            "/usr/bin/env",
+            *(f"{name}={value}" for name, value in variables.items()),
+            *program("consolidator", "consolidator"),
+            "run",
+        ]
+        if scheduler == "cron":
+            return self._cron(command, installing)
+        files, start, stop = self._systemd(command) if scheduler == "systemd" else self._launchd(command)
+        edits = [
+            FileEdit(path, read_text(path), text if installing else None, "nightly run") for path, text in files.items()
+        ]
+        edits = [edit for edit in edits if edit.before != edit.after]
+        is_settled = installing and self.scheduler and not edits
+        return Schedule(scheduler, edits, [] if is_settled else start if installing else stop)
+
+    def _systemd(self, command: list[str]) -> tuple[dict[Path, str], list[list[str]], list[list[str]]]:
+        folder = Path(self._environment.get("XDG_CONFIG_HOME") or self._home.user / ".config") / "systemd" / "user"
+        escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"})
+        line = " ".join(f'"{word.translate(escapes)}"' for word in command)
+        unit = "[Unit]\nDescription=Consolidate coding-agent sessions\n\n"
+        timer = (
+            f"[Timer]\nOnCalendar=*-*-* {_HOUR:02}:{_MINUTE}\nPersistent=true\n\n[Install]\nWantedBy=timers.target\n"
+        )
+        files = {
+            folder / "consolidator.service": f"{unit}[Service]\nType=oneshot\nExecStart={line}\n",
+            folder / _TIMER: unit + timer,
+        }
+        control = ["systemctl", "--user"]
+        return (
+            files,
+            [[*control, "daemon-reload"], [*control, "enable", "--now", _TIMER]],
+            [[*control, "disable", "--now", _TIMER]],
+        )
+
+    def _launchd(self, command: list[str]) -> tuple[dict[Path, str], list[list[str]], list[list[str]]]:
+        path = self._home.user / "Library" / "LaunchAgents" / f"{_AGENT}.plist"
+        agent = {
+            "Label": _AGENT,
+            "ProgramArguments": command,
+            "StartCalendarInterval": {"Hour": _HOUR, "Minute": _MINUTE},
+        }
+        return (
+            {path: plistlib.dumps(agent).decode()},
+            [["launchctl", "load", str(path)]],
+            [["launchctl", "unload", str(path)]],
+        )
+
+    def _cron(self, command: list[str], installing: bool) -> Schedule:
+        listed = self._call(["crontab", "-l"])
+        if listed is None or (listed.returncode and "no crontab" not in listed.stderr.lower()):
+            raise UserError(
+                f"The crontab cannot be read, so it was left alone. {listed.stderr.strip() if listed else ''}"
+            )
+        line = f"{_MINUTE} {_HOUR} * * * {shlex.join(command)} >/dev/null {_CRON_MARK}".replace("%", "\\%")
+        lines = [known for known in listed.stdout.splitlines() if not known.endswith(_CRON_MARK)] + [line] * installing
+        table = "".join(f"{known}\n" for known in lines)
+        return Schedule("cron") if table == listed.stdout else Schedule("cron", crontab=table, shown=line)
+
+    def apply(self, schedule: Schedule, installing: bool) -> None:
+        for edit in schedule.edits if installing else []:
+            apply(edit)
+        calls = [(command, None) for command in schedule.commands]
+        for command, stdin in [
+            *calls,
+            *([(["crontab", "-"], schedule.crontab)] if schedule.crontab is not None else []),
+        ]:
+            done = self._call(command, stdin)
+            if (done is None or done.returncode) and (installing or stdin is not None):
+                raise UserError(f"`{shlex.join(command)}` failed: {done.stderr.strip() if done else 'not found'}")
+        for edit in [] if installing else schedule.edits:
+            edit.path.unlink()
+        if installing:
+            self._home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._marker.write_text(f"{schedule.scheduler}\n", "utf-8")
+        else:
+            self._marker.unlink(missing_ok=True)

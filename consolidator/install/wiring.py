@@ -1,0 +1,158 @@
+"""Plans and makes the changes to a client's files. Only what is ours is ever added or removed."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.install.clients import Client, cli_command, hook_command
+from consolidator.text.files import read_text, replace_text
+
+BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
+_SNIPPET = re.compile(rf"(?s)(?:(?<=\n)\n)?{BEGIN}.*?{END}\n?")
+_TIMEOUT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    path: Path
+    before: str | None
+    after: str | None
+    about: str
+
+    @property
+    def backup(self) -> Path:
+        return _backup_of(self.path)
+
+
+def _backup_of(path: Path) -> Path:
+    # Beside the file and with its mode: settings can hold keys, which have no place in the store.
+    return path.with_name(f"{path.name}.before-consolidator")
+
+
+def _text(name: str, home: Home) -> str:
+    template = Template(Path(__file__).with_name(name).read_text("utf-8"))
+    return template.substitute(consolidator=cli_command(home), memory=home.memory)
+
+
+def plan(client: Client, home: Home, installing: bool) -> list[FileEdit]:
+    settings, instructions = read_text(client.settings), read_text(client.instructions)
+    edits = [
+        FileEdit(
+            client.settings, settings, _settings(client, settings, hook_command(client, home) * installing), "hooks"
+        ),
+        FileEdit(
+            client.instructions,
+            instructions,
+            _instructions(client, instructions, _text("snippet.md", home) * installing),
+            "routing snippet",
+        ),
+        FileEdit(client.skill, read_text(client.skill), _text("skill.md", home) if installing else None, "skill"),
+    ]
+    return [edit for edit in edits if edit.before != edit.after]
+
+
+def apply(edit: FileEdit) -> None:
+    if edit.before is not None:
+        shutil.copy2(edit.path, edit.backup)
+    if edit.after is not None:
+        replace_text(edit.path, edit.after)
+    elif edit.path.is_symlink():
+        replace_text(edit.path, "{}\n" if edit.path.suffix == ".json" else "")
+    else:
+        edit.path.unlink()
+
+
+def is_ours(handler: object) -> bool:
+    try:
+        words = shlex.split(str(handler.get("command", ""))) if isinstance(handler, dict) else []
+    except ValueError:
+        return False
+    return bool(words) and (os.path.basename(words[0]).startswith("consolidator-hook") or "consolidator.hooks" in words)
+
+
+def parse_settings(path: Path, text: str | None) -> dict[str, Any]:
+    try:
+        settings = json.loads(text) if text and text.strip() else {}
+    except ValueError as error:
+        raise UserError(f"{path} is not valid JSON ({error}). Mend it first; nothing was changed.") from None
+    hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
+    is_table = isinstance(hooks, dict) and all(isinstance(groups, list) for groups in hooks.values())
+    if not is_table:
+        raise UserError(f"{path}: `hooks` is not a table of lists. Mend it first; nothing was changed.")
+    return dict(settings)
+
+
+def handlers(settings: dict[str, Any], event: str) -> list[Any]:
+    groups = settings.get("hooks", {}).get(event, [])
+    return [
+        handler
+        for group in groups
+        if isinstance(group, dict)
+        for handler in group.get("hooks") or []
+        if is_ours(handler)
+    ]
+
+
+def _settings(client: Client, text: str | None, command: str) -> str | None:
+    """With our hooks running `command`, or with none if it is empty."""
+    settings, original = parse_settings(client.settings, text), parse_settings(client.settings, text)
+    hooks = settings.setdefault("hooks", {})
+    for event in dict.fromkeys([*hooks, *client.events]):
+        ours = handlers(settings, event)
+        # Codex trusts a hook by its position, so one that is there already is changed in place.
+        kept = ours[:1] if command and event in client.events else []
+        for handler in kept:
+            handler["command"] = command
+        _remove(hooks, event, ours[len(kept) :])
+        if command and event in client.events and not kept:
+            matcher = {"matcher": client.matchers[event]} if event in client.matchers else {}
+            timeout = 3 if event == "SessionEnd" else _TIMEOUT_SECONDS
+            hooks.setdefault(event, []).append(
+                {**matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+            )
+    if not hooks and original.get("hooks") != {}:
+        del settings["hooks"]
+    if settings == original:
+        return text
+    earlier = read_text(_backup_of(client.settings))
+    if earlier is not None and _holds(earlier, settings):
+        return earlier  # with the user's own layout
+    indent = re.search(r"(?m)^[ \t]+(?=\")", text or "")
+    is_gone = not settings and earlier is None
+    return None if is_gone else json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+
+
+def _holds(text: str, settings: dict[str, Any]) -> bool:
+    try:
+        return bool(json.loads(text) == settings)
+    except ValueError:
+        return False
+
+
+def _remove(hooks: dict[str, Any], event: str, unwanted: list[Any]) -> None:
+    for group in [group for group in hooks.get(event, []) if isinstance(group, dict)] if unwanted else []:
+        others = [handler for handler in group.get("hooks") or [] if not any(handler is ours for ours in unwanted)]
+        if others:
+            group["hooks"] = others
+        elif group.get("hooks"):
+            hooks[event] = [known for known in hooks[event] if known is not group]
+    if unwanted and not hooks[event]:
+        del hooks[event]
+
+
+def _instructions(client: Client, text: str | None, snippet: str) -> str | None:
+    block = f"{BEGIN}\n{snippet}{END}\n"
+    if (text or "").count(BEGIN) != (text or "").count(END):
+        raise UserError(f"{client.instructions} has only one of the markers {BEGIN} and {END}. Mend it first.")
+    if text is None or BEGIN not in text:
+        gap = "\n" * (2 - text.endswith("\n")) if text else ""
+        return (text or "") + gap + block if snippet else text
+    return _SNIPPET.sub(lambda found: "\n" * found[0].startswith("\n") + block if snippet else "", text) or None

@@ -1,0 +1,88 @@
+"""What an agent should know when a session starts in a project, in about 600 tokens."""
+
+from consolidator.extract.facts import SessionFacts
+from consolidator.model import USER_SCOPE, Note
+from consolidator.notes.page import PageKey
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of, shorten
+
+BUDGET_IN_BYTES = 2000
+"""A token is three to four bytes of UTF-8, in English and in Japanese."""
+
+
+def brief(store: Store, scope: str | None, current_session: str, client: str) -> list[str]:
+    """Lines, with the least needed left out until they fit. `scope` is None in a folder of no known project."""
+    scopes = store.scopes_of(scope) if scope else []
+    entries = [entry for entry in store.entries() if entry.scope in (USER_SCOPE, *scopes)]
+    groups = [
+        *(_last_session(store, scope, current_session) if scope else []),
+        [f"Rule: {entry.reminder}" for entry in _weightiest(store, entries, client)],
+        _decisions(store, scopes),
+        [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope or "", 1)],
+    ]
+    waiting = sum(entry.state == "proposed" for entry in entries)
+    ending = [f"{count_of(waiting, 'proposed rule')} for the user to look at with `consolidator review`."] * bool(
+        waiting
+    )
+    if any(groups):
+        ending.append(f"More: `consolidator search QUERY`, and {store.folders.own(scope or USER_SCOPE)}")
+    # Each group gets its first line before any gets a second.
+    room, kept = BUDGET_IN_BYTES - sum(len(line.encode()) + 1 for line in ending), [list[str]() for _ in groups]
+    for depth in range(max(map(len, groups))):
+        for group, lines in zip(groups, kept, strict=True):
+            if depth < len(group) and (size := len(group[depth].encode()) + 1) <= room:
+                lines.append(group[depth])
+                room -= size
+    return [line for lines in kept for line in lines] + ending
+
+
+def _last_session(store: Store, scope: str, current: str) -> list[list[str]]:
+    for session in store.facts.last_active(scope, 5):
+        page = PageKey("session", session)
+        # A session whose page the user deleted is not brought up again.
+        if session != current and store.index.paths_with_id(page.id):
+            facts = store.facts.occurrences(scope, page, SessionFacts, 1)[0][1]
+            return [_where_it_stopped(facts), _left_open(facts)]
+    return []
+
+
+def _where_it_stopped(facts: SessionFacts) -> list[str]:
+    branch = f", branch {facts.branch}" if facts.branch not in ("", "HEAD") else ""
+    lines = [f"Last session ({facts.end[:10]}, {facts.agent}{branch}): {facts.title}"]
+    if facts.closing:
+        lines.append(f"Its agent ended with: {shorten(' '.join(facts.closing), 220)}")
+    if facts.files:
+        lines.append(f"It changed: {shorten(', '.join(file.path for file in facts.files[:5]), 160)}")
+    return lines
+
+
+def _left_open(facts: SessionFacts) -> list[str]:
+    failing = [check for check in facts.checks if check.outcome == "failed"][:2]
+    lines = [f"Left failing: {shorten(check.command, 80)} {shorten(check.error, 120)}".rstrip() for check in failing]
+    if facts.todos:
+        lines.append(f"Left to do: {shorten('; '.join(facts.todos), 160)}")
+    if facts.ending:
+        lines.append(f"Left {facts.ending}: {shorten(facts.last_prompt, 140)}")
+    return lines
+
+
+def _weightiest(store: Store, entries: list[Note], client: str) -> list[Note]:
+    """The rules that the user has had to give most often, then the project's own, then the newest."""
+    for_others = {
+        store.folders.path(cover.entry) for cover in store.records.covers() if cover.client not in ("", client)
+    }
+    shown = [e for e in entries if e.reminder and (e.state == "active" or e.path in for_others) and e.path.exists()]
+    shown.sort(key=lambda entry: (entry.body.count("**Again:**"), entry.scope != USER_SCOPE, entry.date), reverse=True)
+    return shown[:6]
+
+
+def _decisions(store: Store, scopes: list[str]) -> list[str]:
+    notes = sorted((note for note in store.index.notes("decision") if note.scope in scopes), key=lambda note: note.date)
+    return [
+        f"Decided ({note.date}): {note.title}" + (f" ({shorten(note.description, 100)})" if _adds(note) else "")
+        for note in notes[::-1][:4]
+    ]
+
+
+def _adds(note: Note) -> bool:
+    return note.title[1:30].lower() not in note.description.lower()

@@ -1,0 +1,28 @@
+"""What makes an entry's reminder appear, as rows that a hook can look up by single tokens."""
+
+import json
+
+from consolidator.extract.entities import named_in
+from consolidator.extract.nouns import content_words
+from consolidator.extract.wording import is_vague
+from consolidator.model import Note
+from consolidator.text.cues import PATH_TOKEN, key_of, words_of
+
+
+def cue_rows(note: Note) -> list[tuple[str, str]]:
+    """Each token, with all that the hook needs to judge and show the entry."""
+    if note.kind != "feedback" or note.state == "proposed" or not note.reminder:
+        return []
+    # Entries in the wild have no keywords, so their reminder's own words stand in, and count for less.
+    stated = [keyword for keyword in note.keywords if not is_vague(keyword)]
+    keywords = stated or named_in(note.reminder)
+    context = [] if stated else content_words(f"{note.name.replace('_', ' ').replace('-', ' ')} {note.reminder}")
+    phrases = [phrase for phrase in map(words_of, keywords) if phrase]
+    hints = sorted({word for text in context or content_words(note.reminder) for word in words_of(text)})
+    triggers = note.triggers
+    data = json.dumps({"reminder": note.reminder, "phrases": phrases, "hints": hints, "triggers": triggers})
+    tokens = {key_of(phrase) for phrase in phrases} | {key_of([hint]) for hint in hints if context}
+    for trigger in triggers:
+        tokens.add(f"${trigger.split()[0]}")
+        tokens.update([PATH_TOKEN] if " " not in trigger and set("/*.") & set(trigger) else [])
+    return [(token, data) for token in sorted(tokens)]

@@ -1,0 +1,48 @@
+"""A hook's look into the index: no lock, no waiting, no writing, and few imports."""
+
+import os
+
+import apsw
+
+from consolidator.store.schema import MIGRATIONS
+
+_ENTRIES_FOR_A_TOKEN = 30
+"""A word that more entries share tells none of them apart, and reading them all would make a large store slow."""
+_ENTRIES_FOR_AN_ACTION = 300
+
+
+class Glance:
+    def __init__(self, database: str) -> None:
+        if not os.path.exists(database):
+            raise FileNotFoundError(f"{database} is missing")
+        self._db = apsw.Connection(database, flags=apsw.SQLITE_OPEN_READWRITE)
+        # Another hook that is opening the log holds it for an instant. Writers never block readers.
+        self._db.set_busy_timeout(50)
+        if self._db.execute("PRAGMA user_version").get != len(MIGRATIONS):
+            raise ValueError(f"{database} has another schema version")
+
+    def entries(
+        self, tokens: list[str], scopes: list[str], for_action: bool = False
+    ) -> list[tuple[str, str, str, str]]:
+        """The path key, scope, state and cue data of the entries filed under any of the tokens."""
+        sql = """SELECT n.path, n.scope, n.state, c.data FROM cues c CROSS JOIN notes n ON n.number = c.note
+                 WHERE c.token = ? AND c.scope = ? ORDER BY c.note DESC LIMIT ?"""
+        limit = _ENTRIES_FOR_AN_ACTION if for_action else _ENTRIES_FOR_A_TOKEN
+        marks = ",".join("?" * len(tokens))
+        known = self._db.execute(
+            f"SELECT column1 FROM (VALUES ({marks.replace(',', '),(')})) WHERE EXISTS (SELECT 1 FROM cues WHERE token = column1)",
+            tokens,
+        )
+        wanted = [(token, scope, limit) for (token,) in known.fetchall() for scope in scopes]
+        return list(
+            {
+                str(row[0]): (str(row[0]), str(row[1]), str(row[2]), str(row[3]))
+                for row in self._db.executemany(sql, wanted)
+            }.values()
+        )
+
+    def fixes(self, scopes: list[str], note_id: str | None = None) -> list[tuple[str, str]]:
+        """The path key and description of the fix with that id, or of any one fix."""
+        sql = f"SELECT path, data ->> 'description' FROM notes WHERE kind = 'fix' AND scope = ? {'AND id = ?' * bool(note_id)} LIMIT 1"
+        wanted = [(scope, note_id) if note_id else (scope,) for scope in scopes]
+        return [(str(path), str(description)) for path, description in self._db.executemany(sql, wanted)]
