@@ -121,6 +121,8 @@ class Write:
     """None deletes the file."""
     author: Author = "extractor"
     moved_from: Path | None = None
+    style: bytes | None = None
+    """Content whose encoding and line ends to use, in place of the file's own."""
 
 
 @dataclass(frozen=True, slots=True)

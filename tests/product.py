@@ -31,9 +31,11 @@ class Product:
         self.env["TMPDIR"] = str(root)
         self.configure()
 
-    def configure(self, settings="", managed=()):
+    def configure(self, settings="", managed=(), run_at_end=False):
         folders = json.dumps([str(folder) for folder in managed])
-        (self.home / "config.toml").write_text(f"{settings}\n[coverage]\nmanaged = {folders}\n", "utf-8")
+        (self.home / "config.toml").write_text(
+            f"{settings}\n[coverage]\nmanaged = {folders}\n[hooks]\nrun = {json.dumps(run_at_end)}\n", "utf-8"
+        )
 
     def start(self, *arguments, cwd=None, launcher=("-m", "consolidator"), **variables):
         return subprocess.Popen(
@@ -78,6 +80,24 @@ class Product:
 
     def session(self, events, **fields):
         return self.run(spool(events, **fields))
+
+    def hook(self, payload, client="claude-code", arguments=(), **variables):
+        """What the hook answers, or an empty dictionary."""
+        if isinstance(payload, dict):
+            payload = json.dumps({"session_id": "live", "cwd": str(self.root), **payload}, ensure_ascii=False).encode()
+        command = [Path(sys.executable).with_name("consolidator-hook"), client, *arguments]
+        done = subprocess.run(command, input=payload, env={**self.env, **variables}, capture_output=True, timeout=60)
+        assert (done.returncode, done.stderr) == (0, b"")
+        return json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+
+    def context(self, event, client="claude-code", **fields):
+        answer = self.hook({"hook_event_name": event, **fields}, client)
+        assert self.hook_errors() == ""
+        return answer.get("additionalContext", "")
+
+    def hook_errors(self):
+        log = self.home / "hooks" / "errors.log"
+        return log.read_text() if log.exists() else ""
 
     def remember(self, reminder, *options, keywords="ferry, harbour", **settings):
         return Path(self.json("remember", reminder, "--keywords", keywords, *options, **settings)["path"])

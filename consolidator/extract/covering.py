@@ -11,11 +11,14 @@ from consolidator.extract.statements import Statement
 from consolidator.text.prose import CJK, flatten, fold, sentences, shorten
 
 _TOKEN = re.compile(
-    rf"[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*[+#]*|[<>=!]=|[<>=%≤≥]", re.UNICODE
+    rf"[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*[+#]*|[<>=!]=|[<>=%≤≥^~$]|(?<!\S)/(?!\w)",
+    re.UNICODE,
 )
 _LABEL = re.compile(
     r"(?i)^\W*(?:important|note|rule|must|required|policy|blocked|denied|error|warning|重要|必須)(?: \d+)?\W*[:：]"
 )
+_HEADING_LABEL = re.compile(r"\*\*[\w -]{2,20}(?::\*\*|\*\*:)|【[^】]{1,8}】")
+_SHORT_OPTION = re.compile(r"((?<![\w-])-[A-Za-z]{1,2}\b)")
 _NEGATIVE = re.compile(r"\b(?:you )?(?:never|do not|don'?t|must not|must never|mustn't)\b")
 _JAPANESE_NEGATIVE = re.compile(
     r"(?:するな|しない(?:こと|でください|で)?|してはいけない|してはならない)(?=[。.!！\s]*$)"
@@ -35,9 +38,15 @@ class Match:
 @lru_cache(maxsize=16384)
 def _tokens(sentence: str) -> tuple[str, ...]:
     """The words of a rule, less what changes nothing: case, punctuation, articles, politeness and its reason."""
-    text = re.sub(r"(?<!\w)_+|_+(?!\w)", "", _LABEL.sub("", sentence))
+    heading = _HEADING_LABEL.match(sentence)
+    is_neutral = heading and not any(
+        says(name, heading[0].strip("*:【】 ")) for name in ("withdrawn", "narrowing", "condition", "negation")
+    )
+    text = re.sub(
+        r"(?<!\w)_+|_+(?!\w)", "", _LABEL.sub("", sentence[heading.end() :] if heading and is_neutral else sentence)
+    )
     # `-f` and `-F` are different options.
-    text = "".join(part if part[:1] == "-" and len(part) == 2 else fold(part) for part in re.split(r"(\s+|`)", text))
+    text = "".join(part if at % 2 else fold(part) for at, part in enumerate(_SHORT_OPTION.split(text)))
     text = _NEGATIVE.sub("not", text.replace("’", "'"))
     reason = pattern("rationale").search(text)
     text = text[: reason.start()] if reason and not says("narrowing", reason[0]) else text
@@ -72,7 +81,7 @@ def judge(reminder: str, statements: list[Statement]) -> Match:
     near = [statement for statement in statements if not terms.isdisjoint(_terms(statement.text))]
     if not wanted:
         return Match("none")
-    is_negative = wanted[0] == "not" or wanted[-1] == "not"
+    is_negative = (bool(stance_of(reminder).forbidden) and not stance_of(reminder).wanted) or wanted[0] == "not"
     full, partial, is_qualified = None, Match("none"), False
     for statement in near:
         found, force = _word_for_word(wanted, statement), statement.force
@@ -106,13 +115,19 @@ def _quote(statement: Statement) -> str:
 def _takes_back(reminder: str, wanted: tuple[str, ...], statement: Statement) -> bool:
     """Whether another statement opposes the rule, or cites it to withdraw it."""
     for sentence in _sentences(statement.text):
-        cites = (
-            terms_in(reminder) <= _terms(sentence) and says("withdrawn", sentence) and not says("withdrawn", reminder)
-        )
+        cites = _names(reminder, sentence) and says("withdrawn", sentence) and not says("withdrawn", reminder)
         is_weaker = says("narrowing", sentence) or _contains(_tokens(sentence), wanted)
         if cites or (not is_weaker and relation(reminder, sentence) == "opposite"):
             return True
     return False
+
+
+def _names(reminder: str, sentence: str) -> bool:
+    """In full, or as in `the pnpm rule`."""
+    terms = terms_in(reminder)
+    return terms <= _terms(sentence) or bool(
+        re.search(r"(?i)\brule\b|ルール|規則", sentence) and terms & _terms(sentence)
+    )
 
 
 def _qualifies(terms: frozenset[str], statement: Statement) -> bool:

@@ -25,8 +25,10 @@ _RULED_OUT_AFTER = re.compile(
 _RULED_OUT_BEFORE = re.compile(
     r"ではなくて?|じゃなくて?|でなく|の代わりに|(?<=ないで)(?!くだ|下さ|ほし|欲し|ね|。|$)|(?<=[せわ]ず)"
 )
-_ONLY_WITH = re.compile(r"\b(?:without|unless|until)\b")
-_MEANINGFUL = {"before", "after", "main", "local"}
+_ORDER = re.compile(r"\b(?:before|after|into|onto|to)\b|前に|後に")
+# A longer rule is the same rule only if this is all that its clause adds.
+_ADDS_NOTHING = "branch code file change project repository command new run write add install package dependency"
+_MEANINGFUL = {"before", "after", "without", "unless", "main", "local"}
 _SAME_WORD = {
     "master": "main", "repo": "repository", "pr": "pull-request", "prs": "pull-request", "doc": "documentation",
     "docs": "documentation", "dep": "dependency", "deps": "dependency", "linter": "lint", "msg": "message",
@@ -44,6 +46,9 @@ class Stance:
     """The terms of each clause that rules something out."""
     terms: frozenset[str]
     sets_a_limit: bool
+    clauses: tuple[frozenset[str], ...]
+    sides: tuple[frozenset[str], ...]
+    """The terms on either side of `before`, `into` and the like."""
 
     @property
     def unwanted(self) -> frozenset[str]:
@@ -84,7 +89,8 @@ def terms_in(text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=8192)
 def stance_of(rule: str) -> Stance:
-    text = pattern("objection").sub("", fold(rule[:600]).replace("’", "'"))
+    text = re.sub(r"^no(?=[,.!]| don| use| never| always)", "", fold(rule[:600]).replace("’", "'"))
+    text = text if text.startswith("no ") else pattern("objection").sub("", text)
     text = re.sub(r"\b(?:don'?t|do not|never) forget\b|忘れ(?:ないで|ずに)", " ", pattern("rationale").sub("", text))
     text = re.sub(r"\b(prefer .{1,60}?) (?:over|to) ", r"\1 instead of ", text)
     wanted: set[str] = set()
@@ -92,16 +98,14 @@ def stance_of(rule: str) -> Stance:
     for clause in _CLAUSE_BREAK.split(text):
         *ruled_out, rest = _RULED_OUT_BEFORE.split(clause)
         rest, *after = _RULED_OUT_AFTER.split(rest)
-        if _ONLY_WITH.search(clause) and says("negation", clause):
-            # `Never push without testing` asks for testing, and does not forbid pushing.
-            wanted |= terms_in(clause)
-            continue
         if says("negation", rest):
             ruled_out.append(rest)
         else:
             wanted |= terms_in(rest)
         forbidden += filter(None, map(terms_in, [*ruled_out, *after]))
-    return Stance(frozenset(wanted), tuple(forbidden), frozenset(wanted).union(*forbidden), says("limit", text))
+    terms, clauses = frozenset(wanted).union(*forbidden), tuple(map(terms_in, _CLAUSE_BREAK.split(text)))
+    sides = tuple(map(terms_in, _ORDER.split(text, 1)))
+    return Stance(frozenset(wanted), tuple(forbidden), terms, says("limit", text), clauses, sides)
 
 
 def relation(first: str, second: str) -> Relation:
@@ -151,5 +155,12 @@ def _same_choice(one: Stance, other: Stance) -> bool:
 
 
 def _same_terms(one: Stance, other: Stance) -> bool:
-    small, large = sorted((one.terms, other.terms), key=len)
-    return small <= large and len(large - small) <= min(3, len(small) - 1)
+    if len(one.sides) == len(other.sides) == 2 and one.sides[0] & other.sides[1] and one.sides[1] & other.sides[0]:
+        return one.sides == other.sides
+    small, large = sorted((one, other), key=lambda stance: len(stance.terms))
+    if small.terms == large.terms:
+        return True
+    # `Never push to main, open a PR` repeats `Never push to main`; `Never force push to main` does not.
+    idle = terms_in(_ADDS_NOTHING)
+    core = small.terms - idle
+    return len(small.terms) > 1 and bool(core) and any(terms - idle == core for terms in (large.terms, *large.clauses))

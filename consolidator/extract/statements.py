@@ -3,22 +3,28 @@
 Whatever is doubtful counts as not in force: a rule that is wrongly retired is lost, one that is kept costs a line.
 """
 
-import ast
 import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from consolidator.extract.lexicon import says
-from consolidator.text.prose import flatten, sentences
+from consolidator.text.prose import flatten
 
 Force = Literal["binding", "narrowed", "forbidden", "withdrawn"]
 """`forbidden` stands in a list of things not to do."""
 
 _BULLET = re.compile(r"(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
-_HEADING = re.compile(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}\*\*:?)\s*$")
+_HEADING = re.compile(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}(?<![.。!])\*\*:?|【[^】]{1,20}】)\s*$")
 _FORBIDDING_LEAD = re.compile(
-    r"(?i)\b(?:don.?ts?|do not|never|avoid|forbidden|prohibited|banned|not allowed|must not)\b|禁止|してはいけない|避け"
+    r"(?i)\b(?:don.?ts?|not|never|no need|avoid|forbidden|prohibited|banned|may)\b"
+    r"|禁止|いけない|ならない|[らわかさし]ない|避け"
 )
+_TWO_SIDED_LEAD = re.compile(r"(?i)do.?s and don.?ts|never (?:break|ignore|skip)|not (?:negotiable|optional)")
+_HIDDEN = re.compile(
+    r"(?ms)<!--.*?(?:-->|\Z)|~~[^~]+~~|^\[[^\]\n]*\]: *(?:#|<>)[^\n]*"
+    r"|<(del|s|strike|pre|example|(?:bad|wrong|old|deprecated)[\w-]*)(?:\s[^<>]*)?>.*?(?:</\1>|\Z)"
+)
+_ABOUT_THE_LIST = re.compile(r"(?i)\babove\b|\b(?:of|all) these\b|\bthese rules\b|上記|以上の")
 _NEUTRAL_LEAD = re.compile(r"(?i)^\W*(?:in|for|on) (?:all|every|any|general)\b")
 
 
@@ -45,9 +51,8 @@ class _Item:
 
 def in_markdown(text: str) -> list[Statement]:
     head = re.match(r"---\n((?:.*\n)*?)---\n", text)
-    blank = re.compile(r"(?s)<!--.*?(?:-->|\Z)|~~[^~]+~~|<(?:del|s|example|bad[\w-]*)>.*?(?:</[\w-]+>|\Z)")
     visible = re.sub(r"[^\n]", " ", head[0]) + text[head.end() :] if head else text
-    visible = blank.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), visible)
+    visible = _HIDDEN.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), visible)
     items = _items(visible)
 
     def words_of(item: _Item) -> str:
@@ -65,14 +70,18 @@ def in_markdown(text: str) -> list[Statement]:
             for other in items[max(0, index - 200) : index]
             if other.indent < 0 and other.headings == item.headings[: len(other.headings)]
         ]
-        leads = [*item.headings, *map(words_of, item.parents), *(n for n in notices if says("refers_ahead", n))]
+        parents = [words_of(parent) for parent in item.parents]
+        # A paragraph that merely precedes a list does not introduce it, unless it withdraws something.
+        parents = [text for text in parents if not text.endswith((".", "。")) or says("withdrawn", text)]
+        leads = [*item.headings, *parents, *(n for n in notices if says("refers_ahead", n) and _restricts(n))]
         afterwards = [words_of(other) for other in items[last + 1 : last + 30] if other.headings == item.headings]
         remarks = [
-            r for at, r in enumerate(afterwards) if (not at and says("refers_back", r)) or re.search("above|上記", r)
+            r for at, r in enumerate(afterwards) if (not at and says("refers_back", r)) or _ABOUT_THE_LIST.search(r)
         ]
         remarks += [r for r in afterwards[:1] if re.match(r"(?i)\W*(?:except|exception|unless|ただし|例外)", r)]
         force, why = _force(leads, [*remarks, *map(words_of, children)])
-        force = "withdrawn" if item.inert or whole == "withdrawn" else force
+        is_marked_bad = words_of(item).startswith(("❌", "✗", "×", "🚫"))
+        force = "withdrawn" if item.inert or is_marked_bad or whole == "withdrawn" else force
         if force == "binding" and whole == "narrowed":
             force, why = whole, condition
         if children:  # alone, the first line of a list may say more than the list does
@@ -82,11 +91,15 @@ def in_markdown(text: str) -> list[Statement]:
     return statements
 
 
+def _restricts(notice: str) -> bool:
+    return says("withdrawn", notice) or says("narrowing", notice) or notice.endswith((":", "："))
+
+
 def _force(leads: list[str], remarks: list[str]) -> tuple[Force, str]:
     if any(says("withdrawn", words) for words in leads + remarks):
         return "withdrawn", ""
     # Under `Never:`, `Push to main` means the opposite of what it says.
-    if any(_FORBIDDING_LEAD.search(lead) for lead in leads):
+    if any(_FORBIDDING_LEAD.search(lead) and not _TWO_SIDED_LEAD.search(lead) for lead in leads):
         return "forbidden", ""
     for lead in leads:
         if says("narrowing", lead) or (says("condition", lead) and not _NEUTRAL_LEAD.match(lead)):
@@ -111,25 +124,29 @@ def _whole_file(head: str) -> tuple[Force, str]:
 def _items(text: str) -> list[_Item]:
     items: list[_Item] = []
     headings: list[tuple[int, str]] = []
-    position, fenced, is_open = 0, False, False
+    position, fenced, is_open = 0, "", False
     lines = text.split("\n")
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         start, position, stripped = position, position + len(line) + 1, line.strip()
         heading, bullet = _HEADING.match(stripped), _BULLET.match(line)
         is_underlined = not is_open and not bullet and re.fullmatch(r"={3,}|-{3,}", following.strip())
-        if stripped.startswith(("```", "~~~")):
-            fenced, is_open = not fenced, False
-        elif not re.search(r"\w", stripped):
+        if (fence := re.match(r"`{3,}|~{3,}", stripped)) and fence[0].startswith(fenced):
+            fenced, is_open = "" if fenced else fence[0], False
+        elif not heading and not re.search(r"\w", stripped):
             is_open = False
         elif (heading or is_underlined or stripped.startswith("<summary>")) and not fenced:
             level = len(heading[1]) if heading and heading[1] else 2 if is_underlined else 7
-            headings = [*(known for known in headings if known[0] < level), (level, stripped.lstrip("# "))]
+            # Bold lines have no levels, so a withdrawal among them holds until a real heading.
+            outer = [known for known in headings if known[0] < level or (level == 7 and says("withdrawn", known[1]))]
+            headings = [*outer, (level, stripped.lstrip("# "))]
             is_open = False
         elif is_open and not bullet and not stripped.startswith("|"):
             items[-1].end = position - 1
         else:
             item = _Item(start, position - 1, len(bullet[1]) if bullet else -1, tuple(title for _, title in headings))
-            item.inert = fenced or stripped.startswith((">", "|")) or (not bullet and line.startswith("    "))
+            item.inert = (
+                bool(fenced) or stripped.startswith((">", "|")) or (not bullet and line.startswith(("    ", "\t")))
+            )
             item.parents = _parents(item, items, text)
             items.append(item)
             is_open = True
@@ -145,51 +162,3 @@ def _parents(item: _Item, earlier: list[_Item], text: str) -> list[_Item]:
         introduces = item.indent >= 0 or text[previous.start : previous.end].rstrip(" *").endswith((":", "："))
         return [previous] if introduces else []
     return [parent for parent in (*previous.parents, previous) if parent.indent < item.indent]
-
-
-def in_hook(text: str, is_python: bool) -> list[Statement]:
-    """What a hook can say to the agent. Its comments are never run, and state nothing."""
-    messages = _python_strings(text) if is_python else _shell_strings(text)
-    return [
-        Statement(
-            message.strip(), "withdrawn" if any(says("withdrawn", s) for s in sentences(message)[1:]) else "binding"
-        )
-        for message in messages
-        if message.strip()
-    ]
-
-
-def _python_strings(text: str) -> list[str]:
-    try:
-        module = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
-        return []
-    found: list[str] = []
-
-    def visit(node: ast.AST) -> None:
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-            return  # a docstring, or code that was quoted out
-        if isinstance(node, ast.If) and re.match(r"(?:False|0|None)\b(?! or)", ast.unparse(node.test)):
-            return
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            is_whole = flatten(node.value) in flatten(text)
-            found.append(node.value if is_whole else ast.get_source_segment(text, node) or "")
-        for child in ast.iter_child_nodes(node):
-            visit(child)
-
-    for statement in module.body:
-        visit(statement)
-        if re.fullmatch(r"(?:sys\.)?exit\(0?\)|raise SystemExit(?:\(0?\))?", ast.unparse(statement)):
-            break
-    return found
-
-
-def _shell_strings(text: str) -> list[str]:
-    text = re.split(r"(?m)^exit(?: 0)?\s*(?:#.*)?$", text)[0]
-    text = re.sub(r"(?ms)^\s*(?:if false\b.*?^\s*fi\b|: *<<-?\s*['\"]?(\w+).*?^\s*\1\b)|/\*\s.*?\*/", "", text)
-    pieces = re.finditer(
-        r"""(?ms)(?:^|\s)(?:#|//)[^\n]*|<<-?\s*['"]?(\w+)[^\n]*\n(.*?)^\s*\1\b|"((?:[^"\\]|\\.)*+)"|'([^']*+)'""", text
-    )
-    strings = [piece[2] or piece[3] or piece[4] or "" for piece in pieces]
-    # A hook's answer is often JSON, with the message as one of its values.
-    return strings + [inner for string in strings for inner in re.findall(r'\\?"([^"\\]{10,})\\?"', string)]

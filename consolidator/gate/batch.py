@@ -138,7 +138,7 @@ class Batch:
 
     def _apply(self, write: Write) -> None:
         like = self._bytes(write.moved_from or write.path)
-        self._accepted[write.path] = None if write.text is None else encode(write.text, like)
+        self._accepted[write.path] = None if write.text is None else encode(write.text, write.style or like)
         if write.moved_from:
             self._accepted[write.moved_from] = None
             self._moves[write.path] = self._moves.pop(write.moved_from, write.moved_from)

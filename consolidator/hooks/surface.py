@@ -80,7 +80,7 @@ class Surface:
         from consolidator.capture.shell import split_commands
         from consolidator.capture.shell_words import core
 
-        commands, paths = [], list(paths)
+        commands, paths = list[list[str]](), list(paths)
         for command in split_commands(line) if line else []:
             words = core(command.words)
             inner = split_commands(words[2]) if words[1:2] in (["-c"], ["-lc"]) and len(words) > 2 else []

@@ -101,7 +101,7 @@ def apply_coverage(store: Store) -> list[Plan]:
 def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
     """Takes a verdict back if its rule has left a source that can still be read."""
     entry = store.index.at(store.folders.path(record.entry))
-    if entry is None or (record.verdict == "full") != (entry.state == "retired"):
+    if entry is None or not record.source or (record.verdict == "full") != (entry.state == "retired"):
         return None
     source = next((source for source in managed.sources if source.path == Path(record.source)), None)
     if source is None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from consolidator.config import ManagedFolder
-from consolidator.extract.statements import Statement, in_hook, in_markdown
+from consolidator.extract.hook_messages import in_hook
+from consolidator.extract.statements import Statement, in_markdown
 from consolidator.text.files import decode
 from consolidator.text.unicode import printable
 

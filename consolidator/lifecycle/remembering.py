@@ -11,7 +11,7 @@ from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
 from consolidator.lifecycle.entries import Entries, name_for, new_id
 from consolidator.lifecycle.pages import PagePlanner
-from consolidator.lifecycle.rulings import Ruled, insist, merge_into, replace_entries, scope_here
+from consolidator.lifecycle.rulings import Ruled, bring_back, insist, merge_into, replace_entries, scope_here
 from consolidator.model import USER_SCOPE, Note, Write
 from consolidator.notes.entry import Wording, render_entry, with_block, with_scope, with_wording
 from consolidator.notes.markdown import literal
@@ -36,6 +36,10 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
         replace_entries(entries, replaced, rule)
         known = entries.same_as(rule, scope)
         if known and known.path not in [old.path for old in replaced]:
+            # Asking for a rule again takes back one's own retirement of it. One that a managed rule covers stays.
+            if known.state == "retired" and "**Covered by:**" not in known.body:
+                bring_back(store, entries, known)
+                known = entries.at(known.path)
             return _again(store, entries, known, wording, why, scope)
         name = name_for(rule)
         path = entries.free_path(scope, True, f"feedback_{name}")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.capture.secrets import redact
 from consolidator.errors import RefusedError, UserError
 from consolidator.gate.batch import Batch
 from consolidator.lifecycle.coverage import veto_of
@@ -12,7 +13,7 @@ from consolidator.model import PAGE_KINDS, USER_SCOPE, Note, Refusal, Write
 from consolidator.notes.entry import Wording, with_scope, with_wording
 from consolidator.notes.page import PageKey
 from consolidator.store.projects import place
-from consolidator.store.records import Forgotten
+from consolidator.store.records import Cover, Forgotten
 from consolidator.store.store import Store
 
 
@@ -111,18 +112,28 @@ def retire(store: Store, entry: Note, reason: str) -> Ruled:
     require_entry(entry, "active")
     with store.landing(f"Retire {entry.path.name}") as plan:
         entries = Entries(store, plan.batch, "user")
-        insist(entries.retire(entry, "user", reason, store.records.dropping_cover(store.folders.key(entry.path))))
+        insist(_retire(store, entries, entry, reason))
     return Ruled("retired", entry.path)
+
+
+def _retire(store: Store, entries: Entries, entry: Note, reason: str) -> list[Refusal]:
+    """The line in `MEMORY.md` may be the user's own writing, so it is kept for a revival."""
+    record = Cover(store.folders.key(entry.path), "user", "", "", "", redact(entries.index_line(entry)))
+    return entries.retire(entry, "user", reason, store.records.setting_cover(record))
 
 
 def revive(store: Store, entry: Note) -> Ruled:
     require_entry(entry, "retired")
+    with store.landing(f"Revive {entry.path.name}") as plan:
+        bring_back(store, Entries(store, plan.batch, "user"), entry)
+    return Ruled("revived", entry.path)
+
+
+def bring_back(store: Store, entries: Entries, entry: Note) -> None:
     key = store.folders.key(entry.path)
     covered = next((record for record in store.records.covers() if record.entry == key), None)
-    with store.landing(f"Revive {entry.path.name}") as plan:
-        records = [store.records.dropping_cover(key)]
-        if covered:  # or the next run would retire it again
-            veto = Forgotten(veto_of("full", key, covered.source), entry.scope, "rejected", store.today)
-            records.append(store.records.adding_forgotten(veto))
-        insist(Entries(store, plan.batch, "user").revive(entry, covered.index_line if covered else "", *records))
-    return Ruled("revived", entry.path)
+    records = [store.records.dropping_cover(key)]
+    if covered and covered.source:  # or the next run would retire it again
+        veto = Forgotten(veto_of("full", key, covered.source), entry.scope, "rejected", store.today)
+        records.append(store.records.adding_forgotten(veto))
+    insist(entries.revive(entry, covered.index_line if covered else "", *records))

@@ -61,7 +61,9 @@ def _inverse(store: Store, batch: Batch, change: Change, left: list[Path]) -> Wr
     if current != after:
         before, unmerged = merge(after or "", before or "", current or "")
         store.notices += [unmerged_notice(path, line) for line in unmerged]
-    return Write(path, before, "undo", change.path if change.moved_from else None)
+    return Write(
+        path, before, "undo", change.path if change.moved_from else None, change.before if current == after else None
+    )
 
 
 def _note(store: Store, path: Path, data: bytes | None) -> Note | None:

@@ -2,9 +2,10 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
-from consolidator.notes.markdown import link, linked_paths
+from consolidator.notes.markdown import link, linked_paths, outside_code
 
 INDEX = "MEMORY.md"
 RETIRED_INDEX = "OLD-MEMORY.md"
@@ -12,18 +13,23 @@ RETIRED_INDEX = "OLD-MEMORY.md"
 LOADED_LINES = 200
 LOADED_CHARACTERS = 25_000
 
-_OPENS_WITH_A_LINK = re.compile(r"\s*+(?:[-*+]|\d{1,4}[.)]|\|)?\s*+(?:\[[ x]\] )?[*_~]{0,2}\[")
+_LINK = r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]\([^()\n]*\)"
+_LISTING = re.compile(
+    rf"\s*+(?:[-*+]|\d{{1,4}}[.)]|\|)?\s*+(?:\[[ x]\] )?(?:\*\*[^*\n]{{1,40}}\*\*:? )?[*_~]{{0,2}}"
+    rf"({_LINK}(?:[,、/ ]++{_LINK})*+)"
+)
 _CONTINUATION = re.compile(r"\s++(?![-*+] |\d+[.)] )\S")
 
 
-def _entry_of(line: str, index: Path) -> Path | None:
-    """The entry that a line lists. A link in the middle of prose only mentions one."""
-    return next(iter(linked_paths(line, index)), None) if _OPENS_WITH_A_LINK.match(line) else None
+def _entries_of(line: str, index: Path) -> list[Path]:
+    """The entries that a line lists. A link in the middle of prose only mentions one."""
+    listing = _LISTING.match(line)
+    return linked_paths(listing[1], index) if listing else []
 
 
 @lru_cache(maxsize=64)
 def listed(text: str, index: Path) -> frozenset[Path]:
-    return frozenset(filter(None, (_entry_of(line, index) for line in text.split("\n"))))
+    return frozenset(entry for line in outside_code(text) for entry in _entries_of(line, index))
 
 
 def entry_line(title: str, entry: Path, index: Path, rest: str) -> str:
@@ -39,7 +45,8 @@ def with_line(text: str, line: str) -> str:
         (i for i, known in enumerate(lines) if re.fullmatch(r"(?i)#+ *(?:feedback|フィードバック)\s*", known)), None
     )
     if start is not None:
-        at = next((i for i in range(start + 1, len(lines)) if lines[i].startswith(("#", "---"))), at)
+        fences = list(accumulate(known.lstrip().startswith(("```", "~~~")) for known in lines))
+        at = next((i for i in range(start + 1, at) if lines[i].startswith(("#", "---")) and fences[i] % 2 == 0), at)
         while not lines[at - 1].strip():
             at -= 1
     return "\n".join([*lines[:at], line, *lines[at:], ""])
@@ -51,7 +58,15 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
     taken: list[str] = []
     inside = False
     for line in text.split("\n"):
-        if _entry_of(line, index) == entry:
+        entries = _entries_of(line, index)
+        if entry in entries and len(set(entries)) > 1:  # the line stays, for the others
+            own = next(link for link in re.findall(_LINK, line) if linked_paths(link, index) == [entry])
+            kept.append(
+                re.sub(rf"[,、/ ]++(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1)
+            )
+            taken.append(f"- {own}")
+            inside = False
+        elif entry in entries:
             taken.append(line)
             inside = True
         elif inside and _CONTINUATION.match(line):
@@ -67,7 +82,7 @@ def overflow_warning(text: str, index: Path) -> str:
     for number, line in enumerate(lines):
         size += len(line) + 1
         if number >= LOADED_LINES or size > LOADED_CHARACTERS:
-            names = [entry.name for line in lines[number:] if (entry := _entry_of(line, index))]
+            names = [entry.name for line in lines[number:] for entry in _entries_of(line, index)]
             shown = ", ".join(names if len(names) <= 20 else [*names[:10], "…", *names[-10:]]) or "only prose"
             return (
                 f"{index} has {len(lines)} lines and {len(text):,} characters, and Claude Code loads only the first "

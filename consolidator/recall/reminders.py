@@ -11,13 +11,68 @@ if TYPE_CHECKING:
     Cues = dict[str, Any]
 
 SHOWN_FROM = 1.0
-_MAX_LINES = 40
-_MAX_WORDS = 400
+_MAX_CLAUSES = 40
+_REQUEST_CLAUSES = 14
+_REACH = 9
+_MERE_MENTION = 0.4
 _PASTED_STARTS = ("    ", "\t", "$", ">", "#", "│", "|", "⎿", "●", "⏺", "{", "}", "[", "<", "//", "+", "@@", "at ")
+_CLAUSE_ENDS = (
+    ". ",
+    "? ",
+    "! ",
+    ", ",
+    "; ",
+    ": ",
+    " - ",
+    "..",
+    "。",
+    "？",
+    "！",
+    "、",
+    "，",
+    " and ",
+    " then ",
+    " but ",
+    " so ",
+)
+# Stems. The first two lists may come before a request's verb; the last opens a statement or a question.
+_FILLERS = frozenset(
+    words_of("ok okay yes yeah yep no now also just first then and so well oh great nice cool thanks pls")
+)
+_ASKING = frozenset(
+    words_of("can could would will you we i id lets let us want need like should must go ahead try help me")
+)
+_AUXILIARIES = frozenset(["is", "are", "was", "were", "has", "had", "been", "remains", "i'll", "i've", "i'm"])
+_NOT_A_VERB = frozenset(
+    words_of(
+        "it its this that thats these those there theres they he she im ive weve were youre do does did didnt "
+        "doesnt was has have had what whats why how when where which who if because since or in on at for with "
+        "from as not isnt maybe still something everything only one looks seems think see got am tried said told "
+        "shouldnt "
+    )
+)
+
+
+class Clause:
+    def __init__(self, text: str, before: "Clause | None") -> None:
+        self.words = words_of(text)[:80]
+        self.runs = " ".join(filter(is_unspaced, self.words))
+        rest = [word for word in self.words if word not in _FILLERS] or [""]
+        verb = next((word for word in rest if word not in _ASKING), "")
+        opens_with_subject = text.lstrip().lower().startswith(("the ", "a ", "an ", "my ", "our ", "is ", "are "))
+        only_a_pronoun = rest[0] in ("i", "we", "you") and rest[1:2] == [verb]
+        has_subject = opens_with_subject or only_a_pronoun or not _AUXILIARIES.isdisjoint(text.lower().split()[1:5])
+        continues_a_statement = before is not None and not before.asks and text.startswith(" and ")
+        self.asks = bool(self.runs) or not (has_subject or continues_a_statement or verb in _NOT_A_VERB)
+        """Whether it asks for something to be done. A mere mention of its subject needs no reminder."""
+        self.verb = verb if self.asks else ""
+
+    def has(self, word: str) -> bool:
+        return word in self.runs if is_unspaced(word) else word in self.words
 
 
 class Prompt:
-    """The words that a person wrote, less what they pasted."""
+    """The clauses that a person wrote, less what they pasted."""
 
     def __init__(self, text: str) -> None:
         lines, fenced = [], False
@@ -26,37 +81,57 @@ class Prompt:
                 fenced = not fenced
             elif not fenced and line.strip() and not line.startswith(_PASTED_STARTS):
                 lines.append(" ".join(word for word in line.split() if "://" not in word))
-        self.text = "\n".join(lines[:_MAX_LINES]) or text[:300]
-        self.words = words_of(self.text)[:_MAX_WORDS]
+        self.text = parted = "\n".join(lines) or text[:300]
+        for mark in _CLAUSE_ENDS:
+            parted = parted.replace(mark, f"\n{mark}" if mark[0] == " " else "\n")
+        self.clauses: list[Clause] = []
+        for part in parted.split("\n")[:_MAX_CLAUSES]:
+            self.clauses.append(Clause(part, self.clauses[-1] if self.clauses else None))
+        self.words = [word for clause in self.clauses for word in clause.words]
         self.keys = keys_in(self.words)
-        self._runs = " ".join(filter(is_unspaced, self.words))
-        self.size = len(self.words) + len(self._runs) // 3
+        self._runs = " ".join(clause.runs for clause in self.clauses)
+        self.size = len(self.words) + len(self._runs.strip()) // 4
 
     def has(self, word: str) -> bool:
         return word in self._runs if is_unspaced(word) else word in self.keys
 
-    def strength(self, phrase: list[str]) -> float:
-        """1 for a keyword as it is written; less if its words are only near each other."""
+    def holds(self, phrase: list[str]) -> bool:
+        """A keyword's words in order with at most two others between them, or a pair the other way round."""
         if not all(map(self.has, phrase)):
-            return 0.0
+            return False
         if len(phrase) == 1 or any(map(is_unspaced, phrase)):
-            return 1.0
-        best = 0.0
+            return True
         for at in (at for at, word in enumerate(self.words) if word == phrase[0]):
-            if self.words[at : at + len(phrase)] == phrase:
-                return 1.0
-            if set(phrase) <= set(self.words[max(0, at - len(phrase)) : at + len(phrase) + 2]):
-                best = 0.8
-        return best
+            window = iter(self.words[at : at + len(phrase) + 2])
+            if all(word in window for word in phrase) or self.words[max(0, at - 1) : at + 1] == phrase[::-1]:
+                return True
+        return False
+
+    def asks_with(self, phrase: list[str]) -> bool:
+        """Near the verb: further on, a request's words only describe."""
+        return any(
+            clause.asks and (phrase[0] in clause.words[:_REACH] or (is_unspaced(phrase[0]) and clause.has(phrase[0])))
+            for clause in self.clauses[:_REQUEST_CLAUSES]
+        )
 
 
 def relevance(prompt: Prompt, cues: "Cues") -> float:
-    matched = [(phrase, strength) for phrase in cues["phrases"] if (strength := prompt.strength(phrase))]
-    used = {word for phrase, _ in matched for word in phrase}
+    phrases, score, used = cues["phrases"], 0.0, set[str]()
+    for index, phrase in enumerate(phrases):
+        if prompt.holds(phrase):
+            # The first keyword is the entry's subject, and one of few says more than one of many.
+            is_central = len(phrases) <= 3 or (index == 0 and len(phrase) == 1 and prompt.size < 15)
+            score += (1.3 if len(phrase) > 1 else 1.1) * (
+                1 if is_central or prompt.asks_with(phrase) else _MERE_MENTION
+            )
+            used.update(phrase)
+    # `commit this` and `commit and push` show that the entry is about the action `commit`, however it is asked for.
+    actions = cues["actions"]
+    if any(c.verb in actions or (len(c.runs) < 16 and any(a in c.runs for a in actions)) for c in prompt.clauses):
+        score = max(score, 1.05)
     hints = sum(prompt.has(hint) for hint in cues["hints"] if hint not in used)
-    score = sum(strength * (1.3 if len(phrase) > 1 else 1.1) for phrase, strength in matched) + 0.4 * hints
     # A long prompt holds many words by chance.
-    return float(score / max(1.0, prompt.size / 40) ** 0.5)
+    return (score + hints * (0.1 if cues["stated"] else 0.5)) / float(max(1.0, prompt.size / 70) ** 0.5)
 
 
 def is_triggered(triggers: list[str], commands: list[list[str]], paths: list[str]) -> bool:

@@ -1,12 +1,16 @@
 """What makes an entry's reminder appear, as rows that a hook can look up by single tokens."""
 
 import json
+import re
 
 from consolidator.extract.entities import named_in
 from consolidator.extract.nouns import content_words
 from consolidator.extract.wording import is_vague
 from consolidator.model import Note
 from consolidator.text.cues import PATH_TOKEN, key_of, words_of
+from consolidator.text.prose import HAN, KATAKANA
+
+_OBJECTS = words_of("this that it them these and")
 
 
 def cue_rows(note: Note) -> list[tuple[str, str]]:
@@ -19,10 +23,26 @@ def cue_rows(note: Note) -> list[tuple[str, str]]:
     context = [] if stated else content_words(f"{note.name.replace('_', ' ').replace('-', ' ')} {note.reminder}")
     phrases = [phrase for phrase in map(words_of, keywords) if phrase]
     hints = sorted({word for text in context or content_words(note.reminder) for word in words_of(text)})
-    triggers = note.triggers
-    data = json.dumps({"reminder": note.reminder, "phrases": phrases, "hints": hints, "triggers": triggers})
-    tokens = {key_of(phrase) for phrase in phrases} | {key_of([hint]) for hint in hints if context}
+    actions, triggers = _actions(phrases), note.triggers
+    data = json.dumps(
+        {
+            "reminder": note.reminder,
+            "phrases": phrases,
+            "actions": actions,
+            "stated": bool(stated),
+            "hints": hints,
+            "triggers": triggers,
+        }
+    )
+    tokens = {key_of(phrase) for phrase in phrases} | {key_of([hint]) for hint in (hints if context else []) + actions}
     for trigger in triggers:
         tokens.add(f"${trigger.split()[0]}")
         tokens.update([PATH_TOKEN] if " " not in trigger and set("/*.") & set(trigger) else [])
     return [(token, data) for token in sorted(tokens)]
+
+
+def _actions(phrases: list[list[str]]) -> list[str]:
+    """The verbs that open several of an entry's keywords. What follows a word shows that it is used as a verb."""
+    verbs = {first for first, *rest in phrases if rest and rest[0] in _OBJECTS}
+    verbs.update(found[1] for first, *_ in phrases if (found := re.match(f"([{KATAKANA}{HAN}]{{2,}})[しす]", first)))
+    return sorted(verb for verb in verbs if sum(phrase[0].startswith(verb) for phrase in phrases) > 1)

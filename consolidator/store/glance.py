@@ -28,21 +28,15 @@ class Glance:
         sql = """SELECT n.path, n.scope, n.state, c.data FROM cues c CROSS JOIN notes n ON n.number = c.note
                  WHERE c.token = ? AND c.scope = ? ORDER BY c.note DESC LIMIT ?"""
         limit = _ENTRIES_FOR_AN_ACTION if for_action else _ENTRIES_FOR_A_TOKEN
-        marks = ",".join("?" * len(tokens))
-        known = self._db.execute(
-            f"SELECT column1 FROM (VALUES ({marks.replace(',', '),(')})) WHERE EXISTS (SELECT 1 FROM cues WHERE token = column1)",
-            tokens,
-        )
-        wanted = [(token, scope, limit) for (token,) in known.fetchall() for scope in scopes]
-        return list(
-            {
-                str(row[0]): (str(row[0]), str(row[1]), str(row[2]), str(row[3]))
-                for row in self._db.executemany(sql, wanted)
-            }.values()
-        )
+        values = ",".join(["(?)"] * len(tokens))
+        filed = f"SELECT column1 FROM (VALUES {values}) WHERE EXISTS (SELECT 1 FROM cues WHERE token = column1)"
+        wanted = [(token, scope, limit) for (token,) in self._db.execute(filed, tokens).fetchall() for scope in scopes]
+        found = self._db.executemany(sql, wanted)
+        return list(dict.fromkeys((str(key), str(scope), str(state), str(data)) for key, scope, state, data in found))
 
     def fixes(self, scopes: list[str], note_id: str | None = None) -> list[tuple[str, str]]:
         """The path key and description of the fix with that id, or of any one fix."""
-        sql = f"SELECT path, data ->> 'description' FROM notes WHERE kind = 'fix' AND scope = ? {'AND id = ?' * bool(note_id)} LIMIT 1"
+        sql = f"""SELECT path, data ->> 'description' FROM notes
+                  WHERE kind = 'fix' AND scope = ? {"AND id = ?" * bool(note_id)} LIMIT 1"""
         wanted = [(scope, note_id) if note_id else (scope,) for scope in scopes]
         return [(str(path), str(description)) for path, description in self._db.executemany(sql, wanted)]

@@ -59,7 +59,7 @@ class Adopted:
 
 @dataclass(frozen=True)
 class Cover:
-    """A coverage verdict that was applied, with what it takes to take it back."""
+    """A coverage verdict that was applied, or the `user`'s own retirement, with what it takes to take it back."""
 
     entry: str
     verdict: str

@@ -170,3 +170,24 @@ def test_a_folder_that_vanishes_is_reported_and_nothing_is_taken_for_deleted(pro
 def test_what_cannot_be_adopted(product, name, message):
     done = product.call("adopt", name)
     assert (done.returncode, message in done.stderr) == (1, True)
+
+
+def test_unusual_index_lines_and_line_ends_survive(product):
+    index = (
+        "## Feedback\r\n- **Git**: [D](d.md) — mine\n- [A](a.md), [B](b.md) — tooling\r\n```sh\r\n# build\r\n```\r\n"
+    )
+    path = product.write("notes/MEMORY.md", index)
+    for name in "abd":
+        product.write(f"notes/{name}.md", f"---\ntype: feedback\ndescription: Inspect {name}-deck.\n---\n")
+    product.ok("adopt", path.parent, "--user", "--write")
+    for command in (["retire", "d"], ["retire", "a"], ["remember", "Moor twice.", "--keywords", "ferry", "--user"]):
+        product.ok(*command)
+    assert path.read_text() == (
+        "## Feedback\n- [B](b.md) — tooling\n```sh\n# build\n```\n"
+        "- [Moor twice](feedback_moor-twice.md) — Moor twice.\n"
+    )
+    product.ok("retire", "--revive", "d")
+    assert "- **Git**: [D](d.md) — mine" in path.read_text()
+    for _ in range(4):
+        product.ok("undo")
+    assert path.read_bytes() == index.encode()

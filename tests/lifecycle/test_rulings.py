@@ -67,6 +67,8 @@ def test_a_repeat_is_merged_and_an_opposite_needs_replace(product):
     assert product.refusals(*opposite) == product.refusals(*opposite, "--user") == ["contradiction"]
     product.ok(*opposite, "--replace", path.name)
     assert product.states() == ["active", "retired"]
+    assert product.remember(RULE, "--replace", "feedback_use-npm-never-pnpm-to-install-packages") == path
+    assert product.states() == ["active", "retired"]
 
 
 def test_remembering_in_a_second_project_promotes(product):
@@ -98,7 +100,6 @@ def test_retire_and_revive(product):
         rf"- \[.+\]\({path.name}\) [\d-]{{10}} retired \(user: we left Node\)\n",
         path.with_name("OLD-MEMORY.md").read_text(),
     )
-    product.remember(RULE)
     product.session([prompt("From now on use pnpm, never npm")], cwd=str(product.root))
     product.lose_database(backup_too=True)
     assert product.states() == ["retired"]
