@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check bench constraints
+.PHONY: demo test lint wheel-check bench e2e constraints
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
@@ -21,6 +21,10 @@ wheel-check: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/first_run.py
+	$(BIN)/python benchmarks/hooks.py
+
+e2e:
+	bash e2e/run
 
 constraints: $(BIN)/python
 	$(PIP) --upgrade --upgrade-strategy eager -e '.[dev]'

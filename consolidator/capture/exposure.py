@@ -93,7 +93,7 @@ class Exposure:
 
     def without_matches(self, lines: str) -> str:
         """Drops what a recursive search found in ignored files, and the lines around it."""
-        if ":" not in lines and "-" not in lines:
+        if (":" not in lines and "-" not in lines) or not self._ignored.may_be_in(f"{lines} {self._cwd}"):
             return lines
         hidden = tuple(filter(self.covers, set(re.findall(_MATCH_PREFIX, lines))))
         if not hidden:

@@ -75,6 +75,12 @@ _NAMES = {
     "auth": r"auth(?<=[_.-]auth)",
     "key": r"key(?:(?<=[_. -]key)|" + "|".join(f"(?<={kind}key)" for kind in _KEY_KINDS.split()) + ")",
 }
+# These keywords are common in code and test output, and compiling a pattern costs a hook a tenth of its time.
+_SPELLINGS = {
+    "pass": ("passw", "passp", "_pass", ".pass", "-pass"),
+    "auth": ("_auth", ".auth", "-auth"),
+    "key": ("_key", *(f"{kind}{gap}key" for kind in _KEY_KINDS.split() for gap in ("", " ", "-", "."))),
+}
 _ABOUT_A_SECRET = (
     "file|path|dir|url|uri|name|id|ttl|len|count|limit|size|header|type|expir|prefix|field|env|min|max|mode|user"
 )
@@ -130,7 +136,7 @@ def find_secrets(text: str) -> list[tuple[int, int]]:
     for pattern in {_CONTEXT_OF[keyword] for keyword in _CONTEXT_OF if keyword in lowered}:
         spans += [match.span("secret") for match in _compiled(pattern).finditer(text)]
     for keyword in _NAMES:
-        if keyword in lowered:
+        if keyword in lowered and any(map(lowered.__contains__, _SPELLINGS.get(keyword, (keyword,)))):
             spans += _named_values(text, lowered, keyword)
     return spans
 

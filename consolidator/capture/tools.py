@@ -14,9 +14,23 @@ SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", 
 PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "relative_path", "target_file")
 
 # What these print is file content, which the repository has and the memory does not need.
-_ONLY_READS = (
-    r"(?:(?:cat|sed -n|nl|head|tail|rg|grep|ls|find|wc|git (?:diff|show|log|status))\b[^;&|\n]*+(?:$|&& ?|[;|] ?))++"
+_READERS = (
+    "cat",
+    "sed -n",
+    "nl",
+    "head",
+    "tail",
+    "rg",
+    "grep",
+    "ls",
+    "find",
+    "wc",
+    "git diff",
+    "git show",
+    "git log",
+    "git status",
 )
+_ONLY_READS = rf"(?:(?:{'|'.join(_READERS)})\b[^;&|\n]*+(?:$|&& ?|[;|] ?))++"
 
 _COMMAND_LIMIT = 4000
 _FIELD_LIMIT = 1000
@@ -80,7 +94,9 @@ def _storable_command(arguments: dict[str, object], output: str, exposure: Expos
     stored: dict[str, object] = {"command": f"# {DROPPED}" if holds_content else clean(line, _COMMAND_LIMIT)}
     if arguments.get("run_in_background"):
         stored["run_in_background"] = True
-    limit = _OTHER_OUTPUT_LIMIT if re.fullmatch(_ONLY_READS, line) else _SHELL_OUTPUT_LIMIT
+    limit = (
+        _OTHER_OUTPUT_LIMIT if line.startswith(_READERS) and re.fullmatch(_ONLY_READS, line) else _SHELL_OUTPUT_LIMIT
+    )
     return stored, DROPPED if path else _storable_output(output, limit, exposure, "--heading" in line)
 
 

@@ -87,7 +87,7 @@ def terms_in(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in found if word in _MEANINGFUL or word not in ignored)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32768)
 def stance_of(rule: str) -> Stance:
     text = re.sub(r"^no(?=[,.!]| don| use| never| always)", "", fold(rule[:600]).replace("’", "'"))
     text = text if text.startswith("no ") else pattern("objection").sub("", text)

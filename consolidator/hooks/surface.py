@@ -3,7 +3,7 @@
 import os
 
 from consolidator.hooks.place import Place
-from consolidator.recall.reminders import SHOWN_FROM, Prompt, is_triggered, relevance
+from consolidator.recall.reminders import Prompt, choose, is_triggered
 from consolidator.store.glance import Glance
 from consolidator.text import quickjson
 from consolidator.text.cues import PATH_TOKEN, folded
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_REMINDERS = 2
-_RUNNER_UP_SHARE = 0.75
 _LONGEST_LINE = 1000
 _NUDGE = (
     "If the user has just stated a rule that should hold in later sessions, save it as the consolidator-memory skill "
@@ -65,12 +64,9 @@ class Surface:
 
     def for_prompt(self, text: str, correction_hints: list[str]) -> str:
         prompt = Prompt(text)
-        scored = [
-            (relevance(prompt, cues), scope, key, cues) for key, scope, cues in self._entries(sorted(prompt.keys))
-        ]
-        scored.sort(key=lambda item: item[:3], reverse=True)
-        floor = max(SHOWN_FROM, scored[0][0] * _RUNNER_UP_SHARE) if scored else 0
-        shown = self._show([(key, cues["reminder"]) for score, _, key, cues in scored if score >= floor])
+        found = self._entries(sorted(prompt.keys))
+        chosen = (found[index] for index in choose(prompt, [cues for _, _, cues in found]))
+        shown = self._show([(key, cues["reminder"]) for key, _, cues in chosen])
         said = "^" + folded(prompt.text[:600]).replace("’", "'").replace("\n", "^").replace(". ", "^").replace(
             ", ", ",^"
         )

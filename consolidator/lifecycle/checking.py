@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.extract.stance import stance_of
 from consolidator.gate.batch import judge
 from consolidator.gate.subject import Subject
 from consolidator.model import Note, Refusal
@@ -12,6 +13,8 @@ from consolidator.store.store import Store
 from consolidator.text.files import read_text
 from consolidator.text.prose import count_of
 from consolidator.text.unicode import well_formed
+
+_NEAREST = 12
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,17 @@ def differences(store: Store) -> list[Difference]:
 def advice(store: Store, folder: Path | None = None) -> list[Refusal]:
     """On the notes in `folder`, or on all."""
     notes = [note for note in store.index.notes() if folder is None or note.path.is_relative_to(folder)]
-    entries = store.entries()
-    found = [hint for note in notes for hint in _on_note(store, note, entries)]
+    by_term: dict[str, list[Note]] = {}
+    for entry in store.entries():
+        for term in stance_of(entry.reminder).terms:
+            by_term.setdefault(term, []).append(entry)
+
+    def nearest(note: Note) -> list[Note]:
+        """Comparing all pairs would take minutes in a large folder, and a rule's twin shares its rarest terms."""
+        holders = sorted((by_term.get(term, []) for term in sorted(stance_of(note.reminder).terms)), key=len)
+        return next((entries[:_NEAREST] for entries in holders if len(entries) > 1), [])
+
+    found = [hint for note in notes for hint in _on_note(store, note, nearest(note))]
     indexes = [path for path in map(store.folders.path, sorted(store.folders.scan())) if path.name == INDEX]
     indexes = [index for index in indexes if folder is None or index.is_relative_to(folder)]
     return found + _on_indexes(indexes, notes)

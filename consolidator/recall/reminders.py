@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
     Cues = dict[str, Any]
 
-SHOWN_FROM = 1.0
+_SHOWN_FROM = 1.0
+_RUNNER_UP_SHARE = 0.75
 _MAX_CLAUSES = 40
 _REQUEST_CLAUSES = 14
 _REACH = 9
@@ -63,7 +64,7 @@ class Clause:
         only_a_pronoun = rest[0] in ("i", "we", "you") and rest[1:2] == [verb]
         has_subject = opens_with_subject or only_a_pronoun or not _AUXILIARIES.isdisjoint(text.lower().split()[1:5])
         continues_a_statement = before is not None and not before.asks and text.startswith(" and ")
-        self.asks = bool(self.runs) or not (has_subject or continues_a_statement or verb in _NOT_A_VERB)
+        self.asks: bool = bool(self.runs) or not (has_subject or continues_a_statement or verb in _NOT_A_VERB)
         """Whether it asks for something to be done. A mere mention of its subject needs no reminder."""
         self.verb = verb if self.asks else ""
 
@@ -132,6 +133,21 @@ def relevance(prompt: Prompt, cues: "Cues") -> float:
     hints = sum(prompt.has(hint) for hint in cues["hints"] if hint not in used)
     # A long prompt holds many words by chance.
     return (score + hints * (0.1 if cues["stated"] else 0.5)) / float(max(1.0, prompt.size / 70) ** 0.5)
+
+
+def choose(prompt: Prompt, candidates: "list[Cues]") -> list[int]:
+    """The indexes of the candidates to show, best first. A keyword that many of them share picks out none."""
+    sharing: dict[str, int] = {}
+    held = [[" ".join(phrase) for phrase in cues["phrases"] if prompt.holds(phrase)] for cues in candidates]
+    for phrase in (phrase for phrases in held for phrase in phrases):
+        sharing[phrase] = sharing.get(phrase, 0) + 1
+    ranks = {
+        index: score / min(map(sharing.__getitem__, held[index]), default=1)
+        for index, cues in enumerate(candidates)
+        if (held[index] or cues["actions"] or not cues["stated"]) and (score := relevance(prompt, cues)) >= _SHOWN_FROM
+    }
+    floor = max(ranks.values(), default=0) * _RUNNER_UP_SHARE
+    return sorted((index for index in ranks if ranks[index] >= floor), key=lambda index: -ranks[index])
 
 
 def is_triggered(triggers: list[str], commands: list[list[str]], paths: list[str]) -> bool:

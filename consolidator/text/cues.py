@@ -16,6 +16,8 @@ def folded(text: str) -> str:
 
 
 def stem(word: str) -> str:
+    if not word.isalpha():
+        return word
     word = word.replace("isation", "ize").replace("ization", "ize").replace("ise", "ize") if len(word) > 7 else word
     for ending, replacement in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):

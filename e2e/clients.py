@@ -1,0 +1,110 @@
+"""Sets each real client up to talk to the scripted model, and drives it headless or through its terminal."""
+
+import json
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+HOME = Path.home()
+PROJECT = HOME / "shop"
+OUT = HOME / "out"
+DUMMY_KEY = "dummy-key-for-the-mock"
+
+
+def write(path, content):
+    path = HOME / path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+class Claude:
+    terminal = ("claude", "--permission-mode", "default")
+
+    @staticmethod
+    def set_up(url):
+        settings = {"hasCompletedOnboarding": True, "theme": "dark"}
+        settings["customApiKeyResponses"] = {"approved": [DUMMY_KEY[-20:]], "rejected": []}
+        write(".claude.json", {**settings, "projects": {str(PROJECT): {"hasTrustDialogAccepted": True}}})
+        quiet = ("DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+        return {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": DUMMY_KEY, **dict.fromkeys(quiet, "1")}
+
+    @staticmethod
+    def headless(prompt):
+        return ["claude", "-p", prompt, "--permission-mode", "default", "--allowedTools", "Write,Bash"]
+
+    @staticmethod
+    def to_call(step):
+        if "shell" in step:
+            return {"name": "Bash", "input": {"command": step["shell"]}}
+        if "write" in step:
+            return {"name": "Write", "input": {"file_path": step["write"], "content": step["content"]}}
+        return None
+
+
+class Codex:
+    terminal = ("codex",)
+
+    @staticmethod
+    def set_up(url):
+        write(
+            ".codex/config.toml",
+            f"""model_provider = "mock"
+check_for_update_on_startup = false
+approval_policy = "never"
+sandbox_mode = "danger-full-access"  # sandbox.sh is the sandbox
+[analytics]
+enabled = false
+[features]
+apps = false
+plugins = false
+daemon_auto_start = false
+daemon_updates = false
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+env_key = "MOCK_API_KEY"
+wire_api = "responses"
+[projects."{PROJECT}"]
+trust_level = "trusted"
+""",
+        )
+        return {"MOCK_API_KEY": DUMMY_KEY}
+
+    @staticmethod
+    def headless(prompt):
+        return ["codex", "exec", prompt]
+
+    @staticmethod
+    def to_call(step):
+        if "shell" in step:
+            call = f"exec_command({json.dumps({'cmd': step['shell'], 'login': False})})"
+        elif "write" in step:
+            lines = "".join(f"+{line}\n" for line in step["content"].splitlines())
+            patch = f"*** Begin Patch\n*** Add File: {step['write']}\n{lines}*** End Patch\n"
+            call = f"apply_patch({json.dumps(patch)})"
+        else:
+            return None
+        return {"name": "exec", "input": f"text(await tools.{call});"}
+
+
+def drive_terminal(command, actions, environment):
+    """Each action may `type` a line or press `keys`, then `wait_for` a text on the screen and `sleep`."""
+
+    def tmux(*arguments):
+        return subprocess.run(["tmux", "-u", *arguments], env=environment, cwd=PROJECT, capture_output=True, text=True)
+
+    tmux("new-session", "-d", "-x", "160", "-y", "60", shlex.join(command) + "; echo CLIENT-EXITED; sleep 600")
+    for action in actions:
+        if "type" in action:
+            tmux("send-keys", "-l", action["type"])
+            time.sleep(0.7)
+            tmux("send-keys", "Enter")
+        tmux("send-keys", *action.get("keys", []))
+        deadline = time.time() + 40
+        while action.get("wait_for", "") not in (screen := tmux("capture-pane", "-p").stdout):
+            if time.time() > deadline:
+                raise SystemExit(f"never saw {action['wait_for']!r} on:\n{screen.rstrip()}")
+            time.sleep(0.2)
+        time.sleep(action.get("sleep", 1))
+    tmux("kill-server")
