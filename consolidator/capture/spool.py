@@ -106,6 +106,8 @@ def _validate(record: Record) -> None:
 
 def _field(record: Record, name: str, *types: type, required: bool = True, within: str = "") -> Any:
     value = record.get(name)
+    if isinstance(value, float) and value.is_integer():  # some writers give every number a point
+        value = record[name] = int(value)
     if value is None:
         if required:
             raise BadRecordError(f"`{within}{name}` is missing")

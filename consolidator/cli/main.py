@@ -12,6 +12,7 @@ import click
 
 from consolidator import __version__
 from consolidator.errors import RefusedError, UserError
+from consolidator.text.startup import use_utf_8_names
 
 # Each module is imported only when its command is used.
 COMMANDS = {
@@ -60,6 +61,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    use_utf_8_names()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

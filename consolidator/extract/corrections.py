@@ -56,9 +56,10 @@ def corrections_in(prompt: str, time: str, origin: str = "typed", after_interrup
     found = []
     for index, sentence in enumerate(said):
         # `That's not what I asked.` has no rule in it; its force goes to the sentence that follows.
-        lead = said[index - 1] if index and len(stance_of(said[index - 1]).terms) < 2 else ""
+        before = said[index - 1] if index else ""
+        lead = before if 0 < len(before) < 100 and len(stance_of(before).terms) < 2 else ""
         cues = _wording(sentence, lead)
-        if not stance_of(sentence).terms or not any(points > 0 and reason for points, reason in cues):
+        if not cues or not stance_of(sentence).terms:
             continue
         score = sum(points for points, _ in cues + context) - 1.5 * is_long
         reasons = [reason for _, reason in cues + context if reason]

@@ -6,6 +6,7 @@ import time
 
 from consolidator.hooks.place import Place
 from consolidator.text import quickjson
+from consolidator.text.startup import use_utf_8_names
 
 CLIENTS = {"claude-code": "claude_code", "codex": "codex"}
 
@@ -13,6 +14,7 @@ CLIENTS = {"claude-code": "claude_code", "codex": "codex"}
 def main() -> None:
     arguments, environment = sys.argv[1:], os.environ
     try:
+        use_utf_8_names()
         if len(arguments) == 3 and arguments[1] == "--home":
             environment["CONSOLIDATOR_HOME"] = arguments[2]
             del arguments[1:]

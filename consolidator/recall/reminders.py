@@ -132,7 +132,7 @@ def relevance(prompt: Prompt, cues: "Cues") -> float:
         score = max(score, 1.05)
     hints = sum(prompt.has(hint) for hint in cues["hints"] if hint not in used)
     # A long prompt holds many words by chance.
-    return (score + hints * (0.1 if cues["stated"] else 0.5)) / float(max(1.0, prompt.size / 70) ** 0.5)
+    return (score + hints * (0.1 if cues["stated"] else 0.5)) / float(max(1.0, prompt.size / 30) ** 0.5)
 
 
 def choose(prompt: Prompt, candidates: "list[Cues]") -> list[int]:

@@ -16,7 +16,7 @@ RECORDS = [
     json.loads((EXAMPLES / "prompt.json").read_text("utf-8")),
     *map(json.loads, (EXAMPLES / "session.jsonl").read_text("utf-8").splitlines()),
 ]
-VALUES = [None, "", "x", 1, 2, True, [], {}, "prompt", "tool", "queued", "2026-03-01T09:00:00Z"]
+VALUES = [None, "", "x", 1, 1.0, 2, True, [], {}, "prompt", "tool", "queued", "2026-03-01T09:00:00Z"]
 
 
 def variations(record):

@@ -98,9 +98,10 @@ def test_wrong_usage_exits_2(product):
     assert [product.call(*words).returncode for words in (["nope"], ["search"], ["list", "--state", "x"])] == [2, 2, 2]
 
 
-def test_output_is_utf_8_whatever_the_locale(product):
+def test_output_and_file_names_are_utf_8_whatever_the_locale(product):
+    product.env |= {"PYTHONIOENCODING": "cp932", "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     product.session([prompt("「あ」を直す")])
-    assert "「あ」を直す" in product.ok("list", PYTHONIOENCODING="cp932", LC_ALL="C").stdout
+    assert "「あ」を直す" in product.ok("list").stdout
 
 
 def test_a_terminal_gets_a_progress_bar(product):

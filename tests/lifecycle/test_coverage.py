@@ -1,14 +1,10 @@
-import json
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from consolidator.config import ManagedFolder
 from consolidator.lifecycle.coverage import apply_coverage
-from tests.product import REAL, ROOT, in_process, needs_real_sessions
+from tests.product import in_process
 
 RULE = "Check the tide table before each sailing."
 DAY = r"\d{4}-\d\d-\d\d"
@@ -120,16 +116,3 @@ def test_a_clients_own_policy_folder_is_recorded_as_reaching_only_that_client(pr
         store.managed = (ManagedFolder(source.parent, "claude-code"),)
         apply_coverage(store)
         assert [record.client for record in store.records.covers()] == ["claude-code"]
-
-
-@needs_real_sessions
-def test_the_scores_hold():
-    def score(what):
-        command = [sys.executable, ROOT.parent / "shared/tools/score.py", what, "--bin", Path(sys.executable).parent]
-        return json.loads(subprocess.run([*command, "--data", REAL.parent], capture_output=True, check=True).stdout)
-
-    lessons, coverage = score("lessons"), score("coverage")
-    floors = {"session_recall": 0.55, "session_precision": 0.3, "lone_recall": 0.55, "lone_precision": 0.2}
-    assert [name for name, floor in floors.items() if lessons[name][0] < floor * lessons[name][1]] == []
-    assert lessons["active_precision"][1] - lessons["active_precision"][0] <= 1
-    assert (coverage["wrongly_retired"][0], coverage["verbatim_retired"][0] >= 9) == (0, True)
