@@ -55,8 +55,17 @@ def resulting_files(tool: str, arguments: dict[str, Any], cwd: Path) -> list[Res
 
 
 def _replaced(text: str, old: str, new: str, everywhere: object = False) -> str:
-    """Clients match more loosely than this. What cannot be placed is judged as if it were added at the end."""
-    return text.replace(old, new, -1 if everywhere else 1) if old and old in text else f"{text}{new}\n"
+    if old and old in text:
+        return text.replace(old, new, -1 if everywhere else 1)
+    # Clients also match lines that differ in spacing or punctuation. What is still not found is taken as added.
+    gone = set(map(_letters, old.split("\n"))) - {""}
+    lines = text.split("\n")
+    at = next((index for index, line in enumerate(lines) if _letters(line) in gone), len(lines))
+    return "\n".join([*lines[:at], new.strip("\n"), *(line for line in lines[at:] if _letters(line) not in gone)])
+
+
+def _letters(line: str) -> str:
+    return re.sub(r"\W", "", line)
 
 
 def _patched(text: str, section: str) -> str:

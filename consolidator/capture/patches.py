@@ -2,7 +2,7 @@
 
 import re
 
-_HEADER = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)$"
+_HEADER = r"(?m)^[ \t]{0,8}\*\*\* (Add|Update|Delete) File: (.+)$"
 
 
 def split_patch(patch: str) -> list[tuple[str, str, int, int]]:

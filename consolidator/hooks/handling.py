@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cached_property
 
 from consolidator.capture.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, label
 from consolidator.capture.ignore import IgnoredPaths
@@ -14,6 +15,8 @@ from consolidator.text import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from consolidator.hooks.surface import Surface
 
 _RUN_AFTER_SECONDS = 10 * 60
@@ -28,10 +31,12 @@ class Handler:
         self._client = client
         self._event = event
         self._repeats_start_text = repeats_start_text
-        self._settings = place.settings()
         self._root, self._folder, self._url, _ = locate(event.cwd)
         self._memory_folders = [place.memory, *(record["path"] for record in place.records("adopted"))]
-        self._is_excluded = is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url)
+
+    @cached_property
+    def _settings(self) -> "dict[str, Any]":
+        return self._place.settings()
 
     def answer(self) -> dict[str, str]:
         event, paths = self._event, self._written_paths()
@@ -43,12 +48,12 @@ class Handler:
         if event.kind == "end" or is_overdue:
             self._start_run()
         if in_memory:
-            from consolidator.hooks.guard import index_now
+            from consolidator.hooks.opening import index_now
 
             index_now(self._place)
         text = ""
         if event.kind == "start" and not (event.source == "resume" and self._repeats_start_text):
-            text = self._surface().brief()
+            text = self._surface().brief(self._folder, self._url, is_overdue)
         elif event.name == "UserPromptSubmit" and event.text and not event.delegated:
             text = self._surface().for_prompt(event.text, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":
@@ -60,7 +65,7 @@ class Handler:
         if in_memory:
             from consolidator.hooks.guard import guard
 
-            return guard(self._place, event, in_memory)
+            return guard(self._place, event, self._patch_folder())
         command = event.arguments.get("command") if event.tool == "Bash" else ""
         text = self._surface().for_action(str(command or ""), paths) if command or paths else ""
         return {"additionalContext": text} if text else {}
@@ -68,9 +73,14 @@ class Handler:
     def _surface(self) -> "Surface":
         from consolidator.hooks.surface import Surface
 
+        # A subagent shares its parent's session, but not what its parent was shown.
         scopes = self._place.scopes(self._folder, self._url)
         return Surface(
-            self._place, self._client, self._event.session, scopes, lambda paths: self._spool("shown", notes=paths)
+            self._place,
+            self._client,
+            self._event.session + self._event.agent,
+            scopes,
+            lambda paths: self._spool("shown", notes=paths),
         )
 
     def _written_paths(self) -> list[str]:
@@ -78,12 +88,27 @@ class Handler:
         patch = event.arguments.get("command")
         if event.tool in _WRITING_TOOLS:
             paths = [str(event.arguments.get("file_path") or event.arguments.get("notebook_path") or "")]
-        elif isinstance(patch, str) and "*** Begin Patch" in patch:
+        elif (
+            isinstance(patch, str)
+            and "*** Begin Patch" in patch
+            and "apply_patch" in event.tool + patch.partition("*** Begin")[0]
+        ):
             paths = [path for _, path, _, _ in split_patch(patch)]
             paths += [line[13:].strip() for line in patch.split("\n") if line.startswith("*** Move to: ")]
         else:
             return []
-        return [os.path.normpath(os.path.join(event.cwd, path)) for path in paths if path]
+        return [os.path.normpath(os.path.join(self._patch_folder(), path)) for path in paths if path]
+
+    def _patch_folder(self) -> str:
+        """A patch that goes through the shell may follow a `cd`."""
+        event = self._event
+        command = str(event.arguments.get("command", "")).lstrip()
+        if event.tool != "Bash" or not command.startswith("cd "):
+            return event.cwd
+        from consolidator.capture.shell import split_commands
+
+        folder = split_commands(command.partition("\n")[0])[0].words[-1]
+        return os.path.join(event.cwd, self._place.user + folder[1:] if folder.startswith("~/") else folder)
 
     def _is_in_memory(self, path: str) -> bool:
         forms = (path, os.path.realpath(path))
@@ -111,9 +136,9 @@ class Handler:
             self._spool("reply", event.id, text=clean(event.text, REPLY_LIMIT))
 
     def _spool(self, kind: str, event_id: str = "", **fields: object) -> None:
-        if self._is_excluded:
-            return
         event, place = self._event, self._place
+        if is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url):
+            return
         name = f"{int(place.now * 1e6)}-{os.urandom(6).hex()}"
         record = {"v": 1, "id": label(event_id) or name, "session": label(event.session), "agent": self._client}
         record |= {

@@ -53,14 +53,17 @@ class Surface:
         place = self._place
         return Glance(place.database) if os.path.exists(place.database) or os.path.exists(place.memory) else None
 
-    def brief(self) -> str:
-        if self._glance() is None:
+    def brief(self, folder: str, url: str, spool_has_news: bool) -> str:
+        if self._glance() is None and not spool_has_news:
             return ""
-        from consolidator.hooks.guard import peek
+        from consolidator.hooks.opening import peek, settings_of
         from consolidator.recall.brief import brief
+        from consolidator.recall.unconsolidated import spooled_sessions
 
+        # The spool is read first: what a run takes from it meanwhile is then in the store.
+        spooled = spooled_sessions(*settings_of(self._place), folder, url) if spool_has_news else []
         with peek(self._place) as store:
-            return wrap(brief(store, next(iter(self._scopes), None), self._session, self._client))
+            return wrap(brief(store, next(iter(self._scopes), None), self._session, self._client, spooled))
 
     def for_prompt(self, text: str, correction_hints: list[str]) -> str:
         prompt = Prompt(text)
@@ -76,12 +79,14 @@ class Surface:
         from consolidator.capture.shell import split_commands
         from consolidator.capture.shell_words import core
 
-        commands, paths = list[list[str]](), list(paths)
+        commands, paths, folder = list[list[str]](), list(paths), ""
         for command in split_commands(line) if line else []:
             words = core(command.words)
             inner = split_commands(words[2]) if words[1:2] in (["-c"], ["-lc"]) and len(words) > 2 else []
             commands += filter(None, [command.words, words, *(core(part.words) for part in inner)])
-            paths += command.writes
+            folder = os.path.join(folder, words[1]) if words[:1] == ["cd"] and len(words) > 1 else folder
+            in_place = words[:1] in (["tee"], ["rm"], ["mv"]) or (words[:1] in (["sed"], ["perl"]) and " -i" in line)
+            paths += [os.path.join(folder, path) for path in command.writes + words[1:] * in_place]
         tokens = sorted({f"${words[0]}" for words in commands} | ({PATH_TOKEN} if paths else set()))
         found = self._entries(tokens, for_action=True)
         return self._show(

@@ -82,7 +82,10 @@ def _client(client: Client, home: Home) -> Iterator[Finding]:
     if not commands:
         yield Finding(f"{name} hooks", "note", f"not installed: `consolidator install {name}`")
         return
-    gone = [program for command in commands if not os.access(program := shlex.split(command)[0], os.X_OK)]
+    programs = [
+        word for command in commands for word in shlex.split(command) if "consolidator-hook" in word or "python" in word
+    ]
+    gone = [program for program in programs if os.path.isabs(program) and not os.access(program, os.X_OK)]
     for about, path in (("hooks", client.settings), ("routing snippet", client.instructions), ("skill", client.skill)):
         if about == "hooks" and gone:
             yield Finding(f"{name} hooks", "problem", f"they run {gone[0]}, which is gone: `consolidator install`")

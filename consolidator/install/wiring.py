@@ -17,6 +17,7 @@ from consolidator.text.files import read_text, replace_text
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
 _SNIPPET = re.compile(rf"(?s)(?:(?<=\n)\n)?{BEGIN}.*?{END}\n?")
+_OUR_MARK = re.compile(r"consolidator(?:-hook|\.hooks|:begin|-memory)")
 _TIMEOUT_SECONDS = 10
 
 
@@ -60,7 +61,12 @@ def plan(client: Client, home: Home, installing: bool) -> list[FileEdit]:
 
 
 def apply(edit: FileEdit) -> None:
-    if edit.before is not None:
+    if read_text(edit.path) != edit.before:
+        if read_text(edit.path) == edit.after:  # two clients share the file through a link
+            return
+        raise UserError(f"{edit.path} changed while it was being edited. Run the command again.")
+    # The backup is of the file as it was without us, so one that has our part in it never replaces it.
+    if edit.before is not None and not (_OUR_MARK.search(edit.before) and (edit.backup.exists() or edit.after is None)):
         shutil.copy2(edit.path, edit.backup)
     if edit.after is not None:
         replace_text(edit.path, edit.after)
@@ -75,7 +81,7 @@ def is_ours(handler: object) -> bool:
         words = shlex.split(str(handler.get("command", ""))) if isinstance(handler, dict) else []
     except ValueError:
         return False
-    return bool(words) and (os.path.basename(words[0]).startswith("consolidator-hook") or "consolidator.hooks" in words)
+    return any(os.path.basename(word).startswith("consolidator-hook") or word == "consolidator.hooks" for word in words)
 
 
 def parse_settings(path: Path, text: str | None) -> dict[str, Any]:
@@ -85,6 +91,10 @@ def parse_settings(path: Path, text: str | None) -> dict[str, Any]:
         raise UserError(f"{path} is not valid JSON ({error}). Mend it first; nothing was changed.") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
     is_table = isinstance(hooks, dict) and all(isinstance(groups, list) for groups in hooks.values())
+    groups = (
+        [group for listed in (hooks or {}).values() for group in listed if isinstance(group, dict)] if is_table else []
+    )
+    is_table = is_table and all(isinstance(group.get("hooks", []), list) for group in groups)
     if not is_table:
         raise UserError(f"{path}: `hooks` is not a table of lists. Mend it first; nothing was changed.")
     return dict(settings)
@@ -110,7 +120,13 @@ def _settings(client: Client, text: str | None, command: str) -> str | None:
         # Codex trusts a hook by its position, so one that is there already is changed in place.
         kept = ours[:1] if command and event in client.events else []
         for handler in kept:
-            handler["command"] = command
+            if not handler["command"].endswith(command):  # the user may have put a wrapper in front
+                handler["command"] = command
+            for group in (
+                group for group in hooks[event] if isinstance(group, dict) and group.get("hooks") == [handler]
+            ):
+                if group.get("matcher") and event in client.matchers:
+                    group["matcher"] = client.matchers[event]
         _remove(hooks, event, ours[len(kept) :])
         if command and event in client.events and not kept:
             matcher = {"matcher": client.matchers[event]} if event in client.matchers else {}

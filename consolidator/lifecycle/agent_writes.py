@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from pathlib import Path
+from shlex import quote
 
 from consolidator.capture.edits import ResultingFile
 from consolidator.errors import RefusedError
@@ -23,12 +24,20 @@ def _in_memory(store: Store, path: Path) -> Path:
     )
 
 
+def _is_guarded(store: Store, path: Path) -> bool:
+    return is_note(path) and store.folder_of(_in_memory(store, path)) is not None
+
+
 def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[Refusal], list[Refusal]]:
     """The refusals, and the advice. In strict mode, a write that passes uses up its grant."""
     is_strict, batch = store.config.gate_mode == "strict", Batch(store)
     refusals: list[Refusal] = []
     advice: list[Refusal] = []
-    judged = [(file, path) for file in files if is_note(path := _in_memory(store, file.path))]
+    # Moving a note out of the memory deletes it.
+    leaving = [
+        ResultingFile(f.moved_from, None, False) for f in files if f.moved_from and not _is_guarded(store, f.path)
+    ]
+    judged = [(file, _in_memory(store, file.path)) for file in files + leaving if _is_guarded(store, file.path)]
     for file, path in judged:
         source = _in_memory(store, file.moved_from) if file.moved_from else None
         folder = store.folder_of(path)
@@ -38,7 +47,9 @@ def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[R
             )
         elif is_strict and not _has_grant(store, path):
             refusals.append(
-                Refusal("strict", f"Strict mode needs a grant: run `consolidator grant {path}`, then write.")
+                Refusal(
+                    "strict", f"Strict mode needs a grant: run `consolidator grant {quote(str(path))}`, then write."
+                )
             )
         for refusal in batch.propose(
             Write(path, file.text, "agent", source if source and store.folder_of(source) else None)
@@ -65,7 +76,7 @@ def _has_grant(store: Store, path: Path) -> bool:
 def grant(store: Store, path: Path) -> tuple[Path, datetime]:
     """Allows one Write to `path`, and says until when."""
     path = _in_memory(store, path)
-    if store.folder_of(path) is None or not is_note(path):
+    if not _is_guarded(store, path):
         raise RefusedError(
             [Refusal("path", f"{path} is not a note in a memory folder, so it needs no grant.", str(path))]
         )

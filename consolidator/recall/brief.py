@@ -10,12 +10,12 @@ BUDGET_IN_BYTES = 2000
 """A token is three to four bytes of UTF-8, in English and in Japanese."""
 
 
-def brief(store: Store, scope: str | None, current_session: str, client: str) -> list[str]:
+def brief(store: Store, scope: str | None, current_session: str, client: str, spooled: list[SessionFacts]) -> list[str]:
     """Lines, with the least needed left out until they fit. `scope` is None in a folder of no known project."""
     scopes = store.scopes_of(scope) if scope else []
     entries = [entry for entry in store.entries() if entry.scope in (USER_SCOPE, *scopes)]
     groups = [
-        *(_last_session(store, scope, current_session) if scope else []),
+        *_last_session(store, scope or "", current_session, spooled),
         [f"Rule: {entry.reminder}" for entry in _weightiest(store, entries, client)],
         _decisions(store, scopes),
         [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope or "", 1)],
@@ -36,14 +36,17 @@ def brief(store: Store, scope: str | None, current_session: str, client: str) ->
     return [line for lines in kept for line in lines] + ending
 
 
-def _last_session(store: Store, scope: str, current: str) -> list[list[str]]:
-    for session in store.facts.last_active(scope, 5):
-        page = PageKey("session", session)
-        # A session whose page the user deleted is not brought up again.
-        if session != current and store.index.paths_with_id(page.id):
-            facts = store.facts.occurrences(scope, page, SessionFacts, 1)[0][1]
-            return [_where_it_stopped(facts), _left_open(facts)]
-    return []
+def _last_session(store: Store, scope: str, current: str, spooled: list[SessionFacts]) -> list[list[str]]:
+    # A session whose page the user deleted is not brought up again.
+    pages = (PageKey("session", session) for session in store.facts.last_active(scope, 5))
+    known = [
+        store.facts.occurrences(scope, page, SessionFacts, 1)[0][1]
+        for page in pages
+        if store.index.paths_with_id(page.id)
+    ]
+    fresh = [facts for facts in spooled if not store.is_forgotten(USER_SCOPE, PageKey("session", facts.id).id)]
+    last = max((facts for facts in known + fresh if facts.id != current), key=lambda facts: facts.end, default=None)
+    return [_where_it_stopped(last), _left_open(last)] if last else []
 
 
 def _where_it_stopped(facts: SessionFacts) -> list[str]:

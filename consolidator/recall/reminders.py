@@ -16,7 +16,31 @@ _MAX_CLAUSES = 40
 _REQUEST_CLAUSES = 14
 _REACH = 9
 _MERE_MENTION = 0.4
-_PASTED_STARTS = ("    ", "\t", "$", ">", "#", "│", "|", "⎿", "●", "⏺", "{", "}", "[", "<", "//", "+", "@@", "at ")
+_PASTED_STARTS = (
+    "    ",
+    "\t",
+    "$",
+    ">",
+    "#",
+    "│",
+    "|",
+    "⎿",
+    "●",
+    "⏺",
+    "{",
+    "}",
+    "[2",
+    "[{",
+    '["',
+    "[E",
+    "[W",
+    "[INFO",
+    "<",
+    "//",
+    "+",
+    "@@",
+    "at ",
+)
 _CLAUSE_ENDS = (
     ". ",
     "? ",
@@ -81,6 +105,7 @@ class Prompt:
             if line.lstrip().startswith("```"):
                 fenced = not fenced
             elif not fenced and line.strip() and not line.startswith(_PASTED_STARTS):
+                line = line.partition("] ")[2] if line.startswith("[") and "] " in line[:30] else line
                 lines.append(" ".join(word for word in line.split() if "://" not in word))
         self.text = parted = "\n".join(lines) or text[:300]
         for mark in _CLAUSE_ENDS:
@@ -158,6 +183,6 @@ def is_triggered(triggers: list[str], commands: list[list[str]], paths: list[str
             if words[0] == program and all(any(fnmatchcase(word, wanted) for word in words[1:]) for wanted in rest):
                 return True
         glob = "*/" + trigger.replace("**/", "").removeprefix("./").lstrip("/") + "*" * trigger.endswith("/")
-        if not rest and set("/*.") & set(trigger) and any(fnmatchcase(f"/{path}", glob) for path in paths):
+        if not rest and any(fnmatchcase(f"/{path}", glob) for path in paths):
             return True
     return False

@@ -4,6 +4,7 @@ import json
 import re
 
 from consolidator.extract.entities import named_in
+from consolidator.extract.lexicon import technologies
 from consolidator.extract.nouns import content_words
 from consolidator.extract.wording import is_vague
 from consolidator.model import Note
@@ -37,7 +38,7 @@ def cue_rows(note: Note) -> list[tuple[str, str]]:
     tokens = {key_of(phrase) for phrase in phrases} | {key_of([hint]) for hint in (hints if context else []) + actions}
     for trigger in triggers:
         tokens.add(f"${trigger.split()[0]}")
-        tokens.update([PATH_TOKEN] if " " not in trigger and set("/*.") & set(trigger) else [])
+        tokens.update([PATH_TOKEN] if " " not in trigger and trigger not in technologies().programs else [])
     return [(token, data) for token in sorted(tokens)]
 
 

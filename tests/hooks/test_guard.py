@@ -91,3 +91,18 @@ def test_strict_mode(product):
 def test_a_bad_mode_is_named(product, setting):
     product.configure(setting)
     assert '`gate.mode` must be "default" or "strict"' in product.call("status").stderr
+
+
+def test_loose_patches_shell_patches_and_a_broken_config_do_not_slip_past(product):
+    path = product.remember("Moor twice.")
+    loose = f"*** Begin Patch\n*** Update File: {path}\n@@\n-reminder: Moor twice. \n+reminder: Moor. Twice.\n"
+    assert "[reminder]" in denial(product, "apply_patch", command=loose)
+    added = "<<'X'\n*** Begin Patch\n*** Add File: feedback_x.md\n+No fields.\n*** End Patch\nX"
+    assert "[reminder]" in denial(product, "Bash", command=f"cd {path.parent} && apply_patch {added}")
+    assert denial(product, "Bash", command=f"cd {path.parent} && cat > /dev/null {added}") == ""
+    product.configure('[gate]\nmode = "strict"')
+    moved = f"*** Begin Patch\n*** Update File: {path}\n*** Move to: {product.root}/x.txt\n"
+    assert "[strict]" in denial(product, "apply_patch", command=moved)
+    product.configure("typo = 1")
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(path), "content": AUTO_MEMORY}}
+    assert product.hook({"hook_event_name": "PreToolUse", **call})["permissionDecision"] == "deny"

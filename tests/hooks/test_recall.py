@@ -151,3 +151,22 @@ def test_the_brief_hands_over_between_agents_and_fits(product):
     assert product.context("SessionStart", "codex", source="resume") == ""
     assert "codex" not in product.context("SessionStart", cwd="/home/dev/elsewhere")
     assert brief.count("memory-surface") == 2
+
+
+def test_the_brief_knows_a_session_that_is_still_open_in_another_agent(product):
+    on_prompt(product, "Migrate the billing module", "open", client="codex")
+    product.context("Stop", "codex", session_id="open", last_assistant_message="Half of it is migrated.")
+    brief = product.context("SessionStart")
+    assert "codex): Migrate the billing module" in brief
+    assert "Half of it is migrated." in brief
+    assert product.context("SessionStart", cwd="/home/dev/elsewhere") == ""
+
+
+def test_bare_file_names_in_place_edits_placeholders_and_subagents(product):
+    product.remember("Pin each base image.", "--triggers", "Dockerfile, db/*.sql", keywords="image")
+    assert "Pin" in before(product, "Edit", file_path="web/Dockerfile")
+    assert "Pin" in before(product, "Bash", command="cd db && sed -i s/a/b/ 1.sql")
+    assert "Pin" in product.context(
+        "PreToolUse", tool_name="Edit", tool_input={"file_path": "Dockerfile"}, agent_id="a1"
+    )
+    assert "Pin" in on_prompt(product, "[Pasted #1] Update the image\nthanks")

@@ -47,6 +47,7 @@ def test_install_twice_then_uninstall_leaves_everything_else_alone(product):
 
     product.ok("uninstall")
     assert users_files(product) == before
+    assert settings.with_name("settings.json.before-consolidator").read_text() == MINE
 
 
 def test_settings_added_after_the_install_survive_the_uninstall(product):
@@ -59,7 +60,7 @@ def test_settings_added_after_the_install_survive_the_uninstall(product):
     assert json.loads(path.read_text()) == {"hooks": {"Stop": [{"hooks": [{"command": "echo mine"}]}]}, "theme": "dark"}
 
 
-@pytest.mark.parametrize("text", ['{"a": 1,}', "[]", '{"hooks": []}'])
+@pytest.mark.parametrize("text", ['{"a": 1,}', "[]", '{"hooks": []}', '{"hooks": {"Stop": [{"hooks": 5}]}}'])
 def test_a_file_that_does_not_parse_stops_everything(product, text):
     product.write(".claude/settings.json", MINE)
     product.write(".codex/hooks.json", text)

@@ -1,0 +1,32 @@
+"""Opens the whole store from a hook, without ever waiting. That takes a while to import, so it is for rare events."""
+
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+
+from consolidator.config import Config, Home, load_config
+from consolidator.errors import UserError
+from consolidator.hooks.place import Place
+from consolidator.store.store import Mode, Store, open_store
+
+
+def settings_of(place: Place) -> tuple[Home, Config]:
+    home = Home.from_environment(place.environment)
+    try:
+        return home, load_config(home)
+    except UserError as error:  # a typo must not switch the guard off
+        place.log(str(error))
+        return home, Config(coverage_managed=())
+
+
+def _open(place: Place, mode: Mode) -> AbstractContextManager[Store]:
+    return open_store(*settings_of(place), mode, datetime.fromtimestamp(place.now, UTC).astimezone(), place.environment)
+
+
+def peek(place: Place) -> AbstractContextManager[Store]:
+    return _open(place, "peek")
+
+
+def index_now(place: Place) -> None:
+    """If a run holds the lock, the next command picks the file up."""
+    with _open(place, "refresh"):
+        pass
