@@ -1,10 +1,6 @@
 """Where each client keeps its hooks, instructions and skills."""
 
-import os
-import shlex
 import shutil
-import sys
-import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,23 +54,3 @@ def clients(home: Home) -> dict[str, Client]:
         ),
     ]
     return {client.name: client for client in known}
-
-
-def program(name: str, module: str) -> list[str]:
-    """One of our commands by its full path, since a client's PATH may not be the user's."""
-    script = Path(sysconfig.get_path("scripts"), name + ".exe" * (os.name == "nt"))
-    return [str(script)] if script.exists() else [sys.executable, "-P", "-m", module]
-
-
-def is_default(home: Home) -> bool:
-    return home.root == (home.user / ".consolidator").resolve()
-
-
-def hook_command(client: Client, home: Home) -> str:
-    options = [] if is_default(home) else ["--home", str(home.root)]
-    return shlex.join([*program("consolidator-hook", "consolidator.hooks"), client.name, *options])
-
-
-def cli_command(home: Home) -> str:
-    variable = "" if is_default(home) else f"CONSOLIDATOR_HOME={shlex.quote(str(home.root))} "
-    return variable + shlex.join(program("consolidator", "consolidator"))

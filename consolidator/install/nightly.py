@@ -10,8 +10,8 @@ from pathlib import Path
 
 from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.clients import program
 from consolidator.install.wiring import FileEdit, apply
+from consolidator.invocation import program
 from consolidator.text.files import read_text
 
 _HOUR, _MINUTE = 3, 30

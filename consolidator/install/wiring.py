@@ -12,7 +12,8 @@ from typing import Any
 
 from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.clients import Client, cli_command, hook_command
+from consolidator.install.clients import Client
+from consolidator.invocation import cli_command, hook_command
 from consolidator.text.files import read_text, replace_text
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
@@ -47,7 +48,10 @@ def plan(client: Client, home: Home, installing: bool) -> list[FileEdit]:
     settings, instructions = read_text(client.settings), read_text(client.instructions)
     edits = [
         FileEdit(
-            client.settings, settings, _settings(client, settings, hook_command(client, home) * installing), "hooks"
+            client.settings,
+            settings,
+            _settings(client, settings, hook_command(client.name, home) * installing),
+            "hooks",
         ),
         FileEdit(
             client.instructions,

@@ -7,6 +7,7 @@ from shlex import quote
 from consolidator.capture.edits import ResultingFile
 from consolidator.errors import RefusedError
 from consolidator.gate.batch import Batch
+from consolidator.invocation import cli_command
 from consolidator.model import Refusal, Write
 from consolidator.notes.parse import is_note
 from consolidator.store.store import Store
@@ -46,11 +47,8 @@ def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[R
                 Refusal("strict", "Strict mode takes no partial edits. Write the whole file, with a grant.")
             )
         elif is_strict and not _has_grant(store, path):
-            refusals.append(
-                Refusal(
-                    "strict", f"Strict mode needs a grant: run `consolidator grant {quote(str(path))}`, then write."
-                )
-            )
+            command = f"{cli_command(store.home)} grant {quote(str(path))}"
+            refusals.append(Refusal("strict", f"Strict mode needs a grant: run `{command}`, then write."))
         for refusal in batch.propose(
             Write(path, file.text, "agent", source if source and store.folder_of(source) else None)
         ):

@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import pytest
 
@@ -85,6 +86,15 @@ def test_strict_mode(product):
     os.utime(grant, (0, grant.stat().st_mtime - 3601))
     assert "consolidator grant" in write(product, path, GOOD)
     assert product.refusals("grant", product.root / "a.md") == ["path"]
+
+
+def test_the_grant_command_in_a_denial_runs_without_the_users_environment(product):
+    product.configure('[gate]\nmode = "strict"')
+    path = product.write("my notes/MEMORY.md", "").with_name("moor.md")
+    product.ok("adopt", path.parent)
+    command = write(product, path, GOOD).split("`")[1]
+    subprocess.run(command, shell=True, env={"HOME": str(product.root), "PATH": os.defpath}, check=True)
+    assert write(product, path, GOOD) == ""
 
 
 @pytest.mark.parametrize("setting", ['[gate]\nmode = "lax"', "[gate]\nmode = true"])
