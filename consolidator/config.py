@@ -6,25 +6,45 @@ import os
 import sys
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from consolidator.errors import UserError
 from consolidator.text.files import read_text
 
+LLM_JOBS = ("draft", "cover", "summary")
+
 
 @dataclass(frozen=True)
 class Config:
+    """`[section] key` is the field `section_key`."""
+
     ignore_paths: tuple[str, ...] = ()
     exclude_projects: tuple[str, ...] = ()
     coverage_managed: tuple[str, ...] | None = None
     gate_mode: str = "default"
     hooks_run: bool = True
+    llm_enabled: bool = False
+    llm_model: str = "claude-sonnet-5-6"
+    llm_base_url: str = ""
+    llm_tokenizer: str = "tiktoken"
+    llm_request_tokens: int = 24_000
+    llm_reply_tokens: int = 4_000
+    llm_run_tokens: int = 300_000
+    llm_daily_tokens: int = 1_000_000
+    llm_timeout_seconds: int = 120
+    llm_jobs: tuple[str, ...] = LLM_JOBS
+    llm_auto_retire: bool = False
+    semantic_enabled: bool = False
+    semantic_model: str = ""
+    retention_observation_days: int = 0
 
 
-_CHOICES: dict[str, tuple[object, ...]] = {"gate.mode": ("default", "strict"), "hooks.run": (True, False)}
-SETTINGS = ("ignore_paths", "exclude_projects", "coverage.managed", *_CHOICES)
+_SECTIONS = ("coverage", "gate", "hooks", "llm", "semantic", "retention")
+_DEFAULTS = {field.name.replace("_", ".", field.name.startswith(_SECTIONS)): field.default for field in fields(Config)}
+SETTINGS = tuple(_DEFAULTS)
+_CHOICES = {"gate.mode": ("default", "strict"), "llm.tokenizer": ("tiktoken", "bytes"), "llm.jobs": LLM_JOBS}
 
 
 @dataclass(frozen=True)
@@ -33,22 +53,26 @@ class Home:
 
     root: Path
     user: Path
-    claude: Path
-    codex: Path
+    variables: tuple[tuple[str, str], ...] = ()
+    """The environment variables that may move a client's folder."""
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Home":
         user = Path(environment.get("HOME") or environment.get("USERPROFILE") or Path.home())
+        root = expand(environment.get("CONSOLIDATOR_HOME") or "~/.consolidator", user).absolute().resolve()
+        return cls(root, user, tuple(item for item in environment.items() if item[0].endswith(("_HOME", "_DIR"))))
 
-        def folder(variable: str, default: str) -> Path:
-            return expand(environment.get(variable) or f"~/{default}", user).absolute()
+    def folder(self, variable: str, default: str) -> Path:
+        """Where `variable` points, or else `default` under the user's home."""
+        return expand(dict(self.variables).get(variable) or f"~/{default}", self.user).absolute()
 
-        return cls(
-            root=folder("CONSOLIDATOR_HOME", ".consolidator").resolve(),
-            user=user,
-            claude=folder("CLAUDE_CONFIG_DIR", ".claude"),
-            codex=folder("CODEX_HOME", ".codex"),
-        )
+    @property
+    def claude(self) -> Path:
+        return self.folder("CLAUDE_CONFIG_DIR", ".claude")
+
+    @property
+    def codex(self) -> Path:
+        return self.folder("CODEX_HOME", ".codex")
 
     @property
     def memory(self) -> Path:
@@ -88,13 +112,25 @@ def load_config(home: Home) -> Config:
             close = difflib.get_close_matches(key, SETTINGS, n=1)
             hint = f"did you mean `{close[0]}`?" if close else f"the settings are {', '.join(SETTINGS)}"
             raise UserError(f"{path}: unknown setting `{key}`; {hint}")
-        if key in _CHOICES:
-            if not any(value == choice and type(value) is type(choice) for choice in _CHOICES[key]):
-                raise UserError(f"{path}: `{key}` must be {' or '.join(map(json.dumps, _CHOICES[key]))}")
-        elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-            raise UserError(f'{path}: `{key}` must be a list of strings, such as ["a", "b"]')
-        values[key.replace(".", "_")] = value if key in _CHOICES else tuple(value)
+        if expected := _expected(key, value):
+            raise UserError(f"{path}: `{key}` must be {expected}")
+        values[key.replace(".", "_")] = tuple(value) if isinstance(value, list) else value
     return Config(**values)
+
+
+def _expected(key: str, value: object) -> str:
+    """What a setting's value should have been, or nothing if it is right."""
+    default, choices = _DEFAULTS[key], _CHOICES.get(key, ())
+    named = " or ".join(map(json.dumps, choices))
+    if isinstance(default, bool):
+        return "" if isinstance(value, bool) else "true or false"
+    if isinstance(default, int):
+        return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"
+    if isinstance(default, str):
+        return "" if isinstance(value, str) and value in (choices or [value]) else named or "a string"
+    if isinstance(value, list) and all(isinstance(item, str) and item in (choices or [item]) for item in value):
+        return ""
+    return f"a list of {named}" if choices else 'a list of strings, such as ["a", "b"]'
 
 
 def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -12,7 +12,7 @@ import apsw
 
 from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.store.schema import MIGRATIONS
+from consolidator.store.schema import VERSION, migration
 from consolidator.text.files import sync
 from consolidator.text.tokens import index_text
 
@@ -51,10 +51,10 @@ def _connect(path: Path | str) -> Connection:
 
 def _version(db: Connection, path: Path) -> int:
     version: int = column(db, "PRAGMA user_version")[0]
-    if version > len(MIGRATIONS):
+    if version > VERSION:
         raise UserError(
             f"{path} was written by a newer consolidator (schema version {version}; this one reads up to "
-            f"{len(MIGRATIONS)}). Upgrade consolidator. Nothing was changed."
+            f"{VERSION}). Upgrade consolidator. Nothing was changed."
         )
     return version
 
@@ -63,9 +63,9 @@ def _prepare(db: Connection, path: Path) -> Connection:
     version = _version(db, path)
     db.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").fetchall()
     db.execute("PRAGMA secure_delete = ON; PRAGMA cache_size = -16000").fetchall()
-    for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+    for number in range(version + 1, VERSION + 1):
         with transaction(db):
-            db.execute(f"{migration}; PRAGMA user_version = {number}")
+            db.execute(f"{migration(number)}; PRAGMA user_version = {number}")
     return db
 
 
@@ -75,7 +75,7 @@ def open_if_current(home: Home) -> Connection | None:
         return None
     db = _connect(home.database)
     try:
-        if _version(db, home.database) == len(MIGRATIONS):
+        if _version(db, home.database) == VERSION:
             return db
     except _DAMAGED:
         pass

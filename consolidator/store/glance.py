@@ -4,7 +4,7 @@ import os
 
 import apsw
 
-from consolidator.store.schema import MIGRATIONS
+from consolidator.store.schema import VERSION
 
 _ENTRIES_FOR_A_TOKEN = 30
 """A word that more entries share tells none of them apart, and reading them all would make a large store slow."""
@@ -18,7 +18,8 @@ class Glance:
         self._db = apsw.Connection(database, flags=apsw.SQLITE_OPEN_READWRITE)
         # Another hook that is opening the log holds it for an instant. Writers never block readers.
         self._db.set_busy_timeout(50)
-        if self._db.execute("PRAGMA user_version").get != len(MIGRATIONS):
+        # These tables are the same in every version, so reminders go on between an upgrade and the next run.
+        if not 1 <= self._db.execute("PRAGMA user_version").get <= VERSION:
             raise ValueError(f"{database} has another schema version")
 
     def entries(
