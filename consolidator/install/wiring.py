@@ -45,20 +45,17 @@ def _text(name: str, home: Home) -> str:
 
 
 def plan(client: Client, home: Home, installing: bool) -> list[FileEdit]:
-    settings, instructions = read_text(client.settings), read_text(client.instructions)
+    settings = read_text(client.settings)
+    after = _settings(client, settings, hook_command(client.name, home) * installing)
+    hooks = [FileEdit(client.settings, settings, after, "hooks")] * (after != settings)
+    return hooks + plan_routing(client, home, installing)
+
+
+def plan_routing(client: Client, home: Home, installing: bool) -> list[FileEdit]:
+    text = read_text(client.instructions)
+    after = _instructions(client, text, _text("snippet.md", home) * installing)
     edits = [
-        FileEdit(
-            client.settings,
-            settings,
-            _settings(client, settings, hook_command(client.name, home) * installing),
-            "hooks",
-        ),
-        FileEdit(
-            client.instructions,
-            instructions,
-            _instructions(client, instructions, _text("snippet.md", home) * installing),
-            "routing snippet",
-        ),
+        FileEdit(client.instructions, text, after, "routing snippet"),
         FileEdit(client.skill, read_text(client.skill), _text("skill.md", home) if installing else None, "skill"),
     ]
     return [edit for edit in edits if edit.before != edit.after]
