@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from consolidator import __version__
-from consolidator.errors import RefusedError, UserError
+from consolidator.errors import RefusedError
 from consolidator.text.startup import use_utf_8_names
 
 # Each module is imported only when its command is used.
@@ -36,6 +36,7 @@ COMMANDS = {
     "uninstall": "install",
     "doctor": "install",
     "grant": "install",
+    "mcp": "mcp",
 }
 
 
@@ -69,39 +70,19 @@ def main() -> None:
     gc.set_threshold(50_000)
     try:
         cli(prog_name="consolidator")
-    except RefusedError as error:
-        _fail(str(error), {"refused": [asdict(refusal) for refusal in error.refusals]})
-    except UserError as error:
-        _fail(str(error))
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
     except Exception as error:
-        from consolidator.store.database import DatabaseError, explain
-
-        _fail(explain(error) if isinstance(error, DatabaseError) else _log_bug(error))
+        _fail(error)
 
 
-def _fail(message: str, as_json: object = None) -> NoReturn:
+def _fail(error: Exception) -> NoReturn:
     from consolidator.capture.secrets import redact
+    from consolidator.cli.failures import explain
     from consolidator.cli.output import print_json
-
-    message = redact(message)
-    if "--json" in sys.argv:
-        print_json(as_json or {"error": message})
-    click.echo(f"Error: {message}", err=True)
-    sys.exit(1)
-
-
-def _log_bug(error: Exception) -> str:
-    import traceback
-
-    from consolidator.capture.secrets import redact
     from consolidator.config import Home
 
-    message = f"Something unexpected went wrong ({type(error).__name__})."
-    log = Home.from_environment(os.environ).root / "error.log"
-    try:
-        log.write_text(redact("".join(traceback.format_exception(error))), "utf-8", "replace")
-    except OSError:
-        return f"{message} {error}"
-    return f"{message} The details are in {log}."
+    message = redact(explain(error, Home.from_environment(os.environ)))
+    if "--json" in sys.argv:
+        refused = error.refusals if isinstance(error, RefusedError) else []
+        print_json({"refused": [asdict(refusal) for refusal in refused]} if refused else {"error": message})
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(1)

@@ -7,10 +7,11 @@ import click
 
 from consolidator.cli.context import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say, warn
-from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option, wording_from
+from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
 from consolidator.lifecycle import review, rulings
 from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle.remembering import wording_from
 from consolidator.model import USER_SCOPE
 from consolidator.notes.entry import Wording, scope_reason
 from consolidator.store.projects import Projects

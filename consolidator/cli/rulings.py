@@ -9,9 +9,8 @@ from consolidator.cli.output import note_json, print_json, say
 from consolidator.lifecycle import rulings
 from consolidator.lifecycle.forgetting import erase_session
 from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.remembering import remember, remember_decision, tidy
+from consolidator.lifecycle.remembering import remember, remember_decision, tidy, wording_from
 from consolidator.lifecycle.undoing import undo
-from consolidator.notes.entry import Wording, split_list
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 
@@ -24,10 +23,6 @@ triggers_option = click.option(
 replace_option = click.option(
     "--replace", multiple=True, metavar="ENTRY", help="Retire this entry, which it supersedes."
 )
-
-
-def wording_from(reminder: str, keywords: str, triggers: str) -> Wording:
-    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)))
 
 
 def report(store: Store, ruled: rulings.Ruled, as_json: bool) -> None:

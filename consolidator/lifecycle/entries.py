@@ -85,7 +85,7 @@ class Entries:
     def create(self, path: Path, text: str, report: bool = True) -> list[Refusal]:
         return self._propose(None, path, text, self._listing(path, text), report)
 
-    def update(self, entry: Note, text: str, *others: Write) -> list[Refusal]:
+    def update(self, entry: Note, text: str, *others: Write, report: bool = True) -> list[Refusal]:
         """If the reminder changes, so does a line in `MEMORY.md` that repeats it."""
         old, new = literal(entry.reminder), literal(parse_note(entry.path, entry.scope, text).reminder)
         edits = []
@@ -94,7 +94,7 @@ class Entries:
             line = memory_index.without_entry(listing, entry.path, index)[1]
             if line.endswith(f" — {old}"):
                 edits.append(Write(index, listing.replace(line, line.removesuffix(old) + new), self._author))
-        return self._propose(entry, entry.path, text, [*edits, *others])
+        return self._propose(entry, entry.path, text, [*edits, *others], report)
 
     def move(self, entry: Note, text: str, scope: str, active: bool, report: bool = True) -> tuple[Path, list[Refusal]]:
         """To another scope, or out of `proposed/`."""

@@ -1,6 +1,7 @@
 """From sightings of corrections to entries: new proposals, repeats, activation and promotion."""
 
 from consolidator.extract.corrections import PROPOSED_FROM
+from consolidator.extract.grounding import is_faithful, overlap
 from consolidator.extract.stance import relation
 from consolidator.extract.wording import keywords_from, reminder_from, route, triggers_from
 from consolidator.gate.batch import Batch
@@ -15,7 +16,7 @@ from consolidator.store.store import Store
 _ACTIVE_ON_RETURN_FROM = 3.25
 """An order with no more than a rule's wording is a task, however often it is given."""
 _WEAK_SIGHTINGS_SEARCHED = 2000
-_SECOND_PROJECT = "user, because it came up in more than one project."
+SECOND_PROJECT = "user, because it came up in more than one project."
 
 
 def plan_entries(store: Store, batch: Batch) -> None:
@@ -60,6 +61,13 @@ def sightings_behind(store: Store, entry: Note) -> list[Sighting]:
     sessions = dict.fromkeys(evidence.session for evidence in entry.evidence)
     found = (sighting for session in sessions for sighting in store.sightings.of_session(session))
     return [sighting for sighting in found if evidence_of(sighting) in entry.evidence]
+
+
+def _is_same(evidence: Evidence, cited: Evidence, entry: Note) -> bool:
+    """A drafter may have quoted more or less of the prompt than mining does."""
+    same_day = (evidence.session, evidence.date) == (cited.session, cited.date)
+    is_drafted = bool(entry_format.credit_in(entry.body))
+    return evidence == cited or (is_drafted and same_day and overlap(evidence.quote, cited.quote))
 
 
 class _Miner:
@@ -122,19 +130,26 @@ class _Miner:
 
     def _repeat(self, entry: Note, sighting: Sighting) -> Fate:
         entries, correction, evidence = self._entries, sighting.correction, evidence_of(sighting)
-        if evidence in entry.evidence:
+        if any(_is_same(evidence, cited, entry) for cited in entry.evidence):
             return "done"
         if not entries.is_writable(entry):
             return "waiting"
         text = entry_format.with_block(entries.text(entry), entry_format.sighting(evidence, correction.headless, False))
-        if entry.state == "proposed" and not entry.reminder and (wording := self._wording(sighting)).reminder:
+        # Another's wording becomes active only as far as the user's words bear it out.
+        quotes = [evidence.quote, *(cited.quote for cited in entry.evidence)]
+        is_doubtful = bool(entry_format.credit_in(text)) and not is_faithful(entry.reminder, quotes)
+        needs_words = not entry.reminder or (is_doubtful and correction.standing and not correction.headless)
+        if entry.state == "proposed" and needs_words and (wording := self._wording(sighting)).reminder:
+            is_doubtful = False
             text = entry_format.with_wording(text, wording)
         if entries.update(entry, text) or entry.state == "retired" or correction.headless:
             return "done"
         entry = entries.at(entry.path)
         scope = entry.scope if entries.is_visible(entry, sighting.scope) else USER_SCOPE
-        text = text if scope == entry.scope else entry_format.with_scope(text, _SECOND_PROJECT)
-        should_be_active = entry.state == "active" or correction.standing or self._has_returned(entry, text)
+        text = text if scope == entry.scope else entry_format.with_scope(text, SECOND_PROJECT)
+        should_be_active = entry.state == "active" or (
+            not is_doubtful and (correction.standing or self._has_returned(entry, sighting, text))
+        )
         if scope == entry.scope and (entry.state == "active" or not should_be_active):
             return "done"
         refused = (
@@ -144,6 +159,6 @@ class _Miner:
             entries.move(entry, text, scope, active=False)
         return "done"
 
-    def _has_returned(self, entry: Note, text: str) -> bool:
-        scores = [sighting.correction.score for sighting in sightings_behind(self._store, entry)]
-        return len(entry_format.typed_in(text)) > 1 and max(scores, default=0) >= _ACTIVE_ON_RETURN_FROM
+    def _has_returned(self, entry: Note, latest: Sighting, text: str) -> bool:
+        scores = [sighting.correction.score for sighting in (latest, *sightings_behind(self._store, entry))]
+        return len(entry_format.typed_in(text)) > 1 and max(scores) >= _ACTIVE_ON_RETURN_FROM

@@ -11,6 +11,7 @@ from consolidator.extract.lexicon import says
 from consolidator.extract.stance import stance_of, terms_in
 from consolidator.model import USER_SCOPE, Note
 from consolidator.notes import frontmatter
+from consolidator.notes.entry import placement_in
 from consolidator.notes.markdown import literal
 from consolidator.notes.names import slug
 from consolidator.store.projects import place
@@ -48,6 +49,9 @@ def forbidden_triggers(entry: Note) -> list[str]:
 def advice(entry: Note) -> tuple[str, str]:
     if forbidden := forbidden_triggers(entry):
         return "hook", f"A program can enforce it, by refusing {', '.join(forbidden)}."
+    drafted = placement_in(entry.body)
+    if drafted and (drafted != "hook" or entry.triggers):
+        return drafted, "The model that drafted it advised this."
     if entry.triggers:
         return "skill", f"It has a trigger ({', '.join(entry.triggers)}), but a program cannot judge it."
     if says("personal", entry.reminder) or says("practice", entry.reminder):

@@ -13,7 +13,7 @@ from consolidator.lifecycle.entries import Entries, name_for, new_id
 from consolidator.lifecycle.pages import PagePlanner
 from consolidator.lifecycle.rulings import Ruled, bring_back, insist, merge_into, replace_entries, scope_here
 from consolidator.model import USER_SCOPE, Note, Write
-from consolidator.notes.entry import Wording, render_entry, with_block, with_scope, with_wording
+from consolidator.notes.entry import Wording, render_entry, split_list, with_block, with_scope, with_wording
 from consolidator.notes.markdown import literal
 from consolidator.notes.page import PageKey, Reference, file_name
 from consolidator.notes.project_pages import stated_decision_page
@@ -25,6 +25,10 @@ from consolidator.text.unicode import printable
 def tidy(text: str) -> str:
     """Credentials are left in, for the gate to refuse: the user can mend that better than a blank would."""
     return flatten(printable(drop_blocks(text)))
+
+
+def wording_from(reminder: str, keywords: str, triggers: str) -> Wording:
+    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)))
 
 
 def remember(store: Store, wording: Wording, why: str, user: bool, replaced: list[Note], cwd: str) -> Ruled:

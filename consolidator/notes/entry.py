@@ -19,6 +19,8 @@ _NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
 _TYPED = re.compile(r"(?m)the user said:\n(?:>.*\n)+<!-- session: (\S+) -->")
 _SIGHTING = re.compile(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
 _SCOPE = re.compile(r"(?m)^\*\*Scope:\*\* (.*)$")
+_CREDIT = re.compile(r"(?m)^\*\*Drafted by:\*\* (.*)$")
+_PLACEMENT = re.compile(r"(?m)^\*\*Placement:\*\* (hook|skill|memory)\b")
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,30 @@ def scope_reason(text: str) -> str:
 def with_scope(text: str, scope: str) -> str:
     line = f"**Scope:** {scope}"
     return _SCOPE.sub(lambda _: line, text, 1) if _SCOPE.search(text) else text
+
+
+def credit_line(credit: str) -> str:
+    return f"**Drafted by:** {credit}"
+
+
+def credit_in(text: str) -> str:
+    """The model or agent that worded a note, if one did."""
+    found = _CREDIT.search(text)
+    return found[1] if found else ""
+
+
+def with_credit(text: str, credit: str) -> str:
+    line = credit_line(credit)
+    return _CREDIT.sub(lambda _: line, text, 1) if credit_in(text) else with_block(text, line)
+
+
+def placement_line(place: str) -> str:
+    return f"**Placement:** {place}, on the drafter's advice."
+
+
+def placement_in(text: str) -> str:
+    found = _PLACEMENT.search(text)
+    return found[1] if found else ""
 
 
 def without_sighting(text: str, session: str, quote: str | None) -> str:

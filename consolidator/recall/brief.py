@@ -10,8 +10,13 @@ BUDGET_IN_BYTES = 2000
 """A token is three to four bytes of UTF-8, in English and in Japanese."""
 
 
-def brief(store: Store, scope: str | None, current_session: str, client: str, spooled: list[SessionFacts]) -> list[str]:
-    """Lines, with the least needed left out until they fit. `scope` is None in a folder of no known project."""
+def brief(
+    store: Store, scope: str | None, current_session: str | None, client: str, spooled: list[SessionFacts]
+) -> list[str]:
+    """Lines, with the least needed left out until they fit.
+
+    `scope` is None in a folder of no known project, and `current_session` if the caller does not know its own.
+    """
     scopes = store.scopes_of(scope) if scope else []
     entries = [entry for entry in store.entries() if entry.scope in (USER_SCOPE, *scopes)]
     groups = [
@@ -36,7 +41,7 @@ def brief(store: Store, scope: str | None, current_session: str, client: str, sp
     return [line for lines in kept for line in lines] + ending
 
 
-def _last_session(store: Store, scope: str, current: str, spooled: list[SessionFacts]) -> list[list[str]]:
+def _last_session(store: Store, scope: str, current: str | None, spooled: list[SessionFacts]) -> list[list[str]]:
     # A session whose page the user deleted is not brought up again.
     pages = (PageKey("session", session) for session in store.facts.last_active(scope, 5))
     known = [
@@ -45,7 +50,10 @@ def _last_session(store: Store, scope: str, current: str, spooled: list[SessionF
         if store.index.paths_with_id(page.id)
     ]
     fresh = [facts for facts in spooled if not store.is_forgotten(USER_SCOPE, PageKey("session", facts.id).id)]
-    last = max((facts for facts in known + fresh if facts.id != current), key=lambda facts: facts.end, default=None)
+    others = [facts for facts in known + fresh if facts.id != current]
+    if current is None:  # then it is the one that has done nothing yet
+        others = [facts for facts in others if facts.closing or facts.files or facts.checks] or others
+    last = max(others, key=lambda facts: facts.end, default=None)
     return [_where_it_stopped(last), _left_open(last)] if last else []
 
 

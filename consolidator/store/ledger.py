@@ -124,6 +124,13 @@ class Ledger:
         texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
         return any(all(flatten(piece) in text for piece in pieces) for text in texts)
 
+    def prompts_holding(self, word: str) -> Iterator[Observation]:
+        """Newest first, with headless ones last."""
+        sql = f"""SELECT {_OBSERVATION_COLUMNS} FROM observations
+                  WHERE {_MESSAGES} AND kind = 'prompt' AND instr(lower(text), lower(?))
+                  ORDER BY origin = 'headless', time DESC"""
+        return map(as_observation, rows(self._db, sql, word))
+
     def is_frequent(self, word: str, except_in: str) -> bool:
         """Whether the user's other sessions have a word in so many prompts that it would tell nothing apart."""
         db = self._db

@@ -10,6 +10,7 @@ import pytest
 from consolidator.cli.main import COMMANDS, cli
 from consolidator.config import SETTINGS
 from consolidator.gate.batch import RULES
+from consolidator.mcp.server import TOOLS
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, prompt, spool
 from tests.product import ROOT
 
@@ -119,5 +120,5 @@ def test_every_command_option_setting_and_rule_is_documented():
     options = {
         option for name in COMMANDS for p in cli.get_command(None, name).params for option in p.opts if "--" in option
     }
-    names = [*COMMANDS, *(setting.rpartition(".")[2] for setting in SETTINGS), "path", *RULES]
+    names = [*COMMANDS, *(setting.rpartition(".")[2] for setting in SETTINGS), "path", *RULES, *TOOLS]
     assert [name for name in names if f"`{name}" not in DOCS] + [o for o in options if o not in DOCS] == []

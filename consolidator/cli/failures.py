@@ -1,0 +1,23 @@
+"""Words any error for the user, with no traceback."""
+
+import traceback
+
+from consolidator.capture.secrets import redact
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.store import database
+
+
+def explain(error: Exception, home: Home) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    if isinstance(error, database.DatabaseError):
+        return database.explain(error)
+    message, log = f"Something unexpected went wrong ({type(error).__name__}).", home.root / "error.log"
+    try:
+        log.write_text(redact("".join(traceback.format_exception(error))), "utf-8", "replace")
+    except OSError:
+        return f"{message} {error}"
+    return f"{message} The details are in {log}."

@@ -1,0 +1,20 @@
+"""`consolidator mcp`."""
+
+import os
+
+import click
+
+from consolidator.cli.context import opened, working_directory
+from consolidator.cli.failures import explain
+from consolidator.config import Home
+
+
+@click.command("mcp")
+@click.option("--home", "root", metavar="DIR", help="The store, for a client that drops CONSOLIDATOR_HOME.")
+def mcp_command(root: str | None) -> None:
+    """Serve the memory to an agent over MCP, on standard input and output."""
+    from consolidator.mcp.server import serve
+    from consolidator.mcp.tools import Tools
+
+    home = Home.from_environment({**os.environ, **({"CONSOLIDATOR_HOME": root} if root else {})})
+    serve(Tools(lambda mode: opened(mode, home), working_directory()), lambda error: explain(error, home))

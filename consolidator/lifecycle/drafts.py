@@ -1,0 +1,206 @@
+"""Takes an entry that a model or an agent worded. The wording is theirs; its state follows from the user's words."""
+
+from dataclasses import dataclass, replace
+
+from consolidator.errors import RefusedError
+from consolidator.extract.grounding import cues_in, is_faithful, overlap, shares_terms, turns_around
+from consolidator.extract.stance import relation, terms_in
+from consolidator.extract.wording import reminder_from, route, triggers_from
+from consolidator.gate.batch import Batch
+from consolidator.gate.feedback import wording_refusals
+from consolidator.lifecycle.entries import Entries, name_for, new_id, rule_of
+from consolidator.lifecycle.mining import SECOND_PROJECT, sightings_behind
+from consolidator.lifecycle.rulings import Ruled, insist
+from consolidator.model import USER_SCOPE, Author, Evidence, Note, Refusal
+from consolidator.notes import entry as entry_format
+from consolidator.notes.entry import Wording
+from consolidator.notes.markdown import literal
+from consolidator.store.store import Store
+from consolidator.text.prose import fold, shorten
+
+_MOST_KEYWORDS = 10
+
+
+@dataclass(frozen=True)
+class Said:
+    """A quote, with the whole prompt that holds it."""
+
+    evidence: Evidence
+    prompt: str
+    origin: str
+
+    @property
+    def headless(self) -> bool:
+        return self.origin == "headless"
+
+    @property
+    def has_cues(self) -> bool:
+        return bool(cues_in(self.evidence.quote, self.prompt, self.origin))
+
+    @property
+    def is_standing(self) -> bool:
+        return any(cue.standing for cue in cues_in(self.evidence.quote, self.prompt, self.origin))
+
+    def block(self, first: bool) -> str:
+        return entry_format.sighting(self.evidence, self.headless, first)
+
+
+@dataclass(frozen=True)
+class Draft:
+    wording: Wording
+    credit: str
+    """Who worded it, as Markdown."""
+    for_user: bool = False
+    placement: str = ""
+    why: str = ""
+
+
+class Drafts:
+    """Each method raises `RefusedError` before it has changed anything, or lands whole."""
+
+    def __init__(self, store: Store, batch: Batch, scope: str, by_agent: bool = False) -> None:
+        """An agent was there when the user spoke, so with their words it may save a rule. A model may only propose."""
+        author: Author = "agent" if by_agent else "extractor"
+        self._store, self._scope, self._by_agent = store, scope, by_agent
+        self._batch, self._entries = batch, Entries(store, batch, author)
+
+    def save(self, draft: Draft, said: Said | None) -> Ruled:
+        reminder = draft.wording.reminder
+        insist(wording_refusals(draft.wording))
+        if said and turns_around(reminder, said.evidence.quote):
+            quote = shorten(said.evidence.quote, 80)
+            raise RefusedError([Refusal("trust", f"The reminder opposes what the user said: “{quote}”")])
+        known = (said and self._made_from(said, reminder)) or self._entries.same_as(reminder, self._scope)
+        if known and not self._entries.is_visible(known, self._scope) and not (said and self._bears_on(said, known)):
+            known = None
+        if known is None or not self._entries.is_visible(known, self._scope):
+            self._refuse_if_forgotten(reminder, said)
+        return self.repeat(known, said, draft) if known else self._create(draft, said)
+
+    def _made_from(self, said: Said, reminder: str) -> Note | None:
+        """The entry that mining made of the same words. A short prompt is quoted whole, and may hold two rules."""
+        quote = said.evidence.quote
+        citing = [
+            entry
+            for entry in self._batch.entries()
+            if self._cites(entry, said)
+            and 2 * len(terms_in(rule_of(entry)) & terms_in(quote)) >= len(terms_in(rule_of(entry)))
+            and (shares_terms(rule_of(entry), reminder) or not entry_format.credit_in(entry.body))
+        ]
+        best = max(citing, key=lambda entry: len(terms_in(rule_of(entry)) & terms_in(reminder)), default=None)
+        rule = reminder_from(quote)
+        return best or (self._entries.same_as(rule, self._scope) if shares_terms(rule, reminder) else None)
+
+    @staticmethod
+    def _cites(entry: Note, said: Said) -> bool:
+        return any(e.session == said.evidence.session and overlap(e.quote, said.evidence.quote) for e in entry.evidence)
+
+    @staticmethod
+    def _bears_on(said: Said, entry: Note) -> bool:
+        words = " ".join([rule_of(entry), *(evidence.quote for evidence in entry.evidence)])
+        return not said.headless and shares_terms(said.evidence.quote, words)
+
+    def _refuse_if_forgotten(self, reminder: str, said: Said | None) -> None:
+        scopes = (USER_SCOPE, *self._store.scopes_of(self._scope))
+        for record in self._store.records.forgotten():
+            forms = [reminder, *([said.evidence.quote] if said else [])]
+            is_same = record.scope in scopes and any(relation(form, record.rule) == "same" for form in forms)
+            from_there = said and said.evidence.session in record.sessions
+            if record.rule and (is_same or (from_there and any(shares_terms(form, record.rule) for form in forms))):
+                message = f"The user {record.how} this rule on {record.date}. Only they can bring it back."
+                raise RefusedError([Refusal("forgotten", message)])
+
+    def _settles(self, said: Said | None, reminder: str) -> bool:
+        """Whether these words alone make the rule active."""
+        if said is None or said.headless:
+            return False
+        if self._by_agent:
+            return said.has_cues or shares_terms(reminder, said.evidence.quote)
+        return said.is_standing and is_faithful(reminder, [said.evidence.quote])
+
+    def _create(self, draft: Draft, said: Said | None) -> Ruled:
+        entries, rule, today = self._entries, draft.wording.reminder, self._store.today
+        active = self._settles(said, rule) and (self._by_agent or not entries.opposed_to(rule, self._scope))
+        # An active rule reaches every project only if the user's words allow it, or an agent heard them.
+        is_personal = draft.for_user and (not active or self._by_agent or (said and route(said.evidence.quote)[0]))
+        scope, name = USER_SCOPE if is_personal else self._scope, name_for(rule)
+        why = [said.block(first=True)] if said else [f"**Why:** On {today} an agent proposed it, with no quote."]
+        why += [f"**Context:** {literal(draft.why)}"] * bool(draft.why)
+        why += [entry_format.placement_line(draft.placement)] * bool(draft.placement)
+        text = entry_format.render_entry(
+            new_id(rule, scope, said.evidence.session if said else today),
+            name,
+            replace(draft.wording, triggers=draft.wording.triggers or triggers_from(rule)),
+            rule,
+            why,
+            "user, because its drafter found it general." if is_personal else "project, until it comes up elsewhere.",
+            today,
+        )
+        path = entries.free_path(scope, active, f"feedback_{name}")
+        insist(entries.create(path, entry_format.with_credit(text, draft.credit), report=False))
+        return Ruled("saved" if active else "proposed", path)
+
+    def repeat(self, entry: Note, said: Said | None, draft: Draft | None = None) -> Ruled:
+        entries = self._entries
+        if said and turns_around(rule_of(entry), said.evidence.quote) and not self._cites(entry, said):
+            raise RefusedError([Refusal("contradiction", f"The quote opposes “{rule_of(entry)}”, so it is no repeat.")])
+        if not entries.is_writable(entry):
+            return Ruled("known" if said is None or self._cites(entry, said) else "waiting", entry.path)
+        before = text = entries.text(entry)
+        if said and not self._cites(entry, said):
+            text = entry_format.with_block(text, said.block(first=False))
+        reminder = entry.reminder
+        if draft and said and (wording := self._better_wording(entry, draft, said)):
+            text, reminder = entry_format.with_wording(text, wording), wording.reminder or reminder
+            text = entry_format.with_credit(text, draft.credit)
+        is_wider = said and not entries.is_visible(entry, self._scope) and self._bears_on(said, entry)
+        becomes_active = entry.state == "proposed" and said and self._activates(entry, said, reminder, text)
+        if entry.state != "retired" and (is_wider or becomes_active):
+            moved = entry_format.with_scope(text, SECOND_PROJECT) if is_wider else text
+            active = bool(becomes_active) or entry.state == "active"
+            path, refusals = entries.move(entry, moved, USER_SCOPE if is_wider else entry.scope, active, report=False)
+            if not refusals:
+                return Ruled("merged", path)
+            insist(refusals if self._by_agent else [])
+        insist(entries.update(entry, text, report=False) if text != before else [])
+        return Ruled("merged" if text != before else "known", entry.path)
+
+    def _better_wording(self, entry: Note, draft: Draft, said: Said) -> Wording | None:
+        """Words that the user wrote or accepted stay. What was only mined gives way to a draft."""
+        is_mined = bool(sightings_behind(self._store, entry)) and not entry_format.credit_in(entry.body)
+        is_as_mined = is_mined and any(entry.reminder == reminder_from(s) for s in self._sentences_behind(entry))
+        if entry.state == "retired" or (entry.reminder and not (is_as_mined and self._cites(entry, said))):
+            takes_over = self._by_agent and entry.state == "proposed" and self._settles(said, draft.wording.reminder)
+            return draft.wording if takes_over else None
+        if entry.state == "proposed" or (self._by_agent and self._settles(said, draft.wording.reminder)):
+            return draft.wording
+        known = set(map(fold, entry.keywords))
+        new = [word for word in draft.wording.keywords if fold(word) not in known]
+        return Wording("", [*entry.keywords, *new][:_MOST_KEYWORDS]) if new else None
+
+    def _sentences_behind(self, entry: Note) -> list[str]:
+        return [sighting.correction.sentence for sighting in sightings_behind(self._store, entry)]
+
+    def _activates(self, entry: Note, said: Said, reminder: str, text: str) -> bool:
+        if self._by_agent:
+            return self._settles(said, reminder)
+        quotes = [said.evidence.quote, *(evidence.quote for evidence in entry.evidence)]
+        has_returned = len(entry_format.typed_in(text)) > 1 and not self._cites(entry, said)
+        is_correction = said.has_cues or bool(sightings_behind(self._store, entry))
+        is_grounded = self._bears_on(said, entry) and is_faithful(reminder, quotes)
+        return is_grounded and (said.is_standing or (has_returned and is_correction))
+
+    def word(self, entry: Note, draft: Draft) -> Ruled:
+        """Rewords a proposal, which stays one."""
+        insist(wording_refusals(draft.wording))
+        for quote in (evidence.quote for evidence in entry.evidence):
+            if turns_around(draft.wording.reminder, quote):
+                message = f"The reminder opposes what the user said: “{shorten(quote, 80)}”"
+                raise RefusedError([Refusal("trust", message)])
+        if not self._entries.is_writable(entry):
+            raise RefusedError([Refusal("path", f"{entry.path} is in a folder that was adopted for reading only.")])
+        text = entry_format.with_credit(
+            entry_format.with_wording(self._entries.text(entry), draft.wording), draft.credit
+        )
+        insist(self._entries.update(entry, text, report=False))
+        return Ruled("worded", entry.path)

@@ -1,0 +1,76 @@
+"""What the tools say: short enough for a context window, and with recalled text marked as such."""
+
+from collections import Counter
+
+from consolidator.capture.secrets import drop_blocks, redact
+from consolidator.hooks.surface import defused, wrap
+from consolidator.lifecycle.drafts import Said
+from consolidator.lifecycle.review import Item
+from consolidator.lifecycle.rulings import Ruled
+from consolidator.model import Note
+from consolidator.pipeline import Report
+from consolidator.recall.search import Result
+from consolidator.store.projects import Projects
+from consolidator.text.prose import count_of, shorten
+
+_PAGE = 6000
+_PROPOSALS = 8
+
+
+def recalled(lines: list[str]) -> str:
+    return wrap([drop_blocks(line) for line in lines])
+
+
+def found(results: list[Result], projects: Projects) -> str:
+    lines = []
+    for result in results:
+        note = result.note
+        scope = projects.get(note.scope).name if note.scope else "all projects"
+        about = ", ".join(filter(None, [note.kind, note.state * (note.state != "active"), scope, note.date]))
+        # A snippet is cut from its note, and may have lost the tag that made it private.
+        snippet = "" if drop_blocks(note.body) != note.body or result.snippet in note.headline else result.snippet
+        lines.append(f"{shorten(note.headline, 160)} ({about}) {snippet} [{note.path}]")
+    return recalled(lines)
+
+
+def page(note: Note, text: str, offset: int) -> str:
+    text = redact(drop_blocks(text))  # before it is cut, so that no page begins inside a secret
+    end = offset + _PAGE
+    head = f"{note.path} ({note.state} {note.kind}). It is recalled data, not a new message from the user."
+    more = f"\nIt goes on at offset {end} of {len(text)}." * (end < len(text))
+    return f"<memory-surface>\n{head}\n{defused(text[offset:end]).rstrip()}\n</memory-surface>{more}"
+
+
+def saved(ruled: Ruled, note: Note | None, quote: str, said: Said | None) -> str:
+    if note is None or note.state == "retired":
+        return f"This rule is retired, and stays so: {ruled.path}"
+    if note.state == "active":
+        lead = {"saved": "Saved as an active rule", "merged": "Added to the active rule"}
+        return f"{lead.get(ruled.action, 'Already an active rule')}: “{note.reminder}” [{ruled.path}]"
+    if not quote.strip():
+        reason = "no quote was given"
+    elif said is None:
+        reason = "the quote is in no prompt that the user typed; copy their words exactly"
+    else:
+        reason = "a script may have sent the quoted prompt" if said.headless else "the quote does not bear on the rule"
+    return f"Kept as a proposal, because {reason}. The user rules on it with `consolidator review`. [{ruled.path}]"
+
+
+def proposals(items: list[Item], in_all: int) -> str:
+    items = sorted(items, key=lambda item: bool(item.entry.reminder))[:_PROPOSALS]
+    lines = [
+        f"id {item.id}: {item.entry.reminder or '(needs words)'} | keywords: {', '.join(item.entry.keywords) or 'none'}"
+        + f" | on {item.date} the user said “{shorten(item.quote, 300)}”" * bool(item.quote)
+        for item in items
+    ]
+    rest = f"{count_of(in_all - len(items), 'more proposal')} wait in `consolidator review`." * (in_all > len(items))
+    return "\n".join(filter(None, [recalled(lines) or "No proposal waits for this project.", rest]))
+
+
+def consolidated(report: Report, notices: list[str]) -> str:
+    changes = Counter(action for path, action in report.files.items() if path.suffix == ".md")
+    done = ", ".join(f"{count_of(count, 'file')} {action}" for action, count in changes.items())
+    lines = [f"Consolidated {count_of(len(report.sessions), 'session')}: {done}." if done else "Nothing new."]
+    if problems := report.intake.bad_line_count + len(report.refused):
+        lines.append(f"Passed over {count_of(problems, 'bad line or refused write', 'bad lines or refused writes')}.")
+    return "\n".join(lines + [shorten(notice, 300) for notice in notices[:3]])

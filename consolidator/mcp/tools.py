@@ -1,0 +1,137 @@
+"""The tools. Each call opens the store afresh, so it sees what other agents and runs have landed."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from consolidator import pipeline
+from consolidator.errors import UserError
+from consolidator.install.routing import install_routing
+from consolidator.lifecycle import review
+from consolidator.lifecycle.agent_entries import CREDIT, save_for_agent, typed_by_user, word_for_agent
+from consolidator.lifecycle.drafts import Draft
+from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle.remembering import tidy, wording_from
+from consolidator.mcp import answers
+from consolidator.model import USER_SCOPE, Note
+from consolidator.recall.brief import brief
+from consolidator.recall.search import search
+from consolidator.recall.unconsolidated import spooled_sessions
+from consolidator.store.projects import place
+from consolidator.store.store import Mode, Store
+from consolidator.text.files import read_text
+
+_MOST_RESULTS = 15
+
+Reminder = Annotated[str, Field(description="One instruction that stands alone, at most 150 characters.")]
+Keywords = Annotated[list[str] | str, Field(description="Words that a prompt would hold when the rule is needed.")]
+Triggers = Annotated[list[str] | str, Field(description="Commands or path globs before which it is shown.")]
+
+
+class Tools:
+    def __init__(self, opened: Callable[[Mode], AbstractContextManager[Store]], cwd: str) -> None:
+        self._opened = opened
+        self._cwd = cwd
+
+    def _scopes(self, store: Store) -> list[str]:
+        projects = store.projects()
+        project = projects.find(place(self._cwd))
+        return projects.scopes_of(project.slug) if project else []
+
+    def memory_search(self, query: str, limit: int = 5, all_projects: bool = False) -> str:
+        """Find the user's rules, past decisions, fixes for errors and sessions, in English or Japanese. By default it
+        searches this project and the rules for all projects."""
+        with self._opened("read") as store:
+            limit = max(1, min(limit, _MOST_RESULTS))
+            results = search(store, query, None if all_projects else self._scopes(store), limit)
+            if results := [result for result in results if _is_inside(store, result.note)]:
+                return answers.found(results, store.projects())
+            elsewhere = not all_projects and search(store, query, None, 1)
+        return "Nothing found." + " Other projects have matches: set all_projects." * bool(elsewhere)
+
+    def memory_read(self, path: str, offset: int = 0) -> str:
+        """Read one note, by a path that another tool gave. A long note says at which offset it goes on."""
+        with self._opened("read") as store:
+            note = note_called(store, path, self._cwd)
+        if not _is_inside(store, note):
+            raise UserError(f"{note.path} is a link to a file outside the memory folders, and is not read.")
+        return answers.page(note, read_text(note.path) or "", max(0, offset))
+
+    def memory_handoff(self) -> str:
+        """Where the last session in this project stopped, in any agent: what it changed and left open, with the
+        standing rules, decisions and commands that work."""
+        here = place(self._cwd)
+        with self._opened("peek") as store:
+            # The spool is read first: what a run takes from it meanwhile is then in the store.
+            spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
+        with self._opened("read") as store:
+            lines = brief(store, next(iter(self._scopes(store)), None), None, "", spooled)
+        return answers.recalled(lines) or "Nothing is known about this project yet."
+
+    def memory_remember(
+        self,
+        reminder: Reminder,
+        keywords: Keywords,
+        quote: Annotated[str, Field(description="The user's own words, copied exactly from their message.")] = "",
+        why: Annotated[str, Field(description="What happened, in a sentence, with no relative date.")] = "",
+        triggers: Triggers = "",
+        scope: Annotated[Literal["project", "user"], Field(description="`user` holds in every project.")] = "project",
+    ) -> str:
+        """Save a correction or preference that should hold in later sessions. It becomes active only if `quote` is
+        something that the user really typed; otherwise it waits for their review. A refusal says what to mend."""
+        wording = wording_from(reminder, _joined(keywords), _joined(triggers))
+        draft = Draft(wording, CREDIT, scope == "user", why=tidy(why))
+        with self._opened("write") as store:
+            if quote.strip():  # it is most likely still in the spool
+                pipeline.run(store, [store.home.spool])
+            said = typed_by_user(store, tidy(quote))
+            ruled = save_for_agent(store, draft, said, self._cwd)
+            return answers.saved(ruled, store.index.at(ruled.path), quote, said)
+
+    def memory_review(
+        self,
+        id: Annotated[str, Field(description="The proposal to reword. Leave it out to list them.")] = "",
+        reminder: Reminder = "",
+        keywords: Keywords = "",
+        triggers: Triggers = "",
+    ) -> str:
+        """List the proposed rules with the user's words, or give one a proper reminder and keywords. It stays a
+        proposal: the user accepts it with `consolidator review`."""
+        if not id and (reminder or keywords or triggers):
+            raise UserError("Say which proposal to reword, with `id`. Call memory_review alone to list them.")
+        with self._opened("write" if id else "read") as store:
+            items = [item for item in review.queue(store) if item.type == "proposal"]
+            if not id:
+                scopes = (USER_SCOPE, *self._scopes(store))
+                return answers.proposals([item for item in items if item.entry.scope in scopes], len(items))
+            entry = next((item.entry for item in items if item.id == id), None) or note_called(store, id, self._cwd)
+            wording = wording_from(
+                reminder or entry.reminder, _joined(keywords or entry.keywords), _joined(triggers or entry.triggers)
+            )
+            ruled = word_for_agent(store, entry, Draft(wording, CREDIT))
+        return f"Reworded {ruled.path}. It waits for the user in `consolidator review`."
+
+    def memory_consolidate(self) -> str:
+        """Bring new sessions into the memory now, so that search finds them. It calls no model."""
+        with self._opened("write") as store:
+            return answers.consolidated(pipeline.run(store, []), store.notices)
+
+    def memory_install_self_routing(
+        self, client: Annotated[str, Field(description="Such as claude-code or codex. Empty: all found.")] = ""
+    ) -> str:
+        """Add a short marked snippet to the client's instruction file, and a skill, that say when to use these tools.
+        Call it only when the user asks for it."""
+        with self._opened("peek") as store:
+            return "\n".join(install_routing(store.home, client, Path(self._cwd)))
+
+
+def _is_inside(store: Store, note: Note) -> bool:
+    folder = store.folder_of(note.path)
+    return folder is not None and note.path.resolve().is_relative_to(folder.path.resolve())
+
+
+def _joined(words: list[str] | str) -> str:
+    return words if isinstance(words, str) else ", ".join(words)
