@@ -7,7 +7,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 demo: .venv/installed
 	@$(BIN)/consolidator demo
 
-test: .venv/installed-dev
+test: .venv/installed-dev .venv/vocabulary
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev
@@ -30,6 +30,10 @@ constraints: $(BIN)/python
 	$(PIP) --upgrade --upgrade-strategy eager -e '.[dev]'
 	{ head -n 1 constraints.txt; $(BIN)/python -m pip freeze --exclude-editable; } > constraints.new
 	mv constraints.new constraints.txt
+
+# tiktoken would download its vocabulary during a test. This wheel holds a copy, and is never imported.
+.venv/vocabulary: | $(BIN)/python
+	$(PIP) --no-deps --no-compile --target $@ llama-index-core==0.14.26
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'

@@ -35,6 +35,7 @@ class Config:
     llm_daily_tokens: int = 1_000_000
     llm_timeout_seconds: int = 120
     llm_jobs: tuple[str, ...] = LLM_JOBS
+    llm_batch: bool = False
     llm_auto_retire: bool = False
     semantic_enabled: bool = False
     semantic_model: str = ""

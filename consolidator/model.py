@@ -133,6 +133,19 @@ class Refusal:
 
 
 @dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens of one request to a model. `cached` is the part of `input` that was read from the server's cache."""
+
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     """Something in the input that was passed over."""
 

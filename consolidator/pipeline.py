@@ -33,6 +33,7 @@ class Report:
     coverage: list[str] = field(default_factory=list)
     """What was retired or revived."""
     refused: list[Refusal] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def add(self, plan: Plan) -> None:
         self.refused += plan.batch.refusals
@@ -67,12 +68,16 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
             report.sessions.update(session.id for session in sessions)
             report.add(plan)
 
-    for plan in apply_coverage(store):
-        report.add(plan)
-        report.coverage += [plan.label] * bool(plan.changes)
+    cover(store, report)
     store.back_up_daily()
     store.clear_old_hook_state()
     return report
+
+
+def cover(store: Store, report: Report) -> None:
+    for plan in apply_coverage(store):
+        report.add(plan)
+        report.coverage += [plan.label] * bool(plan.changes)
 
 
 def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:

@@ -1,6 +1,5 @@
-"""`consolidator list`, `show` and `status`."""
+"""`consolidator list` and `show`."""
 
-from collections import Counter
 from itertools import groupby
 
 import click
@@ -9,7 +8,6 @@ from consolidator.cli.context import json_option, opened, working_directory
 from consolidator.cli.output import note_json, note_label, print_json, say
 from consolidator.lifecycle.naming import note_called
 from consolidator.text.files import read_text
-from consolidator.text.prose import count_of
 
 
 @click.command("list")
@@ -47,43 +45,3 @@ def show_command(path: str, as_json: bool) -> None:
             print_json({**note_json(note, store.projects()), "text": text})
         else:
             say(text, nl=not text.endswith("\n"))
-
-
-@click.command("status")
-@json_option
-def status_command(as_json: bool) -> None:
-    """Count what is stored."""
-    with opened("read") as store:
-        sessions, observations, empty = store.ledger.counts()
-        projects, notes, states, names = store.projects(), Counter[str](), Counter[str](), set()
-        for scope, kind, state, count in store.index.counts():
-            notes[kind] += count
-            states[state] += count
-            names.add(projects.id_of(scope))
-        spooled = sum(not path.name.startswith(".") for path in store.home.spool.glob("*"))
-    empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
-    if as_json:
-        print_json(
-            {
-                "home": store.home.root,
-                "sessions": sessions,
-                "observations": observations,
-                "empty_observations": empty,
-                "empty_share": empty_share,
-                "projects": sorted(filter(None, names)),
-                "notes": dict(notes),
-                "states": dict(states),
-                "spooled": spooled,
-            }
-        )
-        return
-    say(f"Home          {store.home.root}")
-    say(f"Sessions      {sessions:,} in {count_of(len(names - {None}), 'project')}")
-    say(f"Observations  {_counted(observations)}")
-    say(f"Empty         {empty_share:.0%} of tool calls have no output")
-    say(f"Notes         {_counted(notes)}")
-    say(f"Spool         {count_of(spooled, 'file')} waiting")
-
-
-def _counted(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {kind}" for kind, count in Counter(counts).most_common()) or "none"

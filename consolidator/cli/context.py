@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import cache
 
 import click
 
@@ -24,8 +25,14 @@ def opened(mode: Mode, home: Home | None = None) -> Iterator[Store]:
                 follow_hand_edits(store)
             yield store
         finally:
-            for notice in dict.fromkeys(store.notices):
-                warn(notice)
+            for notice in store.notices:
+                _warn_once(notice)
+
+
+@cache
+def _warn_once(notice: str) -> None:
+    """One command may open the store many times."""
+    warn(notice)
 
 
 def working_directory() -> str:

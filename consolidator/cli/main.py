@@ -21,7 +21,7 @@ COMMANDS = {
     "search": "search",
     "list": "browse",
     "show": "browse",
-    "status": "browse",
+    "status": "status",
     "review": "review",
     "remember": "rulings",
     "forget": "rulings",

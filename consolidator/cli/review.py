@@ -1,6 +1,7 @@
 """`consolidator review`."""
 
 import sys
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -86,7 +87,7 @@ def _rule(
         return review.reject(store, item) if action == "reject" else review.skip(store, item)
     if item.type == "proposal":
         return rulings.settle(store, item.entry, True, wording, scope, replaced, cwd)
-    return review.accept_finding(store, item)
+    return review.accept_finding(store, item, wording)
 
 
 def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
@@ -101,6 +102,7 @@ def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
         "rank": round(item.rank, 3),
         "opposes": [entry.path for entry in item.opposes],
         **({"verdict": verdict.match.verdict, "source": verdict.source.path} if verdict and verdict.source else {}),
+        **({"offered": asdict(item.offer.wording)} if item.offer and item.offer.wording else {}),
     }
 
 
@@ -108,7 +110,12 @@ def _show(item: review.Item, projects: Projects) -> None:
     entry = item.entry
     say(entry.reminder or "(needs words)", bold=True)
     scope = f"{projects.id_of(entry.scope) or 'all projects'}: {scope_reason(entry.body)}".rstrip(": ")
-    rows = [("rule" if item.verdict else "said", f"“{item.quote}” ({item.date})"), ("why", "; ".join(item.why))]
+    rows = [
+        ("rule" if item.verdict else "said", f"“{item.quote}” ({item.date})" * bool(item.quote)),
+        ("why", "; ".join(item.why)),
+    ]
+    if offered := item.offer and item.offer.wording:
+        rows += [("offered", offered.reminder), ("with", ", ".join([*offered.keywords, *offered.triggers]))]
     rows += [("opposes", other.reminder) for other in item.opposes]
     for name, value in [*rows, ("keywords", ", ".join(entry.keywords)), ("scope", scope), ("id", item.id)]:
         if value:

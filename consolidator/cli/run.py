@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import click
 
 from consolidator import pipeline
 from consolidator.cli.context import json_option, opened
+from consolidator.cli.llm import enrich, llm_option, print_progress, print_setbacks, progress_json
 from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
@@ -24,24 +25,48 @@ _ACTIONS = ("created", "updated", "removed")
 @click.command("run")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--dry-run", is_flag=True, help="Say what would be written, and change nothing.")
+@llm_option
+@click.option("--batch", is_flag=True, help="Submit the model's work as a batch, for a later run to collect.")
+@click.option("--retry", is_flag=True, help="Give the model's work that has failed too often another chance.")
 @json_option
-def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+def run_command(
+    paths: tuple[Path, ...], dry_run: bool, llm: bool | None, batch: bool, retry: bool, as_json: bool
+) -> None:
     """Consolidate new sessions into the memory.
 
     Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
-    transcripts of Claude Code and Codex are read.
+    clients' own transcripts are read.
     """
-    with opened("dry-run" if dry_run else "write") as store:
+    enriched = None
+    with ExitStack() as stack:
+        store = stack.enter_context(opened("dry-run" if dry_run else "write"))
+        llm = store.config.llm_enabled if llm is None else llm
+        if (batch or retry) and not llm:
+            raise click.UsageError("--batch and --retry go with --llm.")
         with _progress_bar() as progress:
             report = pipeline.run(store, list(paths), available_cores(), progress)
+        if llm and dry_run:
+            enriched = enrich(store, None, retry=retry)
+        elif llm:
+            stack.close()
+            report.warnings += store.notices
+            enriched = enrich(store, lambda: opened("write"), batch=batch or store.config.llm_batch, retry=retry)
+            store = stack.enter_context(opened("write"))
+            for plan in enriched.plans:
+                report.add(plan)
+            pipeline.cover(store, report)
         if as_json:
-            print_json(_as_json(report, store))
+            print_json(_as_json(report, store) | ({"llm": progress_json(enriched)} if enriched else {}))
         else:
             print_summary(report, store)
             _print_problems(report)
+            if enriched:
+                print_progress(enriched, dry_run)
+    if enriched:
+        print_setbacks(enriched)
     for error in report.intake.errors:
         say(f"Error: {error}", err=True)
-    sys.exit(1 if report.intake.errors else 0)
+    sys.exit(1 if report.intake.errors or (enriched and enriched.error) else 0)
 
 
 @contextmanager
@@ -79,7 +104,7 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
         "unknown_types": dict(intake.unknown_types),
         "foreign_files": intake.foreign_files,
         "refused": [asdict(refusal) for refusal in report.refused],
-        "warnings": [*map(str, intake.warnings), *store.notices],
+        "warnings": [*map(str, intake.warnings), *dict.fromkeys(report.warnings + store.notices)],
         "errors": [asdict(problem) for problem in intake.errors],
     }
 

@@ -103,6 +103,18 @@ def judge(reminder: str, statements: list[Statement]) -> Match:
     return full or (partial if partial.verdict == "partial" else next(filter(None, overlaps), partial))
 
 
+def is_taken_back(reminder: str, statements: list[Statement]) -> bool:
+    """Whether a file opposes the rule, or has it only to withdraw it."""
+    wanted, terms = tuple(token for sentence in sentences(reminder) for token in _tokens(sentence)), terms_in(reminder)
+    for statement in (statement for statement in statements if not terms.isdisjoint(_terms(statement.text))):
+        found = _word_for_word(wanted, statement)
+        if found and "withdrawn" in (found, statement.force):
+            return True
+        if not found and statement.force != "withdrawn" and _takes_back(reminder, wanted, statement):
+            return True
+    return False
+
+
 @lru_cache(maxsize=16384)
 def _terms(text: str) -> frozenset[str]:
     return terms_in(text)

@@ -76,6 +76,8 @@ class Decision:
     context: str = ""
     """The agent's words that the user chose from."""
     entities: list[str] = field(default_factory=list)
+    credit: str = ""
+    """The model that found it, if the rules did not."""
 
 
 @dataclass(slots=True)

@@ -1,10 +1,10 @@
 """Gives each active entry a verdict against the managed rules, and retires or revives entries accordingly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from consolidator.capture.secrets import redact
-from consolidator.extract.covering import Match, judge
+from consolidator.extract.covering import Match, is_taken_back, judge
 from consolidator.gate.batch import Batch
 from consolidator.lifecycle.entries import Entries
 from consolidator.lifecycle.managed import Managed, RuleSource, read_managed
@@ -12,6 +12,7 @@ from consolidator.model import Author, Note, Refusal
 from consolidator.notes.entry import with_block, without_line
 from consolidator.notes.markdown import escape, path_text
 from consolidator.notes.retirement import PARTIAL_FOOTER, RETIRED_FOOTER, partial_footer
+from consolidator.store.findings import Claim
 from consolidator.store.records import Cover
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import digest, flatten, has_kana
@@ -22,6 +23,8 @@ class Verdict:
     entry: Note
     match: Match
     source: RuleSource | None = None
+    claim: Claim | None = None
+    """Set if only a model says so."""
 
 
 def veto_of(action: str, entry_key: str, source: str) -> str:
@@ -46,7 +49,28 @@ def verdicts(store: Store, managed: Managed | None = None) -> list[Verdict]:
     if managed is None:
         managed = read_managed(store.managed)
         store.notices += managed.problems
-    return [verdict_on(entry, managed.sources) for entry in store.index.notes("feedback", "active")]
+    claims = store.findings.all(Claim)
+    return [
+        _with_claim(verdict_on(entry, managed.sources), claims.get(store.folders.key(entry.path)), managed.sources)
+        for entry in store.index.notes("feedback", "active")
+    ]
+
+
+def _with_claim(ruled: Verdict, claim: Claim | None, sources: list[RuleSource]) -> Verdict:
+    entry = ruled.entry
+    if claim is None or claim.reminder != entry.reminder or ruled.match.verdict == "full":
+        return ruled
+    source = next((source for source in sources if source.path == Path(claim.source)), None)
+    if source is None or not _still_states(source, claim.statement, claim.verdict, entry):
+        return ruled
+    return Verdict(entry, Match(claim.verdict, claim.quote, claim.angle), source, claim)
+
+
+def _still_states(source: RuleSource, statement: str, verdict: str, entry: Note) -> bool:
+    """Whether the statement that a model judged, given by its digest, is there unchanged and in force."""
+    forces = ("binding",) if verdict == "full" else ("binding", "narrowed")
+    is_there = any(digest(flatten(s.text)) == statement and s.force in forces for s in source.statements)
+    return is_there and not is_taken_back(entry.reminder, source.statements)
 
 
 def is_open(store: Store, verdict: Verdict) -> bool:
@@ -71,6 +95,8 @@ def apply_verdict(store: Store, batch: Batch, verdict: Verdict, author: Author) 
     record = Cover(
         key, match.verdict, str(source.path), redact(flatten(match.quote)), source.client, entries.index_line(entry)
     )
+    if verdict.claim:
+        record = replace(record, statement=verdict.claim.statement, credit=verdict.claim.credit)
     if match.verdict == "full":
         return entries.retire(entry, source.kind, where, store.records.setting_cover(record))
     line = partial_footer(where, escape(match.angle), has_kana(entry.reminder))
@@ -78,24 +104,34 @@ def apply_verdict(store: Store, batch: Batch, verdict: Verdict, author: Author) 
 
 
 def apply_coverage(store: Store) -> list[Plan]:
-    """Each change is a landing of its own, so that it can be undone alone. Partial verdicts wait in `review`."""
+    """Each change is a landing of its own, so that it can be undone alone."""
     managed = read_managed(store.managed)
     store.notices += managed.problems
     plans = [plan for record in store.records.covers() if (plan := _revisit(store, record, managed))]
     for verdict in verdicts(store, managed) if managed.sources else []:
         folder = store.folder_of(verdict.entry.path)
         if (
-            verdict.match.verdict == "full"
-            and verdict.source
+            verdict.source
             and folder
             and folder.writable
+            and _needs_no_review(store, verdict)
             and is_open(store, verdict)
         ):
-            veto = veto_of("full", store.folders.key(verdict.entry.path), str(verdict.source.path))
-            with store.landing(f"Retire {verdict.entry.path.name}, which a managed rule covers", veto=veto) as plan:
+            kind, name = verdict.match.verdict, verdict.entry.path.name
+            veto = veto_of(kind, store.folders.key(verdict.entry.path), str(verdict.source.path))
+            label = (
+                f"Retire {name}, which a managed rule covers" if kind == "full" else f"Mark {name} as partly covered"
+            )
+            with store.landing(label, veto=veto) as plan:
                 apply_verdict(store, plan.batch, verdict, "extractor")
             plans.append(plan)
     return plans
+
+
+def _needs_no_review(store: Store, verdict: Verdict) -> bool:
+    """Rules are sure only of `full`. A model's `partial` costs a line if it is wrong, and its `full` an entry."""
+    is_full = verdict.match.verdict == "full"
+    return (store.config.llm_auto_retire or not is_full) if verdict.claim else is_full
 
 
 def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
@@ -113,6 +149,7 @@ def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
     veto, folder = veto_of("revive", record.entry, record.source), store.folder_of(entry.path)
     if (
         verdict_on(entry, managed.sources).match.verdict in still
+        or (record.statement and _still_states(source, record.statement, record.verdict, entry))
         or _is_vetoed(store, veto)
         or not (folder and folder.writable)
     ):

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from consolidator.capture.secrets import REDACTED
 from consolidator.errors import RefusedError
+from consolidator.extract.dates import relative_date_in
 from consolidator.extract.grounding import cues_in, is_faithful, overlap, shares_terms, turns_around
 from consolidator.extract.stance import relation, terms_in
 from consolidator.extract.wording import reminder_from, route, triggers_from
@@ -55,6 +57,18 @@ class Draft:
     why: str = ""
 
 
+def judge_wording(wording: Wording, quotes: list[str]) -> None:
+    """A draft meets the rules for active entries at once, while its writer is there to mend it."""
+    refusals = wording_refusals(wording)
+    if phrase := relative_date_in(wording.reminder):
+        refusals.append(Refusal("date", f"“{phrase}” will mean nothing later. Leave it out."))
+    if REDACTED in " ".join([wording.reminder, *wording.keywords, *wording.triggers]):
+        refusals.append(Refusal("secret", "The wording holds a credential. Say where it is kept instead."))
+    for quote in (quote for quote in quotes if turns_around(wording.reminder, quote)):
+        refusals.append(Refusal("trust", f"The reminder opposes what the user said: “{shorten(quote, 80)}”"))
+    insist(refusals)
+
+
 class Drafts:
     """Each method raises `RefusedError` before it has changed anything, or lands whole."""
 
@@ -66,24 +80,22 @@ class Drafts:
 
     def save(self, draft: Draft, said: Said | None) -> Ruled:
         reminder = draft.wording.reminder
-        insist(wording_refusals(draft.wording))
-        if said and turns_around(reminder, said.evidence.quote):
-            quote = shorten(said.evidence.quote, 80)
-            raise RefusedError([Refusal("trust", f"The reminder opposes what the user said: “{quote}”")])
+        judge_wording(draft.wording, [said.evidence.quote] if said else [])
         known = (said and self._made_from(said, reminder)) or self._entries.same_as(reminder, self._scope)
         if known and not self._entries.is_visible(known, self._scope) and not (said and self._bears_on(said, known)):
             known = None
         if known is None or not self._entries.is_visible(known, self._scope):
             self._refuse_if_forgotten(reminder, said)
-        return self.repeat(known, said, draft) if known else self._create(draft, said)
+        return self._merge(known, said, draft) if known else self._create(draft, said)
 
-    def _made_from(self, said: Said, reminder: str) -> Note | None:
+    def _made_from(self, said: Said, reminder: str, but: Note | None = None) -> Note | None:
         """The entry that mining made of the same words. A short prompt is quoted whole, and may hold two rules."""
         quote = said.evidence.quote
         citing = [
             entry
             for entry in self._batch.entries()
             if self._cites(entry, said)
+            and not (but and but.id == entry.id)
             and 2 * len(terms_in(rule_of(entry)) & terms_in(quote)) >= len(terms_in(rule_of(entry)))
             and (shares_terms(rule_of(entry), reminder) or not entry_format.credit_in(entry.body))
         ]
@@ -140,7 +152,15 @@ class Drafts:
         insist(entries.create(path, entry_format.with_credit(text, draft.credit), report=False))
         return Ruled("saved" if active else "proposed", path)
 
-    def repeat(self, entry: Note, said: Said | None, draft: Draft | None = None) -> Ruled:
+    def repeat(self, entry: Note, said: Said) -> Ruled:
+        """Mining does not know a rule in other words, and may have proposed these. That proposal is then needless."""
+        ruled, twin = self._merge(entry, said), self._made_from(said, said.evidence.quote, but=entry)
+        is_bare = twin and twin.state == "proposed" and len(twin.evidence) == 1 and self._cites(twin, said)
+        if twin and is_bare and ruled.action == "merged" and self._is_as_mined(twin) and self._bears_on(said, entry):
+            self._entries.delete(twin, None)
+        return ruled
+
+    def _merge(self, entry: Note, said: Said | None, draft: Draft | None = None) -> Ruled:
         entries = self._entries
         if said and turns_around(rule_of(entry), said.evidence.quote) and not self._cites(entry, said):
             raise RefusedError([Refusal("contradiction", f"The quote opposes “{rule_of(entry)}”, so it is no repeat.")])
@@ -167,9 +187,7 @@ class Drafts:
 
     def _better_wording(self, entry: Note, draft: Draft, said: Said) -> Wording | None:
         """Words that the user wrote or accepted stay. What was only mined gives way to a draft."""
-        is_mined = bool(sightings_behind(self._store, entry)) and not entry_format.credit_in(entry.body)
-        is_as_mined = is_mined and any(entry.reminder == reminder_from(s) for s in self._sentences_behind(entry))
-        if entry.state == "retired" or (entry.reminder and not (is_as_mined and self._cites(entry, said))):
+        if entry.state == "retired" or (entry.reminder and not (self._is_as_mined(entry) and self._cites(entry, said))):
             takes_over = self._by_agent and entry.state == "proposed" and self._settles(said, draft.wording.reminder)
             return draft.wording if takes_over else None
         if entry.state == "proposed" or (self._by_agent and self._settles(said, draft.wording.reminder)):
@@ -178,8 +196,9 @@ class Drafts:
         new = [word for word in draft.wording.keywords if fold(word) not in known]
         return Wording("", [*entry.keywords, *new][:_MOST_KEYWORDS]) if new else None
 
-    def _sentences_behind(self, entry: Note) -> list[str]:
-        return [sighting.correction.sentence for sighting in sightings_behind(self._store, entry)]
+    def _is_as_mined(self, entry: Note) -> bool:
+        mined = [reminder_from(sighting.correction.sentence) for sighting in sightings_behind(self._store, entry)]
+        return bool(mined) and entry.reminder in ("", *mined) and not entry_format.credit_in(entry.body)
 
     def _activates(self, entry: Note, said: Said, reminder: str, text: str) -> bool:
         if self._by_agent:
@@ -192,11 +211,7 @@ class Drafts:
 
     def word(self, entry: Note, draft: Draft) -> Ruled:
         """Rewords a proposal, which stays one."""
-        insist(wording_refusals(draft.wording))
-        for quote in (evidence.quote for evidence in entry.evidence):
-            if turns_around(draft.wording.reminder, quote):
-                message = f"The reminder opposes what the user said: “{shorten(quote, 80)}”"
-                raise RefusedError([Refusal("trust", message)])
+        judge_wording(draft.wording, [evidence.quote for evidence in entry.evidence])
         if not self._entries.is_writable(entry):
             raise RefusedError([Refusal("path", f"{entry.path} is in a folder that was adopted for reading only.")])
         text = entry_format.with_credit(

@@ -7,11 +7,12 @@ from pathlib import Path
 from consolidator.extract.facts import SessionFacts
 from consolidator.gate.batch import Batch
 from consolidator.lifecycle.rendering import render
-from consolidator.model import Write
+from consolidator.model import Refusal, Write
 from consolidator.notes import frontmatter
 from consolidator.notes.markdown import linked_paths
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.notes.page import FOLDERS, OVERVIEW, PageKey, Place, Reference, file_name, is_as_generated
+from consolidator.notes.session_page import narrative_in
 from consolidator.store.projects import Projects
 from consolidator.store.store import Store
 from consolidator.store.written import Generated
@@ -154,7 +155,15 @@ class PagePlanner:
         self._claimed.add(fold(str(path)))
         return path
 
-    def _write(self, page: PageKey) -> None:
+    def narrate(self, page: PageKey, narrated: str) -> list[Refusal]:
+        """Gives a session's page a model's summary. The gate's refusals are the caller's to report."""
+        self._stale, known = {page}, len(self._batch.refusals)
+        self._planned[page] = self._current_path(page)
+        self._write(page, narrated)
+        refusals, self._batch.refusals[known:] = self._batch.refusals[known:], []
+        return refusals
+
+    def _write(self, page: PageKey, narrated: str = "") -> None:
         path, copies = self._planned[page], self._existing(page)
         existing = next(iter(copies), None) if path else None
         for copy in copies:
@@ -164,10 +173,10 @@ class PagePlanner:
         if path is None:
             return
         place = Place(path, self._project.name, self._locate)
-        generated = (
-            render(self._store.facts, self._project, page, place, self._stated) if self._session_count(page) else None
-        )
         base = existing.generated.text if existing and existing.generated else None
+        narrated, generated = narrated or narrative_in(base or ""), None
+        if self._session_count(page):
+            generated = render(self._store.facts, self._project, page, place, self._stated, narrated)
         if generated is None and not (self._erasing and base):
             return
         # An edited page that has lost its last session keeps its heading and the user's lines.

@@ -14,11 +14,13 @@ _TOPIC_SESSIONS = 25
 _LISTED = 15
 
 
-def render(facts: Facts, project: Project, page: PageKey, place: Place, stated: Callable[[], list[Reference]]) -> str:
+def render(
+    facts: Facts, project: Project, page: PageKey, place: Place, stated: Callable[[], list[Reference]], narrated: str
+) -> str:
     """`stated` gives the decisions that the user saved, which no session feeds."""
     scope = project.slug
     if page.kind == "session":
-        return session_page(facts.occurrences(scope, page, SessionFacts, 1)[0][1], place)
+        return session_page(facts.occurrences(scope, page, SessionFacts, 1)[0][1], place, narrated)
     if page.kind == "decision":
         return decision_page(page, facts.occurrences(scope, page, Decision, _OCCURRENCES), place)
     if page.kind == "fix":

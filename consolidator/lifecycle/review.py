@@ -8,12 +8,14 @@ from consolidator.errors import UserError
 from consolidator.extract.corrections import PROPOSED_FROM
 from consolidator.extract.dates import is_real_date
 from consolidator.gate.batch import Batch
-from consolidator.lifecycle import coverage, rulings
+from consolidator.lifecycle import coverage, offers, rulings
 from consolidator.lifecycle.entries import Entries, rule_of
 from consolidator.lifecycle.mining import evidence_of, plan_entries, rule_in, sightings_behind
 from consolidator.lifecycle.naming import note_called
 from consolidator.lifecycle.rulings import Ruled, insist
 from consolidator.model import Note, Write
+from consolidator.notes.entry import Wording, credit_in
+from consolidator.store.findings import Offer
 from consolidator.store.records import Forgotten
 from consolidator.store.sightings import Sighting
 from consolidator.store.store import Store
@@ -25,7 +27,7 @@ _SKIP_FACTOR = 0.7
 
 @dataclass
 class Item:
-    type: Literal["proposal", "coverage", "repeat"]
+    type: Literal["proposal", "coverage", "repeat", "wording"]
     entry: Note
     quote: str
     date: str
@@ -35,6 +37,9 @@ class Item:
     opposes: list[Note] = field(default_factory=list)
     verdict: coverage.Verdict | None = None
     sighting: Sighting | None = None
+    offer: Offer | None = None
+    key: str = ""
+    """Tells apart the items of one type about one entry."""
 
 
 def queue(store: Store) -> list[Item]:
@@ -44,10 +49,22 @@ def queue(store: Store) -> list[Item]:
     for sighting in store.sightings.with_fate("waiting"):
         if entry := entries.same_as(rule_in(sighting), sighting.scope):
             evidence, why = evidence_of(sighting), ["repeats an entry in a folder that is adopted for reading only"]
-            items.append(Item("repeat", entry, evidence.quote, evidence.date, why, PROPOSED_FROM, sighting=sighting))
+            items.append(
+                Item(
+                    "repeat",
+                    entry,
+                    evidence.quote,
+                    evidence.date,
+                    why,
+                    PROPOSED_FROM,
+                    sighting=sighting,
+                    key=sighting.key,
+                )
+            )
+    items += [_offered(store, *found) for found in offers.open_offers(store)]
     skips = store.sightings.skips()
     for item in items:
-        item.id = digest(item.type, store.folders.key(item.entry.path), item.sighting and item.sighting.key)[:6]
+        item.id = digest(item.type, store.folders.key(item.entry.path), item.key or None)[:6]
         age = max(0, (store.now.date() - date.fromisoformat(item.date)).days) if is_real_date(item.date) else 0
         item.rank *= _HALF_LIFE_IN_DAYS / (_HALF_LIFE_IN_DAYS + age) * _SKIP_FACTOR ** skips.get(item.id, 0)
     return sorted(items, key=lambda item: (-item.rank, item.entry.path))
@@ -65,6 +82,9 @@ def _proposal(store: Store, entries: Entries, entry: Note) -> Item:
         rank += 1
     if sightings and all(sighting.correction.headless for sighting in sightings):
         why.append("came from a headless prompt, which a script may have sent")
+    if credit := credit_in(entry.body):
+        why.append(f"worded by {credit}")
+        rank += 1
     if opposes := entries.opposed_to(rule_of(entry), entry.scope):
         why.append("opposes an active entry")
         rank += 2
@@ -80,8 +100,20 @@ def _coverage(store: Store, entries: Entries, verdict: coverage.Verdict) -> Item
     match = verdict.match
     why = [f"{'fully' if match.verdict == 'full' else 'partly'} covered by {verdict.source.path}"]
     why += [f"the entry adds: {match.angle}"] * (match.verdict == "partial")
+    why += [f"according to {verdict.claim.credit}"] if verdict.claim else []
     why += ["its folder is adopted for reading only"] * (not entries.is_writable(verdict.entry))
     return Item("coverage", verdict.entry, flatten(match.quote), store.today, why, 2.0, verdict=verdict)
+
+
+def _offered(store: Store, key: str, offer: Offer, entry: Note) -> Item:
+    if offer.evidence:
+        why = [f"repeats an entry in a folder that is adopted for reading only, according to {offer.credit}"]
+        return Item(
+            "repeat", entry, offer.evidence.quote, offer.evidence.date, why, PROPOSED_FROM, offer=offer, key=key
+        )
+    return Item(
+        "wording", entry, "", store.today, [f"has no keywords; words from {offer.credit}"], 1.5, offer=offer, key=key
+    )
 
 
 def item_called(store: Store, name: str, cwd: str) -> Item:
@@ -94,13 +126,15 @@ def item_called(store: Store, name: str, cwd: str) -> Item:
     raise UserError(f"{note.path} is {note.state}, and is not waiting for review.")
 
 
-def accept_finding(store: Store, item: Item) -> Ruled:
-    """Applies a coverage verdict or a repeat. A proposal is accepted with `rulings.settle`."""
+def accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
+    """Applies a coverage verdict, a repeat or an offer of words. A proposal is accepted with `rulings.settle`."""
     with store.landing(f"Accept a change to {item.entry.path.name}") as plan:
         # Asks the gate first, so that a folder that may not be changed is refused by name.
         insist(plan.batch.propose(Write(item.entry.path, plan.batch.read(item.entry.path), "user")))
         if item.verdict:
             insist(coverage.apply_verdict(store, plan.batch, item.verdict, "user"))
+        elif item.offer:
+            offers.accept_offer(Entries(store, plan.batch, "user"), item.offer, item.entry, changes)
         else:
             plan_entries(store, plan.batch)
     return Ruled("accepted", item.entry.path)
@@ -112,6 +146,8 @@ def reject(store: Store, item: Item) -> Ruled:
     with store.landing(f"Reject a change to {item.entry.path.name}") as plan:
         if item.sighting:
             store.sightings.settle(item.sighting.key, "done")
+        elif item.offer:
+            store.findings.drop(Offer, item.key)
         elif item.verdict and item.verdict.source:
             key, source = store.folders.key(item.entry.path), str(item.verdict.source.path)
             veto = Forgotten(coverage.veto_of(item.verdict.match.verdict, key, source), "", "rejected", store.today)

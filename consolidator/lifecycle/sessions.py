@@ -5,9 +5,11 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from consolidator.extract.facts import SessionFacts
+from consolidator.extract.facts import Decision, SessionFacts
+from consolidator.extract.grounding import overlap
 from consolidator.extract.session import extract_session
 from consolidator.gate.batch import Batch
+from consolidator.gate.rules import pieces_of
 from consolidator.lifecycle.pages import PagePlanner
 from consolidator.model import Session
 from consolidator.notes.page import PageKey
@@ -57,11 +59,23 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
                 f"Session {session.id} could not be summarised ({type(error).__name__}). This is a bug."
             )
         else:
+            if facts:
+                facts.decisions += _drafted_decisions(store, facts)
             store.facts.replace(session.id, session.scope, facts)
             store.sightings.replace(session.id, session.scope, session.agent, facts.corrections if facts else [])
         store.ledger.mark_clean(session.id, session.scope)
         touched |= store.facts.pages_of(session.id)
     return touched
+
+
+def _drafted_decisions(store: Store, facts: SessionFacts) -> list[Decision]:
+    """Those that a model found and the rules did not, while their words are still this session's."""
+    return [
+        decision
+        for decision in sorted(store.findings.all(Decision, facts.id).values(), key=lambda d: (d.time, d.title))
+        if not any(overlap(decision.quote, mined.quote) for mined in facts.decisions)
+        and store.was_said(facts.id, pieces_of(decision.quote), by_user=True)
+    ]
 
 
 def plan_pages(store: Store, batch: Batch, touched: Iterable[tuple[str, PageKey]], erasing: bool = False) -> None:

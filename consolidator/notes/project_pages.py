@@ -8,6 +8,7 @@ from consolidator.extract.facts import Decision, Entity, Fix, Remedy
 from consolidator.extract.outcomes import without_place
 from consolidator.model import Evidence
 from consolidator.notes import frontmatter
+from consolidator.notes.entry import credit_line
 from consolidator.notes.evidence import cited
 from consolidator.notes.markdown import code, escape, literal, quoted
 from consolidator.notes.page import OVERVIEW, PageKey, Place, Reference, render_page, section, some, words
@@ -64,7 +65,9 @@ def decision_page(page: PageKey, occurrences: list[tuple[Reference, Decision]], 
     reason = next((decision.reason for _, decision in occurrences if decision.reason), "")
     if first.context:
         blocks.append(f"**Chosen option:** {quoted(first.context)}")
-    blocks.append(f"**Reason:** {quoted(reason) if reason else 'none was given in that message.'}")
+    if reason or not first.credit:
+        blocks.append(f"**Reason:** {quoted(reason) if reason else 'none was given in that message.'}")
+    blocks += [credit_line(first.credit)] * bool(first.credit)
     blocks.append(f"Project: {place.project}")
     description = pin_dates(reason or shorten(first.quote, 150), first.time)
     return render_page(page, first.title, description, first.time[:10], first.entities, [], blocks)

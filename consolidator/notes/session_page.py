@@ -1,7 +1,10 @@
 """A session on about one screen."""
 
+import re
+
 from consolidator.extract.facts import Check, FileChange, SessionFacts
-from consolidator.notes.markdown import blockquote, code, quoted
+from consolidator.notes.entry import credit_line
+from consolidator.notes.markdown import blockquote, code, literal, quoted
 from consolidator.notes.names import slug
 from consolidator.notes.page import PageKey, Place, render_page, section, some, words
 from consolidator.notes.project_pages import fix_title
@@ -13,11 +16,23 @@ _PULL_REQUESTS = 3
 _CHECKS = 4
 _OPEN_ITEMS = 3
 _LESSONS = 4
+_NARRATIVE = re.compile(r"(?m)^## Summary\n\n(?:(?!## ).*\n){1,20}?\*\*Drafted by:\*\* .*")
 
 
-def session_page(facts: SessionFacts, place: Place) -> str:
+def narrative(text: str, credit: str) -> str:
+    return section("Summary", [literal(text), "", credit_line(credit)])
+
+
+def narrative_in(page: str) -> str:
+    """A model's summary is kept in the page alone, and carried over each time that the page is drawn."""
+    found = _NARRATIVE.search(page)
+    return found[0] if found else ""
+
+
+def session_page(facts: SessionFacts, place: Place, narrated: str = "") -> str:
     blocks = [
         _byline(facts, place),
+        narrated,
         section("Asked", _asked(facts)),
         section("Changed", _changed(facts)),
         section("Checks", _checks(facts.checks)),

@@ -86,6 +86,13 @@ class Facts:
         sql = "SELECT session FROM facts WHERE scope = ? AND kind = 'session' ORDER BY data ->> 'end' DESC LIMIT ?"
         return column(self._db, sql, scope, limit)
 
+    def extents(self) -> list[tuple[str, str, str, int, int, str]]:
+        """Id, scope, folder, prompts, events and end of each session that has a page, newest first."""
+        sql = """SELECT f.session, f.scope, s.cwd, f.data ->> 'prompts', f.data ->> 'events', f.data ->> 'end' AS end_
+                 FROM sessions s CROSS JOIN facts f ON f.session = s.id AND f.kind = 'session'
+                 WHERE EXISTS (SELECT 1 FROM notes WHERE id = 'session:' || s.id) ORDER BY end_ DESC, f.session"""
+        return rows(self._db, sql)
+
     def session_count(self, scope: str) -> int:
         return int(column(self._db, "SELECT count(*) FROM facts WHERE scope = ? AND kind = 'session'", scope)[0])
 

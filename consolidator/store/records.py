@@ -68,6 +68,9 @@ class Cover:
     client: str = ""
     """Set if the source reaches only that client, so that the others still need the reminder."""
     index_line: str = ""
+    statement: str = ""
+    """For a model's verdict, a digest of the rule that it judged."""
+    credit: str = ""
 
 
 class Records:

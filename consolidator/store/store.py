@@ -1,8 +1,8 @@
 """An open home: its database, its memory folders, and the one way to change them."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -15,16 +15,19 @@ from consolidator.model import Folder, Note
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store import database
 from consolidator.store.facts import Facts
+from consolidator.store.findings import Findings
 from consolidator.store.folders import Folders
 from consolidator.store.history import History
 from consolidator.store.index import Index
 from consolidator.store.journal import Journal
 from consolidator.store.landing import Landing
 from consolidator.store.ledger import Ledger
+from consolidator.store.llm_work import Work
 from consolidator.store.lock import Lock
 from consolidator.store.projects import Projects
 from consolidator.store.records import Records
 from consolidator.store.sightings import Sightings
+from consolidator.store.spend import Spend
 from consolidator.store.written import Written
 from consolidator.text.files import decode, read_bytes
 
@@ -61,6 +64,9 @@ class Store:
         self.ledger = Ledger(db)
         self.facts = Facts(db)
         self.sightings = Sightings(db)
+        self.work = Work(db)
+        self.spend = Spend(db)
+        self.findings = Findings(db)
         self.journal = Journal(db, self.folders)
         self.index = Index(db, self.folders, self._read)
         self.written = Written(db, self.folders)
@@ -99,6 +105,10 @@ class Store:
             return self._batch.read(path)
         data = self._unlanded[path] if path in self._unlanded else read_bytes(path)
         return None if data is None else decode(data)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """For changes to the ledger alone."""
+        return database.transaction(self.db)
 
     @contextmanager
     def landing(self, label: str, undoable: bool = True, veto: str = "") -> Iterator[Plan]:
@@ -196,6 +206,10 @@ class Store:
     def is_forgotten(self, scope: str, note_id: str) -> bool:
         scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]
         return bool(scopes) and not set(self.scopes_of(scope)).isdisjoint(scopes)
+
+
+Opener = Callable[[], AbstractContextManager[Store]]
+"""Opens the store for writing, for work that lets go of the lock in between."""
 
 
 def _unlocked(home: Home, config: Config, now: datetime, stack: ExitStack) -> Store | None:

@@ -1,0 +1,116 @@
+"""Coverage verdicts on the pairs of entry and rule that share enough to be worth asking about."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from consolidator.enrich.job import Job, Offered, Piece, Step
+from consolidator.enrich.sendable import sendable_entries
+from consolidator.enrich.turns import cut_middle
+from consolidator.errors import RefusedError
+from consolidator.extract.covering import is_taken_back
+from consolidator.extract.dates import pin_dates
+from consolidator.extract.stance import terms_in
+from consolidator.extract.statements import Statement
+from consolidator.gate.batch import Batch
+from consolidator.lifecycle.coverage import verdict_on
+from consolidator.lifecycle.managed import RuleSource, read_managed
+from consolidator.llm.replies import Judgement, Judgements
+from consolidator.model import Note, Refusal
+from consolidator.notes.markdown import one_line
+from consolidator.store.findings import Claim
+from consolidator.store.store import Store
+from consolidator.text.prose import digest, flatten, shorten
+
+_RULES = 4
+_RULE = 800
+_SHORTEST_QUOTE = 6
+
+
+@dataclass(frozen=True)
+class _Rule:
+    source: RuleSource
+    statement: Statement
+    terms: frozenset[str]
+
+    @property
+    def shown(self) -> dict[str, str]:
+        condition = {"only_when": self.statement.condition or "as its context says"}
+        return {"text": cut_middle(self.statement.text, _RULE)} | (condition if self.is_narrowed else {})
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self.statement.force == "narrowed"
+
+
+class Covering(Job):
+    name = setting = "cover"
+    reply = Judgements
+    most_pieces = 10
+
+    def pieces(self, store: Store, session: str) -> list[Piece]:
+        sources = read_managed(store.managed).sources
+        rules = [
+            _Rule(source, statement, terms_in(statement.text))
+            for source in sources
+            for statement in source.statements
+            if statement.force in ("binding", "narrowed")
+        ]
+        found = []
+        for entry in sendable_entries(store) if rules else []:
+            is_open = entry.state == "active" and verdict_on(entry, sources).match.verdict != "full"
+            if near := _shortlist(entry, rules) if is_open else {}:
+                shown = {"reminder": entry.reminder, "rules": [{"id": name, **r.shown} for name, r in near.items()]}
+                places = [rule.source.path for rule in near.values()]
+                found.append(Piece(digest("cover", entry.id or entry.path, shown, places), shown, (entry, near)))
+        return found
+
+    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Judgements) -> Iterator[Step]:
+        for piece in offered.pieces.values():
+            store.findings.drop(Claim, _key(store, piece.source[0]))
+        # Of two verdicts on one entry, the weaker is applied last.
+        for verdict in sorted(reply.verdicts, key=lambda verdict: verdict.verdict):
+            yield Step(verdict, [verdict.entry], partial(_take, store, offered, verdict))
+
+
+def _key(store: Store, entry: Note) -> str:
+    return store.folders.key(entry.path)
+
+
+def _shortlist(entry: Note, rules: list[_Rule]) -> dict[str, _Rule]:
+    """Keywords count too: they often name the subject in the rule's language."""
+    terms = terms_in(f"{entry.reminder} {' '.join(entry.keywords)}")
+    near = sorted(
+        (rule for rule in rules if terms & rule.terms),
+        key=lambda rule: -len(terms & rule.terms) / (len(rule.terms) + 8) ** 0.5,
+    )
+    return {f"r{number}": rule for number, rule in enumerate(near[:_RULES], 1)}
+
+
+def _take(store: Store, offered: Offered, verdict: Judgement) -> None:
+    piece = offered.piece(verdict.entry)
+    if piece is None or verdict.verdict == "none":
+        return
+    entry, rules = piece.source
+    rule: _Rule | None = rules.get(verdict.rule)
+    quote, angle = flatten(verdict.quote), pin_dates(shorten(one_line(verdict.angle), 100), "")
+    if rule is None:
+        _refuse(
+            "evidence", f"The entry {verdict.entry} has no rule “{verdict.rule[:40]}”. Use one of {', '.join(rules)}."
+        )
+    elif len(quote) < min(_SHORTEST_QUOTE, len(rule.statement.text)) or quote not in flatten(rule.statement.text):
+        _refuse("evidence", f"The rule {verdict.rule} does not hold “{shorten(quote, 60)}”. Quote it word for word.")
+    elif is_taken_back(entry.reminder, rule.source.statements):
+        _refuse("cover", f"The file of {verdict.rule} opposes or withdraws this reminder, so the verdict is none.")
+    elif verdict.verdict == "full" and rule.is_narrowed:
+        _refuse("cover", f"The rule {verdict.rule} holds only under a condition, so the verdict is at most partial.")
+    elif verdict.verdict == "partial" and not angle:
+        _refuse("format", "A partial verdict says in `angle` what the reminder adds.")
+    else:
+        where, whole = str(rule.source.path), digest(flatten(rule.statement.text))
+        claim = Claim(entry.reminder, verdict.verdict, where, whole, one_line(quote), angle, offered.task.credit)
+        store.findings.save(_key(store, entry), claim, next((cited.session for cited in entry.evidence), ""))
+
+
+def _refuse(rule: str, message: str) -> None:
+    raise RefusedError([Refusal(rule, message)])

@@ -1,0 +1,133 @@
+"""Reads every prompt for new entries, repeats and decisions."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from consolidator.enrich.job import Job, Offered, Piece, Step, Subject
+from consolidator.enrich.sendable import sendable_entries, sendable_sessions
+from consolidator.enrich.turns import Turn, turns_of
+from consolidator.errors import RefusedError
+from consolidator.extract.entities import named_in
+from consolidator.extract.facts import Decision
+from consolidator.extract.grounding import find_quote, overlap
+from consolidator.extract.stance import stance_of, terms_in
+from consolidator.extract.titles import as_title
+from consolidator.gate.batch import Batch
+from consolidator.lifecycle.drafts import Draft, Drafts, Said
+from consolidator.lifecycle.entries import rule_of
+from consolidator.lifecycle.remembering import tidy, wording_from
+from consolidator.lifecycle.sessions import extract_facts, plan_pages
+from consolidator.llm.replies import Choice, Lessons, NewEntry, Repeat
+from consolidator.model import USER_SCOPE, Evidence, Note, Refusal, Session
+from consolidator.notes.markdown import one_line
+from consolidator.store.findings import Offer
+from consolidator.store.store import Store
+from consolidator.text.prose import digest, shorten
+from consolidator.workers import Workers
+
+_MOST_OF_A_KIND = 12
+
+
+class Drafting(Job):
+    name = setting = "draft"
+    reply = Lessons
+    most_pieces = 80
+    id_prefix = "p"
+
+    def subjects(self, store: Store) -> list[Subject]:
+        return [Subject(s.session, digest("drafted", s.session, s.prompts)) for s in sendable_sessions(store)]
+
+    def pieces(self, store: Store, session: str) -> list[Piece]:
+        known = store.ledger.session(session)
+        return [Piece(turn.key, turn.shown, turn) for turn in (turns_of(store, known) if known else [])]
+
+    def entries(self, store: Store, session: str, pieces: list[Piece]) -> list[Piece]:
+        known = store.ledger.session(session)
+        scopes = (USER_SCOPE, *store.scopes_of(known.scope if known else USER_SCOPE))
+        said = terms_in(" ".join(piece.shown.get("typed", "") for piece in pieces))
+
+        def distance(entry: Note) -> tuple[float, str, str]:
+            terms = stance_of(rule_of(entry)).terms | terms_in(" ".join(entry.keywords))
+            return -len(terms & said) / (1 + len(terms)), entry.state, rule_of(entry)
+
+        # What mining made of these very prompts is left out: drafting it again is what gives it better words.
+        entries = [
+            entry
+            for entry in sendable_entries(store)
+            if entry.scope in scopes and not _was_mined_from(entry, session, pieces)
+        ]
+        return [
+            Piece(entry.id or store.folders.key(entry.path), {"rule": shorten(rule_of(entry), 200)}, entry)
+            for entry in sorted(entries, key=distance)
+        ]
+
+    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Lessons) -> Iterator[Step]:
+        session = store.ledger.session(offered.task.session)
+        if session is None:
+            return
+        lessons = _Lessons(store, batch, offered, session)
+        for entry in reply.entries[:_MOST_OF_A_KIND]:
+            yield Step(entry, lessons.nearest(entry.quote), partial(lessons.add, entry))
+        for repeat in reply.repeats[:_MOST_OF_A_KIND]:
+            yield Step(repeat, lessons.nearest(repeat.quote), partial(lessons.repeat, repeat))
+        for choice in reply.decisions[:_MOST_OF_A_KIND]:
+            yield Step(choice, lessons.nearest(choice.quote), partial(lessons.decide, choice))
+        if reply.decisions:
+            plan_pages(store, batch, extract_facts(store, [session], Workers()))
+
+
+def _was_mined_from(entry: Note, session: str, pieces: list[Piece]) -> bool:
+    return bool(entry.evidence) and all(
+        cited.session == session and any(overlap(cited.quote, piece.source.prompt.text) for piece in pieces)
+        for cited in entry.evidence
+    )
+
+
+class _Lessons:
+    def __init__(self, store: Store, batch: Batch, offered: Offered, session: Session) -> None:
+        self._store, self._batch, self._offered, self._session = store, batch, offered, session
+        self._drafts = Drafts(store, batch, store.scopes_of(session.scope)[0])
+        self._turns: dict[str, Turn] = {name: piece.source for name, piece in offered.pieces.items()}
+
+    def nearest(self, quote: str) -> list[str]:
+        terms = terms_in(quote)
+        return sorted(self._turns, key=lambda name: -len(terms & terms_in(self._turns[name].prompt.text)))[:2]
+
+    def _said(self, quote: str) -> tuple[Said, str]:
+        """With the time of its prompt."""
+        for prompt in sorted((turn.prompt for turn in self._turns.values()), key=lambda p: p.origin == "headless"):
+            if found := find_quote(quote, prompt.text):
+                evidence = Evidence(one_line(found), self._session.id, prompt.time[:10])
+                return Said(evidence, prompt.text, prompt.origin), prompt.time
+        message = f"The user did not type “{shorten(quote, 60)}”. Copy a sentence from `typed` word for word."
+        raise RefusedError([Refusal("evidence", message)])
+
+    def add(self, entry: NewEntry) -> None:
+        said, _ = self._said(entry.quote)
+        wording = wording_from(entry.reminder, ", ".join(entry.keywords[:8]), ", ".join(entry.triggers[:4]))
+        draft = Draft(wording, self._offered.task.credit, entry.scope == "user", entry.placement)
+        ruled = self._drafts.save(draft, said)
+        self._offer_if_waiting(ruled.action, self._store.folders.key(ruled.path), said)
+
+    def repeat(self, repeat: Repeat) -> None:
+        piece, (said, _) = self._offered.entry(repeat.entry), self._said(repeat.quote)
+        key = self._store.folders.key
+        # An earlier draft of this reply may have moved it.
+        for entry in [e for e in self._batch.entries() if piece and piece.key == (e.id or key(e.path))][:1]:
+            self._offer_if_waiting(self._drafts.repeat(entry, said).action, key(entry.path), said)
+
+    def _offer_if_waiting(self, action: str, entry: str, said: Said) -> None:
+        waiting = (
+            s.correction.quote for s in self._store.sightings.with_fate("waiting") if s.session == self._session.id
+        )
+        if action == "waiting" and not any(overlap(quote, said.evidence.quote) for quote in waiting):
+            offer = Offer(entry, self._offered.task.credit, evidence=said.evidence, headless=said.headless)
+            self._store.findings.save(digest(entry, said.evidence), offer, self._session.id)
+
+    def decide(self, choice: Choice) -> None:
+        said, time = self._said(choice.quote)
+        quote, title = said.evidence.quote, as_title(one_line(tidy(choice.title)), time)
+        if not title:
+            raise RefusedError([Refusal("format", "The decision has no title. Name the choice.")])
+        decision = Decision(title, quote, time, entities=named_in(quote)[:8], credit=self._offered.task.credit)
+        self._store.findings.save(digest(self._session.id, quote), decision, self._session.id)

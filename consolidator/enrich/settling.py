@@ -1,0 +1,111 @@
+"""What becomes of a reply: it is recorded at once, so that it is never paid for again, and then put to the gate."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+
+from consolidator.capture.secrets import redact
+from consolidator.enrich.job import Step
+from consolidator.enrich.packing import Packer, new_task_id
+from consolidator.errors import RefusedError
+from consolidator.llm.messages import Answer, Failure, Outcome, Request
+from consolidator.llm.replies import MalformedError, parse
+from consolidator.llm.templates import scrubbed
+from consolidator.model import Refusal, Usage
+from consolidator.store.llm_work import Task
+from consolidator.store.store import Plan, Store
+
+_NOT_MENDABLE = ("forgotten", "path")
+
+
+@dataclass(frozen=True)
+class Setback:
+    job: str
+    session: str
+    cause: str
+
+
+@dataclass
+class Progress:
+    """Of one run."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    submitted: int = 0
+    collected: int = 0
+    failed: list[Setback] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list)
+    planned: list[tuple[Task, Request]] = field(default_factory=list)
+    """What a dry run would send."""
+    stopped: str = ""
+    """Why work was left for a later run."""
+    error: str = ""
+    """What the user has to mend first."""
+
+    def count(self, usage: Usage) -> None:
+        self.input_tokens += usage.input
+        self.output_tokens += usage.output
+
+    def stop(self, failure: Failure) -> None:
+        if failure.fault == "set-up":
+            self.error = f"{failure.cause}."
+        else:
+            self.stopped = failure.cause
+
+
+def record(store: Store, packer: Packer, task: Task, outcome: Outcome, progress: Progress) -> Failure | None:
+    """Call inside a transaction."""
+    store.spend.settle(task.request, outcome.usage)
+    if isinstance(outcome, Answer):
+        try:
+            reply = msgspec.to_builtins(parse(outcome.text, packer.job.reply))
+        except MalformedError as error:
+            outcome = Failure("reply", redact(str(error)))
+        else:
+            store.work.keep(task, reply=msgspec.json.encode(scrubbed(reply)).decode())
+            return None
+    release(store, task)
+    store.work.mark_failed(task.keys, packer.settings, outcome.cause)
+    progress.failed.append(Setback(task.job, task.session, outcome.cause))
+    return outcome
+
+
+def release(store: Store, task: Task) -> None:
+    """Makes a task's input pending again."""
+    if task.refused:
+        store.work.keep(task)
+    else:
+        store.work.drop(task.id)
+
+
+def land_replies(store: Store, packers: dict[str, Packer], progress: Progress) -> None:
+    for task, text in store.work.answered():
+        packer = packers[task.job]
+        with store.landing(f"Take the model's {task.job} reply") as plan:
+            offered, refused = packer.restore(store, task), []
+            for step in packer.job.steps(store, plan.batch, offered, parse(text, packer.job.reply)):
+                try:
+                    step.apply()
+                except RefusedError as error:
+                    refused.append((step, error.refusals))
+            store.work.drop(task.id)
+            store.work.mark_done(task.keys)
+            mendable = [(step, why) for step, why in refused if all(r.rule not in _NOT_MENDABLE for r in why)]
+            if mendable and not task.refused:
+                store.work.keep(_redraft(task, mendable))
+        where = f"the model's {task.job} reply" + f" on session {task.session}" * bool(task.session)
+        progress.refused += [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
+        progress.plans.append(plan)
+
+
+def _redraft(task: Task, refused: list[tuple[Step, list[Refusal]]]) -> Task:
+    about = {name for step, _ in refused for name in step.about}
+    pieces = {name: key for name, key in task.pieces.items() if name in about or not about <= task.pieces.keys()}
+    drafts: list[dict[str, Any]] = [
+        {"draft": msgspec.to_builtins(step.draft), "reasons": [f"[{r.rule}] {r.message}" for r in why]}
+        for step, why in refused
+    ]
+    return replace(task, id=new_task_id(), pieces=pieces or task.pieces, refused=drafts)

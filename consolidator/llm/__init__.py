@@ -1,0 +1,1 @@
+"""Talks to the model. It returns replies, and writes nothing."""
