@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check bench e2e constraints
+.PHONY: demo test lint wheel-check bench cassettes score-llm e2e constraints
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
@@ -22,6 +22,18 @@ wheel-check: .venv/installed-dev
 bench: .venv/installed
 	$(BIN)/python benchmarks/first_run.py
 	$(BIN)/python benchmarks/hooks.py
+
+# Both cost tokens: they use ANTHROPIC_API_KEY. BASE_URL names another server.
+MODEL ?= claude-sonnet-5-6
+REPLY_TOKENS ?= 4000
+cassettes: .venv/installed-dev
+	@test -n "$$ANTHROPIC_API_KEY" || { echo "Set ANTHROPIC_API_KEY; a local server takes any value."; exit 1; }
+	CASSETTE_KEY="$$ANTHROPIC_API_KEY" CASSETTE_MODEL='$(MODEL)' CASSETTE_BASE_URL='$(BASE_URL)' \
+		CASSETTE_REPLY_TOKENS=$(REPLY_TOKENS) $(BIN)/pytest -q --record-mode=rewrite tests/llm/test_recorded.py
+
+score-llm: .venv/installed
+	$(BIN)/python benchmarks/score_llm.py --model '$(MODEL)' --base-url '$(BASE_URL)' --reply-tokens $(REPLY_TOKENS) \
+		--timeout-seconds 900
 
 e2e:
 	bash e2e/run

@@ -12,6 +12,8 @@ from consolidator.lifecycle.sessions import assign_projects, extract_facts, plan
 from consolidator.model import Refusal
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import count_of
+from consolidator.upkeep.outcomes import file_showings
+from consolidator.upkeep.staleness import survey
 from consolidator.workers import Workers
 
 # A long backlog lands in batches, so that memory stays flat and a crash costs little.
@@ -28,6 +30,9 @@ Progress = Callable[[int, int], None]
 class Report:
     intake: IntakeReport = field(default_factory=IntakeReport)
     sessions: set[str] = field(default_factory=set)
+    scopes: set[str] = field(default_factory=set)
+    pruned: int = 0
+    """Sessions whose observations were past their retention."""
     files: dict[Path, str] = field(default_factory=dict)
     """Each file that changed: `created`, `updated` or `removed`."""
     coverage: list[str] = field(default_factory=list)
@@ -66,9 +71,11 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
                 plan_entries(store, plan.batch)
                 plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
             report.sessions.update(session.id for session in sessions)
+            report.scopes.update(session.scope for session in sessions)
             report.add(plan)
 
     cover(store, report)
+    keep_up(store, report)
     store.back_up_daily()
     store.clear_old_hook_state()
     return report
@@ -78,6 +85,14 @@ def cover(store: Store, report: Report) -> None:
     for plan in apply_coverage(store):
         report.add(plan)
         report.coverage += [plan.label] * bool(plan.changes)
+
+
+def keep_up(store: Store, report: Report) -> None:
+    with store.transaction():
+        file_showings(store)
+    # A run at the end of a session looks only at that session's project, so that it stays quick.
+    survey(store, report.scopes or None)
+    report.pruned = store.prune()
 
 
 def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:

@@ -23,6 +23,8 @@ COMMANDS = {
     "show": "browse",
     "status": "status",
     "review": "review",
+    "why": "why",
+    "backtest": "why",
     "remember": "rulings",
     "forget": "rulings",
     "retire": "rulings",

@@ -10,7 +10,7 @@ from consolidator.cli.context import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say, warn
 from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
-from consolidator.lifecycle import review, rulings
+from consolidator.lifecycle import review, reviewing, rulings
 from consolidator.lifecycle.naming import note_called
 from consolidator.lifecycle.remembering import wording_from
 from consolidator.model import USER_SCOPE
@@ -18,6 +18,7 @@ from consolidator.notes.entry import Wording, scope_reason
 from consolidator.store.projects import Projects
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
+from consolidator.upkeep.staleness import survey_if_free
 
 _QUEUE_LENGTH = 10
 _KEYS = {"a": "accept", "e": "edit", "c": "change scope", "r": "reject", "s": "skip", "q": "quit"}
@@ -38,7 +39,7 @@ _KEYS = {"a": "accept", "e": "edit", "c": "change scope", "r": "reject", "s": "s
 )
 @json_option
 def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
-    """Rule on proposals and coverage verdicts.
+    """Rule on proposals, coverage verdicts, entries that do not work, and notes that may be stale.
 
     On a terminal, one key rules on each item. Otherwise the queue is printed, and the options rule on it.
     """
@@ -58,6 +59,7 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
             )
         return
     with opened("read") as store:
+        survey_if_free(store)
         items, projects = review.queue(store), store.projects()
     if as_json:
         print_json([_item_json(item, projects) for item in items[:limit]])
@@ -84,10 +86,10 @@ def _rule(
         return rulings.settle(store, entry or note_called(store, name, cwd), False, wording, scope, replaced, cwd)
     item = review.item_called(store, name, cwd)
     if action != "accept":
-        return review.reject(store, item) if action == "reject" else review.skip(store, item)
+        return reviewing.reject(store, item) if action == "reject" else reviewing.skip(store, item)
     if item.type == "proposal":
         return rulings.settle(store, item.entry, True, wording, scope, replaced, cwd)
-    return review.accept_finding(store, item, wording)
+    return reviewing.accept_finding(store, item, wording)
 
 
 def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
@@ -103,12 +105,14 @@ def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
         "opposes": [entry.path for entry in item.opposes],
         **({"verdict": verdict.match.verdict, "source": verdict.source.path} if verdict and verdict.source else {}),
         **({"offered": asdict(item.offer.wording)} if item.offer and item.offer.wording else {}),
+        **({"advice": item.advice.kind} if item.advice else {}),
+        **({"offered": asdict(item.advice.mend)} if item.advice and item.advice.mend else {}),
     }
 
 
 def _show(item: review.Item, projects: Projects) -> None:
     entry = item.entry
-    say(entry.reminder or "(needs words)", bold=True)
+    say(entry.reminder or ("(needs words)" if item.type == "proposal" else f"{entry.title} ({entry.kind})"), bold=True)
     scope = f"{projects.id_of(entry.scope) or 'all projects'}: {scope_reason(entry.body)}".rstrip(": ")
     rows = [
         ("rule" if item.verdict else "said", f"“{item.quote}” ({item.date})" * bool(item.quote)),
@@ -116,10 +120,20 @@ def _show(item: review.Item, projects: Projects) -> None:
     ]
     if offered := item.offer and item.offer.wording:
         rows += [("offered", offered.reminder), ("with", ", ".join([*offered.keywords, *offered.triggers]))]
+    rows += [("accept", _effect(item))]
     rows += [("opposes", other.reminder) for other in item.opposes]
     for name, value in [*rows, ("keywords", ", ".join(entry.keywords)), ("scope", scope), ("id", item.id)]:
         if value:
             say(f"  {name:<9} {value}")
+
+
+def _effect(item: review.Item) -> str:
+    if item.flag:
+        accepted = "retires it" if item.entry.kind == "feedback" else "keeps it flagged"
+        return f"{accepted}; reject says that it still holds"
+    if item.advice:
+        return "makes that change" if item.advice.mend else "notes the advice" * (item.advice.kind == "enforce")
+    return ""
 
 
 def _ask(item: review.Item) -> bool:

@@ -99,6 +99,7 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
         "excluded": intake.excluded,
         **{action: _notes(report, action) for action in _ACTIONS},
         "coverage": report.coverage,
+        "pruned": report.pruned,
         "bad_line_count": intake.bad_line_count,
         "bad_lines": [asdict(problem) for problem in intake.bad_lines],
         "unknown_types": dict(intake.unknown_types),
@@ -124,6 +125,9 @@ def print_summary(report: pipeline.Report, store: Store) -> None:
         counted = [count_of(count, f"{kind} note") for kind, count in kinds.most_common()]
         verb = f"Would have {action}" if store.is_dry_run else action.title()
         say(f"{verb} {', '.join(counted) or count_of(len(paths), 'file')}.")
+    if report.pruned:
+        verb = "Would have pruned" if store.is_dry_run else "Pruned"
+        say(f"{verb} the observations of {count_of(report.pruned, 'old session')}. The pages stay.")
     for label in report.coverage:
         say(f"{label}.")
     if store.is_dry_run:
@@ -134,7 +138,7 @@ def print_summary(report: pipeline.Report, store: Store) -> None:
         if waiting := len(store.index.notes("feedback", "proposed")):
             say(f"{count_of(waiting, 'proposal')} for `consolidator review`.")
         say(f"The memory is in {store.home.memory}")
-    elif not intake.errors:
+    elif not intake.errors and not report.pruned:
         say("Nothing new.")
 
 

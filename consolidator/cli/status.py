@@ -10,12 +10,17 @@ from consolidator.cli.output import print_json, say
 from consolidator.enrich.status import Status, status_of
 from consolidator.store.spend import Spent
 from consolidator.text.prose import count_of
+from consolidator.upkeep.advice import Advice, advice_on, times
+from consolidator.upkeep.outcomes import Outcome, outcomes_of
+from consolidator.upkeep.staleness import survey_if_free
+
+_MOST_ADVICE = 5
 
 
 @click.command("status")
 @json_option
 def status_command(as_json: bool) -> None:
-    """Count what is stored, and what the model has cost."""
+    """Count what is stored, and say how the entries are doing and what the model has cost."""
     with opened("read") as store:
         sessions, observations, empty = store.ledger.counts()
         projects, notes, states, names = store.projects(), Counter[str](), Counter[str](), set()
@@ -24,7 +29,9 @@ def status_command(as_json: bool) -> None:
             states[state] += count
             names.add(projects.id_of(scope))
         spooled = sum(not path.name.startswith(".") for path in store.home.spool.glob("*"))
-        llm = status_of(store)
+        survey_if_free(store)
+        llm, stale, outcomes = status_of(store), store.flags.reasons(), outcomes_of(store)
+        advice, pruned = advice_on(store, outcomes), store.retention.count()
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
     if as_json:
         print_json(
@@ -39,6 +46,10 @@ def status_command(as_json: bool) -> None:
                 "states": dict(states),
                 "spooled": spooled,
                 "llm": asdict(llm),
+                "pruned_sessions": pruned,
+                "outcomes": [_outcome_json(outcome) for outcome in outcomes if outcome.shown or outcome.corrected],
+                "advice": [{"path": item.entry.path, "kind": item.kind, "message": item.message} for item in advice],
+                "stale": [{"path": path, "reason": reason} for path, reason in stale.items()],
             }
         )
         return
@@ -50,6 +61,33 @@ def status_command(as_json: bool) -> None:
     say(f"Spool         {count_of(spooled, 'file')} waiting")
     if llm.enabled or llm.total.requests or llm.failing:
         _print_llm(llm)
+    _print_outcomes(outcomes, advice)
+    if stale:
+        say(f"Stale         {count_of(len(stale), 'note')} may no longer be true: see `consolidator review`")
+
+
+def _outcome_json(outcome: Outcome) -> dict[str, object]:
+    return {
+        "path": outcome.entry.path,
+        "reminder": outcome.entry.reminder,
+        "shown": len(outcome.shown),
+        "last_shown": outcome.shown[-1].time if outcome.shown else None,
+        "corrected_again": outcome.corrected,
+        "corrected_after_shown": len(outcome.ignored),
+    }
+
+
+def _print_outcomes(outcomes: list[Outcome], advice: list[Advice]) -> None:
+    shown = [outcome for outcome in outcomes if outcome.shown]
+    if shown or any(outcome.corrected for outcome in outcomes):
+        count, ignored = sum(len(outcome.shown) for outcome in shown), sum(len(outcome.ignored) for outcome in shown)
+        missed = sum(len(outcome.missed) for outcome in outcomes)
+        lead = f"{count_of(len(shown), 'entry', 'entries')} shown {times(count)}"
+        say(f"Reminders     {lead}; corrected again {times(ignored)} after one was shown, {times(missed)} without")
+    for item in advice[:_MOST_ADVICE]:
+        say(f"              “{item.entry.reminder}” {item.message}")
+    if advice:
+        say(f"              {count_of(len(advice), 'piece')} of advice for `consolidator review`")
 
 
 def _print_llm(llm: Status) -> None:

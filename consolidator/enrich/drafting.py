@@ -9,7 +9,7 @@ from consolidator.enrich.turns import Turn, turns_of
 from consolidator.errors import RefusedError
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
-from consolidator.extract.grounding import find_quote, overlap
+from consolidator.extract.grounding import overlap
 from consolidator.extract.stance import stance_of, terms_in
 from consolidator.extract.titles import as_title
 from consolidator.gate.batch import Batch
@@ -18,7 +18,7 @@ from consolidator.lifecycle.entries import rule_of
 from consolidator.lifecycle.remembering import tidy, wording_from
 from consolidator.lifecycle.sessions import extract_facts, plan_pages
 from consolidator.llm.replies import Choice, Lessons, NewEntry, Repeat
-from consolidator.model import USER_SCOPE, Evidence, Note, Refusal, Session
+from consolidator.model import USER_SCOPE, Note, Refusal, Session
 from consolidator.notes.markdown import one_line
 from consolidator.store.findings import Offer
 from consolidator.store.store import Store
@@ -57,7 +57,7 @@ class Drafting(Job):
             if entry.scope in scopes and not _was_mined_from(entry, session, pieces)
         ]
         return [
-            Piece(entry.id or store.folders.key(entry.path), {"rule": shorten(rule_of(entry), 200)}, entry)
+            Piece(store.identity_of(entry), {"rule": shorten(rule_of(entry), 200)}, entry)
             for entry in sorted(entries, key=distance)
         ]
 
@@ -93,27 +93,24 @@ class _Lessons:
         terms = terms_in(quote)
         return sorted(self._turns, key=lambda name: -len(terms & terms_in(self._turns[name].prompt.text)))[:2]
 
-    def _said(self, quote: str) -> tuple[Said, str]:
-        """With the time of its prompt."""
-        for prompt in sorted((turn.prompt for turn in self._turns.values()), key=lambda p: p.origin == "headless"):
-            if found := find_quote(quote, prompt.text):
-                evidence = Evidence(one_line(found), self._session.id, prompt.time[:10])
-                return Said(evidence, prompt.text, prompt.origin), prompt.time
+    def _said(self, quote: str) -> Said:
+        if said := Said.find(quote, (turn.prompt for turn in self._turns.values())):
+            return said
         message = f"The user did not type “{shorten(quote, 60)}”. Copy a sentence from `typed` word for word."
         raise RefusedError([Refusal("evidence", message)])
 
     def add(self, entry: NewEntry) -> None:
-        said, _ = self._said(entry.quote)
+        said = self._said(entry.quote)
         wording = wording_from(entry.reminder, ", ".join(entry.keywords[:8]), ", ".join(entry.triggers[:4]))
         draft = Draft(wording, self._offered.task.credit, entry.scope == "user", entry.placement)
         ruled = self._drafts.save(draft, said)
         self._offer_if_waiting(ruled.action, self._store.folders.key(ruled.path), said)
 
     def repeat(self, repeat: Repeat) -> None:
-        piece, (said, _) = self._offered.entry(repeat.entry), self._said(repeat.quote)
+        piece, said = self._offered.entry(repeat.entry), self._said(repeat.quote)
         key = self._store.folders.key
         # An earlier draft of this reply may have moved it.
-        for entry in [e for e in self._batch.entries() if piece and piece.key == (e.id or key(e.path))][:1]:
+        for entry in [e for e in self._batch.entries() if piece and piece.key == self._store.identity_of(e)][:1]:
             self._offer_if_waiting(self._drafts.repeat(entry, said).action, key(entry.path), said)
 
     def _offer_if_waiting(self, action: str, entry: str, said: Said) -> None:
@@ -125,8 +122,9 @@ class _Lessons:
             self._store.findings.save(digest(entry, said.evidence), offer, self._session.id)
 
     def decide(self, choice: Choice) -> None:
-        said, time = self._said(choice.quote)
-        quote, title = said.evidence.quote, as_title(one_line(tidy(choice.title)), time)
+        said = self._said(choice.quote)
+        quote, time = said.evidence.quote, said.prompt.time
+        title = as_title(one_line(tidy(choice.title)), time)
         if not title:
             raise RefusedError([Refusal("format", "The decision has no title. Name the choice.")])
         decision = Decision(title, quote, time, entities=named_in(quote)[:8], credit=self._offered.task.credit)

@@ -3,7 +3,7 @@
 import os
 
 from consolidator.hooks.place import Place
-from consolidator.recall.reminders import Prompt, choose, is_triggered
+from consolidator.recall.reminders import MOST_REMINDERS, Prompt, choose, is_triggered
 from consolidator.store.glance import Glance
 from consolidator.text import quickjson
 from consolidator.text.cues import PATH_TOKEN, folded
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_MOST_REMINDERS = 2
 _LONGEST_LINE = 1000
 _NUDGE = (
     "If the user has just stated a rule that should hold in later sessions, save it as the consolidator-memory skill "
@@ -120,7 +119,7 @@ class Surface:
         chosen: dict[str, tuple[str, str]] = {}
         for key, text in candidates:
             path = os.path.join(self._place.memory, key)
-            if len(chosen) < _MOST_REMINDERS and key not in recent and os.path.exists(path):
+            if len(chosen) < MOST_REMINDERS and key not in recent and os.path.exists(path):
                 chosen[key] = path, text
         if chosen:
             self._place.note_shown(self._session, list(chosen))

@@ -1,24 +1,18 @@
 """What an agent saves or rewords through a tool."""
 
 from consolidator.errors import UserError
-from consolidator.extract.grounding import find_quote
 from consolidator.lifecycle.drafts import Draft, Drafts, Said
 from consolidator.lifecycle.rulings import Ruled, require_entry, scope_here
-from consolidator.model import Evidence, Note
-from consolidator.notes.markdown import one_line
+from consolidator.model import Note
 from consolidator.store.store import Store
 
 CREDIT = "an agent"
 
 
 def typed_by_user(store: Store, quote: str) -> Said | None:
-    """The latest prompt that holds the quote; one that a person typed comes before a headless one."""
     words = quote.replace("’", " ").replace("'", " ").split()
     longest = max((word.strip('"“”「」….。') for word in words), key=len, default="")
-    for prompt in store.ledger.prompts_holding(longest) if longest else []:
-        if found := find_quote(quote, prompt.text):
-            return Said(Evidence(one_line(found), prompt.session, prompt.time[:10]), prompt.text, prompt.origin)
-    return None
+    return Said.find(quote, store.ledger.prompts_holding(longest)) if longest else None
 
 
 def save_for_agent(store: Store, draft: Draft, said: Said | None, cwd: str) -> Ruled:

@@ -1,22 +1,23 @@
 """Takes an entry that a model or an agent worded. The wording is theirs; its state follows from the user's words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from consolidator.capture.secrets import REDACTED
 from consolidator.errors import RefusedError
 from consolidator.extract.dates import relative_date_in
-from consolidator.extract.grounding import cues_in, is_faithful, overlap, shares_terms, turns_around
+from consolidator.extract.grounding import cues_in, find_quote, is_faithful, overlap, shares_terms, turns_around
 from consolidator.extract.stance import relation, terms_in
 from consolidator.extract.wording import reminder_from, route, triggers_from
 from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
 from consolidator.lifecycle.entries import Entries, name_for, new_id, rule_of
-from consolidator.lifecycle.mining import SECOND_PROJECT, sightings_behind
+from consolidator.lifecycle.mining import SECOND_PROJECT, note_relapse, sightings_behind
 from consolidator.lifecycle.rulings import Ruled, insist
-from consolidator.model import USER_SCOPE, Author, Evidence, Note, Refusal
+from consolidator.model import USER_SCOPE, Author, Evidence, Note, Observation, Refusal
 from consolidator.notes import entry as entry_format
 from consolidator.notes.entry import Wording
-from consolidator.notes.markdown import literal
+from consolidator.notes.markdown import literal, one_line
 from consolidator.store.store import Store
 from consolidator.text.prose import fold, shorten
 
@@ -28,20 +29,27 @@ class Said:
     """A quote, with the whole prompt that holds it."""
 
     evidence: Evidence
-    prompt: str
-    origin: str
+    prompt: Observation
+
+    @classmethod
+    def find(cls, quote: str, prompts: Iterable[Observation]) -> "Said | None":
+        """In the first prompt that holds it; one that a person typed comes before a headless one."""
+        for prompt in sorted(prompts, key=lambda prompt: prompt.origin == "headless"):
+            if found := find_quote(quote, prompt.text):
+                return cls(Evidence(one_line(found), prompt.session, prompt.time[:10]), prompt)
+        return None
 
     @property
     def headless(self) -> bool:
-        return self.origin == "headless"
+        return self.prompt.origin == "headless"
 
     @property
     def has_cues(self) -> bool:
-        return bool(cues_in(self.evidence.quote, self.prompt, self.origin))
+        return bool(cues_in(self.evidence.quote, self.prompt.text, self.prompt.origin))
 
     @property
     def is_standing(self) -> bool:
-        return any(cue.standing for cue in cues_in(self.evidence.quote, self.prompt, self.origin))
+        return any(cue.standing for cue in cues_in(self.evidence.quote, self.prompt.text, self.prompt.origin))
 
     def block(self, first: bool) -> str:
         return entry_format.sighting(self.evidence, self.headless, first)
@@ -164,6 +172,13 @@ class Drafts:
         entries = self._entries
         if said and turns_around(rule_of(entry), said.evidence.quote) and not self._cites(entry, said):
             raise RefusedError([Refusal("contradiction", f"The quote opposes “{rule_of(entry)}”, so it is no repeat.")])
+        if (
+            said
+            and not self._cites(entry, said)
+            and self._bears_on(said, entry)
+            and entries.is_visible(entry, self._scope)
+        ):
+            note_relapse(self._store, entry, said.evidence.session, said.prompt.time)
         if not entries.is_writable(entry):
             return Ruled("known" if said is None or self._cites(entry, said) else "waiting", entry.path)
         before = text = entries.text(entry)

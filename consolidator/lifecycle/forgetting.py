@@ -31,8 +31,9 @@ def erase_session(store: Store, name: str) -> Erased:
         # With the database lost, the page may be all that is left of the session.
         touched = store.facts.pages_of(session) | {(scope, page) for scope, _ in store.index.paths_with_id(page.id)}
         store.facts.replace(session, "", None)
-        store.findings.forget(session)
-        store.work.forget(session)
+        for table in (store.findings, store.work, store.outcomes, store.retention):
+            table.forget(session)
+        store.flags.forget()
         sharers = [found for name in store.ledger.sharers(session) if (found := store.ledger.session(name))]
         count = store.ledger.forget(session)
         touched |= extract_facts(store, sharers, Workers())

@@ -33,6 +33,7 @@ def plan_entries(store: Store, batch: Batch) -> None:
 def _retract(store: Store, batch: Batch, sighting: Sighting) -> None:
     """The words turned out to be a fork's copy of another session's."""
     remove_quotes(store, batch, sighting.session, one_line(sighting.correction.quote))
+    store.outcomes.retract(sighting.session, sighting.correction.time)
     store.sightings.drop(sighting.key)
 
 
@@ -47,6 +48,13 @@ def remove_quotes(store: Store, batch: Batch, session: str, quote: str | None) -
             entries.delete(entry, None)
         elif text != before:
             entries.update(entry, text)
+
+
+def note_relapse(store: Store, entry: Note, session: str, time: str) -> None:
+    """A repeat tells against an entry only if the entry had landed as active, and so could have been shown."""
+    landed = store.index.at(entry.path)
+    if landed and landed.state == "active" and entry.state == "active":
+        store.outcomes.add_relapse(store.identity_of(entry), session, time)
 
 
 def rule_in(sighting: Sighting) -> str:
@@ -132,6 +140,8 @@ class _Miner:
         entries, correction, evidence = self._entries, sighting.correction, evidence_of(sighting)
         if any(_is_same(evidence, cited, entry) for cited in entry.evidence):
             return "done"
+        if not correction.headless and entries.is_visible(entry, sighting.scope):
+            note_relapse(self._store, entry, sighting.session, correction.time)
         if not entries.is_writable(entry):
             return "waiting"
         text = entry_format.with_block(entries.text(entry), entry_format.sighting(evidence, correction.headless, False))

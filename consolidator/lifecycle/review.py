@@ -8,18 +8,20 @@ from consolidator.errors import UserError
 from consolidator.extract.corrections import PROPOSED_FROM
 from consolidator.extract.dates import is_real_date
 from consolidator.gate.batch import Batch
-from consolidator.lifecycle import coverage, offers, rulings
+from consolidator.lifecycle import coverage, offers
 from consolidator.lifecycle.entries import Entries, rule_of
-from consolidator.lifecycle.mining import evidence_of, plan_entries, rule_in, sightings_behind
+from consolidator.lifecycle.mining import evidence_of, rule_in, sightings_behind
 from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.rulings import Ruled, insist
-from consolidator.model import Note, Write
-from consolidator.notes.entry import Wording, credit_in
+from consolidator.model import Note
+from consolidator.notes.entry import credit_in
 from consolidator.store.findings import Offer
-from consolidator.store.records import Forgotten
+from consolidator.store.flags import Flag
 from consolidator.store.sightings import Sighting
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, digest, flatten
+from consolidator.upkeep.advice import Advice, advice_on
+from consolidator.upkeep.outcomes import outcomes_of
+from consolidator.upkeep.staleness import ruling_id
 
 _HALF_LIFE_IN_DAYS = 30
 _SKIP_FACTOR = 0.7
@@ -27,7 +29,7 @@ _SKIP_FACTOR = 0.7
 
 @dataclass
 class Item:
-    type: Literal["proposal", "coverage", "repeat", "wording"]
+    type: Literal["proposal", "coverage", "repeat", "wording", "outcome", "stale"]
     entry: Note
     quote: str
     date: str
@@ -38,6 +40,8 @@ class Item:
     verdict: coverage.Verdict | None = None
     sighting: Sighting | None = None
     offer: Offer | None = None
+    advice: Advice | None = None
+    flag: Flag | None = None
     key: str = ""
     """Tells apart the items of one type about one entry."""
 
@@ -62,6 +66,7 @@ def queue(store: Store) -> list[Item]:
                 )
             )
     items += [_offered(store, *found) for found in offers.open_offers(store)]
+    items += [_advised(store, advice) for advice in advice_on(store, outcomes_of(store))] + _stale(store)
     skips = store.sightings.skips()
     for item in items:
         item.id = digest(item.type, store.folders.key(item.entry.path), item.key or None)[:6]
@@ -116,6 +121,28 @@ def _offered(store: Store, key: str, offer: Offer, entry: Note) -> Item:
     )
 
 
+def _advised(store: Store, advice: Advice) -> Item:
+    return Item("outcome", advice.entry, "", store.today, [advice.message], 4.0, advice=advice, key=advice.kind)
+
+
+def _stale(store: Store) -> list[Item]:
+    ruled_on = {record.id for record in store.records.forgotten()}
+    return [
+        Item(
+            "stale",
+            note,
+            "",
+            store.today,
+            [flag.reason],
+            3.0 if note.kind == "feedback" else 1.0,
+            flag=flag,
+            key=flag.cause,
+        )
+        for flag in store.flags.all()
+        if ruling_id(store, flag) not in ruled_on and (note := store.index.at(flag.path))
+    ]
+
+
 def item_called(store: Store, name: str, cwd: str) -> Item:
     items = queue(store)
     if found := next((item for item in items if item.id == name), None):
@@ -124,37 +151,3 @@ def item_called(store: Store, name: str, cwd: str) -> Item:
     if found := next((item for item in items if item.entry.path == note.path), None):
         return found
     raise UserError(f"{note.path} is {note.state}, and is not waiting for review.")
-
-
-def accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
-    """Applies a coverage verdict, a repeat or an offer of words. A proposal is accepted with `rulings.settle`."""
-    with store.landing(f"Accept a change to {item.entry.path.name}") as plan:
-        # Asks the gate first, so that a folder that may not be changed is refused by name.
-        insist(plan.batch.propose(Write(item.entry.path, plan.batch.read(item.entry.path), "user")))
-        if item.verdict:
-            insist(coverage.apply_verdict(store, plan.batch, item.verdict, "user"))
-        elif item.offer:
-            offers.accept_offer(Entries(store, plan.batch, "user"), item.offer, item.entry, changes)
-        else:
-            plan_entries(store, plan.batch)
-    return Ruled("accepted", item.entry.path)
-
-
-def reject(store: Store, item: Item) -> Ruled:
-    if item.type == "proposal":
-        return rulings.forget(store, item.entry, "rejected")
-    with store.landing(f"Reject a change to {item.entry.path.name}") as plan:
-        if item.sighting:
-            store.sightings.settle(item.sighting.key, "done")
-        elif item.offer:
-            store.findings.drop(Offer, item.key)
-        elif item.verdict and item.verdict.source:
-            key, source = store.folders.key(item.entry.path), str(item.verdict.source.path)
-            veto = Forgotten(coverage.veto_of(item.verdict.match.verdict, key, source), "", "rejected", store.today)
-            insist(plan.batch.propose(store.records.adding_forgotten(veto)))
-    return Ruled("rejected", item.entry.path)
-
-
-def skip(store: Store, item: Item) -> Ruled:
-    store.sightings.skip(item.id)
-    return Ruled("skipped", item.entry.path)

@@ -7,6 +7,7 @@ from typing import Any
 
 from consolidator.extract.facts import Decision, SessionFacts
 from consolidator.extract.grounding import overlap
+from consolidator.extract.resuming import resumed
 from consolidator.extract.session import extract_session
 from consolidator.gate.batch import Batch
 from consolidator.gate.rules import pieces_of
@@ -52,7 +53,7 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
     for session, result in workers.ahead(sessions, job, stream):
         touched |= store.facts.pages_of(session.id)
         try:
-            facts = result()
+            facts = resumed(store.retention.facts(session.id), result())
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             # The observations are safe in the ledger, and one odd session must not hold up every later run.
             store.notices.append(

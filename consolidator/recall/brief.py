@@ -18,11 +18,13 @@ def brief(
     `scope` is None in a folder of no known project, and `current_session` if the caller does not know its own.
     """
     scopes = store.scopes_of(scope) if scope else []
-    entries = [entry for entry in store.entries() if entry.scope in (USER_SCOPE, *scopes)]
+    stale = store.flags.reasons()
+    entries = [entry for entry in store.entries() if entry.scope in (USER_SCOPE, *scopes) and entry.path not in stale]
+    decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
     groups = [
         *_last_session(store, scope or "", current_session, spooled),
         [f"Rule: {entry.reminder}" for entry in _weightiest(store, entries, client)],
-        _decisions(store, scopes),
+        _decisions(decisions),
         [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope or "", 1)],
     ]
     waiting = sum(entry.state == "proposed" for entry in entries)
@@ -87,8 +89,8 @@ def _weightiest(store: Store, entries: list[Note], client: str) -> list[Note]:
     return shown[:6]
 
 
-def _decisions(store: Store, scopes: list[str]) -> list[str]:
-    notes = sorted((note for note in store.index.notes("decision") if note.scope in scopes), key=lambda note: note.date)
+def _decisions(decisions: list[Note]) -> list[str]:
+    notes = sorted(decisions, key=lambda note: note.date)
     return [
         f"Decided ({note.date}): {note.title}" + (f" ({shorten(note.description, 100)})" if _adds(note) else "")
         for note in notes[::-1][:4]

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
     Cues = dict[str, Any]
 
-_SHOWN_FROM = 1.0
+MOST_REMINDERS = 2
+SHOWN_FROM = 1.0
 _RUNNER_UP_SHARE = 0.75
 _MAX_CLAUSES = 40
 _REQUEST_CLAUSES = 14
@@ -169,7 +170,7 @@ def choose(prompt: Prompt, candidates: "list[Cues]") -> list[int]:
     ranks = {
         index: score / min(map(sharing.__getitem__, held[index]), default=1)
         for index, cues in enumerate(candidates)
-        if (held[index] or cues["actions"] or not cues["stated"]) and (score := relevance(prompt, cues)) >= _SHOWN_FROM
+        if (held[index] or cues["actions"] or not cues["stated"]) and (score := relevance(prompt, cues)) >= SHOWN_FROM
     }
     floor = max(ranks.values(), default=0) * _RUNNER_UP_SHARE
     return sorted((index for index in ranks if ranks[index] >= floor), key=lambda index: -ranks[index])

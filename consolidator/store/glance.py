@@ -6,7 +6,7 @@ import apsw
 
 from consolidator.store.schema import VERSION
 
-_ENTRIES_FOR_A_TOKEN = 30
+ENTRIES_FOR_A_TOKEN = 30
 """A word that more entries share tells none of them apart, and reading them all would make a large store slow."""
 _ENTRIES_FOR_AN_ACTION = 300
 
@@ -28,7 +28,7 @@ class Glance:
         """The path key, scope, state and cue data of the entries filed under any of the tokens."""
         sql = """SELECT n.path, n.scope, n.state, c.data FROM cues c CROSS JOIN notes n ON n.number = c.note
                  WHERE c.token = ? AND c.scope = ? ORDER BY c.note DESC LIMIT ?"""
-        limit = _ENTRIES_FOR_AN_ACTION if for_action else _ENTRIES_FOR_A_TOKEN
+        limit = _ENTRIES_FOR_AN_ACTION if for_action else ENTRIES_FOR_A_TOKEN
         values = ",".join(["(?)"] * len(tokens))
         filed = f"SELECT column1 FROM (VALUES {values}) WHERE EXISTS (SELECT 1 FROM cues WHERE token = column1)"
         wanted = [(token, scope, limit) for (token,) in self._db.execute(filed, tokens).fetchall() for scope in scopes]

@@ -184,6 +184,17 @@ class Index:
         condition = f"{'kind =' if kind else 'NULL IS'} ? AND {'state =' if state else 'NULL IS'} ?"
         return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", kind or None, state or None)
 
+    def entries_as_filed(self) -> list[Note]:
+        """In the order in which a hook meets them."""
+        return self._notes("kind = 'feedback' ORDER BY number DESC")
+
+    def lessons(self, scopes: list[str]) -> list[Note]:
+        """The active entries, fixes and decisions of some scopes, oldest first."""
+        condition = """kind IN ('feedback', 'fix', 'decision') AND scope IN (SELECT value FROM json_each(?))
+            AND state = 'active' ORDER BY date, (SELECT min(time) FROM facts f WHERE f.scope = notes.scope
+                AND f.kind = notes.kind AND f.key = substr(notes.id, length(notes.kind) + 2)) NULLS LAST, number"""
+        return self._notes(condition, json.dumps(scopes))
+
     def decisions_without_facts(self, scopes: list[str]) -> list[Note]:
         condition = """kind = 'decision' AND scope IN (SELECT value FROM json_each(?)) AND id LIKE 'decision:%'
             AND NOT EXISTS (SELECT 1 FROM facts f

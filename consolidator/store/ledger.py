@@ -125,10 +125,9 @@ class Ledger:
         return any(all(flatten(piece) in text for piece in pieces) for text in texts)
 
     def prompts_holding(self, word: str) -> Iterator[Observation]:
-        """Newest first, with headless ones last."""
+        """Newest first."""
         sql = f"""SELECT {_OBSERVATION_COLUMNS} FROM observations
-                  WHERE {_MESSAGES} AND kind = 'prompt' AND instr(lower(text), lower(?))
-                  ORDER BY origin = 'headless', time DESC"""
+                  WHERE {_MESSAGES} AND kind = 'prompt' AND instr(lower(text), lower(?)) ORDER BY time DESC"""
         return map(as_observation, rows(self._db, sql, word))
 
     def is_frequent(self, word: str, except_in: str) -> bool:
@@ -180,7 +179,8 @@ class Ledger:
     def counts(self) -> tuple[int, dict[str, int], int]:
         """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
         db = self._db
-        sql = "SELECT count(DISTINCT session) FROM observations WHERE kind IN ('prompt', 'tool') AND NOT hidden"
+        sql = """SELECT count(*) FROM (SELECT session FROM observations WHERE kind IN ('prompt', 'tool') AND NOT hidden
+                                       UNION SELECT session FROM pruned)"""
         kinds = rows(db, "SELECT kind, count(*), sum(empty) FROM observations WHERE NOT hidden GROUP BY kind")
         return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
 

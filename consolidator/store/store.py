@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store import database
 from consolidator.store.facts import Facts
 from consolidator.store.findings import Findings
+from consolidator.store.flags import Flags
 from consolidator.store.folders import Folders
 from consolidator.store.history import History
 from consolidator.store.index import Index
@@ -24,8 +25,10 @@ from consolidator.store.landing import Landing
 from consolidator.store.ledger import Ledger
 from consolidator.store.llm_work import Work
 from consolidator.store.lock import Lock
+from consolidator.store.outcomes import Outcomes
 from consolidator.store.projects import Projects
 from consolidator.store.records import Records
+from consolidator.store.retention import Retention
 from consolidator.store.sightings import Sightings
 from consolidator.store.spend import Spend
 from consolidator.store.written import Written
@@ -67,6 +70,11 @@ class Store:
         self.work = Work(db)
         self.spend = Spend(db)
         self.findings = Findings(db)
+        self.outcomes = Outcomes(db)
+        self.flags = Flags(db, self.folders)
+        self.retention = Retention(db)
+        self.environment: Mapping[str, str] = {}
+        """For the git that reads a project's history."""
         self.journal = Journal(db, self.folders)
         self.index = Index(db, self.folders, self._read)
         self.written = Written(db, self.folders)
@@ -91,6 +99,10 @@ class Store:
         known = self.folders.adopted
         self.folders.adopted = [Folder(Path(r.path), r.scope, True, r.write) for r in self.records.adopted()]
         return known != self.folders.adopted
+
+    def identity_of(self, note: Note) -> str:
+        """Stays the same when one of our own notes moves."""
+        return note.id or self.folders.key(note.path)
 
     def landing_folder(self, scope: str) -> Path:
         """Where a scope's new entries go: the folder last adopted for writing, while it is there, or else our own."""
@@ -173,6 +185,16 @@ class Store:
         if self._landing and database.backup_is_due(self.home, self.now):
             database.back_up(self.db, self.home)
 
+    def prune(self) -> int:
+        """Drops the observations that are past `[retention] observation_days`, and returns the number of sessions."""
+        if not (days := min(self.config.retention_observation_days, 100_000)):
+            return 0
+        with self.transaction():
+            count = self.retention.prune((self.now - timedelta(days)).date().isoformat())
+        if count and self._landing:
+            database.scrub(self.db, self.home)
+        return count
+
     def clear_old_hook_state(self) -> None:
         """Cooldowns and grants last an hour at most."""
         for file in [] if self.is_dry_run else self.home.root.glob("hooks/*/*"):
@@ -191,7 +213,7 @@ class Store:
         return self.folders.holding(path)
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
-        return self.ledger.was_said(session, pieces, by_user)
+        return self.ledger.was_said(session, pieces, by_user) or self.retention.was_quoted(session, pieces, by_user)
 
     def is_managed(self, source: Path) -> bool:
         return ".." not in source.parts and any(source.is_relative_to(folder.path) for folder in self.managed)
@@ -259,6 +281,7 @@ def open_store(
             home.root.chmod(0o700)
         store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
         store.notices += notices
+        store.environment = environment
         if is_fresh:  # a backup's last landing is not the last one
             store.journal.clear()
         if mode == "write":

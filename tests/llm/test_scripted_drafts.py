@@ -112,8 +112,7 @@ def test_each_kind_of_bad_draft_is_refused_by_name(product, model):
     assert product.files() == before
     product.session([prompt(SAID)], session="s2")
     model.says(lessons(entry(SAID, f"Round fares with the token {secret}.")))
-    model.run()
-    assert (product.holders_of(secret), product.notes("feedback")) == ([], [])
+    assert (rules_of(model.run()), product.holders_of(secret)) == (["secret"], [])
 
 
 def test_the_users_words_and_not_the_models_decide_what_is_active(product, model):

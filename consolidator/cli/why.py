@@ -1,0 +1,116 @@
+"""`consolidator why` and `backtest`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from consolidator.capture.human import typed_text
+from consolidator.capture.shell import split_commands
+from consolidator.capture.shell_words import core
+from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.output import note_json, print_json, say
+from consolidator.cli.rulings import keywords_option
+from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle.remembering import wording_from
+from consolidator.lifecycle.rulings import require_entry
+from consolidator.model import USER_SCOPE
+from consolidator.notes.entry import Wording
+from consolidator.recall.reminders import Prompt, is_triggered
+from consolidator.recall.replay import Replay
+from consolidator.store.projects import place
+from consolidator.text.prose import count_of, shorten
+from consolidator.upkeep.backtest import Replayed, Trial, reworded, trials
+
+_NEAR_MISSES = 8
+_PROMPTS = 20_000
+
+
+@click.command("why", context_settings={"ignore_unknown_options": True})
+@click.argument("text", nargs=-1, required=True)
+@click.option("--project", metavar="P", help="As if it were typed in this project: its id, name or folder.")
+@click.option("--all", "every", is_flag=True, help="Also list the entries that share no word with it.")
+@json_option
+def why_command(text: tuple[str, ...], project: str | None, every: bool, as_json: bool) -> None:
+    """Say which reminders a prompt would get, and why the others are not shown."""
+    typed, cwd = typed_text(" ".join(text)), working_directory()
+    with opened("read") as store:
+        projects = store.projects()
+        chosen = projects.named(project, cwd) if project else projects.find(place(cwd))
+        scopes = projects.scopes_of(chosen.slug) if chosen else []
+        found = Replay(store).explain(Prompt(typed), scopes)
+    commands = [words for command in split_commands(typed) for words in (command.words, core(command.words)) if words]
+    live = [item.entry for item in found if item.entry.state == "active" and item.entry.scope in (*scopes, USER_SCOPE)]
+    triggered = [entry.path for entry in live if is_triggered(entry.triggers, commands, [typed])]
+    if as_json:
+        print_json(
+            [
+                note_json(item.entry, projects)
+                | {name: getattr(item, name) for name in ("shown", "score", "matched", "reason")}
+                | {"triggered": item.entry.path in triggered}
+                for item in found
+            ]
+        )
+        return
+    near = [item for item in found if item.shown or item.score or item.matched or item.entry.path in triggered]
+    listed = found if every or len(found) <= _NEAR_MISSES else near[: _NEAR_MISSES + 2]
+    if not any(item.shown for item in found):
+        say("No reminder would be shown." if typed else "That is a client's own notice, which gets no reminder.")
+    for item in listed:
+        say(f"{'shown' if item.shown else 'not shown':<10} {item.entry.headline}", bold=item.shown)
+        also = "; as a command or path, this triggers it" * (item.entry.path in triggered)
+        say(f"{'':<10} It {item.reason}{also}. ({item.entry.path.name})", dim=not item.shown)
+    if len(found) > len(listed):
+        say(f"And {count_of(len(found) - len(listed), 'other entry', 'other entries')}; --all lists them.")
+
+
+@click.command("backtest")
+@click.argument("path")
+@keywords_option
+@click.option("--reminder", default="", help="Try this reminder; its words count a little too.")
+@click.option("--limit", type=click.IntRange(min=0), default=10, show_default=True, help="The most prompts to list.")
+@json_option
+def backtest_command(path: str, keywords: str, reminder: str, limit: int, as_json: bool) -> None:
+    """Replay the stored prompts against an entry. It changes nothing.
+
+    With --keywords, it also shows which prompts those would gain and lose.
+    """
+    wording = wording_from(reminder, keywords, "")
+    with opened("read") as store:
+        entry = note_called(store, path, working_directory())
+        require_entry(entry, "active", "proposed", "retired")
+        forms = [reworded(entry, changes) for changes in [Wording(), *[wording] * (wording != Wording())]]
+        now, *tried = (trials(store, Replay(store, form), [form], _PROMPTS)[0] for form in forms)
+    changes = {}
+    for trial in tried:
+        changes = {"gained": _beyond(trial, now), "lost": _beyond(now, trial)}
+    if as_json:
+        listed = {name: list(map(asdict, prompts[:limit])) for name, prompts in changes.items()}
+        attempt = {"tried": _as_json(tried[0], limit), **listed} if tried else {}
+        print_json({"path": entry.path, **_as_json(now, limit), **attempt})
+        return
+    say(entry.headline, bold=True)
+    for name, trial in zip(("Now", "Tried"), (now, *tried), strict=False):
+        by_keyword = ", ".join(f"{keyword} {count}" for keyword, count in trial.by_keyword.items())
+        say(
+            f"{name}: fires on {len(trial.fires):,} of {count_of(trial.prompts, 'prompt')} ({trial.share:.0%}). {by_keyword}"
+        )
+    for name, prompts in (changes or {"latest": now.fires}).items():
+        say(f"\n{name.capitalize()}: {len(prompts) or 'none'}" if changes else "")
+        for prompt in prompts[:limit]:
+            say(f"  {prompt.time[:10]}  {shorten(prompt.text, 100)}")
+
+
+def _beyond(one: Trial, other: Trial) -> list[Replayed]:
+    known = {(prompt.session, prompt.time, prompt.text) for prompt in other.fires}
+    return [prompt for prompt in one.fires if (prompt.session, prompt.time, prompt.text) not in known]
+
+
+def _as_json(trial: Trial, limit: int) -> dict[str, Any]:
+    return {
+        "prompts": trial.prompts,
+        "fires": len(trial.fires),
+        "share": round(trial.share, 3),
+        "keywords": trial.by_keyword,
+        "matches": list(map(asdict, trial.fires[:limit])),
+    }

@@ -1,0 +1,68 @@
+"""The packages and scripts that a project's manifests declare."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+Declared = set[tuple[str, str]]
+"""`package` or `script`, and the name. A script's begins with its runner, as in `make lint`."""
+
+_MANIFEST = re.compile(
+    r"(?:package|composer)\.json|(?:pyproject|Cargo)\.toml|Pipfile|go\.mod|Gemfile|requirements[\w.-]*\.(?:txt|in)"
+    r"|(?:GNU)?[Mm]akefile|[\w.-]+\.mk|[Jj]ustfile"
+)
+_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*")
+_TARGETS = re.compile(r"(?m)^([A-Za-z0-9_][\w./ -]*+):(?!=)")
+_RECIPE = re.compile(r"(?m)^@?([A-Za-z_][\w-]*+)[^:\n]*+:(?!=)")
+
+
+def is_manifest(file_name: str) -> bool:
+    return _MANIFEST.fullmatch(file_name) is not None
+
+
+def package_name(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
+def declared_in(file_name: str, text: str) -> Declared | None:
+    """None for a file that does not parse, as during a merge: it says nothing about what has left."""
+    if file_name.lower() == "justfile":
+        return {("script", f"just {name}") for name in _RECIPE.findall(text)}
+    if file_name.lower().endswith(("makefile", ".mk")):
+        return {("script", f"make {name}") for names in _TARGETS.findall(text) for name in names.split()}
+    try:
+        table = json.loads(text) if file_name.endswith(".json") else {}
+        packages = _listed(file_name, text) if not table else _dependencies(table)
+        scripts = table.get("scripts", {}) if file_name == "package.json" else {}
+        return {("package", package_name(name)) for name in packages} | {("script", f"npm {name}") for name in scripts}
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return None
+
+
+def _listed(file_name: str, text: str) -> list[str]:
+    if file_name == "go.mod":
+        modules = re.findall(r"(?m)^(?:require |[ \t]+)([\w.-]+/[\w./-]+) v", text)
+        return [re.sub(r"/v\d+$", "", module).rpartition("/")[2] for module in modules]
+    if file_name == "Gemfile":
+        return re.findall(r"""(?m)^[ \t]*gem ["']([\w-]+)""", text)
+    if file_name.startswith("requirements"):
+        return [found[0] for line in text.split("\n") if (found := _REQUIREMENT.match(line.strip()))]
+    return [] if file_name.endswith(".json") else list(_dependencies(tomllib.loads(text)))
+
+
+def _dependencies(table: dict[str, Any]) -> Iterator[str]:
+    for key, value in table.items():
+        if key in ("optional-dependencies", "dependency-groups"):
+            yield from (name for group in value.values() for name in _names(group))
+        elif key.lower().endswith("dependencies") or key in ("require", "require-dev", "packages", "dev-packages"):
+            yield from _names(value)
+        elif isinstance(value, dict):
+            yield from _dependencies(value)
+
+
+def _names(listed: Any) -> list[str]:
+    if isinstance(listed, dict):
+        return list(listed)
+    return [found[0] for item in listed if isinstance(item, str) and (found := _REQUIREMENT.match(item))]

@@ -1,0 +1,132 @@
+"""What to do about an entry that does not work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from consolidator.extract.speech import is_acknowledgement
+from consolidator.extract.stance import stance_of, stem
+from consolidator.extract.steps import to_step
+from consolidator.extract.wording import is_vague, keywords_from
+from consolidator.model import Note, Observation, Session
+from consolidator.notes.entry import Wording
+from consolidator.recall.reminders import Prompt, is_triggered
+from consolidator.recall.replay import Replay
+from consolidator.store.ledger import as_observation
+from consolidator.store.outcomes import Occurrence
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of, digest, shorten
+from consolidator.upkeep.backtest import Trial, trials
+from consolidator.upkeep.outcomes import Outcome
+
+_IGNORED_FROM = 2
+_NOISY_FROM = 0.25
+_PROMPTS_NEEDED = 12
+_PROMPTS_REPLAYED = 400
+_MISSES_STUDIED = 3
+_SHARES = ((0.9, "nearly all"), (0.62, "most"), (0.45, "half of all"), (0.3, "a third of all"), (0, "a quarter of all"))
+
+
+@dataclass(frozen=True)
+class Advice:
+    entry: Note
+    kind: Literal["enforce", "narrow", "widen"]
+    message: str
+    basis: object
+    """Advice that the user turned down comes back when this changes."""
+    mend: Wording | None = None
+
+    def ruling_id(self, store: Store) -> str:
+        return f"advice:{digest(store.identity_of(self.entry), self.kind, self.basis)[:12]}"
+
+
+def advice_on(store: Store, outcomes: list[Outcome]) -> list[Advice]:
+    """Noise and misses are judged by replaying prompts on today's keywords, so advice that was followed goes away."""
+    active = [outcome for outcome in outcomes if outcome.entry.state == "active" and outcome.entry.reminder]
+    if not active:
+        return []
+    replay, entries = Replay(store), [outcome.entry for outcome in active]
+    found: list[Advice] = []
+    for outcome, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED), strict=True):
+        found += [*_enforce(outcome), *_narrow(outcome.entry, trial), *_widen(store, replay, outcome)]
+    ruled_on = {record.id for record in store.records.forgotten()}
+    return [advice for advice in found if advice.ruling_id(store) not in ruled_on]
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count) or count_of(count, "time")
+
+
+def _enforce(outcome: Outcome) -> Iterator[Advice]:
+    entry, ignored = outcome.entry, len(outcome.ignored)
+    if ignored >= _IGNORED_FROM:
+        how = f"`consolidator promote {entry.path.name} --to hook`"
+        how = how if entry.triggers else f"give it triggers, then {how}; or if no program can judge it, `--to skill`"
+        message = f"shown {times(len(outcome.shown))}, corrected again {times(ignored)}: make it a hook ({how})"
+        yield Advice(entry, "enforce", message, ignored // _IGNORED_FROM)
+
+
+def _narrow(entry: Note, trial: Trial) -> Iterator[Advice]:
+    if trial.prompts >= _PROMPTS_NEEDED and trial.share >= _NOISY_FROM:
+        counts = trial.by_keyword
+        broad = [keyword for keyword, count in counts.items() if 3 * count >= len(trial.fires)]
+        broad = broad or [keyword for keyword, count in counts.items() if count][:3]
+        kept = [keyword for keyword in entry.keywords if keyword not in broad]
+        share = next(words for least, words in _SHARES if trial.share >= least)
+        mend = f"narrow these keywords: {', '.join(broad)}" if broad else "give it keywords of its own"
+        message = f"fires on {share} prompts ({len(trial.fires)} of {trial.prompts}): {mend}"
+        yield Advice(
+            entry,
+            "narrow",
+            message,
+            entry.keywords,
+            Wording("", kept) if broad and not all(map(is_vague, kept)) else None,
+        )
+
+
+def _widen(store: Store, replay: Replay, outcome: Outcome) -> Iterator[Advice]:
+    entry, lead = outcome.entry, "corrected again, but the reminder was not shown"
+    for relapse in reversed(outcome.missed[-_MISSES_STUDIED:]):
+        session = store.ledger.session(relapse.session)
+        request, calls = _turn_before(store, relapse)
+        if session is None or request is None:
+            continue
+        scopes, prompt = store.scopes_of(session.scope), Prompt(request.text)
+        commands, paths = _actions(calls, session)
+        if entry.path in replay.shown(prompt, scopes) or is_triggered(entry.triggers, commands, paths):
+            continue
+        basis = (relapse.session, outcome.corrected)
+        if program := next(
+            (words[0] for words in commands if stem(words[0]) in stance_of(entry.reminder).unwanted), ""
+        ):
+            mend = Wording(triggers=[*entry.triggers, program])
+            yield Advice(entry, "widen", f"{lead}: add this trigger: {program}", basis, mend)
+            return
+        for keyword in keywords_from(prompt.text[:400], lambda word: store.ledger.is_frequent(word, "")):
+            mend = Wording("", [*entry.keywords, keyword])
+            if entry.path in Replay(store, replace(entry, keywords=mend.keywords)).shown(prompt, scopes):
+                message = f"{lead}: add this keyword: {keyword} (from “{shorten(request.text, 60)}”)"
+                yield Advice(entry, "widen", message, basis, mend)
+                return
+
+
+def _turn_before(store: Store, relapse: Occurrence) -> tuple[Observation | None, list[Observation]]:
+    """The request that the agent got wrong, and its tool calls since."""
+    request, calls = None, list[Observation]()
+    for observation in map(as_observation, store.ledger.rows_of(relapse.session)):
+        if observation.kind == "prompt":
+            if observation.time >= relapse.time or digest(observation.text.split()) == relapse.prompt:
+                break
+            if not is_acknowledgement(observation.text):
+                request, calls = observation, []
+        elif observation.tool:
+            calls.append(observation)
+    return request, calls
+
+
+def _actions(calls: list[Observation], session: Session) -> tuple[list[list[str]], list[str]]:
+    # A call that the user rejected is the likeliest culprit.
+    done = [replace(call, tool=replace(call.tool, status="done")) for call in calls if call.tool]
+    steps = [to_step(call, session) for call in done]
+    commands = [words for step in steps for command, core in step.commands for words in (command.words, core) if words]
+    return commands, [edit.path for step in steps for edit in step.edits]

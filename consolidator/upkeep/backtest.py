@@ -1,0 +1,57 @@
+"""Replays the stored prompts against an entry."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from consolidator.model import USER_SCOPE, Note
+from consolidator.notes.entry import Wording
+from consolidator.recall.reminders import Prompt
+from consolidator.recall.replay import Replay, keywords_held
+from consolidator.store.store import Store
+
+
+@dataclass(frozen=True)
+class Replayed:
+    session: str
+    time: str
+    text: str
+    keywords: list[str]
+
+
+@dataclass(frozen=True)
+class Trial:
+    keywords: list[str]
+    prompts: int
+    fires: list[Replayed]
+    """Newest first."""
+
+    @property
+    def share(self) -> float:
+        return len(self.fires) / max(1, self.prompts)
+
+    @property
+    def by_keyword(self) -> dict[str, int]:
+        counts = Counter(keyword for prompt in self.fires for keyword in prompt.keywords)
+        return {keyword: counts[keyword] for keyword in sorted(self.keywords, key=lambda keyword: -counts[keyword])}
+
+
+def reworded(entry: Note, wording: Wording) -> Note:
+    """As it would be if it were active, with these changes."""
+    reminder = wording.reminder or entry.reminder or entry.description
+    return replace(entry, state="active", reminder=reminder, keywords=wording.keywords or entry.keywords)
+
+
+def trials(store: Store, replay: Replay, entries: list[Note], limit: int) -> list[Trial]:
+    """Each entry meets the latest `limit` prompts that could have brought it up, beside all the other entries."""
+    scopes_of = {scope: store.scopes_of(scope) for scope in (project.slug for project in store.records.projects())}
+    found = {}
+    for scope in {entry.scope for entry in entries}:
+        prompts = store.outcomes.prompts(None if scope == USER_SCOPE else store.scopes_of(scope), limit)
+        fires: dict[object, list[Replayed]] = {entry.path: [] for entry in entries if entry.scope == scope}
+        by_path = {entry.path: entry for entry in entries}
+        for session, its_scope, time, text in prompts:
+            prompt = Prompt(text)
+            for path in filter(fires.__contains__, replay.shown(prompt, scopes_of.get(its_scope, []))):
+                fires[path].append(Replayed(session, time, text, keywords_held(by_path[path], prompt)))
+        found |= {path: (len(prompts), fired) for path, fired in fires.items()}
+    return [Trial(entry.keywords, *found[entry.path]) for entry in entries]
