@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from consolidator.capture.secrets import redact
 from consolidator.model import PAGE_KINDS, Note, State
 from consolidator.notes.markdown import LINK_TARGET
@@ -20,13 +18,13 @@ from consolidator.notes.retirement import state_of
 from consolidator.store.cues import cue_rows
 from consolidator.store.database import Connection, column, rows
 from consolidator.store.folders import Folders
+from consolidator.store.note_rows import decode_note, encode_note
 from consolidator.store.schema import INDEX, INDEX_TABLES
+from consolidator.store.vectors import Vectors
 from consolidator.text.files import read_text, stamp
 from consolidator.text.prose import fold
 from consolidator.text.tokens import index_text
 
-_ENCODER = msgspec.json.Encoder(enc_hook=str)
-_DECODER = msgspec.json.Decoder(Note, dec_hook=lambda kind, value: Path(value))
 _PAGE_FURNITURE = re.compile(r"(?m)^(?:#{1,2} .*|<!--.*-->)$")
 
 
@@ -37,6 +35,7 @@ class Index:
         self._read = read
         self._listings: dict[Path, str | None] = {}
         self._folders = folders
+        self.vectors = Vectors(db)
 
     def refresh(self) -> list[Path]:
         """Brings the rows in step with the disk, and returns the files that had changed."""
@@ -84,10 +83,13 @@ class Index:
 
     def rebuild(self) -> None:
         self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in INDEX_TABLES) + INDEX)
+        self.vectors.drop_notes()
         self.refresh()
+        self.vectors.follow(notes_changed=True)
 
     def update(self, paths: Iterable[Path]) -> None:
-        for path in self._with_listed(paths):
+        changed = self._with_listed(paths)
+        for path in changed:
             key = self._folders.key(path)
             try:
                 # Stamped before reading: an edit in between then shows as a change next time.
@@ -99,6 +101,7 @@ class Index:
             else:
                 self._db.execute("REPLACE INTO files VALUES (?, ?)", (key, seen))
             self._put(path, text)
+        self.vectors.follow(bool(changed))
 
     def pretend(self, texts: dict[Path, str | None]) -> None:
         """Indexes a dry run's changes, which are not on disk."""
@@ -112,6 +115,7 @@ class Index:
                 "DELETE FROM note_text WHERE rowid = ?; DELETE FROM note_entities WHERE note = ?", (number, number)
             )
             db.execute("DELETE FROM cues WHERE note = ?", (number,))
+            self.vectors.drop_note(number)
         if note := self._parse(path, text):
             row, searchable, entities, cues = self._rows_for(note)
             db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -132,7 +136,7 @@ class Index:
 
     def _rows_for(self, note: Note) -> tuple[tuple[str, ...], tuple[str, ...], list[str], list[tuple[str, str]]]:
         key = self._folders.key(note.path)
-        data = _ENCODER.encode(replace(note, path=Path(key))).decode()
+        data = encode_note(replace(note, path=Path(key)))
         body = LINK_TARGET.sub("", note.body)
         body = _PAGE_FURNITURE.sub("", body) if note.id and note.kind in PAGE_KINDS and note.kind != "fix" else body
         summary = "" if note.kind in ("session", "topic", "overview") else note.description
@@ -174,7 +178,7 @@ class Index:
 
     def _notes(self, condition: str, *values: Any) -> list[Note]:
         notes = [
-            _DECODER.decode(data) for data in column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
+            decode_note(data) for data in column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
         ]
         for note in notes:
             note.path = self._folders.memory / note.path

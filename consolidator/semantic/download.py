@@ -1,0 +1,55 @@
+"""Fetches a model into the Hugging Face cache. Nothing else in search makes a request."""
+
+import json
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from consolidator.capture.secrets import redact
+from consolidator.config import Home
+from consolidator.semantic.files import SETTINGS_FILES, UnavailableError, describe, download_record, usable_weights
+from consolidator.text.prose import shorten
+
+
+def download(home: Home, model: str) -> None:
+    """Records where the model is, or why it is not."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        record = {"folder": str(_cached(model) or _fetch(model))}
+    except Exception as error:  # the hub raises its own errors, its HTTP client's and the system's
+        record = {"error": shorten(redact(str(error)), 200).rstrip(".") or type(error).__name__}
+    path = download_record(home, model)
+    path.parent.mkdir(exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_text(json.dumps(record), "utf-8")
+    os.replace(partial, path)
+
+
+def _cached(model: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer = try_to_load_from_cache(model, "tokenizer.json")
+    with suppress(UnavailableError):
+        return describe(Path(tokenizer).parent).folder if isinstance(tokenizer, str) else None
+    return None
+
+
+def _fetch(model: str) -> Path:
+    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    offered = {file.rfilename for file in model_info(model, timeout=30).siblings or []}
+    if "tokenizer.json" not in offered:
+        raise UnavailableError("it has no tokenizer.json")
+    # The weights come last, so a folder that has them is whole.
+    fetched = {name: hf_hub_download(model, name) for name in SETTINGS_FILES if name in offered}
+    folder = Path(fetched["tokenizer.json"]).parent
+    weights = next((name for name in usable_weights(folder) if name in offered), None)
+    if weights is None:
+        raise UnavailableError("it has neither ONNX weights nor a BERT's safetensors")
+    for name in filter(offered.__contains__, (f"{weights}_data", weights)):
+        hf_hub_download(model, name, revision=folder.name)
+    return folder

@@ -1,0 +1,53 @@
+"""Loads the configured model, or says why it cannot be."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from consolidator.config import Config, Home
+from consolidator.semantic.files import ModelFiles, UnavailableError, locate
+from consolidator.text.prose import shorten
+
+if TYPE_CHECKING:
+    from consolidator.semantic.encoder import Encoder
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "sqlite_vec", "tokenizers")
+
+
+def model_of(config: Config) -> str:
+    return config.semantic_model or DEFAULT_MODEL
+
+
+def require_extra() -> None:
+    if missing := [name for name in _EXTRA if find_spec(name) is None]:
+        raise UnavailableError(f"the `semantic` extra is not installed ({', '.join(missing)} not found)")
+
+
+def load(home: Home, config: Config) -> "Encoder":
+    """Never downloads. Call it, and use what it returns, inside `carrying_on`."""
+    require_extra()
+    return _encoder(locate(home, model_of(config)))
+
+
+@lru_cache(maxsize=1)
+def _encoder(files: ModelFiles) -> "Encoder":
+    from consolidator.semantic.encoder import Encoder
+
+    return Encoder(files)
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, UnavailableError) else shorten(f"{type(error).__name__}: {error}", 240)
+
+
+@contextmanager
+def carrying_on(notices: list[str]) -> Iterator[None]:
+    """Turns any failure into a notice: a damaged model fails in each library's own way, and must stop no command."""
+    try:
+        yield
+    except Exception as error:
+        notice = f"Search by meaning is not working: {cause_of(error).rstrip('.')}."
+        notices += [notice] * (notice not in notices)

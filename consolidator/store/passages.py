@@ -1,0 +1,65 @@
+"""Cuts notes and messages into passages short enough to be about one thing. It needs no model."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from consolidator.model import PAGE_KINDS, Note
+from consolidator.notes.markdown import LINK_TARGET, outside_code, unescape
+from consolidator.text.prose import flatten, sentences, weight
+
+_LENGTH = 240
+# For each author of a message: the length under which it says nothing by itself, and how many passages are taken.
+_MESSAGE_LIMITS = {"prompt": (16, 8), "reply": (80, 4)}
+_SHORTEST_ON_A_PAGE = 16
+_MOST_ON_A_PAGE = 200
+_LINE_MARKS = re.compile(r"^[\s>#*+-]*(?:\d{1,3}[.)] )?")
+_MARKUP = re.compile(r"<!--.*?-->|https?://\S+|\*\*|[`|\[\]]|[-=:─]{3,}")
+_LABEL = re.compile(r"^(?:reminder|keywords|triggers):.*|^\*\*[^*]{1,24}:\*\*|^On [\d-]{10}\b.* said:$")
+# What a generated page says in the same words as every other: headings, bylines, links and lists of files.
+_FURNITURE = re.compile(
+    r"^(?:#|- (?:Files|Edited after the last commit):|- (?:`|[\d-]{10} )|And \d+ more|[\d-]{10} \d\d:\d\d )"
+    r"|.*\]\((?!http)|.*(?:said:|none was given in that message\.)$"
+)
+
+
+def of_note(note: Note) -> list[str]:
+    """The first is its headline, which for an entry is the reminder."""
+    lines = outside_code(note.body)
+    if note.id and note.kind in PAGE_KINDS:
+        heads = [] if note.kind in ("topic", "overview") else [note.title]
+        lines = [line for line in lines if not _FURNITURE.match(line)]
+    else:
+        heads = [note.headline, note.description]
+    body = _passages([_LABEL.sub("", LINK_TARGET.sub("", line)) for line in lines], _SHORTEST_ON_A_PAGE)
+    found = [*(cleaned(head)[: _LENGTH * 2] for head in heads), *islice(body, _MOST_ON_A_PAGE)]
+    return [passage for passage in dict.fromkeys(found) if passage]
+
+
+def of_message(kind: str, text: str) -> list[str]:
+    shortest, most = _MESSAGE_LIMITS[kind]
+    lines = [LINK_TARGET.sub("", line) for line in outside_code(text)]
+    return list(islice(_passages([line for line in lines if line.strip()], shortest), most))
+
+
+def cleaned(line: str) -> str:
+    return flatten(_MARKUP.sub(" ", unescape(_LINE_MARKS.sub("", line))))
+
+
+def _passages(lines: list[str], shortest: int) -> Iterator[str]:
+    """Runs of whole sentences. A blank line ends one, so an edit changes only the passages of its paragraph."""
+    passage = ""
+    for line in [*lines, ""]:
+        for piece in _pieces(cleaned(line)) if line.strip() else [""]:
+            if not piece or weight(passage) + weight(piece) > _LENGTH:
+                if weight(passage) >= shortest:
+                    yield passage
+                passage = ""
+            passage = f"{passage} {piece}".strip()
+
+
+def _pieces(line: str) -> Iterator[str]:
+    for sentence in sentences(line):
+        parts = -(-weight(sentence) // (_LENGTH * 3 // 2))
+        size = -(-len(sentence) // parts)
+        yield from (sentence[start : start + size] for start in range(0, len(sentence), size))

@@ -1,0 +1,136 @@
+"""Which passages each note has, and their vectors by content and model. Only `nearest` needs sqlite-vec."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.store import passages
+from consolidator.store.database import Connection, column, open_if_current, rows, transaction
+from consolidator.store.lock import Lock
+from consolidator.store.note_rows import decode_note
+from consolidator.text.prose import digest
+
+_UNSPLIT = "SELECT number FROM notes WHERE number NOT IN (SELECT note FROM split_notes)"
+_LACKS_VECTOR = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?1)"
+
+
+@dataclass(frozen=True)
+class Passage:
+    note: int
+    message: int
+    """0 for a passage of the page itself."""
+    digest: str
+
+
+class Vectors:
+    """A vector is a signed byte for each dimension. No text is kept here."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def drop_note(self, number: int) -> None:
+        """Its vectors stay until `follow`, as a note that is edited or renamed still needs most of them."""
+        self._db.execute("DELETE FROM split_notes WHERE note = ?", (number,))
+
+    def drop_notes(self) -> None:
+        self._db.execute("DELETE FROM split_notes")
+
+    def follow(self, notes_changed: bool) -> None:
+        """Deletes the vectors that no note needs any more, whether or not search by meaning is switched on."""
+        if rows(self._db, "SELECT 1 FROM vectors LIMIT 1") and (self.split() or notes_changed):
+            self._db.execute(
+                """DELETE FROM vectors WHERE rowid IN
+                   (SELECT rowid FROM vectors v WHERE NOT EXISTS (SELECT 1 FROM passages WHERE digest = v.digest))"""
+            )
+
+    def split(self, limit: int = -1) -> int:
+        """Lists the passages of the notes that are new or changed, and returns how many notes those were."""
+        db = self._db
+        numbers = column(db, f"{_UNSPLIT} ORDER BY kind = 'session', number DESC LIMIT ?", limit)
+        for number in numbers:
+            ((session,),) = rows(db, "SELECT iif(kind = 'session', session, '') FROM notes WHERE number = ?", number)
+            sql = "SELECT id FROM observations WHERE session = ? AND kind IN ('prompt', 'reply') AND NOT hidden"
+            messages = column(db, sql, session) if session else []
+            db.execute("INSERT INTO split_notes VALUES (?, ?)", (number, session))
+            db.executemany(
+                "INSERT OR IGNORE INTO passages VALUES (?, ?, ?)",
+                [(number, key, message) for message in (0, *messages) for key in self._texts(number, message)],
+            )
+        return len(numbers)
+
+    def _texts(self, note: int, message: int) -> dict[str, str]:
+        if message:
+            ((kind, text),) = rows(self._db, "SELECT kind, text FROM observations WHERE id = ?", message)
+            found = passages.of_message(kind, text or "")
+        else:
+            found = passages.of_note(decode_note(column(self._db, "SELECT data FROM notes WHERE number = ?", note)[0]))
+        return {digest(text): text for text in found}
+
+    def text_of(self, passage: Passage) -> str:
+        return self._texts(passage.note, passage.message).get(passage.digest, "")
+
+    def waiting(self, model: str, limit: int) -> list[str]:
+        """Passages that have no vector yet: those of lessons first, then of session pages, then of messages."""
+        sql = f"""SELECT p.note, p.message, p.digest FROM passages p JOIN split_notes s USING (note)
+                  WHERE {_LACKS_VECTOR} GROUP BY p.digest
+                  ORDER BY min((s.session != '') + (p.message > 0)), p.note DESC LIMIT ?2"""
+        found = {passage: self.text_of(passage) for passage in (Passage(*r) for r in rows(self._db, sql, model, limit))}
+        return [text for text in found.values() if text]
+
+    def counts(self, model: str) -> tuple[int, int, int]:
+        """The passages with a vector and without one, and the notes whose passages are not listed yet."""
+        sql = f"""SELECT count(*), coalesce(sum({_LACKS_VECTOR}), 0), (SELECT count(*) FROM ({_UNSPLIT}))
+                  FROM (SELECT DISTINCT digest FROM passages) p"""
+        ((total, lacking, unsplit),) = rows(self._db, sql, model)
+        return total - lacking, lacking, unsplit
+
+    def save(self, model: str, vectors: Mapping[str, bytes]) -> None:
+        """By text. A passage whose note went away while it was being embedded is left out."""
+        self._db.executemany(
+            "INSERT OR IGNORE INTO vectors SELECT ?1, ?2, ?3 WHERE EXISTS (SELECT 1 FROM passages WHERE digest = ?2)",
+            [(model, digest(text), vector) for text, vector in vectors.items()],
+        )
+
+    def saved(self, model: str, texts: Iterable[str]) -> dict[str, bytes]:
+        by_digest = {digest(text): text for text in texts}
+        sql = "SELECT digest, vector FROM vectors WHERE model = ? AND digest IN (SELECT value FROM json_each(?))"
+        return {by_digest[key]: vector for key, vector in rows(self._db, sql, model, json.dumps(list(by_digest)))}
+
+    def nearest(
+        self, model: str, query: bytes, notes: list[int], unsaved: Mapping[str, bytes], limit: int
+    ) -> list[tuple[Passage, float]]:
+        """The best passage of each of `notes` with its cosine similarity, best first."""
+        db = self._db
+        self._load_extension()
+        sql = """SELECT note, message, digest, max(1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2))) AS best
+                 FROM (SELECT p.*, coalesce(v.vector, unhex(?4 ->> ('$."' || p.digest || '"'))) AS vector
+                       FROM passages p LEFT JOIN vectors v ON v.digest = p.digest AND v.model = ?1
+                       WHERE p.note IN (SELECT value FROM json_each(?3)))
+                 WHERE vector IS NOT NULL GROUP BY note ORDER BY best DESC, digest LIMIT ?5"""
+        extra = json.dumps({digest(text): vector.hex() for text, vector in unsaved.items()})
+        return [(Passage(*row), best) for *row, best in rows(db, sql, model, query, json.dumps(notes), extra, limit)]
+
+    def _load_extension(self) -> None:
+        import sqlite_vec  # type: ignore[import-untyped]
+
+        if not rows(self._db, "SELECT 1 FROM pragma_function_list WHERE name = 'vec_int8'"):
+            self._db.enable_load_extension(True)
+            try:
+                self._db.load_extension(sqlite_vec.loadable_path())
+            finally:
+                self._db.enable_load_extension(False)
+
+
+@contextmanager
+def locked_vectors(home: Home) -> Iterator[Vectors]:
+    """One short transaction under the store's lock, for work that must not hold it throughout."""
+    with closing(Lock(home.root / "lock")) as lock:
+        lock.acquire()
+        db = open_if_current(home)
+        if db is None:
+            raise UserError(f"{home.database} is gone")
+        with closing(db), transaction(db):
+            yield Vectors(db)
