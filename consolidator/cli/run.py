@@ -13,6 +13,7 @@ import click
 from consolidator import pipeline
 from consolidator.cli.context import json_option, opened
 from consolidator.cli.output import note_label, print_json, say, warn
+from consolidator.semantic.backlog import embed_backlog
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.workers import available_cores
@@ -24,8 +25,9 @@ _ACTIONS = ("created", "updated", "removed")
 @click.command("run")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--dry-run", is_flag=True, help="Say what would be written, and change nothing.")
+@click.option("--no-download", is_flag=True, help="Do not fetch the model for search by meaning if it is missing.")
 @json_option
-def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
+def run_command(paths: tuple[Path, ...], dry_run: bool, no_download: bool, as_json: bool) -> None:
     """Consolidate new sessions into the memory.
 
     Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
@@ -39,6 +41,8 @@ def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
         else:
             print_summary(report, store)
             _print_problems(report)
+    if not dry_run:
+        embed_backlog(store.home, store.config, warn, may_download=not no_download)
     for error in report.intake.errors:
         say(f"Error: {error}", err=True)
     sys.exit(1 if report.intake.errors else 0)

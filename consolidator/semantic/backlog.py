@@ -1,78 +1,58 @@
-"""Downloads the model and embeds what is new. Call these with the store closed: they take its lock only briefly."""
+"""Embeds the passages that have no vector yet. The store's lock is taken only to read a batch and to save it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 
 from consolidator.config import Config, Home
-from consolidator.semantic.download import download
-from consolidator.semantic.files import NotDownloadedError, UnavailableError, locate, own_folder
-from consolidator.semantic.loading import carrying_on, load, model_of, require_extra
+from consolidator.semantic.download import fetch_if_missing
+from consolidator.semantic.loading import carrying_on, load, model_files, model_of, require_extra
 from consolidator.store.lock import Lock
 from consolidator.store.vectors import locked_vectors
 
 _NOTES_AT_ONCE = 100
 _PASSAGES_AT_ONCE = 256
-
-Tell = Callable[[str], None]
-
-
-def embed_backlog(home: Home, config: Config, tell: Tell) -> int:
-    """Returns how many passages were embedded. Each batch is saved, so a run that is cut short loses little."""
-    done = 0
-    if config.semantic_enabled:
-        with _working(home, tell) as is_alone:
-            if is_alone:
-                _fetch_if_missing(home, model_of(config), tell, UnavailableError)
-                for count in _batches(home, config, tell):
-                    done += count
-    return done
+_PASSAGES_IN_PASSING = 96
 
 
-def fetch_once(home: Home, config: Config, tell: Tell) -> None:
-    """For a search that comes before any run. After a failure only `run` tries again, so searches stay quick."""
-    if config.semantic_enabled and home.root.is_dir():
-        with _working(home, lambda notice: None) as is_alone:  # the search itself reports what is wrong
-            if is_alone:
-                _fetch_if_missing(home, model_of(config), tell, NotDownloadedError)
-
-
-@contextmanager
-def _working(home: Home, tell: Tell) -> Iterator[bool]:
-    """Says whether no other process is at this work. One that is will also embed what this one has added."""
+def embed_backlog(home: Home, config: Config, tell: Callable[[str], None], may_download: bool) -> None:
+    """Call it with the store closed. Each batch is saved, so a run that is cut short loses little."""
+    if not config.semantic_enabled:
+        return
     notices: list[str] = []
-    with closing(Lock(home.root / "embedding.lock")) as lock, carrying_on(notices):
-        yield lock.try_acquire()
+    with carrying_on(notices), closing(Lock(home.root / "embedding.lock")) as lock:
+        if not lock.try_acquire():
+            return  # the run that is at it goes on until nothing is left
+        require_extra()
+        if may_download:
+            fetch_if_missing(home, model_of(config), tell)
+        if _embed_batch(home, config, _PASSAGES_AT_ONCE, wait=True):
+            tell("Embedding the rest for search by meaning. Other commands work meanwhile, and a later run resumes it.")
+            while _embed_batch(home, config, _PASSAGES_AT_ONCE, wait=True):
+                pass
     for notice in notices:
         tell(notice)
 
 
-def _fetch_if_missing(home: Home, model: str, tell: Tell, missing: type[UnavailableError]) -> None:
-    require_extra()
-    if own_folder(home, model) is None:
-        try:
-            locate(home, model)
-        except missing:
-            tell(f"Fetching {model} for search by meaning.")
-            download(home, model)
+def embed_in_passing(home: Home, config: Config, notices: list[str]) -> None:
+    """One small batch, unless the store is busy, so that a note just written is found without a run."""
+    if _embed_batch(home, config, _PASSAGES_IN_PASSING, wait=False):
+        notices.append("Some notes are not yet found by meaning. `consolidator run` embeds them.")
 
 
-def _batches(home: Home, config: Config, tell: Tell) -> Iterator[int]:
-    identity = locate(home, model_of(config)).identity
-    while True:
-        with locked_vectors(home) as vectors:
-            if vectors.split(_NOTES_AT_ONCE) < _NOTES_AT_ONCE:
-                _, waiting, _ = vectors.counts(identity)
-                break
-    if waiting > _PASSAGES_AT_ONCE:
-        tell(f"Embedding {waiting:,} passages. Other commands work meanwhile, and the next run resumes if this stops.")
-    embedded: dict[str, bytes] = {}
-    while True:
-        with locked_vectors(home) as vectors:
-            vectors.save(identity, embedded)
-            vectors.split()
-            texts = vectors.waiting(identity, _PASSAGES_AT_ONCE)
-        yield len(embedded)
-        if not texts:
-            return
-        encoder = load(home, config)  # only now, as most runs have nothing to embed
-        identity, embedded = encoder.identity, encoder.passages(texts)
+def _embed_batch(home: Home, config: Config, size: int, wait: bool) -> bool:
+    """Whether more is left."""
+    identity = model_files(home, config).identity
+    with locked_vectors(home, wait) as vectors:
+        if vectors is None:
+            return False
+        is_split = vectors.split(_NOTES_AT_ONCE) < _NOTES_AT_ONCE
+        texts = vectors.waiting(identity, size)
+    if not texts:
+        return not is_split
+    encoder = load(home, config)  # only now, as most runs have nothing to embed
+    embedded = encoder.passages(texts)
+    with locked_vectors(home, wait) as vectors:
+        if vectors is None:
+            return False
+        vectors.save(encoder.identity, embedded)
+        return vectors.is_behind(identity)

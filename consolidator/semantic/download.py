@@ -3,36 +3,42 @@
 import json
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 
 from consolidator.capture.secrets import redact
 from consolidator.config import Home
-from consolidator.semantic.files import SETTINGS_FILES, UnavailableError, describe, download_record, usable_weights
+from consolidator.semantic.files import (
+    SETTINGS_FILES,
+    UnavailableError,
+    download_record,
+    locate,
+    own_folder,
+    usable_weights,
+)
+from consolidator.text.files import read_text
 from consolidator.text.prose import shorten
 
 
-def download(home: Home, model: str) -> None:
-    """Records where the model is, or why it is not."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+def fetch_if_missing(home: Home, model: str, tell: Callable[[str], None]) -> None:
+    """Records where the model is, as a scheduler may not know the hub's cache; or why it is not there."""
+    if own_folder(home, model):
+        return
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read on import
     try:
-        record = {"folder": str(_cached(model) or _fetch(model))}
-    except Exception as error:  # the hub raises its own errors, its HTTP client's and the system's
-        record = {"error": shorten(redact(str(error)), 200).rstrip(".") or type(error).__name__}
-    path = download_record(home, model)
-    path.parent.mkdir(exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(record), "utf-8")
-    os.replace(partial, path)
-
-
-def _cached(model: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    tokenizer = try_to_load_from_cache(model, "tokenizer.json")
-    with suppress(UnavailableError):
-        return describe(Path(tokenizer).parent).folder if isinstance(tokenizer, str) else None
-    return None
+        record = {"folder": str(locate(home, model).folder)}
+    except UnavailableError:
+        tell(f"Downloading {model} for search by meaning.")
+        try:
+            record = {"folder": str(_fetch(model))}
+        except Exception as error:  # the hub raises its own errors, its HTTP client's and the system's
+            record = {"error": shorten(redact(str(error)), 200).rstrip(".") or type(error).__name__}
+    path, text = download_record(home, model), json.dumps(record)
+    if read_text(path) != text:
+        path.parent.mkdir(exist_ok=True)
+        partial = path.with_suffix(".partial")
+        partial.write_text(text, "utf-8")
+        os.replace(partial, path)
 
 
 def _fetch(model: str) -> Path:

@@ -1,6 +1,7 @@
 """Texts to vectors."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from consolidator.semantic.tokens import Tokens
 
 _BATCH_TOKENS = 768
 _LONGEST_TEXT = 2000
+_UNRELATED = ("Rename the variable.", "The soup needs more salt.", "Our train leaves at noon.", "Whales are mammals.")
 
 
 class Encoder:
@@ -25,6 +27,16 @@ class Encoder:
 
     def passages(self, texts: Sequence[str]) -> dict[str, bytes]:
         return dict(zip(texts, self._encode([self._files.passage_prefix + text for text in texts]), strict=True))
+
+    @cached_property
+    def chance(self) -> float:
+        """The cosine of texts that have nothing in common: near 0 for some models, and 0.7 for others."""
+        vectors = list(self.passages(_UNRELATED).values())
+        return max(0.0, float(similarities(vectors, vectors)[np.triu_indices(len(vectors), 1)].mean()))
+
+    def closeness(self, cosine: float) -> float:
+        """0 for unrelated texts and 1 for equal ones, so that one threshold serves every model."""
+        return round((cosine - self.chance) / (1 - self.chance), 3)
 
     def _encode(self, texts: list[str]) -> list[bytes]:
         tokens = self._tokens.ids([text[:_LONGEST_TEXT] for text in texts]) if texts else []

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -77,11 +78,22 @@ def locate(home: Home, model: str) -> ModelFiles:
             raise UnavailableError(f"the model {model!r} is neither a folder nor a hub name such as owner/name")
         return describe(folder)
     record = settings_in(download_record(home, model))
+    if "folder" in record and Path(record["folder"]).is_dir():
+        return describe(Path(record["folder"]))
+    if cached := _in_hub_cache(model):
+        return cached
     if "error" in record:
         raise UnavailableError(f"{model} could not be downloaded: {record['error']}. `consolidator run` tries again")
-    if "folder" not in record or not Path(record["folder"]).is_dir():
-        raise NotDownloadedError(f"{model} is not downloaded yet. `consolidator run` fetches it")
-    return describe(Path(record["folder"]))
+    raise NotDownloadedError(f"{model} is not downloaded yet. `consolidator run` fetches it")
+
+
+def _in_hub_cache(model: str) -> ModelFiles | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer = try_to_load_from_cache(model, "tokenizer.json")
+    with suppress(UnavailableError):
+        return describe(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
+    return None
 
 
 def describe(folder: Path) -> ModelFiles:

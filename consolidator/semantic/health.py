@@ -20,7 +20,7 @@ def health(home: Home, config: Config) -> tuple[Literal["ok", "note", "problem"]
         encoder = load(home, config)
         with closing(open_if_current(home) or scratch(home, filled=False)) as db:
             vectors = Vectors(db)
-            vectors.nearest(encoder.identity, encoder.query("test"), [], {}, 1)
+            vectors.nearest(encoder.identity, encoder.query("test"), [], 1)
             embedded, waiting, new_notes = vectors.counts(encoder.identity)
     except NotDownloadedError as error:
         return "note", str(error)

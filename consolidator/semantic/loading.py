@@ -26,10 +26,14 @@ def require_extra() -> None:
         raise UnavailableError(f"the `semantic` extra is not installed ({', '.join(missing)} not found)")
 
 
+def model_files(home: Home, config: Config) -> ModelFiles:
+    require_extra()
+    return locate(home, model_of(config))
+
+
 def load(home: Home, config: Config) -> "Encoder":
     """Never downloads. Call it, and use what it returns, inside `carrying_on`."""
-    require_extra()
-    return _encoder(locate(home, model_of(config)))
+    return _encoder(model_files(home, config))
 
 
 @lru_cache(maxsize=1)

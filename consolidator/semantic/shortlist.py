@@ -1,65 +1,67 @@
 """Pairs that are worth a closer look. Opposite rules are near in meaning too, so nothing may be decided on these."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from consolidator.capture.secrets import redact
-from consolidator.model import Note
+from consolidator.config import Config, Home
+from consolidator.model import USER_SCOPE, Note
 from consolidator.semantic.loading import carrying_on, load
-from consolidator.store.passages import cleaned
+from consolidator.semantic.nearest import catch_up
+from consolidator.store.passages import cleaned, of_headline
 from consolidator.store.store import Store
 from consolidator.text.unicode import printable
 
-if TYPE_CHECKING:
-    from consolidator.semantic.bert import Floats
-
-NEAR = 0.6
+_NEAR = 0.6
+_ROWS_AT_ONCE = 1000
 
 
-def near_entries(store: Store, threshold: float = NEAR) -> list[tuple[Note, Note, float]]:
-    """Pairs of active or proposed entries, of any scopes, whose reminders are near in meaning; nearest first.
+def near_entries(store: Store) -> list[tuple[Note, Note, float]]:
+    """Pairs of active or proposed entries that one project would see together and that say much the same.
 
-    Empty if search by meaning is off or broken. It downloads and writes nothing.
+    Nearest first, and none if search by meaning is off or broken. A store that is open for writing keeps its lock,
+    so nothing is embedded for it, and entries without a vector are left out.
     """
-    if not store.config.semantic_enabled:
+    if not store.config.semantic_enabled or not catch_up(store):
         return []
-    entries = [entry for entry in store.entries() if entry.state != "retired" and entry.reminder]
-    reminders = [entry.reminder for entry in entries]
-    table = _similarities(store, reminders, reminders) if len(entries) > 1 else None
-    if table is None:
-        return []
-    near = zip(*(table >= threshold).nonzero(), strict=True)
-    pairs = [(entries[a], entries[b], round(float(table[a, b]), 3)) for a, b in near if a < b]
-    return sorted(pairs, key=lambda pair: -pair[2])
+    with carrying_on(store.notices):
+        from consolidator.semantic.encoder import similarities
+
+        encoder = load(store.home, store.config)
+        live = [(entry, of_headline(entry.headline)) for entry in store.entries() if entry.state != "retired"]
+        saved = store.index.vectors.saved(encoder.identity, (text for _, text in live))
+        entries, vectors = [e for e, text in live if text in saved], [saved[text] for _, text in live if text in saved]
+        home_of = {scope: store.scopes_of(scope)[0] for scope in {entry.scope for entry in entries}}
+        least = encoder.chance + _NEAR * (1 - encoder.chance)
+        pairs = []
+        for start in range(0, len(entries), _ROWS_AT_ONCE):
+            table = similarities(vectors[start : start + _ROWS_AT_ONCE], vectors)
+            for row, column in zip(*(table >= least).nonzero(), strict=True):
+                first, second = entries[start + row], entries[column]
+                if start + row < column and len({home_of[first.scope], home_of[second.scope]} - {USER_SCOPE}) < 2:
+                    pairs.append((first, second, encoder.closeness(float(table[row, column]))))
+        return sorted(pairs, key=lambda pair: -pair[2])
+    return []
 
 
 def nearest_statements(
-    store: Store, reminders: Sequence[str], statements: Sequence[str], limit: int = 3
+    home: Home, config: Config, reminders: Sequence[str], statements: Sequence[str], notices: list[str], limit: int = 3
 ) -> dict[str, list[tuple[str, float]]]:
-    """For each reminder, the `limit` nearest statements with their similarity; nearest first, however far that is.
+    """For each reminder, the `limit` nearest statements with their closeness; nearest first, however far that is.
 
-    Empty if search by meaning is off or broken. It downloads and writes nothing, so the statements are embedded
+    Empty if search by meaning is off or broken. It needs no store, so call it without the lock. Everything is embedded
     at each call: pass all the reminders at once.
     """
-    distinct = list(dict.fromkeys(statements))
-    table = _similarities(store, reminders, distinct) if store.config.semantic_enabled else None
-    if table is None:
+    if not config.semantic_enabled or not reminders or not statements:
         return {}
-    return {
-        reminder: [(distinct[index], round(float(row[index]), 3)) for index in (-row).argsort(kind="stable")[:limit]]
-        for reminder, row in zip(reminders, table, strict=True)
-    }
-
-
-def _similarities(store: Store, rows: Sequence[str], columns: Sequence[str]) -> "Floats | None":
-    if not rows or not columns:
-        return None
-    with carrying_on(store.notices):
-        encoder = load(store.home, store.config)
+    with carrying_on(notices):
+        encoder = load(home, config)
         from consolidator.semantic.encoder import similarities
 
-        passages = {text: cleaned(redact(printable(text))) for text in (*rows, *columns)}
-        vectors = store.index.vectors.saved(encoder.identity, passages.values())
-        vectors |= encoder.passages(sorted(set(passages.values()) - vectors.keys()))
-        return similarities([vectors[passages[text]] for text in rows], [vectors[passages[text]] for text in columns])
-    return None
+        distinct = list(dict.fromkeys(statements))
+        passages = {text: cleaned(printable(text)) for text in (*reminders, *distinct)}
+        vectors = encoder.passages(sorted(set(passages.values())))
+        table = similarities(*([vectors[passages[text]] for text in texts] for texts in (reminders, distinct)))
+        return {
+            reminder: [(distinct[i], encoder.closeness(float(row[i]))) for i in (-row).argsort(kind="stable")[:limit]]
+            for reminder, row in zip(reminders, table, strict=True)
+        }
+    return {}

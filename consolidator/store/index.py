@@ -166,7 +166,8 @@ class Index:
                 found.append((path, "is in the index, but the file is gone"))
             elif note and self._stored(numbers[key]) != self._rows_for(note):
                 found.append((path, "differs from its index rows"))
-        strays = """SELECT rowid FROM note_text UNION SELECT note FROM note_entities EXCEPT SELECT number FROM notes"""
+        strays = """SELECT rowid FROM note_text UNION SELECT note FROM note_entities UNION SELECT note FROM split_notes
+                    EXCEPT SELECT number FROM notes"""
         return found + [(self._folders.memory, "has index rows that belong to no note")] * bool(rows(db, strays))
 
     def _stored(self, number: int) -> tuple[Any, ...]:
@@ -177,9 +178,7 @@ class Index:
         return row, searchable, entities, sorted(rows(db, "SELECT token, data FROM cues WHERE note = ?", number))
 
     def _notes(self, condition: str, *values: Any) -> list[Note]:
-        notes = [
-            decode_note(data) for data in column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
-        ]
+        notes = [decode_note(data) for data in column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)]
         for note in notes:
             note.path = self._folders.memory / note.path
         return notes

@@ -32,8 +32,12 @@ def of_note(note: Note) -> list[str]:
     else:
         heads = [note.headline, note.description]
     body = _passages([_LABEL.sub("", LINK_TARGET.sub("", line)) for line in lines], _SHORTEST_ON_A_PAGE)
-    found = [*(cleaned(head)[: _LENGTH * 2] for head in heads), *islice(body, _MOST_ON_A_PAGE)]
+    found = [*map(of_headline, heads), *islice(body, _MOST_ON_A_PAGE)]
     return [passage for passage in dict.fromkeys(found) if passage]
+
+
+def of_headline(text: str) -> str:
+    return cleaned(text)[: _LENGTH * 2]
 
 
 def of_message(kind: str, text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """An open home: its database, its memory folders, and the one way to change them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -67,6 +67,7 @@ class Store:
         self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
         self._batch: Batch | None = None
         self._unlanded: dict[Path, bytes | None] = {}
+        self.unlock: Callable[[], object] | None = None
         self._load_adopted()
 
     @property
@@ -159,6 +160,13 @@ class Store:
         if self._landing:
             self._landing.commit_history()
 
+    def let_go(self) -> None:
+        """Before slow work, a store that was opened to `read` gives up the lock, and goes on as if it never got it."""
+        if self.unlock:
+            self.unlock()
+            self.unlock = self._landing = None
+            self.db.execute("BEGIN")  # its one view of the store is taken at the next query
+
     def back_up_daily(self) -> None:
         if self._landing and database.backup_is_due(self.home, self.now):
             database.back_up(self.db, self.home)
@@ -231,7 +239,8 @@ def open_store(
             yield _stand_in(home, config, now, stack, copy=True)
             return
         home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = stack.enter_context(closing(Lock(home.root / "lock")))
+        locking = stack.enter_context(ExitStack())
+        lock = locking.enter_context(closing(Lock(home.root / "lock")))
         if mode in ("read", "refresh") and not lock.try_acquire():
             store = _unlocked(home, config, now, stack)
             if store or mode == "refresh":
@@ -245,6 +254,7 @@ def open_store(
             home.root.chmod(0o700)
         store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
         store.notices += notices
+        store.unlock = locking.close if mode == "read" else None
         if is_fresh:  # a backup's last landing is not the last one
             store.journal.clear()
         if mode == "write":

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 from consolidator.config import Home
-from consolidator.errors import UserError
-from consolidator.store import passages
 from consolidator.store.database import Connection, column, open_if_current, rows, transaction
 from consolidator.store.lock import Lock
 from consolidator.store.note_rows import decode_note
@@ -62,6 +61,8 @@ class Vectors:
         return len(numbers)
 
     def _texts(self, note: int, message: int) -> dict[str, str]:
+        from consolidator.store import passages  # a store without vectors need not compile its patterns
+
         if message:
             ((kind, text),) = rows(self._db, "SELECT kind, text FROM observations WHERE id = ?", message)
             found = passages.of_message(kind, text or "")
@@ -77,8 +78,17 @@ class Vectors:
         sql = f"""SELECT p.note, p.message, p.digest FROM passages p JOIN split_notes s USING (note)
                   WHERE {_LACKS_VECTOR} GROUP BY p.digest
                   ORDER BY min((s.session != '') + (p.message > 0)), p.note DESC LIMIT ?2"""
-        found = {passage: self.text_of(passage) for passage in (Passage(*r) for r in rows(self._db, sql, model, limit))}
-        return [text for text in found.values() if text]
+        found = []
+        texts = cache(self._texts)
+        for note, message, key in rows(self._db, sql, model, limit):
+            if text := texts(note, message).get(key):
+                found.append(text)
+            else:  # another release cut this note differently, and the passage would wait for ever
+                self.drop_note(note)
+        return found
+
+    def is_behind(self, model: str) -> bool:
+        return any(self.counts(model)[1:])
 
     def counts(self, model: str) -> tuple[int, int, int]:
         """The passages with a vector and without one, and the notes whose passages are not listed yet."""
@@ -99,19 +109,14 @@ class Vectors:
         sql = "SELECT digest, vector FROM vectors WHERE model = ? AND digest IN (SELECT value FROM json_each(?))"
         return {by_digest[key]: vector for key, vector in rows(self._db, sql, model, json.dumps(list(by_digest)))}
 
-    def nearest(
-        self, model: str, query: bytes, notes: list[int], unsaved: Mapping[str, bytes], limit: int
-    ) -> list[tuple[Passage, float]]:
+    def nearest(self, model: str, query: bytes, notes: list[int], limit: int) -> list[tuple[Passage, float]]:
         """The best passage of each of `notes` with its cosine similarity, best first."""
-        db = self._db
         self._load_extension()
         sql = """SELECT note, message, digest, max(1 - vec_distance_cosine(vec_int8(vector), vec_int8(?2))) AS best
-                 FROM (SELECT p.*, coalesce(v.vector, unhex(?4 ->> ('$."' || p.digest || '"'))) AS vector
-                       FROM passages p LEFT JOIN vectors v ON v.digest = p.digest AND v.model = ?1
-                       WHERE p.note IN (SELECT value FROM json_each(?3)))
-                 WHERE vector IS NOT NULL GROUP BY note ORDER BY best DESC, digest LIMIT ?5"""
-        extra = json.dumps({digest(text): vector.hex() for text, vector in unsaved.items()})
-        return [(Passage(*row), best) for *row, best in rows(db, sql, model, query, json.dumps(notes), extra, limit)]
+                 FROM passages JOIN vectors USING (digest)
+                 WHERE model = ?1 AND note IN (SELECT value FROM json_each(?3))
+                 GROUP BY note ORDER BY best DESC, digest LIMIT ?4"""
+        return [(Passage(*row), best) for *row, best in rows(self._db, sql, model, query, json.dumps(notes), limit)]
 
     def _load_extension(self) -> None:
         import sqlite_vec  # type: ignore[import-untyped]
@@ -125,12 +130,18 @@ class Vectors:
 
 
 @contextmanager
-def locked_vectors(home: Home) -> Iterator[Vectors]:
-    """One short transaction under the store's lock, for work that must not hold it throughout."""
-    with closing(Lock(home.root / "lock")) as lock:
-        lock.acquire()
-        db = open_if_current(home)
+def locked_vectors(home: Home, wait: bool) -> Iterator[Vectors | None]:
+    """One short transaction under the store's lock. None if there is no store, or it is busy and not waited for."""
+    with ExitStack() as stack:
+        db = None
+        if home.database.exists():
+            lock = stack.enter_context(closing(Lock(home.root / "lock")))
+            if wait:
+                lock.acquire()
+            db = open_if_current(home) if wait or lock.try_acquire() else None
         if db is None:
-            raise UserError(f"{home.database} is gone")
+            yield None
+            return
         with closing(db), transaction(db):
+            db.execute("PRAGMA secure_delete = ON").fetchall()
             yield Vectors(db)
