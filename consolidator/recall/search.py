@@ -19,11 +19,9 @@ _KIND_WEIGHTS = {"session": 1.0, "topic": 0.9, "overview": 0.5}
 _LESSON_WEIGHT = 1.6
 _STATE_WEIGHTS = {"proposed": 0.7, "retired": 0.7}
 _STALE_WEIGHT = 0.5
-_LEAST_CLOSENESS = 0.25
-_MEANING_WEIGHT = 4.0
-_ABSENT = 1.0
-_POWER = 2
-_KINDS_ON_MEANING = 1.0
+_LEAST_CLOSENESS = 0.3
+# A good paraphrase gets about 1 by this, and a note with all of a query's words gets 1 to 3 by those.
+_MEANING_WEIGHT = 3.0
 
 
 @dataclass
@@ -139,7 +137,7 @@ def _add_coverage(found: dict[int, Explanation], finder: Finder, terms: list[Ter
     for term in terms:
         holders = finder.holding(term.match)
         if holders or count_absent:
-            weight = term.weight * math.log(1 + total / max(len(holders), 1)) * (1 if holders else _ABSENT)
+            weight = term.weight * math.log(1 + total / max(len(holders), 1))
             whole += weight
             for number in holders & found.keys():
                 found[number].coverage += weight
@@ -154,7 +152,7 @@ def _add_meaning(found: dict[int, Explanation], near: list[tuple[Passage, float]
         if closeness > _LEAST_CLOSENESS:
             why = found.setdefault(passage.note, Explanation())
             why.ranks["meaning"], why.similarity = rank, closeness
-            why.meaning = _MEANING_WEIGHT * (closeness - _LEAST_CLOSENESS) ** _POWER
+            why.meaning = _MEANING_WEIGHT * (closeness - _LEAST_CLOSENESS)
             passages[passage.note] = passage
     return passages
 

@@ -24,5 +24,5 @@ def nearest_notes(store: Store, query: str, notes: list[int]) -> list[tuple[Pass
     with carrying_on(store.notices):
         encoder = load(store.home, store.config)
         found = store.index.vectors.nearest(encoder.identity, encoder.query(printable(query[:4000])), notes, _DEPTH)
-        return [(passage, encoder.closeness(cosine)) for passage, cosine in found]
+        return [(passage, encoder.closeness_to_query(cosine)) for passage, cosine in found]
     return []

@@ -23,7 +23,7 @@ def near_entries(store: Store) -> list[tuple[Note, Note, float]]:
     if not store.config.semantic_enabled or not catch_up(store):
         return []
     with carrying_on(store.notices):
-        from consolidator.semantic.encoder import similarities
+        from consolidator.semantic.encoder import cosines
 
         encoder = load(store.home, store.config)
         live = [(entry, of_headline(entry.headline)) for entry in store.entries() if entry.state != "retired"]
@@ -33,7 +33,7 @@ def near_entries(store: Store) -> list[tuple[Note, Note, float]]:
         least = encoder.chance + _NEAR * (1 - encoder.chance)
         pairs = []
         for start in range(0, len(entries), _ROWS_AT_ONCE):
-            table = similarities(vectors[start : start + _ROWS_AT_ONCE], vectors)
+            table = cosines(vectors[start : start + _ROWS_AT_ONCE], vectors)
             for row, column in zip(*(table >= least).nonzero(), strict=True):
                 first, second = entries[start + row], entries[column]
                 if start + row < column and len({home_of[first.scope], home_of[second.scope]} - {USER_SCOPE}) < 2:
@@ -54,12 +54,12 @@ def nearest_statements(
         return {}
     with carrying_on(notices):
         encoder = load(home, config)
-        from consolidator.semantic.encoder import similarities
+        from consolidator.semantic.encoder import cosines
 
         distinct = list(dict.fromkeys(statements))
         passages = {text: cleaned(printable(text)) for text in (*reminders, *distinct)}
         vectors = encoder.passages(sorted(set(passages.values())))
-        table = similarities(*([vectors[passages[text]] for text in texts] for texts in (reminders, distinct)))
+        table = cosines(*([vectors[passages[text]] for text in texts] for texts in (reminders, distinct)))
         return {
             reminder: [(distinct[i], encoder.closeness(float(row[i]))) for i in (-row).argsort(kind="stable")[:limit]]
             for reminder, row in zip(reminders, table, strict=True)

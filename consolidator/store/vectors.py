@@ -39,11 +39,11 @@ class Vectors:
 
     def follow(self, notes_changed: bool) -> None:
         """Deletes the vectors that no note needs any more, whether or not search by meaning is switched on."""
-        if rows(self._db, "SELECT 1 FROM vectors LIMIT 1") and (self.split() or notes_changed):
-            self._db.execute(
-                """DELETE FROM vectors WHERE rowid IN
-                   (SELECT rowid FROM vectors v WHERE NOT EXISTS (SELECT 1 FROM passages WHERE digest = v.digest))"""
-            )
+        if rows(self._db, "SELECT 1 FROM vectors LIMIT 1") and not self.split() and notes_changed:
+            self._sweep()
+
+    def _sweep(self) -> None:
+        self._db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)")
 
     def split(self, limit: int = -1) -> int:
         """Lists the passages of the notes that are new or changed, and returns how many notes those were."""
@@ -58,6 +58,8 @@ class Vectors:
                 "INSERT OR IGNORE INTO passages VALUES (?, ?, ?)",
                 [(number, key, message) for message in (0, *messages) for key in self._texts(number, message)],
             )
+        if numbers and not rows(db, f"{_UNSPLIT} LIMIT 1"):
+            self._sweep()
         return len(numbers)
 
     def _texts(self, note: int, message: int) -> dict[str, str]:
