@@ -95,9 +95,9 @@ def _in_project(file: str, cwd: str) -> str:
     """A path that starts at the root or at a dot is a place on disk; notes name files from their checkout's root."""
     if os.path.isabs(file) or file.replace(os.sep, "/").partition("/")[0] in (".", ".."):
         path = os.path.normpath(os.path.join(cwd, file))
-        root = place(cwd).root
-        if not is_within(path, root):
-            root = place(os.path.dirname(path)).root
+        root = place(path).root
+        if not os.path.exists(os.path.join(root, ".git")):
+            root = cwd if is_within(path, cwd) else os.path.dirname(path)
         file = os.path.relpath(path, root)
     if not file.strip("./"):
         raise click.BadParameter("it names the whole project.", param_hint="'--file'")

@@ -45,10 +45,10 @@ def _embed_batch(home: Home, config: Config, size: int, wait: bool) -> bool:
     with locked_vectors(home, wait) as vectors:
         if vectors is None:
             return False
-        is_split = vectors.split(_NOTES_AT_ONCE) < _NOTES_AT_ONCE
+        vectors.split(_NOTES_AT_ONCE)
         texts = vectors.waiting(identity, size)
-    if not texts:
-        return not is_split
+        if not texts:
+            return vectors.is_behind(identity)
     encoder = load(home, config)  # only now, as most runs have nothing to embed
     embedded = encoder.passages(texts)
     with locked_vectors(home, wait) as vectors:

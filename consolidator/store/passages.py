@@ -15,7 +15,11 @@ _SHORTEST_ON_A_PAGE = 16
 _MOST_ON_A_PAGE = 200
 _LINE_MARKS = re.compile(r"^[\s>#*+-]*(?:\d{1,3}[.)] )?")
 _MARKUP = re.compile(r"<!--.*?-->|https?://\S+|\*\*|[`|\[\]]|[-=:─]{3,}")
-_LABEL = re.compile(r"^(?:reminder|keywords|triggers):.*|^\*\*(?:Needs words|Scope):.*|.* said:$|^\*\*[^*]{1,24}:\*\*")
+# What every entry says in the same words.
+_LABEL = re.compile(
+    r"^(?:reminder|keywords|triggers):.*|^\*\*(?:Needs words|Scope):.*|.* said:$"
+    r"|^\*\*[^*]{1,24}:\*\*(?: On [\d-]{10} the user saved this \w+(?: again)?[.:]?)?"
+)
 # What a generated page says in the same words as every other: headings, bylines, links and lists of files.
 _FURNITURE = re.compile(
     r"^(?:#|- (?:Files|Edited after the last commit):|- (?:`|[\d-]{10} )|And \d+ more|[\d-]{10} \d\d:\d\d )"
