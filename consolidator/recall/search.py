@@ -20,8 +20,8 @@ _LESSON_WEIGHT = 1.6
 _STATE_WEIGHTS = {"proposed": 0.7, "retired": 0.7}
 _STALE_WEIGHT = 0.5
 _LEAST_CLOSENESS = 0.3
-# A good paraphrase gets about 1 by this, and a note with all of a query's words gets 1 to 3 by those.
-_MEANING_WEIGHT = 3.0
+# A good paraphrase gets about 0.5 by this, and a note with all of a query's words gets 1 to 3 by those.
+_MEANING_WEIGHT = 2.0
 
 
 @dataclass
