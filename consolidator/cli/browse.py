@@ -5,7 +5,7 @@ from itertools import groupby
 import click
 
 from consolidator.cli.context import json_option, opened, working_directory
-from consolidator.cli.output import note_json, note_label, print_json, say
+from consolidator.cli.output import note_json, note_label, print_json, say, warn
 from consolidator.lifecycle.naming import note_called
 from consolidator.text.files import read_text
 
@@ -18,14 +18,15 @@ def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
     """List the notes of all projects."""
     with opened("read") as store:
         projects, notes = store.projects(), store.index.notes(kind and kind.lower(), state)
+        stale = store.flags.reasons()
         if as_json:
-            print_json([note_json(note, projects) for note in notes])
+            print_json([note_json(note, projects, stale.get(note.path)) for note in notes])
             return
         for scope, group in groupby(notes, lambda note: note.scope):
             say(projects.id_of(scope) or "user scope", bold=True)
             for note in group:
                 say(f"  {note_label(note):<9} {note.date:<10}  {note.headline}  ", nl=False)
-                say(store.folders.key(note.path), dim=True)
+                say(store.folders.key(note.path) + "  (stale)" * (note.path in stale), dim=True)
         if not notes:
             say("No such notes." if kind or state else "No notes yet. `consolidator run` reads your sessions.")
 
@@ -41,7 +42,10 @@ def show_command(path: str, as_json: bool) -> None:
     with opened("read") as store:
         note = note_called(store, path, working_directory())
         text = read_text(note.path) or ""
+        stale = store.flags.reasons().get(note.path)
         if as_json:
-            print_json({**note_json(note, store.projects()), "text": text})
+            print_json({**note_json(note, store.projects(), stale), "text": text})
         else:
             say(text, nl=not text.endswith("\n"))
+            if stale:
+                warn(f"This may no longer be true: {stale}.")

@@ -26,7 +26,7 @@ def warn(text: str) -> None:
     say(text, err=True, fg="yellow")
 
 
-def note_json(note: Note, projects: "Projects") -> dict[str, Any]:
+def note_json(note: Note, projects: "Projects", stale: str | None = None) -> dict[str, Any]:
     return {
         "path": str(note.path),
         "kind": note.kind,
@@ -41,6 +41,7 @@ def note_json(note: Note, projects: "Projects") -> dict[str, Any]:
         "keywords": note.keywords,
         "triggers": note.triggers,
         "needs_words": note.state == "proposed" and not note.reminder,
+        "stale": stale,
         "evidence": [asdict(evidence) for evidence in note.evidence],
         **({"session": note.session} if note.session else {}),
     }

@@ -95,7 +95,7 @@ def _rule(
 def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
     verdict = item.verdict
     return {
-        **note_json(item.entry, projects),
+        **note_json(item.entry, projects, item.flag.reason if item.flag else None),
         "id": item.id,
         "type": item.type,
         "quote": item.quote,
@@ -105,6 +105,7 @@ def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
         "opposes": [entry.path for entry in item.opposes],
         **({"verdict": verdict.match.verdict, "source": verdict.source.path} if verdict and verdict.source else {}),
         **({"offered": asdict(item.offer.wording)} if item.offer and item.offer.wording else {}),
+        **({"twin": item.twin.path} if item.twin else {}),
         **({"advice": item.advice.kind} if item.advice else {}),
         **({"offered": asdict(item.advice.mend)} if item.advice and item.advice.mend else {}),
     }
@@ -131,6 +132,8 @@ def _effect(item: review.Item) -> str:
     if item.flag:
         accepted = "retires it" if item.entry.kind == "feedback" else "keeps it flagged"
         return f"{accepted}; reject says that it still holds"
+    if item.twin:
+        return "drops this one; reject says that they differ"
     if item.advice:
         return "makes that change" if item.advice.mend else "notes the advice" * (item.advice.kind == "enforce")
     return ""

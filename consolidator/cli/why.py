@@ -92,9 +92,8 @@ def backtest_command(path: str, keywords: str, reminder: str, limit: int, as_jso
     say(entry.headline, bold=True)
     for name, trial in zip(("Now", "Tried"), (now, *tried), strict=False):
         by_keyword = ", ".join(f"{keyword} {count}" for keyword, count in trial.by_keyword.items())
-        say(
-            f"{name}: fires on {len(trial.fires):,} of {count_of(trial.prompts, 'prompt')} ({trial.share:.0%}). {by_keyword}"
-        )
+        fires = f"{len(trial.fires):,} of {count_of(trial.prompts, 'prompt')} ({trial.share:.0%})"
+        say(f"{name}: fires on {fires}. {by_keyword}")
     for name, prompts in (changes or {"latest": now.fires}).items():
         say(f"\n{name.capitalize()}: {len(prompts) or 'none'}" if changes else "")
         for prompt in prompts[:limit]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from consolidator.extract.entities import named_in
 from consolidator.extract.lexicon import pattern, technologies
@@ -85,7 +85,12 @@ def subjects_of(decision: Note) -> set[str]:
 
 
 def _canonical(terms: frozenset[str]) -> set[str]:
-    return {stem(technologies().canonical(term).lower()) for term in terms}
+    return {_technology_stems().get(term, term) for term in terms}
+
+
+@cache
+def _technology_stems() -> dict[str, str]:
+    return {stem(spelling): stem(name.lower()) for spelling, name in technologies().spellings.items()}
 
 
 def replaces(later: Note, earlier: Note) -> bool:

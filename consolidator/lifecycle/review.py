@@ -7,13 +7,15 @@ from typing import Literal
 from consolidator.errors import UserError
 from consolidator.extract.corrections import PROPOSED_FROM
 from consolidator.extract.dates import is_real_date
+from consolidator.extract.stance import relation
 from consolidator.gate.batch import Batch
 from consolidator.lifecycle import coverage, offers
 from consolidator.lifecycle.entries import Entries, rule_of
 from consolidator.lifecycle.mining import evidence_of, rule_in, sightings_behind
 from consolidator.lifecycle.naming import note_called
-from consolidator.model import Note
+from consolidator.model import USER_SCOPE, Note
 from consolidator.notes.entry import credit_in
+from consolidator.semantic.shortlist import near_entries
 from consolidator.store.findings import Offer
 from consolidator.store.flags import Flag
 from consolidator.store.sightings import Sighting
@@ -25,11 +27,13 @@ from consolidator.upkeep.staleness import ruling_id
 
 _HALF_LIFE_IN_DAYS = 30
 _SKIP_FACTOR = 0.7
+_BY_NAME = {"proposal": 0, "coverage": 0, "repeat": 0}
+"""What the name of an entry means first, when several items are about it."""
 
 
 @dataclass
 class Item:
-    type: Literal["proposal", "coverage", "repeat", "wording", "outcome", "stale"]
+    type: Literal["proposal", "coverage", "repeat", "wording", "outcome", "stale", "duplicate"]
     entry: Note
     quote: str
     date: str
@@ -42,6 +46,7 @@ class Item:
     offer: Offer | None = None
     advice: Advice | None = None
     flag: Flag | None = None
+    twin: Note | None = None
     key: str = ""
     """Tells apart the items of one type about one entry."""
 
@@ -67,6 +72,7 @@ def queue(store: Store) -> list[Item]:
             )
     items += [_offered(store, *found) for found in offers.open_offers(store)]
     items += [_advised(store, advice) for advice in advice_on(store, outcomes_of(store))] + _stale(store)
+    items += _duplicates(store, entries)
     skips = store.sightings.skips()
     for item in items:
         item.id = digest(item.type, store.folders.key(item.entry.path), item.key or None)[:6]
@@ -143,11 +149,27 @@ def _stale(store: Store) -> list[Item]:
     ]
 
 
+def _duplicates(store: Store, entries: Entries) -> list[Item]:
+    """Of two entries that are near in meaning, the one that could go: a proposal, or else the narrower or newer."""
+    found, ruled_on = {}, {record.id for record in store.records.forgotten()}
+    for first, second, _ in near_entries(store):
+        kept, spare = sorted((first, second), key=lambda e: (e.state, e.scope != USER_SCOPE, e.date, e.path))
+        key = f"twins:{digest(*sorted(map(store.identity_of, (kept, spare))))[:12]}"
+        is_open = key not in ruled_on and spare.path not in found and entries.is_writable(spare)
+        if is_open and relation(rule_of(kept), rule_of(spare)) != "opposite":
+            why = [f"is near in meaning to “{rule_of(kept)}”"]
+            found[spare.path] = Item("duplicate", spare, "", spare.date, why, 1.5, twin=kept, key=key)
+    return list(found.values())
+
+
 def item_called(store: Store, name: str, cwd: str) -> Item:
     items = queue(store)
     if found := next((item for item in items if item.id == name), None):
         return found
     note = note_called(store, name, cwd)
-    if found := next((item for item in items if item.entry.path == note.path), None):
+    about = sorted(
+        (item for item in items if item.entry.path == note.path), key=lambda item: _BY_NAME.get(item.type, 1)
+    )
+    if found := next(iter(about), None):
         return found
     raise UserError(f"{note.path} is {note.state}, and is not waiting for review.")

@@ -2,7 +2,7 @@
 
 from consolidator.errors import UserError
 from consolidator.lifecycle import coverage, offers, rulings
-from consolidator.lifecycle.entries import Entries
+from consolidator.lifecycle.entries import Entries, rule_of
 from consolidator.lifecycle.mining import plan_entries
 from consolidator.lifecycle.review import Item
 from consolidator.lifecycle.rulings import Ruled, insist
@@ -23,6 +23,10 @@ def accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
         raise UserError("No keyword would be left. Give new ones with --keywords; `consolidator backtest` tries them.")
     if advice:
         return _remember_ruling(store, item, advice.ruling_id(store), "noted")
+    if item.twin and entry.state == "proposed":
+        return rulings.forget(store, entry, "rejected")
+    if item.twin:
+        return rulings.retire(store, entry, f"the same as “{rule_of(item.twin)}”")
     if item.flag and entry.kind == "feedback":
         return rulings.retire(store, entry, item.flag.reason)
     if item.flag:
@@ -45,8 +49,8 @@ def reject(store: Store, item: Item) -> Ruled:
     if item.verdict and item.verdict.source:
         key, source = store.folders.key(item.entry.path), str(item.verdict.source.path)
         return _remember_ruling(store, item, coverage.veto_of(item.verdict.match.verdict, key, source), "rejected")
-    if item.advice:
-        return _remember_ruling(store, item, item.advice.ruling_id(store), "rejected")
+    if item.advice or item.twin:
+        return _remember_ruling(store, item, item.advice.ruling_id(store) if item.advice else item.key, "rejected")
     if item.flag:
         store.flags.drop(item.flag)
         return _remember_ruling(store, item, ruling_id(store, item.flag), "rejected")

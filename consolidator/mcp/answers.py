@@ -27,6 +27,7 @@ def found(results: list[Result], projects: Projects) -> str:
         note = result.note
         scope = projects.get(note.scope).name if note.scope else "all projects"
         about = ", ".join(filter(None, [note.kind, note.state * (note.state != "active"), scope, note.date]))
+        about += f"; may no longer be true: {result.stale}" * bool(result.stale)
         # A snippet is cut from its note, and may have lost the tag that made it private.
         snippet = "" if drop_blocks(note.body) != note.body or result.snippet in note.headline else result.snippet
         lines.append(f"{shorten(note.headline, 160)} ({about}) {snippet} [{note.path}]")

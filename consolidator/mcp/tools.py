@@ -20,6 +20,7 @@ from consolidator.model import USER_SCOPE, Note
 from consolidator.recall.brief import brief
 from consolidator.recall.search import search
 from consolidator.recall.unconsolidated import spooled_sessions
+from consolidator.semantic.backlog import embed_backlog
 from consolidator.store.projects import place
 from consolidator.store.store import Mode, Store
 from consolidator.text.files import read_text
@@ -117,7 +118,9 @@ class Tools:
     def memory_consolidate(self) -> str:
         """Bring new sessions into the memory now, so that search finds them. It calls no model."""
         with self._opened("write") as store:
-            return answers.consolidated(pipeline.run(store, []), store.notices)
+            report = pipeline.run(store, [])
+        embed_backlog(store.home, store.config, store.notices.append, may_download=False)
+        return answers.consolidated(report, store.notices)
 
     def memory_install_self_routing(
         self, client: Annotated[str, Field(description="Such as claude-code or codex. Empty: all found.")] = ""

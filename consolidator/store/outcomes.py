@@ -46,7 +46,8 @@ class Outcomes:
     def prompts(self, scopes: list[str] | None, limit: int) -> list[tuple[str, str, str, str]]:
         """Session, scope, time and text of the latest prompts, newest first."""
         within = "" if scopes is None else f"AND s.scope IN ({', '.join('?' * len(scopes))})"
-        sql = f"""SELECT o.session, s.scope, o.time, o.text FROM sessions s CROSS JOIN observations o ON o.session = s.id
+        sql = f"""SELECT o.session, s.scope, o.time, o.text
+                  FROM sessions s CROSS JOIN observations o ON o.session = s.id
                   WHERE o.kind IN ('prompt', 'reply') AND o.kind = 'prompt' AND NOT o.hidden AND o.origin != 'answer'
                   {within} ORDER BY o.time DESC LIMIT ?"""
         return rows(self._db, sql, *(scopes or ()), limit)

@@ -81,6 +81,7 @@ class Store:
         self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
         self._batch: Batch | None = None
         self._unlanded: dict[Path, bytes | None] = {}
+        self.unlock: Callable[[], object] | None = None
         self._load_adopted()
 
     @property
@@ -181,6 +182,13 @@ class Store:
         if self._landing:
             self._landing.commit_history()
 
+    def let_go(self) -> None:
+        """Before slow work, a store that was opened to `read` gives up the lock, and goes on as if it never got it."""
+        if self.unlock:
+            self.unlock()
+            self.unlock = self._landing = None
+            self.db.execute("BEGIN")  # its one view of the store is taken at the next query
+
     def back_up_daily(self) -> None:
         if self._landing and database.backup_is_due(self.home, self.now):
             database.back_up(self.db, self.home)
@@ -267,7 +275,8 @@ def open_store(
             yield _stand_in(home, config, now, stack, copy=True)
             return
         home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = stack.enter_context(closing(Lock(home.root / "lock")))
+        locking = stack.enter_context(ExitStack())
+        lock = locking.enter_context(closing(Lock(home.root / "lock")))
         if mode in ("read", "refresh") and not lock.try_acquire():
             store = _unlocked(home, config, now, stack)
             if store or mode == "refresh":
@@ -282,6 +291,7 @@ def open_store(
         store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
         store.notices += notices
         store.environment = environment
+        store.unlock = locking.close if mode == "read" else None
         if is_fresh:  # a backup's last landing is not the last one
             store.journal.clear()
         if mode == "write":

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from consolidator.model import USER_SCOPE, Note
 from consolidator.notes.entry import Wording
@@ -44,10 +45,10 @@ def reworded(entry: Note, wording: Wording) -> Note:
 def trials(store: Store, replay: Replay, entries: list[Note], limit: int) -> list[Trial]:
     """Each entry meets the latest `limit` prompts that could have brought it up, beside all the other entries."""
     scopes_of = {scope: store.scopes_of(scope) for scope in (project.slug for project in store.records.projects())}
-    found = {}
+    found: dict[Path, tuple[int, list[Replayed]]] = {}
     for scope in {entry.scope for entry in entries}:
         prompts = store.outcomes.prompts(None if scope == USER_SCOPE else store.scopes_of(scope), limit)
-        fires: dict[object, list[Replayed]] = {entry.path: [] for entry in entries if entry.scope == scope}
+        fires: dict[Path, list[Replayed]] = {entry.path: [] for entry in entries if entry.scope == scope}
         by_path = {entry.path: entry for entry in entries}
         for session, its_scope, time, text in prompts:
             prompt = Prompt(text)

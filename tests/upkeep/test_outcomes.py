@@ -58,6 +58,7 @@ def test_a_reminder_that_the_correction_itself_brought_up_came_too_late(product,
 
 def test_a_miss_at_a_forbidden_command_asks_for_a_trigger(product):
     product.write("store/memory/user/feedback_pnpm.md", f"reminder: {RULE}\nkeywords: pnpm\n")
+    product.ok("run")
     say(product, "a", "set the project up")
     call = {"tool_name": "Bash", "tool_input": {"command": "cd web && npm ci"}, "tool_response": "ok"}
     product.context("PostToolUse", session_id="a", **call)
@@ -90,7 +91,10 @@ def test_backtest_tries_keywords_and_changes_nothing(product):
     product.session([prompt("deploy the shop")], session="elsewhere")
     before, result = product.files(), product.json("backtest", entry, "--keywords", "deploy, 配備")
     assert (result["prompts"], result["fires"], result["keywords"]) == (4, 2, {"ferry": 1, "deploy": 1})
-    assert [[item["text"] for item in result[name]] for name in ("gained", "lost")] == [["本番に配備して"], ["Add a ferry"]]
+    assert [[item["text"] for item in result[name]] for name in ("gained", "lost")] == [
+        ["本番に配備して"],
+        ["Add a ferry"],
+    ]
     assert "fires on 2 of 4 prompts (50%)" in product.ok("backtest", entry.name).stdout
     assert product.files() == before
 
@@ -102,12 +106,22 @@ def test_why_agrees_with_the_hook_and_explains_the_rest(product, entry):
     product.ok("retire", product.remember("Deploy with the script.", keywords="deploy"))
     product.remember("Keep fares in yen.", keywords="price, cost, fare, total, tax")
     product.remember("配備の前に dry-run を実行する。", "--user", keywords="配備")
-    texts = ["deploy it with pnpm, the tax page is slow", "本番に配備して", "fix the price", "--help me", "<task-notification>pnpm"]
+    texts = [
+        "deploy it with pnpm, the tax page is slow",
+        "本番に配備して",
+        "fix the price",
+        "--help me",
+        "<task-notification>pnpm",
+    ]
     for number, text in enumerate(texts):
         explained = product.ok("why", "--json", "--", text)
         shown = say(product, f"s{number}", text)[0]
         assert all(item["shown"] == (item["reminder"] in shown) for item in json.loads(explained.stdout))
     reasons = {item["reminder"][:5]: item["reason"] for item in product.json("why", texts[0])}
-    assert (reasons["Use p"], reasons["Deplo"], reasons["Never"]) == ("matches pnpm", "is retired", f"belongs to {other}")
+    assert (reasons["Use p"], reasons["Deplo"], reasons["Never"]) == (
+        "matches pnpm",
+        "is retired",
+        f"belongs to {other}",
+    )
     assert ("only mentions tax" in reasons["Keep "], "no keyword" in reasons["配備の前に"]) == (True, True)
     assert "triggers it" in product.ok("why", "npm ci").stdout

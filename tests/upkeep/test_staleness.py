@@ -69,7 +69,7 @@ def test_a_checkout_that_cannot_be_read_flags_nothing(product, repo, mishap):
 
 def test_a_flagged_note_ranks_lower_leaves_the_brief_and_waits_for_the_user(product, repo):
     old = product.remember("Round totals in src/cart.py.", keywords="round totals", cwd=repo)
-    new = product.remember("Show the tax beside rounded totals.", keywords="tax", cwd=repo)
+    new = product.remember("Show the tax beside round totals.", keywords="tax, totals", cwd=repo)
     edit = tool("Edit", "Updated.", file_path=str(repo / "src/cart.py"), old_string="a", new_string="b")
     product.session([*FIXED_TEST[:3], edit, bash("pytest -q", "3 passed in 0.10s")], cwd=str(repo))
 
@@ -82,6 +82,7 @@ def test_a_flagged_note_ranks_lower_leaves_the_brief_and_waits_for_the_user(prod
     empty_out(product)
     items = {item["kind"]: item["id"] for item in product.json("review")}
     assert (seen(), product.files(), items.keys()) == (([str(new), str(old)], False), before, {"feedback", "fix"})
+    assert product.search("src/cart.py", "--explain", "--kind", "feedback")[0]["explain"]["weights"]["stale"] == 0.5
     assert "src/cart.py" in product.json("show", old)["stale"]
     product.ok("review", "--reject", items["feedback"])
     product.ok("review", "--accept", items["fix"])
