@@ -75,6 +75,10 @@ class Home:
         return self.folder("CODEX_HOME", ".codex")
 
     @property
+    def gemini(self) -> Path:
+        return self.folder("GEMINI_CLI_HOME", ".") / ".gemini"
+
+    @property
     def memory(self) -> Path:
         return self.root / "memory"
 

@@ -14,9 +14,17 @@ def program(name: str, module: str) -> list[str]:
     return [str(script)] if script.exists() else [sys.executable, "-P", "-m", module]
 
 
-def hook_command(client: str, home: Home) -> str:
-    options = [] if _is_default(home) else ["--home", str(home.root)]
-    return shlex.join([*program("consolidator-hook", "consolidator.hooks"), client, *options])
+def hook_command(client: str, home: Home) -> list[str]:
+    return [*program("consolidator-hook", "consolidator.hooks"), client, *_home_option(home)]
+
+
+def mcp_command(home: Home) -> list[str]:
+    return [*program("consolidator", "consolidator"), "mcp", *_home_option(home)]
+
+
+def _home_option(home: Home) -> list[str]:
+    """Not a variable, since Codex strips a server's environment."""
+    return [] if _is_default(home) else ["--home", str(home.root)]
 
 
 def cli_command(home: Home) -> str:

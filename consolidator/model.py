@@ -45,6 +45,8 @@ class Observation:
     """Recognises the event in a fork that restamped it."""
     spooled: bool = False
     """From a hook or another program. The transcript's record of the same event is the better one."""
+    twin: str = ""
+    """Equal for the spool's and the transcript's record of one event, where the call's id or the text is not."""
     replaces: str = ""
     """The key of an earlier, poorer record of the same event."""
 

@@ -14,7 +14,8 @@ _SHORT = 120
 _SLACK = 200
 _MAX_MIDDLE_LINES = 12
 _TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
-_RECALLED = r"(?s)<memory-surface\b[^>]{0,200}>.*?(?:</memory-surface>|\Z)"
+_RECALLED = r"(?s)(?:<memory-surface\b[^>]{0,200}>|&lt;memory-surface&gt;).*?(?:(?:<|&lt;)/memory-surface(?:>|&gt;)|\Z)"
+"""Gemini CLI hands the wrapper to the model escaped."""
 _BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b"+/") else 0 for byte in range(256))
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
@@ -27,7 +28,7 @@ def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] 
     if len(text) <= min(limit, _SHORT) and sift is str:
         return label(text)
     text = drop_blocks(text)
-    if "<memory-surface" in text:
+    if "memory-surface" in text:
         text = re.sub(_RECALLED, "", text)
     # Secrets are found within whole lines, so the first cuts fall at line ends and only the kept lines are searched.
     if keep == "head":
@@ -49,7 +50,11 @@ def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] 
 @lru_cache(maxsize=4096)
 def label(text: str) -> str:
     """A short field, such as an id, a path or a command, made safe to store. These repeat, so they are cached."""
-    return _scrub(re.sub(_RECALLED, "", drop_blocks(text)) if "<" in text or "PRIVATE" in text else text)[:1000]
+    return _scrub(re.sub(_RECALLED, "", drop_blocks(text)) if _may_hold_block(text) else text)[:1000]
+
+
+def _may_hold_block(text: str) -> bool:
+    return "<" in text or "&lt;" in text or "PRIVATE" in text
 
 
 def _scrub(text: str) -> str:

@@ -18,7 +18,8 @@ DEFAULT_IGNORE_PATHS = (
     # Credential files and folders
     ".ssh/", ".aws/", ".gnupg/", ".azure/", ".kube/", ".secrets/", "**/.config/gcloud/", "**/.config/gh/",
     "**/.docker/config.json", "**/.codex/auth.json", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials",
-    "credentials.json", ".credentials.json",
+    "credentials.json", ".credentials.json", "**/.gemini/oauth_creds.json", "**/opencode/auth.json",
+    "**/.pi/agent/auth.json",
     # Memory, which would otherwise be learned again from itself
     "**/memory/**/*.md", "**/.claude/**/memory/", "**/.claude/agent-memory/", "**/.codex/memories/",
     ".consolidator/", "MEMORY.md", "OLD-MEMORY.md",

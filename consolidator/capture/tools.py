@@ -1,5 +1,6 @@
 """What may be stored of a tool call. Works on plain values, so that hooks can use it."""
 
+import posixpath
 import re
 
 from consolidator.capture.clip import clean, label
@@ -12,6 +13,12 @@ from consolidator.text.unicode import printable
 
 SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command", "powershell"}
 PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "relative_path", "target_file")
+
+RECALLED = "[from the memory]"
+_MEMORY_TOOLS = tuple(
+    f"memory_{verb}"
+    for verb in ("search", "read", "remember", "review", "handoff", "consolidate", "install_self_routing")
+)
 
 # What these print is file content, which the repository has and the memory does not need.
 _READERS = (
@@ -62,8 +69,10 @@ def storable_call(
     name: str, arguments: dict[str, object], output: str, ignored: IgnoredPaths, cwd: str, root: str
 ) -> tuple[dict[str, object], str]:
     """The arguments and output without ignored content or secrets, and clipped."""
+    if _is_memory_call(name, arguments):
+        return {}, RECALLED
     workdir = arguments.get("workdir")
-    exposure = Exposure(ignored, workdir if isinstance(workdir, str) and workdir.startswith("/") else cwd, root)
+    exposure = Exposure(ignored, posixpath.join(cwd, workdir) if isinstance(workdir, str) and workdir else cwd, root)
     if name.lower() in SHELL_TOOLS:
         return _storable_command(arguments, output, exposure)
     paths = [
@@ -81,7 +90,14 @@ def storable_call(
         else _storable(field, value)
         for field, value in list(arguments.items())[:_MAX_ITEMS]
     }
-    return stored, _storable_output(output, _OTHER_OUTPUT_LIMIT, exposure)
+    # There is no telling which of its lines come from an ignored file.
+    return stored, "[search results]" if name == "Search" else _storable_output(output, _OTHER_OUTPUT_LIMIT, exposure)
+
+
+def _is_memory_call(name: str, arguments: dict[str, object]) -> bool:
+    """Each client puts its own prefix on an MCP tool's name, and some name it in an argument of one general tool."""
+    called = (arguments.get("ToolName") or arguments.get("toolName") or arguments.get("tool")) if arguments else None
+    return name.endswith(_MEMORY_TOOLS) or ("mcp" in name.lower() and str(called).endswith(_MEMORY_TOOLS))
 
 
 def _names_a_path(field: str) -> bool:

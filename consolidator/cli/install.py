@@ -13,16 +13,25 @@ import click
 from consolidator.capture.secrets import redact
 from consolidator.cli.context import json_option, opened, working_directory
 from consolidator.cli.output import print_json, say
+from consolidator.clients import find_client
 from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.hooks.main import CLIENTS
-from consolidator.install import wiring
-from consolidator.install.clients import clients
+from consolidator.install.choosing import choose, client_names
 from consolidator.install.doctor import examine
+from consolidator.install.edits import FileEdit, apply, plan
 from consolidator.install.nightly import Nightly
+from consolidator.install.routing import project_parts
+from consolidator.install.wiring import parts_of
 from consolidator.lifecycle.agent_writes import grant
 
-clients_argument = click.argument("names", metavar="[CLIENT]...", nargs=-1, type=click.Choice(list(CLIENTS)))
+
+def _client_name(given: str) -> str:
+    if (client := find_client(given)) is None:
+        raise ValueError(f"{given!r} is not one of {client_names()}.")
+    return client.name
+
+
+clients_argument = click.argument("names", metavar="[CLIENT]...", nargs=-1, type=_client_name)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show each change in full, and make none.")
 
 
@@ -32,7 +41,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show each change 
 @dry_run_option
 @json_option
 def install_command(names: tuple[str, ...], nightly: bool, dry_run: bool, as_json: bool) -> None:
-    """Wire the hooks, a routing snippet and a skill into each client that is found, or into those named."""
+    """Wire the hooks, the MCP server, a routing snippet and a skill into each client that is found, or those named."""
     _wire(names, True, nightly, dry_run, as_json)
 
 
@@ -47,17 +56,18 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
 
 def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run: bool, as_json: bool) -> None:
     home = Home.from_environment(os.environ)
-    known = clients(home)
-    chosen = [known[name] for name in names] or [c for c in known.values() if c.is_present(os.environ.get("PATH", ""))]
+    chosen = choose(names, home, os.environ.get("PATH", ""))
     if installing and not chosen and not with_nightly:
-        raise UserError(f"No client was found. Name one: {', '.join(known)}.")
+        raise UserError(f"No client was found. Name one: {client_names()}.")
+    parts = [part for client in chosen for part in parts_of(client, home)]
+    parts += [part for client in chosen if not installing for part in project_parts(client, Path(working_directory()))]
     # Everything is planned first, so that one file that does not parse stops all of it.
-    edits = [edit for client in chosen for edit in wiring.plan(client, home, installing)]
+    edits = plan(parts, installing)
     nightly = Nightly(home, os.environ, sys.platform)
     schedule = nightly.plan(installing) if with_nightly else None
     if not dry_run:
         for edit in edits:
-            wiring.apply(edit)
+            apply(edit)
         if schedule:
             nightly.apply(schedule, installing)
     edits += schedule.edits if schedule else []
@@ -89,7 +99,7 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
         say(line)
 
 
-def _diff(edit: wiring.FileEdit) -> str:
+def _diff(edit: FileEdit) -> str:
     before, after = ((text or "").splitlines() for text in (edit.before, edit.after))
     return redact("\n".join(list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]))
 

@@ -16,9 +16,10 @@ OUTSIDE = "…/"
 
 _WRITE_TOOLS = {"write", "write_file", "create_file"}
 _EDIT_TOOLS = {"edit", "multiedit", "notebookedit", "replace", "edit_file", "str_replace"}
+_CREATED = ("File created", "Successfully created", "Created file")
 _NESTED_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.?worktrees)/[^/]+/")
 _SCRIPT_TARGET = re.compile(r"""(?:Path\(|open\(|\b(?:p|path|fn|file) ?= ?)["']([\w./-]+\.\w+)["']""")
-_SCRATCH = re.compile(r"^(?:/private)?/(?:tmp|var/folders|dev|proc)/|/\.(?:claude|codex)/|/\.git/|[$*?~`]")
+_SCRATCH = re.compile(r"^(?:/private)?/(?:tmp|var/folders|dev|proc)/|/\.(?:claude|codex|gemini)/|/\.git/|[$*?~`]")
 
 
 @dataclass(slots=True)
@@ -89,7 +90,7 @@ def _path_of(tool: ToolCall) -> str:
 
 def _tool_edits(name: str, tool: ToolCall) -> list[Edit]:
     if name in _WRITE_TOOLS:
-        action = "add" if tool.output.startswith("File created") else "update"
+        action = "add" if tool.output.startswith(_CREATED) else "update"
         return [Edit(_path_of(tool), action, added=_text(tool.input, "content"))]
     if name in _EDIT_TOOLS:
         parts = tool.input.get("edits")

@@ -9,7 +9,7 @@ from consolidator.capture.ignore import IgnoredPaths
 from consolidator.capture.patches import split_patch
 from consolidator.capture.project import is_excluded, is_within, locate
 from consolidator.capture.tools import storable_call
-from consolidator.hooks.event import Event
+from consolidator.clients.base import Client, Event
 from consolidator.hooks.place import Place
 from consolidator.text import quickjson
 
@@ -23,68 +23,95 @@ _RUN_AFTER_SECONDS = 10 * 60
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
+def respond(place: Place, client: Client, events: list[Event]) -> "dict[str, Any]":
+    """The answer, in the client's own form, to the events that one payload stands for."""
+    handlers = [Handler(place, client, event) for event in events if event.kind]
+    if not handlers:
+        return {}
+    for handler in handlers:
+        handler.capture()
+    for handler in handlers:
+        handler.recall()
+    last, event = handlers[-1], handlers[-1].event
+    if last.denial:
+        return client.denial_answer(event, last.denial)
+    recalled = [(handler.text, handler.notes) for handler in handlers if handler.text]
+    if client.injects_on is not None:
+        from consolidator.hooks import waiting
+
+        if event.name not in client.injects_on:
+            waiting.put_by(place, event.session + event.agent, recalled)
+            return {}
+        recalled = waiting.collect(place, event.session + event.agent) + recalled
+    if notes := [path for _, paths in recalled for path in paths]:
+        last.spool("shown", notes=notes)
+    return client.context_answer(event, "\n".join(text for text, _ in recalled)) if recalled else {}
+
+
 class Handler:
-    def __init__(self, place: Place, client: str, event: Event, repeats_start_text: bool) -> None:
+    def __init__(self, place: Place, client: Client, event: Event) -> None:
         if not event.session:
             raise ValueError(f"{event.name} came with no session_id")
         self._place = place
         self._client = client
-        self._event = event
-        self._repeats_start_text = repeats_start_text
+        self.event = event
         self._root, self._folder, self._url, _ = locate(event.cwd)
         self._memory_folders = [place.memory, *(record["path"] for record in place.records("adopted"))]
+        self._is_overdue = False
+        self.denial = self.text = ""
+        self.notes: list[str] = []
+        """The paths of the notes that `text` shows."""
+        if str(path := event.arguments.get("file_path")).startswith("~/"):
+            event.arguments["file_path"] = place.user + str(path)[1:]
 
     @cached_property
     def _settings(self) -> "dict[str, Any]":
         return self._place.settings()
 
-    def answer(self) -> dict[str, str]:
-        event, paths = self._event, self._written_paths()
-        in_memory = [path for path in paths if self._is_in_memory(path)]
+    def capture(self) -> None:
+        kind = self.event.kind
+        if kind != "action":
+            self._is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
+            self._capture()
+            if kind == "end" or self._is_overdue:
+                self._start_run()
+
+    def recall(self) -> None:
+        event, paths = self.event, self._written_paths()
+        in_memory = any(map(self._is_in_memory, paths))
         if event.kind == "action":
-            return self._before_action(paths, in_memory)
-        is_overdue = event.kind in ("start", "reply") and self._spool_is_overdue()
-        self._capture()
-        if event.kind == "end" or is_overdue:
-            self._start_run()
+            self._before_action(paths, in_memory)
+            return
         if in_memory:
             from consolidator.hooks.opening import index_now
 
             index_now(self._place)
-        text = ""
-        if event.kind == "start" and not (event.source == "resume" and self._repeats_start_text):
-            text = self._surface().brief(self._folder, self._url, is_overdue)
-        elif event.name == "UserPromptSubmit" and event.text and not event.delegated:
-            text = self._surface().for_prompt(event.text, self._settings["correction_hints"])
+        if event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
+            self.text = self._surface().brief(self._folder, self._url, self._is_overdue)
+        elif event.kind == "prompt" and event.text and event.origin != "rejection":
+            self.text = self._surface().for_prompt(event.text, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":
-            text = self._surface().for_failure(event.text)
-        return {"additionalContext": text} if text else {}
+            self.text = self._surface().for_failure(event.text)
 
-    def _before_action(self, paths: list[str], in_memory: list[str]) -> dict[str, str]:
-        event = self._event
+    def _before_action(self, paths: list[str], in_memory: bool) -> None:
+        event = self.event
+        command = event.arguments.get("command") if event.tool == "Bash" else ""
         if in_memory:
             from consolidator.hooks.guard import guard
 
-            return guard(self._place, event, self._patch_folder())
-        command = event.arguments.get("command") if event.tool == "Bash" else ""
-        text = self._surface().for_action(str(command or ""), paths) if command or paths else ""
-        return {"additionalContext": text} if text else {}
+            self.denial, self.text = guard(self._place, event, self._patch_folder())
+        elif command or paths:
+            self.text = self._surface().for_action(str(command or ""), paths)
 
     def _surface(self) -> "Surface":
         from consolidator.hooks.surface import Surface
 
         # A subagent shares its parent's session, but not what its parent was shown.
-        scopes = self._place.scopes(self._folder, self._url)
-        return Surface(
-            self._place,
-            self._client,
-            self._event.session + self._event.agent,
-            scopes,
-            lambda paths: self._spool("shown", notes=paths),
-        )
+        session, scopes = self.event.session + self.event.agent, self._place.scopes(self._folder, self._url)
+        return Surface(self._place, self._client.name, session, scopes, self.notes.extend)
 
     def _written_paths(self) -> list[str]:
-        event = self._event
+        event = self.event
         patch = event.arguments.get("command")
         if event.tool in _WRITING_TOOLS:
             paths = [str(event.arguments.get("file_path") or event.arguments.get("notebook_path") or "")]
@@ -101,7 +128,7 @@ class Handler:
 
     def _patch_folder(self) -> str:
         """A patch that goes through the shell may follow a `cd`."""
-        event = self._event
+        event = self.event
         command = str(event.arguments.get("command", "")).lstrip()
         if event.tool != "Bash" or not command.startswith("cd "):
             return event.cwd
@@ -115,38 +142,40 @@ class Handler:
         return any(is_within(form, folder) for form in forms for folder in self._memory_folders)
 
     def _capture(self) -> None:
-        event = self._event
+        event = self.event
         if event.kind == "tool":
             ignored = IgnoredPaths(
                 self._settings["ignore"], [self._place.root, *self._memory_folders], self._place.user
             )
             arguments, output = storable_call(event.tool, event.arguments, event.text, ignored, event.cwd, self._root)
             tool = {"name": label(event.tool), "input": arguments, "output": output, "exit_code": event.exit_code}
-            self._spool("tool", event.id, tool=tool, delegated=event.delegated)
+            self.spool("tool", event.id, tool=tool, delegated=event.delegated)
         elif event.kind == "prompt":
             from consolidator.capture.human import typed_text
 
             # The prompt event also fires for the client's own notices, which get no reminder either.
             event.text = "" if event.delegated else clean(typed_text(event.text), PROMPT_LIMIT)
             if event.text:
-                self._spool("prompt", event.id, text=event.text, origin=event.origin)
+                self.spool("prompt", event.id, text=event.text, origin=event.origin)
         elif event.kind != "reply":
-            self._spool(event.kind)
+            self.spool(event.kind, event.id)
         elif event.text:
-            self._spool("reply", event.id, text=clean(event.text, REPLY_LIMIT))
+            self.spool("reply", event.id, text=clean(event.text, REPLY_LIMIT))
 
-    def _spool(self, kind: str, event_id: str = "", **fields: object) -> None:
-        event, place = self._event, self._place
+    def spool(self, kind: str, event_id: str = "", **fields: object) -> None:
+        event, place = self.event, self._place
         if is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url):
             return
-        name = f"{int(place.now * 1e6)}-{os.urandom(6).hex()}"
-        record = {"v": 1, "id": label(event_id) or name, "session": label(event.session), "agent": self._client}
+        name = place.spool_name()
+        record = {"v": 1, "id": label(event_id) or name, "session": label(event.session), "agent": self._client.name}
         record |= {
             "time": place.time,
             "cwd": label(event.cwd),
             "project": label(self._url or self._folder),
             "kind": kind,
         }
+        if event.twin and kind == event.kind:
+            record["twin"] = label(event.twin)
         place.write(os.path.join(place.spool, f"{name}.json"), quickjson.dumps(record | fields).encode() + b"\n")
 
     def _spool_is_overdue(self) -> bool:
@@ -156,7 +185,7 @@ class Handler:
         except FileNotFoundError:
             return False
         oldest = min((int(time) / 1e6 if time.isdecimal() else 0 for time in times), default=None)
-        return oldest is not None and (self._event.kind == "start" or self._place.now - oldest > _RUN_AFTER_SECONDS)
+        return oldest is not None and (self.event.kind == "start" or self._place.now - oldest > _RUN_AFTER_SECONDS)
 
     def _start_run(self) -> None:
         if not self._settings["run"]:

@@ -4,20 +4,18 @@ import os
 import sys
 import time
 
+from consolidator.clients import all_clients, find_client
 from consolidator.hooks.place import Place
 from consolidator.text import quickjson
 from consolidator.text.startup import use_utf_8_names
-
-CLIENTS = {"claude-code": "claude_code", "codex": "codex"}
 
 
 def main() -> None:
     arguments, environment = sys.argv[1:], os.environ
     try:
         use_utf_8_names()
-        if len(arguments) == 3 and arguments[1] == "--home":
-            environment["CONSOLIDATOR_HOME"] = arguments[2]
-            del arguments[1:]
+        if home := _take_option(arguments, "--home"):
+            environment["CONSOLIDATOR_HOME"] = home
         place = Place(environment, time.time())
         try:
             answer = _answer(place, arguments)
@@ -30,17 +28,28 @@ def main() -> None:
         os._exit(0)  # also skips the interpreter's teardown, a tenth of a hook's time
 
 
+def _take_option(arguments: list[str], name: str) -> str:
+    if name not in arguments[:-1]:
+        return ""
+    at = arguments.index(name)
+    del arguments[at]
+    return arguments.pop(at)
+
+
 def _answer(place: Place, arguments: list[str]) -> str:
     data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
-    if len(arguments) != 1 or arguments[0] not in CLIENTS:
-        raise ValueError(f"usage: consolidator-hook {'|'.join(CLIENTS)} [--home DIR], with the event on standard input")
+    event_name = _take_option(arguments, "--event")
+    client = find_client(arguments[0]) if len(arguments) == 1 else None
+    if client is None:
+        names = "|".join(known.name for known in all_clients())
+        raise ValueError(f"usage: consolidator-hook {names} [--home DIR] [--event NAME], with the event on stdin")
     payload = quickjson.loads(data.decode(errors="replace"))
     if not isinstance(payload, dict):
         raise ValueError("the event is not a JSON object")
-    from consolidator.hooks.handling import Handler
+    from consolidator.hooks.handling import respond
 
-    client = __import__(f"consolidator.hooks.{CLIENTS[arguments[0]]}", fromlist=["parse"])
-    place.note_delivery(arguments[0])
-    event = client.parse(payload, place.environment)
-    answer = Handler(place, arguments[0], event, client.REPEATS_START_TEXT).answer() if event.kind else None
-    return quickjson.dumps({"hookSpecificOutput": {"hookEventName": event.name, **answer}}) if answer else ""
+    events = client.parse({**payload, "hook_event_name": event_name} if event_name else payload, place)
+    if events:
+        place.note_delivery(client.name)
+    answer = respond(place, client, events)
+    return quickjson.dumps(answer) if answer else ""

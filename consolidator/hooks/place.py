@@ -27,10 +27,16 @@ class Place:
         self.spool = os.path.join(self.root, "spool")
         self.database = os.path.join(self.root, "consolidator.sqlite3")
         self.state = os.path.join(self.root, "hooks")
+        self._names_given = 0
 
     @property
     def time(self) -> str:
         return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(self.now)) + f".{int(self.now % 1 * 1000):03}Z"
+
+    def spool_name(self) -> str:
+        """Names sort by time, and those of one process in the order in which they were given."""
+        self._names_given += 1
+        return f"{int(self.now * 1e6) + self._names_given}-{os.urandom(6).hex()}"
 
     def write(self, path: str, data: bytes, append: bool = False) -> None:
         """Whole or not at all: under a temporary name and then renamed, or as one appending write."""
@@ -76,15 +82,24 @@ class Place:
         main = found and (found[-1].get("merged_into") or found[-1]["slug"])
         return [main, *(p["slug"] for p in projects if p.get("merged_into") == main)] if main else []
 
-    def _shown_file(self, session: str) -> str:
-        return os.path.join(self.state, "shown", "".join(char for char in session if char.isalnum())[:100] or "none")
+    def session_file(self, folder: str, session: str) -> str:
+        """A run removes these a day after their last change."""
+        return os.path.join(self.state, folder, "".join(char for char in session if char.isalnum())[:100] or "none")
+
+    def memo(self, session: str) -> str:
+        return _read(self.session_file("memos", session)).decode()
+
+    def keep_memo(self, session: str, text: str) -> None:
+        self.write(self.session_file("memos", session), text.encode())
 
     def recently_shown(self, session: str) -> set[str]:
-        lines = (line.partition(" ") for line in _read(self._shown_file(session)).decode(errors="replace").split("\n"))
+        text = _read(self.session_file("shown", session)).decode(errors="replace")
+        lines = (line.partition(" ") for line in text.split("\n"))
         return {key for when, _, key in lines if when.isdigit() and 0 <= self.now - int(when) < _COOLDOWN_SECONDS}
 
     def note_shown(self, session: str, keys: list[str]) -> None:
-        self.write(self._shown_file(session), "".join(f"{int(self.now)} {key}\n" for key in keys).encode(), append=True)
+        lines = "".join(f"{int(self.now)} {key}\n" for key in keys)
+        self.write(self.session_file("shown", session), lines.encode(), append=True)
 
     def note_delivery(self, client: str) -> None:
         path = os.path.join(self.state, f"last-{client}")

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 _MOST_REMINDERS = 2
 _LONGEST_LINE = 1000
 _NUDGE = (
-    "If the user has just stated a rule that should hold in later sessions, save it as the consolidator-memory skill "
-    "describes; if it is only about this task, do not."
+    "If the user has just stated a rule that should hold in later sessions, save it with the `memory_remember` tool, "
+    "quoting their words, as the consolidator-memory skill describes; if it is only about this task, do not."
 )
 
 

@@ -1,19 +1,24 @@
 """Checks each link from the clients to the store, and changes nothing."""
 
 import os
-import shlex
 import shutil
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import Literal
 
+from consolidator.clients import all_clients
+from consolidator.clients.base import Client
 from consolidator.config import Home, load_config
 from consolidator.errors import UserError
-from consolidator.install import wiring
-from consolidator.install.clients import Client, clients
+from consolidator.install.choosing import is_present
+from consolidator.install.edits import Part
+from consolidator.install.hook_wiring import hooks_part, installed_commands
+from consolidator.install.mcp_wiring import mcp_part, registered
 from consolidator.install.nightly import Nightly
+from consolidator.install.routing import routing_parts
+from consolidator.install.settings_file import parse_settings
 from consolidator.store.database import DatabaseError, explain, open_if_current
 from consolidator.text.files import read_text
 from consolidator.text.prose import count_of
@@ -37,8 +42,10 @@ def examine(home: Home, environment: Mapping[str, str], now: datetime, platform:
         if shutil.which("git", path=path)
         else Finding("git", "note", "not installed, so no history is kept")
     )
-    for client in clients(home).values():
-        found += _client(client, home) if client.is_present(path) else [Finding(client.name, "note", "not found")]
+    for client in all_clients():
+        found += (
+            _client(client, home) if is_present(client, home, path) else [Finding(client.name, "note", "not found")]
+        )
         found.append(_last_event(client, home))
     scheduler = Nightly(home, environment, platform).scheduler
     found.append(
@@ -71,40 +78,53 @@ def _database(home: Home) -> Finding:
 
 
 def _client(client: Client, home: Home) -> Iterator[Finding]:
-    name = client.name
+    name, hooks = client.name, hooks_part(client, home)
     try:
-        settings = wiring.parse_settings(client.settings, read_text(client.settings))
-        stale = wiring.plan(client, home, installing=True)
-    except (UserError, OSError) as error:
+        text = read_text(hooks.path)
+        hooks.added(text)  # refuses settings of the wrong shape
+        commands = installed_commands(client, hooks.path, text)
+        switch = "" if client.plugin else client.off_switch(parse_settings(client, hooks.path, text))
+    except (UserError, OSError, ValueError) as error:
         yield Finding(f"{name} hooks", "problem", str(error))
         return
-    commands = {handler["command"] for event in client.events for handler in wiring.handlers(settings, event)}
     if not commands:
         yield Finding(f"{name} hooks", "note", f"not installed: `consolidator install {name}`")
-        return
-    programs = [
-        word for command in commands for word in shlex.split(command) if "consolidator-hook" in word or "python" in word
-    ]
-    gone = [program for program in programs if os.path.isabs(program) and not os.access(program, os.X_OK)]
-    for about, path in (("hooks", client.settings), ("routing snippet", client.instructions), ("skill", client.skill)):
-        if about == "hooks" and gone:
-            yield Finding(f"{name} hooks", "problem", f"they run {gone[0]}, which is gone: `consolidator install`")
-        elif about == "hooks" and settings.get("disableAllHooks"):
-            yield Finding(f"{name} hooks", "problem", f"`disableAllHooks` is set in {path}")
-        elif any(edit.path == path for edit in stale):
-            yield Finding(f"{name} {about}", "problem", f"missing or out of date in {path}: `consolidator install`")
-        else:
-            yield Finding(f"{name} {about}", "ok", str(path))
-    if name == "codex" and not _has_trusted_hooks(client):
-        yield Finding("codex trust", "note", client.advice)
+    elif gone := _missing_program([word for command in commands for word in command]):
+        yield Finding(f"{name} hooks", "problem", f"they run {gone}, which is gone: `consolidator install`")
+    elif switch:
+        yield Finding(f"{name} hooks", "problem", f"{switch} is set in {hooks.path}")
+    else:
+        yield _part(f"{name} hooks", hooks)
+    if commands:
+        yield _mcp_server(client, home)
+        yield from (_part(f"{name} {part.about}", part) for part in routing_parts(client, home))
+        yield from [Finding(f"{name} trust", "note", client.advice)] * client.awaits_trust(home)
 
 
-def _has_trusted_hooks(client: Client) -> bool:
+def _missing_program(words: list[str]) -> str:
+    programs = (word for word in words if os.path.basename(word).startswith(("consolidator", "python")))
+    homes = [word for before, word in pairwise(words) if before == "--home"]
+    return next((p for p in programs if p not in homes and os.path.isabs(p) and not os.access(p, os.X_OK)), "")
+
+
+def _part(check: str, part: Part) -> Finding:
     try:
-        states = tomllib.loads(read_text(client.folder / "config.toml") or "").get("hooks", {}).get("state", {})
-    except (tomllib.TOMLDecodeError, AttributeError):
-        return False
-    return any(key.startswith(str(client.settings)) for key in states)
+        text = read_text(part.path)
+        if part.added(text) != text:
+            return Finding(check, "problem", f"missing or out of date in {part.path}: `consolidator install`")
+    except (UserError, OSError) as error:
+        return Finding(check, "problem", str(error))
+    return Finding(check, "ok", str(part.path))
+
+
+def _mcp_server(client: Client, home: Home) -> Finding:
+    part = mcp_part(client, home)
+    finding = _part(f"{client.name} {part.about}", part)
+    if finding.status == "ok":
+        entry = registered(client, part.path, read_text(part.path))
+        if entry.get("enabled") is False or entry.get("disabled") is True:
+            return Finding(finding.check, "note", f"switched off in {part.path}")
+    return finding
 
 
 def _last_event(client: Client, home: Home) -> Finding:

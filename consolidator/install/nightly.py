@@ -10,7 +10,7 @@ from pathlib import Path
 
 from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.wiring import FileEdit, apply
+from consolidator.install.edits import FileEdit, apply
 from consolidator.invocation import program
 from consolidator.text.files import read_text
 
@@ -68,6 +68,7 @@ class Nightly:
             "CONSOLIDATOR_HOME": str(home.root),
             "CLAUDE_CONFIG_DIR": str(home.claude),
             "CODEX_HOME": str(home.codex),
+            **{name: value for name, value in home.variables if name in ("GEMINI_CLI_HOME", "XDG_DATA_HOME")},
         }
         command = [
             "/usr/bin/env",

@@ -1,22 +1,63 @@
 """The routing snippet and the skill, which tell an agent when to use the memory."""
 
+import re
+from functools import partial
 from pathlib import Path
+from string import Template
 
+from consolidator.clients.base import Client
 from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install import wiring
-from consolidator.install.clients import clients
+from consolidator.install import edits
+from consolidator.install.choosing import choose, client_names
+from consolidator.install.edits import Part, backup_of, own_file
+from consolidator.invocation import cli_command
+from consolidator.text.files import read_text
+
+BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
+_SNIPPET = re.compile(rf"(?s)(?:(?<=\n)\n)?{BEGIN}.*?{END}\n?")
 
 
 def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
     """Writes both for one client, or with no name for each that is found, and says what it did."""
-    known = clients(home)
-    if client_name and client_name not in known:
-        raise UserError(f"There is no client {client_name!r}. Name one of: {', '.join(known)}.")
-    chosen = [known[client_name]] if client_name else [client for client in known.values() if client.is_present("")]
+    chosen = choose([client_name] if client_name else [], home, "")
     if not chosen:
-        raise UserError(f"No client was found. Name one: {', '.join(known)}.")
-    edits = [edit for client in chosen for edit in wiring.plan_routing(client, home, installing=True)]
-    for edit in edits:
-        wiring.apply(edit)
-    return [f"Added the {edit.about}: {edit.path}" for edit in edits] or ["Nothing to change."]
+        raise UserError(f"No client was found. Name one: {client_names()}.")
+    parts = [part for client in chosen for part in routing_parts(client, home)]
+    # A project's files are shared with others, so they are written only for a client that was named.
+    planned = edits.plan(parts + (project_parts(chosen[0], directory) if client_name else []), installing=True)
+    for edit in planned:
+        edits.apply(edit)
+    return [f"Added the {edit.about}: {edit.path}" for edit in planned] or ["Nothing to change."]
+
+
+def routing_parts(client: Client, home: Home) -> list[Part]:
+    values = {"consolidator": cli_command(home), "memory": str(home.memory)}
+    skill = client.folder(home) / "skills" / "consolidator-memory" / "SKILL.md"
+    parts = [own_file("skill", skill, _text("skill.md", values))]
+    if path := client.instructions(home):
+        added = partial(_with_snippet, path, _text("snippet.md", values))
+        parts.insert(0, Part("routing snippet", path, added, partial(_with_snippet, path, "")))
+    return parts
+
+
+def project_parts(client: Client, directory: Path) -> list[Part]:
+    """The rule may be committed, so it holds no path of this machine."""
+    path, snippet = client.project_rule(directory), _text("snippet.md", {"consolidator": "consolidator"})
+    return [own_file("routing snippet", path, f"---\nalwaysApply: true\n---\n\n{snippet}")] if path else []
+
+
+def _text(name: str, values: dict[str, str]) -> str:
+    return Template(Path(__file__).with_name(name).read_text("utf-8")).substitute(values)
+
+
+def _with_snippet(path: Path, snippet: str, text: str | None) -> str | None:
+    block = f"{BEGIN}\n{snippet}{END}\n"
+    if (text or "").count(BEGIN) != (text or "").count(END):
+        raise UserError(f"{path} has only one of the markers {BEGIN} and {END}. Mend it first.")
+    if text is None or BEGIN not in text:
+        gap = "\n" * (2 - text.endswith("\n")) if text else ""
+        return (text or "") + gap + block if snippet else text
+    after = _SNIPPET.sub(lambda found: "\n" * found[0].startswith("\n") + block if snippet else "", text)
+    earlier = read_text(backup_of(path))
+    return earlier if earlier is not None and earlier.rstrip("\n") == after.rstrip("\n") else after or None

@@ -68,6 +68,7 @@ class Ledger:
             db.execute(_HIDE_REPLAYS, {"fork": fork})
             db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
         for session in column(db, _SESSIONS_WITH_BOTH):
+            db.execute(_KEEP_HEADLESS, {"session": session})
             db.execute(_HIDE_TWINS, {"session": session})
         self.index_messages(mark)
         return Counter(
@@ -206,7 +207,7 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
         seen.echo,
         rank,
         seen.spooled,
-        tool.id if tool else digest(seen.text.split()),
+        seen.twin or (tool.id if tool else digest(seen.text.split())),
         empty,
         seen.cwd,
         text,
@@ -229,6 +230,12 @@ _SESSIONS_WITH_BOTH = """
 SELECT id FROM sessions WHERE dirty
 AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND spooled AND NOT hidden)
 AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND NOT spooled)
+"""
+# These clients' transcripts do not always say that a script sent a prompt, and their hooks do.
+_KEEP_HEADLESS = """
+UPDATE observations SET origin = 'headless' WHERE session = :session AND kind = 'prompt' AND origin = 'typed'
+AND NOT spooled AND (SELECT agent FROM sessions WHERE id = :session) IN ('gemini-cli', 'opencode')
+AND twin IN (SELECT twin FROM observations WHERE session = :session AND spooled AND origin = 'headless')
 """
 # Records pair off in order, so a prompt that was really typed twice stays twice while the transcript lags.
 _HIDE_TWINS = """

@@ -120,7 +120,7 @@ def test_a_fault_gives_no_output_and_is_logged_for_doctor(product, fault):
     if fault == "settings":
         product.configure("nonsense = 1")
     payload = {"empty": b"", "array": b"[1]"}.get(fault, PROMPT)
-    assert product.hook(payload, "pi" if fault == "client" else "claude-code", ["--nope"] * (fault == "flag")) == {}
+    assert product.hook(payload, "nobody" if fault == "client" else "claude-code", ["--nope"] * (fault == "flag")) == {}
     doctor = product.call("doctor", PATH="")
     assert (doctor.returncode, "problem  hook errors: 1 in 7 days" in doctor.stdout) == (1, True)
     assert len(spooled(product)) == (fault in ("corrupt", "missing"))

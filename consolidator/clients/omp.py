@@ -1,0 +1,21 @@
+"""OMP (Oh My Pi), which has Pi's extension interface and its own folder."""
+
+from consolidator.clients.pi import Pi
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from consolidator.config import Home
+
+
+class Omp(Pi):
+    name = "omp"
+    aliases = ("oh-my-pi",)
+    programs = ("omp",)
+
+    def folder(self, home: "Home") -> "Path":
+        return home.user / ".omp" / "agent"
+
+
+CLIENT = Omp()

@@ -1,0 +1,73 @@
+"""Pi, from its documented events. `plugins/pi.js` passes each on with `hook_event_name`, `session_id` and `cwd`."""
+
+from consolidator.capture.tools import text_of
+from consolidator.capture.vocabulary import in_common_terms
+from consolidator.clients.base import Client, Event, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.config import Home
+
+_TOOLS = {"bash": "Bash", "read": "Read", "grep": "Search", "write": "Write", "edit": "Edit"}
+_FIELDS = {"path": "file_path", "cwd": "workdir", "oldText": "old_string", "newText": "new_string"}
+_FIELDS |= {"old_text": "old_string", "new_text": "new_string"}
+
+
+class Pi(Client):
+    name = "pi"
+    aliases: tuple[str, ...] = ("pi-coding-agent",)
+    programs = ("pi",)
+    kinds = {
+        "session_start": "start",
+        "before_agent_start": "prompt",
+        "input": "prompt",
+        "tool_call": "action",
+        "tool_result": "tool",
+        "agent_end": "reply",
+        "session_shutdown": "end",
+    }
+    injects_on = ("before_agent_start", "tool_result")
+    keeps_start_text = True
+    hooks_file = "extensions/consolidator.ts"
+    plugin = "pi.js"
+
+    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+        event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
+        event.id = text_in(payload, "toolCallId")
+        event.tool, event.arguments = in_common_terms(
+            text_in(payload, "toolName"), payload.get("input"), _TOOLS, _FIELDS
+        )
+        if event.kind == "start":
+            event.source = "resume" if payload.get("reason") in ("resume", "reload", "fork") else "startup"
+        elif event.kind == "prompt":
+            event.text = text_in(payload, "prompt")
+            event.origin = "headless" if payload.get("headless") else "queued" if event.name == "input" else "typed"
+        elif event.kind == "tool":
+            event.text, event.failed = text_of(payload.get("content")), bool(payload.get("isError"))
+            output, _, stated = event.text.rstrip().rpartition("Command exited with code ")
+            if event.failed and stated.isdecimal() and len(stated) < 4:
+                event.text, event.exit_code = output.rstrip(), int(stated)
+            else:
+                event.exit_code = 1 if event.failed else 0 if event.tool == "Bash" else None
+        elif event.kind == "reply":
+            event.text = text_of(payload.get("content"))
+            event.kind = "interrupt" if payload.get("stopReason") == "aborted" else "reply"
+        return [event]
+
+    def context_answer(self, event: Event, text: str) -> "Payload":
+        return {"message": {"customType": "consolidator", "content": text, "display": False}}
+
+    def denial_answer(self, event: Event, reason: str) -> "Payload":
+        return {"block": True, "reason": reason}
+
+    def folder(self, home: "Home") -> "Path":
+        return home.folder("PI_CODING_AGENT_DIR", ".pi/agent")
+
+    def has_been_used(self, home: "Home") -> bool:
+        return self.folder(home).is_dir() or (home.user / f".{self.name}").is_dir()
+
+
+CLIENT = Pi()

@@ -1,0 +1,109 @@
+"""Our hooks in a client's settings, or the plugin that calls them. Only what is ours is ever added or removed."""
+
+import json
+import os
+import re
+import shlex
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from consolidator import clients
+from consolidator.clients.base import Client
+from consolidator.config import Home
+from consolidator.errors import UserError
+from consolidator.install.edits import Part
+from consolidator.install.settings_file import Settings, edited, parse_settings, unusable
+from consolidator.invocation import hook_command
+
+_PLUGIN_COMMAND = re.compile(r"(?m)^const COMMAND = (\[.*\]);$")
+
+
+def hooks_part(client: Client, home: Home) -> Part:
+    path, command = client.folder(home) / client.hooks_file, hook_command(client.name, home)
+    if client.plugin:
+        return Part("plugin", path, partial(_plugin, client, path, command), _without_plugin)
+
+    def running(line: str, text: str | None) -> str | None:
+        return edited(client, path, text, client.hooks_key, partial(_wire, client, path, line))
+
+    return Part("hooks", path, partial(running, shlex.join(command)), partial(running, ""))
+
+
+def installed_commands(client: Client, path: Path, text: str | None) -> list[list[str]]:
+    if client.plugin:
+        return [json.loads(command) for command in _PLUGIN_COMMAND.findall(text or "")]
+    table = parse_settings(client, path, text).get(client.hooks_key, {})
+    return [shlex.split(handler["command"]) for event in client.kinds for handler in _ours(table.get(event, []))]
+
+
+def _plugin(client: Client, path: Path, command: list[str], text: str | None) -> str:
+    if _without_plugin(text):
+        raise UserError(f"{path} was not written by `consolidator install`. Move it first; nothing was changed.")
+    folder = Path(clients.__file__).with_name("plugins")
+    send, plugin = ((folder / name).read_text("utf-8") for name in ("send.js", client.plugin))
+    return f"{send.replace('HOOK_COMMAND', json.dumps(command))}\n{plugin}"
+
+
+def _without_plugin(text: str | None) -> str | None:
+    return None if text and text.startswith("// Written by `consolidator install`") else text
+
+
+def _is_ours(handler: object) -> bool:
+    try:
+        words = shlex.split(str(handler.get("command", ""))) if isinstance(handler, dict) else []
+    except ValueError:
+        return False
+    return any(os.path.basename(word).startswith("consolidator-hook") or word == "consolidator.hooks" for word in words)
+
+
+def _handlers(entry: Any) -> list[Any]:
+    """An entry is a group of handlers, or is one itself."""
+    return list(entry["hooks"]) if isinstance(entry, dict) and "hooks" in entry else [entry]
+
+
+def _ours(entries: list[Any]) -> list[Any]:
+    return [handler for entry in entries for handler in _handlers(entry) if _is_ours(handler)]
+
+
+def _wire(client: Client, path: Path, command: str, table: Settings) -> None:
+    """Leaves our hooks running `command`, or none if it is empty."""
+    for event in dict.fromkeys([*table, *client.kinds]):
+        entries = table.get(event, [])
+        if not isinstance(entries, list) and event not in client.kinds:
+            continue  # a switch such as `enabled`
+        groups = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else None
+        if groups is None or not all(isinstance(group.get("hooks", []), list) for group in groups):
+            raise unusable(path, f": `{client.hooks_key}` is not a table of lists")
+        ours, wanted = _ours(entries), client.hook_entry(event, command) if command and event in client.kinds else None
+        # Codex trusts a hook by its position, so one that is there already is changed in place.
+        if wanted and ours:
+            _update(groups, ours.pop(0), wanted)
+        elif wanted:
+            table[event] = [*entries, wanted]
+        if ours:
+            _remove(table, event, ours)
+
+
+def _update(groups: list[Settings], handler: Settings, wanted: Settings) -> None:
+    command = _handlers(wanted)[0]["command"]
+    if not handler["command"].endswith(command):  # the user may have put a wrapper in front
+        handler["command"] = command
+    for group in groups:
+        if group.get("hooks") == [handler] and group.get("matcher") and "matcher" in wanted:
+            group["matcher"] = wanted["matcher"]
+
+
+def _remove(table: Settings, event: str, unwanted: list[Any]) -> None:
+    kept = []
+    for entry in table[event]:
+        handlers = _handlers(entry)
+        others = [handler for handler in handlers if not any(handler is ours for ours in unwanted)]
+        if len(others) == len(handlers):
+            kept.append(entry)
+        elif others:
+            kept.append({**entry, "hooks": others})
+    if kept:
+        table[event] = kept
+    else:
+        del table[event]

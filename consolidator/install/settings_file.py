@@ -1,0 +1,57 @@
+"""A client's JSON settings, as a table to change."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from consolidator.clients.base import Client
+from consolidator.errors import UserError
+from consolidator.install import json_text
+from consolidator.install.edits import backup_of
+from consolidator.text.files import read_text
+
+Settings = dict[str, Any]
+
+
+def unusable(path: Path, cause: str) -> UserError:
+    return UserError(f"{path}{cause}. Mend it first; nothing was changed.")
+
+
+def parse_settings(client: Client, path: Path, text: str | None) -> Settings:
+    try:
+        settings = json_text.parse(text or "", client.allows_comments, client.allows_trailing_commas)
+    except (ValueError, RecursionError) as error:
+        raise unusable(path, f" is not valid JSON ({error})") from None
+    if not isinstance(settings, dict):
+        raise unusable(path, " does not hold a JSON object")
+    return settings
+
+
+def edited(client: Client, path: Path, text: str | None, key: str, change: Callable[[Settings], None]) -> str | None:
+    """The text once `change` has worked on the table under `key`. None if we made the file and nothing is left."""
+    original = parse_settings(client, path, text)
+    table = deepcopy(original.get(key, {}))
+    if not isinstance(table, dict):
+        raise unusable(path, f": `{key}` is not a table")
+    change(table)
+    if table == original.get(key, {}):
+        return text
+    needed = client.hooks_file_needs if key == client.hooks_key else {}
+    settings = {**(needed if table else {}), **original, key: table}
+    if not table:
+        del settings[key]
+    earlier = read_text(backup_of(path))
+    if earlier is None and settings in ({}, needed) and not json_text.comments_in(text or ""):
+        return None
+    if earlier is not None and _is_same(client, path, earlier, text or "", settings, {key: {}, **needed}):
+        return earlier  # with the user's own layout
+    return json_text.rewritten(text or "", original, settings)
+
+
+def _is_same(client: Client, path: Path, earlier: str, text: str, settings: Settings, defaults: Settings) -> bool:
+    try:
+        same_values = {**defaults, **parse_settings(client, path, earlier)} == {**defaults, **settings}
+    except UserError:
+        return False
+    return same_values and json_text.comments_in(earlier) == json_text.comments_in(text)
