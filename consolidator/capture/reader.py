@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,8 +27,11 @@ class Reader(ABC):
 
     name: ClassVar[str]
     decoder: ClassVar[msgspec.json.Decoder[Any]] = ANY_RECORD
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
+    """Of the files in `default_folders` that are worth a look."""
 
-    def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
+    def __init__(self, privacy: Privacy, state: dict[str, Any], path: Path) -> None:
+        self.path = path
         self.privacy = privacy
         self.state = state
         self.sessions: dict[str, Session] = {}
@@ -43,6 +46,10 @@ class Reader(ABC):
     def read(self, record: Record) -> Iterator[Observation]:
         """Raises `BadRecordError` for a record that cannot be used."""
 
+    def split(self, record: Record) -> Iterable[Record]:
+        """A document that holds a whole session is read message by message, so that one bad one costs no others."""
+        return (record,)
+
     def unfinished(self) -> Iterator[Observation]:
         """Tool calls that have no result when the file ends. A later result replaces them."""
         return iter(())
@@ -50,6 +57,10 @@ class Reader(ABC):
     @staticmethod
     def default_folders(home: Home) -> list[Path]:
         """Where the client keeps its transcripts."""
+        return []
+
+    @staticmethod
+    def default_files(home: Home) -> list[Path]:
         return []
 
     def meet(self, session_id: str, agent: str, cwd: str, url: str = "") -> Session:

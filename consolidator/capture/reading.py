@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from consolidator.capture.clip import label
-from consolidator.capture.lines import Lines, Position, parse_record
+from consolidator.capture.lines import Lines, Position, Record, parse_record
 from consolidator.capture.privacy import Privacy
 from consolidator.capture.reader import Reader
 from consolidator.capture.sources import READERS, Source
@@ -52,13 +52,24 @@ def read(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
         cursor = Cursor(_format_of(source))
     if not cursor.format:
         return Reading(cursor)
+    reader, reading = _begin(source, cursor, privacy)
+    reading.observations = _observations(source, reader, reading)
+    return reading
+
+
+def read_rows(source: Source, cursor: Cursor, rows: Iterable[bytes | Record], privacy: Privacy) -> Reading:
+    """For a database, which the store has turned into records."""
+    reader, reading = _begin(source, cursor, privacy)
+    reading.observations = _from_records(source, reader, reading, ((None, row) for row in rows))
+    return reading
+
+
+def _begin(source: Source, cursor: Cursor, privacy: Privacy) -> tuple[Reader, Reading]:
     # Only for records that name no session or time, and have none before them.
     cursor.state.setdefault("session", label(source.path.stem))
     cursor.state.setdefault("time", format_time(datetime.fromtimestamp(source.modified, UTC)))
-    reader = READERS[cursor.format](privacy, cursor.state)
-    reading = Reading(cursor, (), reader.sessions, reader.unknown_types)
-    reading.observations = _observations(source, reader, reading)
-    return reading
+    reader = READERS[cursor.format](privacy, cursor.state, source.path)
+    return reader, Reading(cursor, (), reader.sessions, reader.unknown_types)
 
 
 def read_whole(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
@@ -95,26 +106,39 @@ def _format_of(source: Source) -> str:
     return SpoolReader.name if source.in_spool or (not seen and may_become_json) else ""
 
 
-def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[Observation]:
-    def bad_line(number: int, cause: str) -> None:
-        reading.bad_lines.append(number)
-        if len(reading.problems) < _MAX_PROBLEMS:
-            reading.problems.append(Problem(label(str(source.path)), cause, number))
+def _note_bad_line(source: Source, reading: Reading, number: int | None, cause: str) -> None:
+    reading.bad_lines.append(number or 0)
+    if len(reading.problems) < _MAX_PROBLEMS:
+        reading.problems.append(Problem(label(str(source.path)), cause, number))
 
-    lines = Lines(source.path, reading.cursor.position)
+
+def _from_records(
+    source: Source, reader: Reader, reading: Reading, lines: Iterable[tuple[int | None, bytes | Record | None]]
+) -> Iterator[Observation]:
     for number, line in lines:
         try:
-            for observation in reader.read(parse_record(line, reader.decoder)):
-                reader.state["has_turns"] = True
-                yield observation
+            records = reader.split(line if isinstance(line, dict) else parse_record(line, reader.decoder))
         except BadRecordError as error:
-            bad_line(number, str(error))
-        except (TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
-            # Transcript formats are the clients' own and change; one odd record must not stop the rest.
-            bad_line(number, f"the record has an unexpected shape ({type(error).__name__})")
+            _note_bad_line(source, reading, number, str(error))
+            continue
+        for record in records:
+            try:
+                for observation in reader.read(record):
+                    reader.state["has_turns"] = True
+                    yield observation
+            except BadRecordError as error:
+                _note_bad_line(source, reading, number, str(error))
+            except (TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
+                # Transcript formats are the clients' own and change; one odd record must not stop the rest.
+                _note_bad_line(source, reading, number, f"the record has an unexpected shape ({type(error).__name__})")
+
+
+def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[Observation]:
+    lines = Lines(source.path, reading.cursor.position)
+    yield from _from_records(source, reader, reading, lines)
     yield from reader.unfinished()
     if lines.unfinished and source.in_spool:
-        bad_line(lines.position.line, "not valid JSON: the file ends in the middle of a record")
+        _note_bad_line(source, reading, lines.position.line, "not valid JSON: the file ends in the middle of a record")
     elif lines.unfinished:
         reading.remark = f"line {lines.position.line} is unfinished, and waits for the next run"
     elif not reader.state.get("has_turns") and not reading.bad_lines and not source.in_spool:

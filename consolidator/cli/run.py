@@ -29,7 +29,7 @@ def run_command(paths: tuple[Path, ...], dry_run: bool, as_json: bool) -> None:
     """Consolidate new sessions into the memory.
 
     Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
-    transcripts of Claude Code and Codex are read.
+    transcripts of Claude Code, Codex, Gemini CLI and OpenCode are read.
     """
     with opened("dry-run" if dry_run else "write") as store:
         with _progress_bar() as progress:

@@ -43,9 +43,8 @@ def examine(home: Home, environment: Mapping[str, str], now: datetime, platform:
         else Finding("git", "note", "not installed, so no history is kept")
     )
     for client in all_clients():
-        found += (
-            _client(client, home) if is_present(client, home, path) else [Finding(client.name, "note", "not found")]
-        )
+        is_found = is_present(client, home, path)
+        found += _client(client, home) if is_found else [Finding(client.name, "note", "not found")]
         found.append(_last_event(client, home))
     scheduler = Nightly(home, environment, platform).scheduler
     found.append(

@@ -44,7 +44,8 @@ def edited(client: Client, path: Path, text: str | None, key: str, change: Calla
     earlier = read_text(backup_of(path))
     if earlier is None and settings in ({}, needed) and not json_text.comments_in(text or ""):
         return None
-    if earlier is not None and _is_same(client, path, earlier, text or "", settings, {key: {}, **needed}):
+    blanks = {client.hooks_key: {}, client.mcp_key: {}, **needed}
+    if earlier is not None and _is_same(client, path, earlier, text or "", settings, blanks):
         return earlier  # with the user's own layout
     return json_text.rewritten(text or "", original, settings)
 

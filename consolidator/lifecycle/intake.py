@@ -9,18 +9,23 @@ from functools import partial
 import msgspec
 
 from consolidator.capture.clip import label
+from consolidator.capture.lines import MAX_LINE_BYTES
+from consolidator.capture.opencode import OpenCodeReader
 from consolidator.capture.privacy import Privacy
-from consolidator.capture.reading import Cursor, Reading, read, read_whole
+from consolidator.capture.reading import Cursor, Reading, read, read_rows, read_whole
 from consolidator.capture.rejects import set_aside
-from consolidator.capture.sources import Source
+from consolidator.capture.sources import READERS, Source
 from consolidator.model import Observation, Problem, Session
+from consolidator.store.opencode_history import changed_sessions, is_opencode_database
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
 from consolidator.workers import Workers
 
 _WORTH_SENDING = 20_000
 _TOO_LARGE_TO_SEND = 12 << 20
-_UNKNOWN_FORMAT = "not a spool file, nor a Claude Code or Codex transcript"
+_UNKNOWN_FORMAT = "not a spool file, nor a Claude Code or Codex transcript, nor a Gemini CLI or OpenCode session"
+# A file that no reader knew is looked at again by a release that has more of them.
+_KNOWN_FORMATS = digest(*READERS)
 
 
 @dataclass
@@ -52,7 +57,8 @@ class Intake:
 
     def needs_reading(self, source: Source) -> bool:
         stamp, format_name, _ = self._store.ledger.cursor(source.path)
-        if source.in_spool or stamp not in (source.stamp, source.stamp + self._exclusions):
+        unchanged = (source.stamp, source.stamp + self._exclusions) if format_name else (source.stamp + _KNOWN_FORMATS,)
+        if source.in_spool or stamp not in unchanged:
             return True
         if format_name:
             self._report.files_unchanged += 1
@@ -64,11 +70,13 @@ class Intake:
         """Yields each source once it is in the ledger."""
 
         def job(source: Source) -> Callable[[], Reading] | None:
-            if _WORTH_SENDING < source.size < _TOO_LARGE_TO_SEND:
+            if _WORTH_SENDING < source.size < _TOO_LARGE_TO_SEND and source.path.suffix in (".jsonl", ".json"):
                 return partial(read_whole, source, self._store.ledger.cursor(source.path)[2], self._privacy)
             return None
 
         def stream(source: Source) -> Reading:
+            if source.is_database():
+                return self._read_database(source)
             return read(source, self._store.ledger.cursor(source.path)[2], self._privacy)
 
         for source, result in workers.ahead(sources, job, stream):
@@ -81,18 +89,34 @@ class Intake:
                 (self._report.errors if source.named else self._report.warnings).append(problem)
             yield source
 
+    def _read_database(self, source: Source) -> Reading:
+        if not is_opencode_database(source.path):
+            return Reading(Cursor())
+        known = msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor).state
+        seen = known.get("sessions", {}) if known.get("exclusions") == self._exclusions else {}
+        reading = read_rows(source, Cursor(OpenCodeReader.name), changed_sessions(source.path, seen), self._privacy)
+        # Each session is read from its start, so only these marks are kept, and they hold no text.
+        reading.cursor = Cursor(OpenCodeReader.name, state={"sessions": seen, "exclusions": self._exclusions})
+        return reading
+
     def _record(self, source: Source, reading: Reading) -> None:
         ledger, report = self._store.ledger, self._report
         excluded_before = report.excluded
-        ledger.add(self._allowed(reading))
-        allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
-        ledger.meet(allowed)
+        try:
+            ledger.add(self._allowed(reading))
+        finally:  # what was read before a failure gets its page too
+            allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
+            ledger.meet(allowed)
         for session in reading.sessions.values():
             if session.url and session.folder and self._privacy.excludes("", session.url):
                 ledger.exclude_folder(session.folder, session.url)
         cursor, stamp = reading.cursor, source.stamp
         if report.excluded > excluded_before or len(allowed) < len(reading.sessions):
-            cursor, stamp = Cursor(cursor.format), stamp + self._exclusions  # its state would hold excluded text
+            cursor = cursor if "exclusions" in cursor.state else Cursor(cursor.format)  # it would hold excluded text
+        if not cursor.format:
+            stamp += _KNOWN_FORMATS
+        elif "exclusions" in cursor.state or cursor is not reading.cursor:
+            stamp += self._exclusions
         if source.in_spool:
             self._consume(source, reading)
         else:
@@ -132,6 +156,7 @@ class Intake:
 
     def _foreign(self, source: Source) -> None:
         if source.named:
-            self._report.errors.append(Problem(label(str(source.path)), _UNKNOWN_FORMAT))
+            limit = f" (a JSON document is read up to {MAX_LINE_BYTES >> 20} MiB)" * (source.size > MAX_LINE_BYTES)
+            self._report.errors.append(Problem(label(str(source.path)), _UNKNOWN_FORMAT + limit))
         else:
             self._report.foreign_files.append(label(str(source.path)))
