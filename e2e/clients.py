@@ -19,7 +19,8 @@ def write(path, content):
 
 
 class Claude:
-    terminal = ("claude", "--permission-mode", "default")
+    title = "Claude Code"
+    terminal = ("claude", "--permission-mode", "default", "--allowedTools", "mcp__consolidator")
 
     @staticmethod
     def set_up(url):
@@ -31,7 +32,15 @@ class Claude:
 
     @staticmethod
     def headless(prompt):
-        return ["claude", "-p", prompt, "--permission-mode", "default", "--allowedTools", "Write,Bash"]
+        return [
+            "claude",
+            "-p",
+            prompt,
+            "--permission-mode",
+            "default",
+            "--allowedTools",
+            "Write,Bash,mcp__consolidator",
+        ]
 
     @staticmethod
     def to_call(step):
@@ -39,10 +48,13 @@ class Claude:
             return {"name": "Bash", "input": {"command": step["shell"]}}
         if "write" in step:
             return {"name": "Write", "input": {"file_path": step["write"], "content": step["content"]}}
+        if "mcp" in step:
+            return {"name": f"mcp__consolidator__{step['mcp']}", "input": step["arguments"]}
         return None
 
 
 class Codex:
+    title = "Codex"
     terminal = ("codex",)
 
     @staticmethod
@@ -83,9 +95,72 @@ trust_level = "trusted"
             lines = "".join(f"+{line}\n" for line in step["content"].splitlines())
             patch = f"*** Begin Patch\n*** Add File: {step['write']}\n{lines}*** End Patch\n"
             call = f"apply_patch({json.dumps(patch)})"
+        elif "mcp" in step:
+            call = f"mcp__consolidator__{step['mcp']}({json.dumps(step['arguments'])})"
         else:
             return None
         return {"name": "exec", "input": f"text(await tools.{call});"}
+
+
+class Gemini:
+    title = "Gemini CLI"
+    terminal = ("gemini",)
+
+    @staticmethod
+    def set_up(url):
+        settings = {
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+        }
+        write(".gemini/settings.json", f"// The scripted model.\n{json.dumps(settings, indent=2)}\n")
+        write(".gemini/trustedFolders.json", {str(PROJECT): "TRUST_FOLDER"})
+        return {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": DUMMY_KEY}
+
+    @staticmethod
+    def headless(prompt):
+        # It refuses a path outside its workspace before any hook sees it.
+        return ["gemini", "--yolo", "--include-directories", HOME / ".consolidator/memory", "-p", prompt]
+
+    @staticmethod
+    def to_call(step):
+        if "shell" in step:
+            return {"name": "run_shell_command", "input": {"command": step["shell"]}}
+        if "write" in step:
+            return {"name": "write_file", "input": {"file_path": step["write"], "content": step["content"]}}
+        if "mcp" in step:
+            return {"name": f"mcp_consolidator_{step['mcp']}", "input": step["arguments"]}
+        return None
+
+
+class OpenCode:
+    title = "OpenCode"
+    terminal = ("opencode",)
+
+    @staticmethod
+    def set_up(url):
+        provider = {"options": {"baseURL": f"{url}/v1", "apiKey": DUMMY_KEY}, "models": {"mock": {"name": "mock"}}}
+        settings = {"autoupdate": False, "share": "disabled", "permission": "allow"}
+        settings |= {"model": "anthropic/mock", "small_model": "anthropic/mock", "provider": {"anthropic": provider}}
+        write(".config/opencode/opencode.jsonc", f"// The scripted model.\n{json.dumps(settings, indent=2)}\n")
+        quiet = ("MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {"npm_config_offline": "true", **{f"OPENCODE_DISABLE_{name}": "1" for name in quiet}}
+
+    @staticmethod
+    def headless(prompt):
+        return ["opencode", "run", prompt]
+
+    @staticmethod
+    def to_call(step):
+        if "shell" in step:
+            return {"name": "bash", "input": {"command": step["shell"], "description": "Run a command"}}
+        if "write" in step:
+            return {"name": "write", "input": {"filePath": step["write"], "content": step["content"]}}
+        if "mcp" in step:
+            return {"name": f"consolidator_{step['mcp']}", "input": step["arguments"]}
+        return None
 
 
 def drive_terminal(command, actions, environment):

@@ -1,4 +1,4 @@
-"""A scripted model server: Anthropic Messages and OpenAI Responses.
+"""A scripted model server: Anthropic Messages, OpenAI Responses and Gemini generateContent.
 
 A script is {"prompt": TEXT, "steps": [STEP, ...]}. For each request the server finds the
 newest user message that contains a known prompt, counts the replies made since, and plays
@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SIDE_ANSWER = "Summary: fixed the cart total, use pnpm, chose NATS."
 SUMMARY_MARKERS = ("detailed summary of the conversation", "CONTEXT CHECKPOINT COMPACTION")
+RECALLED = r"(?s)(<|&lt;)memory-surface.*?/memory-surface"
 
 
 def texts(content):
@@ -106,6 +107,23 @@ class Responses:
         }
 
 
+class Gemini:
+    id_prefix = "fc_"
+
+    @staticmethod
+    def history(body):
+        return [(message.get("role") == "model", texts(message["parts"])) for message in body["contents"]]
+
+    @staticmethod
+    def stream(body, n, text, call):
+        parts = [{"text": text}] if text else []
+        parts += [{"functionCall": {"name": call["name"], "args": call["input"]}}] if call else []
+        yield {
+            "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+            "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110},
+        }
+
+
 class MockModel(ThreadingHTTPServer):
     """Serves on a free loopback port. `to_call` turns a step into a client's tool call."""
 
@@ -124,7 +142,7 @@ class MockModel(ThreadingHTTPServer):
                 continue
             if not replies and any(marker in text for marker in SUMMARY_MARKERS):
                 break
-            text = re.sub(r"(?s)<memory-surface>.*?</memory-surface>", "", text)  # it quotes earlier prompts
+            text = re.sub(RECALLED, "", text)  # it quotes earlier prompts
             found = [s for s in self.scripts if s["prompt"] in text]
             if found:
                 steps = max(found, key=lambda s: text.rfind(s["prompt"]))["steps"]
@@ -152,9 +170,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, path = self.server, self.path
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if "count_tokens" in path:
-            return self.reply(200, "application/json", '{"input_tokens":100}')
-        api = Anthropic if "/messages" in path else Responses
+        if "count_tokens" in path or "countTokens" in path:
+            return self.reply(200, "application/json", '{"input_tokens":100,"totalTokens":100}')
+        api = Anthropic if "/messages" in path else Responses if "/responses" in path else Gemini
         has_tools = api is Responses or body.get("tools")
         step = server.next_step(api.history(body)) if has_tools else {"say": SIDE_ANSWER}
         with server.lock, open(server.log_path, "a") as log:
@@ -164,6 +182,8 @@ class Handler(BaseHTTPRequestHandler):
         if call:
             call = {**call, "id": api.id_prefix + n}
         events = list(api.stream(body, n, step.get("say"), call))
+        if ":generateContent" in path:
+            return self.reply(200, "application/json", json.dumps(events[0]))
         return self.reply(
             200,
             "text/event-stream",

@@ -1,13 +1,15 @@
-"""What is taught in one real client must reach the model's request in the other. The model is scripted."""
+"""What is taught in one real client must reach the model's request in the others. The model is scripted."""
 
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
-from clients import HOME, OUT, PROJECT, Claude, Codex, drive_terminal, write
+from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, OpenCode, drive_terminal, write
 from mock_model import MockModel
 
 PRODUCT = HOME / "the product" / "bin" / "consolidator"
@@ -16,12 +18,37 @@ PNPM = "No, don't use npm here, always use pnpm"
 NATS = "let's go with NATS instead of Redis because we need at-least-once delivery"
 RUFF = "From now on, format Python with ruff, never black"
 SQLITE = "let's go with SQLite instead of MySQL because it needs no server"
+TABS = "From now on, indent Makefiles with tabs, never spaces"
+CADDY = "let's go with Caddy instead of Nginx because it renews certificates"
+REBASE = "From now on, update branches with rebase, never merge"
+VITE = "let's go with Vite instead of Webpack because it starts faster"
+CENTS = "prices are integer cents in this shop"
+UTC = "timestamps are UTC in this shop"
+
+
+def remembering(quote, reminder, *keywords):
+    call = {"mcp": "memory_remember", "arguments": {"reminder": reminder, "keywords": keywords, "quote": quote}}
+    return {"prompt": quote, "steps": [call, {"say": "Saved that."}]}
+
+
 SCRIPTS = [
     {"prompt": "Install the dependencies", "steps": [{"shell": "npm install --offline"}, {"say": "Switching."}]},
     {"prompt": PNPM, "steps": [{"say": "Switching."}]},
-    *({"prompt": prompt, "steps": [{"say": f"Noted {n}."}]} for n, prompt in enumerate([NATS, RUFF, SQLITE])),
-    {"prompt": "Add left-pad", "steps": [{"shell": "npm --version"}, {"say": "Looked."}]},
-    {"prompt": "Save a lesson", "steps": [{"write": str(BAD_ENTRY), "content": "Be careful.\n"}, {"say": "Tried."}]},
+    *(
+        {"prompt": prompt, "steps": [{"say": f"Noted {n}."}]}
+        for n, prompt in enumerate([NATS, RUFF, SQLITE, TABS, CADDY, REBASE, VITE])
+    ),
+    remembering(CENTS, "Keep prices as integer cents.", "prices", "cents"),
+    remembering(UTC, "Keep timestamps in UTC.", "timestamps", "UTC"),
+    {
+        "prompt": "Add left-pad",
+        "steps": [
+            {"say": "Checking first.", "shell": "npm --version"},
+            {"mcp": "memory_search", "arguments": {"query": "NATS"}},
+            {"write": str(BAD_ENTRY), "content": "Be careful.\n"},
+            {"say": "Looked."},
+        ],
+    },
 ]
 failures = []
 
@@ -44,6 +71,10 @@ def notes():
     return json.loads(run(PRODUCT, "list", "--json"))
 
 
+def rules():
+    return {note["reminder"]: note for note in notes() if note["kind"] == "feedback" and note["state"] == "active"}
+
+
 def consolidated(word):
     """Only the run that the client's own session end started can make this true."""
     deadline = time.time() + 20
@@ -62,10 +93,10 @@ class Agent:
     def terminal(self, *actions):
         drive_terminal(self.client.terminal, actions, self.environment)
 
-    def requests_for(self, prompt):
-        """All that the model was sent in a new headless session."""
+    def requests_for(self, prompt, *options):
+        """All that the model was sent in a headless run."""
         start = self.log.stat().st_size if self.log.exists() else 0
-        run(*self.client.headless(prompt), environment=self.environment)
+        run(*self.client.headless(prompt), *options, environment=self.environment)
         return self.log.read_bytes()[start:].decode()
 
 
@@ -82,62 +113,96 @@ def set_up():
     run(PRODUCT.with_name("pip"), "install", "--no-index", "--find-links", HOME / ".clients/wheels", "consolidator")
 
 
-def main():
-    set_up()
-    claude, codex = Agent(Claude), Agent(Codex)
-    run(PRODUCT, "install")
-
+def teach(claude, codex, gemini, opencode):
+    """A person types into each client's terminal."""
     claude.terminal(
         {"wait_for": "shop", "sleep": 3},
         {"type": "Install the dependencies", "wait_for": "npm install *", "sleep": 2},
         {"keys": ["Up"]},
         {"keys": ["Tab"]},
         {"type": PNPM, "wait_for": "Switching"},
+        {"type": CENTS, "wait_for": "Saved that"},
         {"type": NATS, "wait_for": "Noted 0"},
         {"type": "/exit", "wait_for": "CLIENT-EXITED"},
     )
     check("Claude Code's session is consolidated when it ends", consolidated("NATS"))
+    check("Claude Code saves an active rule with memory_remember", "Keep prices as integer cents." in rules())
 
     codex.terminal(
         {"wait_for": "ooks", "sleep": 2},  # it asks whether to trust the hooks
         {"keys": ["Down"]},
         {"keys": ["Enter"], "sleep": 3},
         {"type": RUFF, "wait_for": "Noted 1"},
+        {"type": UTC, "wait_for": "Saved that"},
         {"type": SQLITE, "wait_for": "Noted 2"},
         {"type": "/quit", "wait_for": "CLIENT-EXITED"},
     )
     check("Codex's session is consolidated when it ends", consolidated("SQLite"))
+    check("Codex saves an active rule with memory_remember", "Keep timestamps in UTC." in rules())
 
-    sent = codex.requests_for("Add left-pad")
-    check("the correction typed in Claude Code reaches Codex", "Rule: Don't use npm here, always use pnpm." in sent)
-    check("the decision made in Claude Code reaches Codex", "Go with NATS instead of Redis" in sent)
-    check("Codex is reminded at the npm command", "always use pnpm. (/home/dev/" in sent)
-    check(
-        "Codex has the snippet and the skill", "consolidator:begin" in sent and "consolidator-memory/SKILL.md" in sent
+    gemini.terminal(
+        {"wait_for": "Type your message", "sleep": 4},
+        {"type": TABS, "wait_for": "Noted 3", "sleep": 2},
+        {"type": CADDY, "wait_for": "Noted 4", "sleep": 2},
+        {"type": "/quit", "wait_for": "CLIENT-EXITED"},
     )
+    check("Gemini CLI's session is consolidated when it ends", consolidated("Caddy"))
 
-    sent = claude.requests_for("Add left-pad, and format it with black")
-    check("the correction typed in Codex reaches Claude Code", "with ruff, never black. (/home/dev/" in sent)
-    check("the decision made in Codex reaches Claude Code", "Go with SQLite instead of MySQL" in sent)
-    check("Claude Code is reminded at the npm command", "always use pnpm. (/home/dev/" in sent)
-    check("Claude Code has the snippet and the skill", "## Memory" in sent and "Save a standing rule" in sent)
+    opencode.terminal(
+        {"wait_for": "Ask anything", "sleep": 3},
+        {"type": REBASE, "wait_for": "Noted 5", "sleep": 2},
+        {"type": VITE, "wait_for": "Noted 6", "sleep": 2},
+        {"type": "/exit", "wait_for": "CLIENT-EXITED"},
+    )
+    check("OpenCode's session is consolidated when it ends", consolidated("Vite"))
 
-    for name, agent in (("Claude Code", claude), ("Codex", codex)):
-        denied = "The entry has no reminder" in agent.requests_for("Save a lesson")
-        check(f"a bad entry from {name} is denied with the mend", denied and not BAD_ENTRY.exists())
+
+def receive(agent, teacher, topic, reminder, decision):
+    name, source = agent.client.title, teacher.client.title
+    sent = agent.requests_for(f"Add left-pad, and {topic}")
+    check(f"the correction typed in {source} reaches {name} at the prompt", f"{reminder}. (/home/dev/" in sent)
+    check(f"the decision made in {source} is in {name}'s brief", f"): {decision}" in sent)
+    check(f"{name} is reminded at the npm command", "always use pnpm. (/home/dev/" in sent)
+    check(f"{name} has the snippet and the skill", "## Memory" in sent and "consolidator-memory" in sent)
+    check(f"{name} finds the decision with memory_search", "go-with-nats-instead-of-redis.md" in sent)
+    denied = "The entry has no reminder" in sent and not BAD_ENTRY.exists()
+    check(f"a bad entry from {name} is denied with the mend", denied)
+
+
+def ledger(query):
+    with closing(sqlite3.connect(HOME / ".consolidator/consolidator.sqlite3")) as db:
+        return db.execute(query).fetchall()
+
+
+def main():
+    set_up()
+    claude, codex, gemini, opencode = map(Agent, (Claude, Codex, Gemini, OpenCode))
+    run(PRODUCT, "install")
+    teach(claude, codex, gemini, opencode)
+
+    receive(claude, opencode, "rebase the branches", "with rebase, never merge", "Go with Vite")
+    receive(codex, gemini, "indent the Makefiles with tabs", "with tabs, never spaces", "Go with Caddy")
+    receive(gemini, codex, "format it with black", "with ruff, never black", "Go with SQLite")
+    receive(opencode, claude, "show its prices", "prices as integer cents", "Go with NATS")
+    sent = gemini.requests_for("Carry on", "--resume", "latest")
+    check("Gemini CLI keeps the first prompt on resuming", "format it with black" in sent)
+    sent = opencode.requests_for("Try it another way", "--continue", "--fork")
+    check("OpenCode's fork has the history", "show its prices" in sent)
 
     run(PRODUCT, "run")
     status = json.loads(run(PRODUCT, "status", "--json"))
-    check(
-        "hooks and transcripts merge to 9 prompts in 6 sessions",
-        (status["observations"]["prompt"], status["sessions"]) == (9, 6),
-    )
-    check(
-        "recalled text made no further entry",
-        [len(n["evidence"]) for n in notes() if n["kind"] == "feedback"] == [1, 1],
-    )
+    counts = status["observations"]["prompt"], status["sessions"]
+    check(f"hooks and transcripts merge to 17 prompts in 9 sessions {counts}", counts == (17, 9))
+    visible = "FROM observations WHERE NOT hidden AND"
+    left = ledger(f"SELECT kind, text, tool {visible} spooled AND kind IN ('prompt', 'reply', 'tool')")
+    check(f"the transcripts replace every event that a hook captured {left or ''}", not left)
+    check("the 6 scripted prompts are headless", ledger(f"SELECT count(*) {visible} origin = 'headless'") == [(6,)])
+    check("nothing that was recalled is captured", not ledger(f"SELECT 1 {visible} tool LIKE '%instead-of-redis%'"))
+    entries = [(n["state"], len(n["evidence"])) for n in notes() if n["kind"] == "feedback"]
+    check("there are 6 rules, each active and said once", entries == [("active", 1)] * 6)
     checks = json.loads(run(PRODUCT, "doctor", "--json"))["checks"]
-    check("doctor finds every link sound", {c["check"] for c in checks if c["status"] != "ok"} == {"nightly"})
+    unused = {c["check"].split()[0] for c in checks if c["status"] != "ok"}
+    check("doctor finds every link sound", unused == {"antigravity", "cursor", "omp", "pi", "nightly"})
     return bool(failures)
 
 
