@@ -192,10 +192,10 @@ def main():
     run(PRODUCT, "run")
     status = json.loads(run(PRODUCT, "status", "--json"))
     counts = status["observations"]["prompt"], status["sessions"]
-    check(f"hooks and transcripts merge to 17 prompts in 9 sessions {counts}", counts == (17, 9))
+    check("hooks and transcripts merge to 17 prompts in 9 sessions", counts == (17, 9))
     visible = "FROM observations WHERE NOT hidden AND"
     left = ledger(f"SELECT kind, text, tool {visible} spooled AND kind IN ('prompt', 'reply', 'tool')")
-    check(f"the transcripts replace every event that a hook captured {left or ''}", not left)
+    check("the transcripts replace every event that a hook captured", not left)
     check("the 6 scripted prompts are headless", ledger(f"SELECT count(*) {visible} origin = 'headless'") == [(6,)])
     check("nothing that was recalled is captured", not ledger(f"SELECT 1 {visible} tool LIKE '%instead-of-redis%'"))
     entries = [(n["state"], len(n["evidence"])) for n in notes() if n["kind"] == "feedback"]

@@ -51,20 +51,18 @@ class OpenCodeReader(Reader):
         state, parent, title = self.state, string(session.get("parentID")), string(session.get("title"))
         state["session"] = label(parent or string(session.get("id"))) or state["session"]
         state["cwd"], state["delegated"] = label(string(session.get("directory"))), bool(parent)
-        state["headless"] = content.is_headless(session)
+        state["headless"], state["fork"] = content.is_headless(session), "(fork #" in title
         created = mapping(session.get("time")).get("created")
         state["created"] = created if isinstance(created, int | float) else 0
         self.note_time(created)
         self.meet(state["session"], self.name, state["cwd"])
-        if title and not parent and not title.startswith(_UNNAMED) and "(fork #" not in title:
+        if title and not parent and not title.startswith(_UNNAMED) and not state["fork"]:
             yield self.event("context", (state["session"], "title"), title, "title")
 
     def _message(self, message: Record, parts: list[Record], created: float) -> Iterator[Observation]:
         state = self.state
         if message.get("role") == "user":
-            text = "" if state["delegated"] else typed_text(content.prompt_of(parts, state["headless"]))
-            origin = "headless" if state["headless"] else "typed"
-            yield from self._said("prompt", created, text, origin, string(message.get("id")))
+            yield from [] if state["delegated"] else self._prompt(message, content.prompt_of(parts), created)
             return
         is_over = "completed" in mapping(message.get("time"))
         for index, part in enumerate(parts):
@@ -80,6 +78,15 @@ class OpenCodeReader(Reader):
                 yield from self._said("reply", created, string(part.get("text")), "", string(part.get("id")))
         if mapping(message.get("error")).get("name") == "MessageAbortedError" and not state["delegated"]:
             yield self.event("interrupt", created)
+
+    def _prompt(self, message: Record, stored: str, created: float) -> Iterator[Observation]:
+        # A fork does not inherit the mark of a headless session, so there the quotes are the only sign.
+        bare = content.unquoted(stored)
+        is_headless = self.state["headless"] or (self.state["fork"] and bare != stored)
+        text, origin = (bare, "headless") if is_headless else (stored, "typed")
+        for prompt in self._said("prompt", created, typed_text(text), origin, string(message.get("id"))):
+            prompt.key = self.event("prompt", created, stored).key  # the same in a session and in its fork
+            yield prompt
 
     def _said(self, kind: str, identity: object, text: str, origin: str, twin: str = "") -> Iterator[Observation]:
         if (observation := self.event(kind, identity, text, origin)).text:

@@ -38,13 +38,16 @@ def feedback_in(error: str) -> str:
     return error.partition("with the following feedback:")[2].strip() if error.startswith(REJECTED) else ""
 
 
-def prompt_of(parts: "list[Any]", headless: bool) -> str:
+def prompt_of(parts: "list[Any]") -> str:
     """Less what the client added, such as the content of attached files."""
     typed = [part for part in parts if isinstance(part, dict) and not (part.get("synthetic") or part.get("ignored"))]
-    text = "\n".join(text_of(part.get("text")) for part in typed if part.get("type") == "text").strip()
-    # `opencode run` puts quotes around an argument that has spaces.
-    is_quoted = headless and " " in text and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', "")
-    return text[1:-1].replace('\\"', '"') if is_quoted else text
+    return "\n".join(text_of(part.get("text")) for part in typed if part.get("type") == "text").strip()
+
+
+def unquoted(prompt: str) -> str:
+    """`opencode run` puts quotes around an argument that has spaces."""
+    is_quoted = " " in prompt and prompt[0] == prompt[-1] == '"' and '"' not in prompt[1:-1].replace('\\"', "")
+    return prompt[1:-1].replace('\\"', '"') if is_quoted else prompt
 
 
 def is_headless(session: "dict[str, Any]") -> bool:

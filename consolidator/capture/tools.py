@@ -71,8 +71,9 @@ def storable_call(
     """The arguments and output without ignored content or secrets, and clipped."""
     if _is_memory_call(name, arguments):
         return {}, RECALLED
-    workdir = arguments.get("workdir")
-    exposure = Exposure(ignored, posixpath.join(cwd, workdir) if isinstance(workdir, str) and workdir else cwd, root)
+    if isinstance(workdir := arguments.get("workdir"), str) and workdir:
+        cwd = workdir if workdir[1:2] == ":" else posixpath.join(cwd, workdir)
+    exposure = Exposure(ignored, cwd, root)
     if name.lower() in SHELL_TOOLS:
         return _storable_command(arguments, output, exposure)
     paths = [

@@ -84,6 +84,10 @@ class Client:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event.name, **denial}}
 
+    def users_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
+        """For the run that a hook starts, which works on every project."""
+        return environment
+
     def folder(self, home: "Home") -> "Path":
         """Holds `hooks_file` and the skills."""
         raise NotImplementedError

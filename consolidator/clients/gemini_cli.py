@@ -7,6 +7,7 @@ from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, table_in, 
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from pathlib import Path
 
     from consolidator.clients.base import Payload, Surroundings
@@ -54,6 +55,19 @@ class GeminiCli(Client):
 
     def denial_answer(self, event: Event, reason: str) -> "Payload":
         return {"decision": "deny", "reason": reason}
+
+    def users_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
+        """Hooks are given the project's `.env`, whose keys and addresses are not meant for us."""
+        from pathlib import Path
+
+        loaded = set()
+        for folder in (Path(cwd), *Path(cwd).parents):
+            for file in (folder / ".gemini" / ".env", folder / ".env"):
+                if str(folder) != environment.get("HOME") and os.path.isfile(file) and os.access(file, os.R_OK):
+                    for line in file.read_text("utf-8-sig", "replace").splitlines():
+                        name, _, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
+                        loaded |= {name} if name in environment and environment[name] in value else set()
+        return {name: value for name, value in environment.items() if name not in loaded - {"HOME", "PATH"}}
 
     def folder(self, home: "Home") -> "Path":
         return home.gemini

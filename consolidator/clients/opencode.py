@@ -37,7 +37,8 @@ class OpenCode(Client):
         event.tool, event.arguments = content.call_of(text_in(given, "tool"), given.get("args") or output.get("args"))
         if event.kind == "prompt":
             is_headless = payload.get("headless") is True
-            event.text = content.prompt_of(output.get("parts") or [], is_headless)
+            text = content.prompt_of(output.get("parts") or [])
+            event.text = content.unquoted(text) if is_headless else text
             event.origin = "headless" if is_headless or content.is_headless(table_in(payload, "session")) else "typed"
             event.id = event.twin = text_in(table_in(output, "message"), "id")
         elif event.kind == "reply":

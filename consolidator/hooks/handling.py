@@ -197,7 +197,10 @@ class Handler:
             subprocess.Popen(
                 [sys.executable, "-P", "-m", "consolidator", "run"],
                 cwd=place.root,
-                env={**place.environment, "CONSOLIDATOR_HOME": place.root},
+                env={
+                    **self._client.users_environment(place.environment, self.event.cwd),
+                    "CONSOLIDATOR_HOME": place.root,
+                },
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

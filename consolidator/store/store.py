@@ -173,6 +173,8 @@ class Store:
     def scrub(self) -> None:
         """After forgetting: no copy of the text stays in the database, its log or its backup."""
         self.journal.clear()
+        for waiting in self.home.root.glob("hooks/waiting/*"):  # recalled text that no agent has been given yet
+            waiting.unlink(missing_ok=True)
         database.scrub(self.db, self.home)
 
     # What the gate asks of the store.

@@ -19,7 +19,7 @@ def spooled(product):
 
 def replay(product, recording):
     for line in (FIXTURES / "hooks" / f"{recording}.jsonl").read_bytes().splitlines():
-        product.hook(line, "codex" if recording.startswith("codex") else "claude-code")
+        product.hook(line, recording.partition("-")[0])
     assert product.hook_errors() == ""
 
 

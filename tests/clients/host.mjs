@@ -1,0 +1,20 @@
+// Stands in for OpenCode or Pi: loads the plugin, and makes one call for each line of standard input.
+import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+const [path, directory] = process.argv.slice(2);
+const plugin = await import(`data:text/javascript;base64,${readFileSync(path).toString("base64")}`);
+const callbacks = {};
+if (plugin.default) plugin.default({ on: (name, callback) => (callbacks[name] = callback) });
+else Object.assign(callbacks, await plugin.Consolidator({ directory }));
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [name, first, second] = JSON.parse(line);
+  if (plugin.default) second.sessionManager = { getSessionId: () => second.session };
+  try {
+    const returned = await callbacks[name]?.(first, second);
+    console.log(JSON.stringify({ returned, changed: second }));
+  } catch (error) {
+    console.log(JSON.stringify({ thrown: error.message }));
+  }
+}
