@@ -2,11 +2,12 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-const [path, directory] = process.argv.slice(2);
+const [path, directory, stored] = process.argv.slice(2);
+const client = { session: { get: async ({ path }) => ({ data: JSON.parse(stored)[path.id] }) } };
 const plugin = await import(`data:text/javascript;base64,${readFileSync(path).toString("base64")}`);
 const callbacks = {};
 if (plugin.default) plugin.default({ on: (name, callback) => (callbacks[name] = callback) });
-else Object.assign(callbacks, await plugin.Consolidator({ directory }));
+else Object.assign(callbacks, await plugin.Consolidator({ client, directory }));
 
 for await (const line of createInterface({ input: process.stdin })) {
   const [name, first, second] = JSON.parse(line);

@@ -271,12 +271,13 @@ class Antigravity(CommandHooks):
 
 
 class Plugin(StandIn):
-    def __init__(self, product, session="live"):
+    def __init__(self, product, session="live", stored=None):
+        """`stored` has the earlier sessions that OpenCode can be asked about, by id."""
         if not shutil.which("node"):
             pytest.skip("the plugins need node")
         super().__init__(product, session)
         self._host = subprocess.Popen(
-            [shutil.which("node"), Path(__file__).with_name("host.mjs"), self.wiring, self.cwd],
+            [shutil.which("node"), Path(__file__).with_name("host.mjs"), self.wiring, self.cwd, json.dumps(stored)],
             env={"HOME": str(product.root)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

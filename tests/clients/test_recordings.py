@@ -38,7 +38,7 @@ def hooks_of(product, client):
     for line in (FIXTURES / "plugins/opencode-headless.jsonl").read_text("utf-8").splitlines():
         record = json.loads(line)
         if record["hook"] == "init":
-            agent = OpenCode(product)
+            agent = OpenCode(product, stored={PARENT.stem: json.loads(PARENT.read_bytes())["info"]})
         given = {"event": record["input"]} if record["hook"] == "event" else record["input"]
         assert "thrown" not in agent.call(record["hook"], given, record.get("output", {"system": []}))
         if record["hook"] == "dispose":
