@@ -1,11 +1,14 @@
 """Turns raw text into what may be stored: printable, free of secrets, and short."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from consolidator.capture.secrets import drop_blocks, redact
 from consolidator.text.unicode import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 PROMPT_LIMIT = 20_000
 REPLY_LIMIT = 6_000
@@ -20,7 +23,7 @@ _BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
 
-def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] = str) -> str:
+def clean(text: str, limit: int, keep: str = "ends", sift: "Callable[[str], str]" = str) -> str:
     """About `limit` characters of `text`: its `head`, both `ends`, or the ends and the `errors` between.
 
     `sift` sees the kept lines whole, before any of them is cut short.

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from consolidator.errors import UserError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 DROPPED = "[content of an ignored path]"
 
@@ -32,8 +33,10 @@ Rule = tuple[str, bool, str, str]
 """A regular expression, whether a match is ignored, text that every match contains, and a name that matches."""
 
 
-def compile_rules(patterns: Iterable[str], user_home: str) -> list[Rule]:
+def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
     from pathspec import GitIgnoreSpec
+
+    from consolidator.errors import UserError
 
     rules = []
     for pattern in patterns:
@@ -49,7 +52,7 @@ def compile_rules(patterns: Iterable[str], user_home: str) -> list[Rule]:
 
 
 class IgnoredPaths:
-    def __init__(self, rules: list[Rule], folders: Iterable[str], user_home: str) -> None:
+    def __init__(self, rules: list[Rule], folders: "Iterable[str]", user_home: str) -> None:
         """`folders` are ignored whole: the store and the adopted memory folders."""
         self._rules = rules
         self._folders = tuple(folder.replace("\\", "/").rstrip("/") + "/" for folder in folders)

@@ -1,6 +1,5 @@
 """Claude Code."""
 
-from consolidator.capture.tools import text_of
 from consolidator.clients.base import Client, Event, text_in
 
 TYPE_CHECKING = False
@@ -30,7 +29,7 @@ class ClaudeCode(Client):
     matchers = {"PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit"}
 
     def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
-        if "cursor_version" in payload or "workspace_roots" in payload:
+        if "cursor_version" in payload or "conversation_id" in payload or "workspace_roots" in payload:
             return []  # Cursor runs these hooks as well as its own, which take the event
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         if event.name == "UserPromptSubmit":
@@ -40,6 +39,8 @@ class ClaudeCode(Client):
         elif event.name == "PostToolBatch":
             _read_rejection(event, payload.get("tool_calls") or [])
         elif event.name == "PostToolUse":
+            from consolidator.capture.tools import text_of
+
             event.text, event.exit_code = text_of(payload.get("tool_response")), 0 if event.tool == "Bash" else None
         elif event.name == "PostToolUseFailure":
             event.text, event.failed = text_in(payload, "error"), not payload.get("is_interrupt")

@@ -1,6 +1,5 @@
 """Codex."""
 
-from consolidator.capture.tools import text_of
 from consolidator.clients.base import Client, Event, text_in
 
 TYPE_CHECKING = False
@@ -34,6 +33,8 @@ class Codex(Client):
             event.text, event.id = text_in(payload, "prompt"), text_in(payload, "turn_id")
             event.origin = "headless" if _is_headless(event.transcript) else "typed"
         elif event.kind == "tool":
+            from consolidator.capture.tools import text_of
+
             # The payload has no exit status, so only the output can show a failure.
             event.text = text_of(payload.get("tool_response"))
             event.failed = event.tool == "Bash" and any(

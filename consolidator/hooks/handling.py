@@ -5,10 +5,7 @@ import sys
 from functools import cached_property
 
 from consolidator.capture.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, label
-from consolidator.capture.ignore import IgnoredPaths
-from consolidator.capture.patches import split_patch
 from consolidator.capture.project import is_excluded, is_within, locate
-from consolidator.capture.tools import storable_call
 from consolidator.clients.base import Client, Event
 from consolidator.hooks.place import Place
 from consolidator.text import quickjson
@@ -120,6 +117,8 @@ class Handler:
             and "*** Begin Patch" in patch
             and "apply_patch" in event.tool + patch.partition("*** Begin")[0]
         ):
+            from consolidator.capture.patches import split_patch
+
             paths = [path for _, path, _, _ in split_patch(patch)]
             paths += [line[13:].strip() for line in patch.split("\n") if line.startswith("*** Move to: ")]
         else:
@@ -144,6 +143,9 @@ class Handler:
     def _capture(self) -> None:
         event = self.event
         if event.kind == "tool":
+            from consolidator.capture.ignore import IgnoredPaths
+            from consolidator.capture.tools import storable_call
+
             ignored = IgnoredPaths(
                 self._settings["ignore"], [self._place.root, *self._memory_folders], self._place.user
             )

@@ -39,8 +39,9 @@ def test_hook_events_and_the_transcript_merge_without_doubles(product, other, re
     other.run(FIXTURES / "clients" / recording)
     assert from_hooks and from_hooks <= set(other.prompts())
     assert (product.prompts(), said(product)[:2]) == (other.prompts(), said(other)[:2])
-    tool_ids = product.sql("SELECT session, twin FROM observations WHERE kind = 'tool' AND NOT hidden")
+    tool_ids = product.sql("SELECT session, tool ->> 'id' FROM observations WHERE kind = 'tool' AND NOT hidden")
     assert len(tool_ids) == len(set(tool_ids))
+    assert said(product)[2] == said(other)[2] or not recording.startswith("gemini")  # whose hooks give no ids
     assert len(product.notes("feedback")) == len(other.notes("feedback"))
 
 
