@@ -1,11 +1,14 @@
 """Turns raw text into what may be stored: printable, free of secrets, and short."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from consolidator.capture.secrets import drop_blocks, redact
 from consolidator.text.unicode import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 PROMPT_LIMIT = 20_000
 REPLY_LIMIT = 6_000
@@ -14,12 +17,13 @@ _SHORT = 120
 _SLACK = 200
 _MAX_MIDDLE_LINES = 12
 _TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
-_RECALLED = r"(?s)<memory-surface\b[^>]{0,200}>.*?(?:</memory-surface>|\Z)"
+_RECALLED = r"(?s)(?:<memory-surface\b[^>]{0,200}>|&lt;memory-surface&gt;).*?(?:(?:<|&lt;)/memory-surface(?:>|&gt;)|\Z)"
+"""Gemini CLI hands the wrapper to the model escaped."""
 _BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b"+/") else 0 for byte in range(256))
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
 
-def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] = str) -> str:
+def clean(text: str, limit: int, keep: str = "ends", sift: "Callable[[str], str]" = str) -> str:
     """About `limit` characters of `text`: its `head`, both `ends`, or the ends and the `errors` between.
 
     `sift` sees the kept lines whole, before any of them is cut short.
@@ -27,7 +31,7 @@ def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] 
     if len(text) <= min(limit, _SHORT) and sift is str:
         return label(text)
     text = drop_blocks(text)
-    if "<memory-surface" in text:
+    if "memory-surface" in text:
         text = re.sub(_RECALLED, "", text)
     # Secrets are found within whole lines, so the first cuts fall at line ends and only the kept lines are searched.
     if keep == "head":
@@ -49,7 +53,11 @@ def clean(text: str, limit: int, keep: str = "ends", sift: Callable[[str], str] 
 @lru_cache(maxsize=4096)
 def label(text: str) -> str:
     """A short field, such as an id, a path or a command, made safe to store. These repeat, so they are cached."""
-    return _scrub(re.sub(_RECALLED, "", drop_blocks(text)) if "<" in text or "PRIVATE" in text else text)[:1000]
+    return _scrub(re.sub(_RECALLED, "", drop_blocks(text)) if _may_hold_block(text) else text)[:1000]
+
+
+def _may_hold_block(text: str) -> bool:
+    return "<" in text or "&lt;" in text or "PRIVATE" in text
 
 
 def _scrub(text: str) -> str:

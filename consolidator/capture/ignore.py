@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from consolidator.errors import UserError
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 DROPPED = "[content of an ignored path]"
 
@@ -18,7 +19,8 @@ DEFAULT_IGNORE_PATHS = (
     # Credential files and folders
     ".ssh/", ".aws/", ".gnupg/", ".azure/", ".kube/", ".secrets/", "**/.config/gcloud/", "**/.config/gh/",
     "**/.docker/config.json", "**/.codex/auth.json", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials",
-    "credentials.json", ".credentials.json",
+    "credentials.json", ".credentials.json", "**/.gemini/oauth_creds.json", "**/opencode/auth.json",
+    "**/.pi/agent/auth.json",
     # Memory, which would otherwise be learned again from itself
     "**/memory/**/*.md", "**/.claude/**/memory/", "**/.claude/agent-memory/", "**/.codex/memories/",
     ".consolidator/", "MEMORY.md", "OLD-MEMORY.md",
@@ -31,8 +33,10 @@ Rule = tuple[str, bool, str, str]
 """A regular expression, whether a match is ignored, text that every match contains, and a name that matches."""
 
 
-def compile_rules(patterns: Iterable[str], user_home: str) -> list[Rule]:
+def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
     from pathspec import GitIgnoreSpec
+
+    from consolidator.errors import UserError
 
     rules = []
     for pattern in patterns:
@@ -48,7 +52,7 @@ def compile_rules(patterns: Iterable[str], user_home: str) -> list[Rule]:
 
 
 class IgnoredPaths:
-    def __init__(self, rules: list[Rule], folders: Iterable[str], user_home: str) -> None:
+    def __init__(self, rules: list[Rule], folders: "Iterable[str]", user_home: str) -> None:
         """`folders` are ignored whole: the store and the adopted memory folders."""
         self._rules = rules
         self._folders = tuple(folder.replace("\\", "/").rstrip("/") + "/" for folder in folders)

@@ -19,7 +19,7 @@ def spooled(product):
 
 def replay(product, recording):
     for line in (FIXTURES / "hooks" / f"{recording}.jsonl").read_bytes().splitlines():
-        product.hook(line, "codex" if recording.startswith("codex") else "claude-code")
+        product.hook(line, recording.partition("-")[0])
     assert product.hook_errors() == ""
 
 
@@ -39,8 +39,9 @@ def test_hook_events_and_the_transcript_merge_without_doubles(product, other, re
     other.run(FIXTURES / "clients" / recording)
     assert from_hooks and from_hooks <= set(other.prompts())
     assert (product.prompts(), said(product)[:2]) == (other.prompts(), said(other)[:2])
-    tool_ids = product.sql("SELECT session, twin FROM observations WHERE kind = 'tool' AND NOT hidden")
+    tool_ids = product.sql("SELECT session, tool ->> 'id' FROM observations WHERE kind = 'tool' AND NOT hidden")
     assert len(tool_ids) == len(set(tool_ids))
+    assert said(product)[2] == said(other)[2] or not recording.startswith("gemini")  # whose hooks give no ids
     assert len(product.notes("feedback")) == len(other.notes("feedback"))
 
 
@@ -120,7 +121,7 @@ def test_a_fault_gives_no_output_and_is_logged_for_doctor(product, fault):
     if fault == "settings":
         product.configure("nonsense = 1")
     payload = {"empty": b"", "array": b"[1]"}.get(fault, PROMPT)
-    assert product.hook(payload, "pi" if fault == "client" else "claude-code", ["--nope"] * (fault == "flag")) == {}
+    assert product.hook(payload, "nobody" if fault == "client" else "claude-code", ["--nope"] * (fault == "flag")) == {}
     doctor = product.call("doctor", PATH="")
     assert (doctor.returncode, "problem  hook errors: 1 in 7 days" in doctor.stdout) == (1, True)
     assert len(spooled(product)) == (fault in ("corrupt", "missing"))
