@@ -13,6 +13,7 @@ from typing import Any
 from consolidator.errors import UserError
 from consolidator.text.files import read_text
 
+KEY_VARIABLE = "ANTHROPIC_API_KEY"
 LLM_JOBS = ("draft", "cover", "summary")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from consolidator.config import LLM_JOBS, Config, Home
+from consolidator.config import KEY_VARIABLE, LLM_JOBS, Config, Home
 from consolidator.enrich import batching
 from consolidator.enrich.agenda import Agenda, Ask
 from consolidator.enrich.covering import Covering
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from consolidator.llm.client import Client
 
 JOBS = (Drafting(), WordingJob(), Covering(), Summarising())
-KEY_VARIABLE = "ANTHROPIC_API_KEY"
 _API = "https://api.anthropic.com"
 # In a row. A server that is down, or a model that cannot do the job, must not use up every session's tries.
 _MOST_FAILURES = {"server": 3, "reply": 5, "too-large": 5}

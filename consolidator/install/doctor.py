@@ -10,7 +10,7 @@ from typing import Literal
 
 from consolidator.clients import all_clients
 from consolidator.clients.base import Client
-from consolidator.config import Home, load_config
+from consolidator.config import KEY_VARIABLE, Home, load_config
 from consolidator.errors import UserError
 from consolidator.install.choosing import is_present
 from consolidator.install.edits import Part
@@ -19,7 +19,8 @@ from consolidator.install.mcp_wiring import mcp_part, registered
 from consolidator.install.nightly import Nightly
 from consolidator.install.routing import routing_parts
 from consolidator.install.settings_file import parse_settings
-from consolidator.store.database import DatabaseError, explain, open_if_current
+from consolidator.semantic.health import health
+from consolidator.store.database import DatabaseError, explain, is_older, open_if_current
 from consolidator.text.files import read_text
 from consolidator.text.prose import count_of
 from consolidator.text.times import format_time
@@ -52,7 +53,7 @@ def examine(home: Home, environment: Mapping[str, str], now: datetime, platform:
         if scheduler
         else Finding("nightly", "note", "not set up: `consolidator install --nightly`")
     )
-    return [*found, _spool(home, now), _hook_errors(home, now), *_last_run(home)]
+    return [*found, *_extras(home, environment), _spool(home, now), _hook_errors(home, now), *_last_run(home)]
 
 
 def _config(home: Home) -> Finding:
@@ -63,6 +64,20 @@ def _config(home: Home) -> Finding:
     return Finding("settings", "ok", "valid")
 
 
+def _extras(home: Home, environment: Mapping[str, str]) -> list[Finding]:
+    try:
+        config = load_config(home)
+    except (UserError, OSError):  # reported under `settings`
+        return []
+    if not config.llm_enabled:
+        llm = Finding("llm", "note", "off, so no model is asked unless you pass --llm")
+    elif environment.get(KEY_VARIABLE, "").strip():
+        llm = Finding("llm", "ok", f"{config.llm_model}; no request was made to check it")
+    else:
+        llm = Finding("llm", "problem", f"on, but {KEY_VARIABLE} is not set. Hooks and the nightly run need it too.")
+    return [Finding("search by meaning", *health(home, config)), llm]
+
+
 def _database(home: Home) -> Finding:
     if not home.database.exists() and not home.memory.exists():
         return Finding("database", "note", "not made yet; the first run makes it")
@@ -70,8 +85,10 @@ def _database(home: Home) -> Finding:
         db = open_if_current(home)
     except (UserError, DatabaseError) as error:
         return Finding("database", "problem", explain(error) if isinstance(error, DatabaseError) else str(error))
+    if db is None and is_older(home):
+        return Finding("database", "note", "of an older release; the next command upgrades it")
     if db is None:
-        return Finding("database", "problem", "missing, damaged or of an older release: run `consolidator rebuild`")
+        return Finding("database", "problem", "missing or damaged: run `consolidator rebuild`")
     db.close()
     return Finding("database", "ok", str(home.database))
 

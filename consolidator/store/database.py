@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,14 @@ def open_if_current(home: Home) -> Connection | None:
         pass
     db.close()
     return None
+
+
+def is_older(home: Home) -> bool:
+    if not home.database.exists():
+        return False
+    with closing(_connect(home.database)) as db, suppress(*_DAMAGED):
+        return 0 < _version(db, home.database) < VERSION
+    return False
 
 
 def open_database(home: Home, notices: list[str], verify: bool = False) -> tuple[Connection, bool]:
