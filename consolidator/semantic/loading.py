@@ -1,5 +1,6 @@
 """Loads the configured model, or says why it cannot be."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -38,6 +39,8 @@ def load(home: Home, config: Config) -> "Encoder":
 
 @lru_cache(maxsize=1)
 def _encoder(files: ModelFiles) -> "Encoder":
+    # Read when numpy is imported. Its threads spin for each other, which triples a search on a busy machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from consolidator.semantic.encoder import Encoder
 
     return Encoder(files)
