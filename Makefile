@@ -20,8 +20,7 @@ wheel-check: .venv/installed-dev
 	bash .ci/wheel-check
 
 bench: .venv/installed
-	$(BIN)/python benchmarks/first_run.py
-	$(BIN)/python benchmarks/hooks.py
+	$(BIN)/python benchmarks/speed.py
 
 # Both cost tokens: they use ANTHROPIC_API_KEY. BASE_URL names another server.
 MODEL ?= claude-sonnet-5-6

@@ -78,8 +78,8 @@ class SessionWriter:
             return "Bash", {"command": f"git diff -- {self.file()} && git status -s"}, self.source(60), False
         return "Read", {"file_path": path}, self.source(self.random.randrange(40, 230)), False
 
-    def lines(self) -> Iterator[dict[str, Any]]:
-        for _ in range(TURNS):
+    def lines(self, turns: int) -> Iterator[dict[str, Any]]:
+        for _ in range(turns):
             yield self.line("user", message={"role": "user", "content": f"Can you fix {self.file()}? {self.prose(1)}"})
             for step in range(CALLS_IN_A_TURN):
                 name, arguments, output, failed = self.call(step)
@@ -112,14 +112,31 @@ def _source_lines() -> list[str]:
 SOURCE_LINES = _source_lines()
 
 
-def write_backlog(folder: Path, megabytes: int) -> list[Path]:
-    folder.mkdir(parents=True)
-    paths: list[Path] = []
-    size = 0
+def write_session(folder: Path, number: int, turns: int = TURNS) -> int:
+    """Returns its size."""
+    folder.mkdir(parents=True, exist_ok=True)
+    session = SessionWriter(number)
+    lines = (json.dumps(line, separators=(",", ":")) + "\n" for line in session.lines(turns))
+    return (folder / f"{session.id}.jsonl").write_text("".join(lines))
+
+
+def write_backlog(folder: Path, megabytes: int) -> Path:
+    number = size = 0
     while size < megabytes * 1_000_000:
-        session = SessionWriter(len(paths))
-        paths.append(folder / f"{session.id}.jsonl")
-        size += paths[-1].write_text(
-            "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in session.lines())
-        )
-    return paths
+        number, size = number + 1, size + write_session(folder, number)
+    return folder
+
+
+def write_entries(folder: Path, count: int) -> Path:
+    """A memory folder as Claude Code keeps it, with its index."""
+    folder.mkdir(parents=True)
+    writer, lines = SessionWriter(0), []
+    for number in range(count):
+        verb, noun = writer.random.choice(VERBS), writer.random.choice(NOUNS)
+        rule = f"Always {verb} the {noun} of route{number} first."
+        head = f"---\nname: {verb}-{noun}-{number}\ndescription: {rule}\nmetadata:\n  type: feedback\n---\n"
+        body = f"reminder: {rule}\nkeywords: route{number}, {verb} {noun}\n\n**Why:** On 2026-03-01: {writer.prose(2)}"
+        (folder / f"feedback_{number}.md").write_text(f"{head}\n{body}\n")
+        lines.append(f"- [Route {number}](feedback_{number}.md) — {rule}\n")
+    (folder / "MEMORY.md").write_text("".join(lines), "utf-8")
+    return folder

@@ -1,6 +1,5 @@
 """Where things are, and the settings of `config.toml`."""
 
-import difflib
 import json
 import os
 import sys
@@ -8,7 +7,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from consolidator.errors import UserError
 from consolidator.text.files import read_text
@@ -49,8 +48,7 @@ SETTINGS = tuple(_DEFAULTS)
 _CHOICES = {"gate.mode": ("default", "strict"), "llm.tokenizer": ("tiktoken", "bytes"), "llm.jobs": LLM_JOBS}
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     """The store's folder, and the user's folders that it reads."""
 
     root: Path
@@ -115,6 +113,8 @@ def load_config(home: Home) -> Config:
     values: dict[str, Any] = {}
     for key, value in _leaves(table):
         if key not in SETTINGS:
+            import difflib
+
             close = difflib.get_close_matches(key, SETTINGS, n=1)
             hint = f"did you mean `{close[0]}`?" if close else f"the settings are {', '.join(SETTINGS)}"
             raise UserError(f"{path}: unknown setting `{key}`; {hint}")
@@ -149,8 +149,7 @@ def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
             yield name, value
 
 
-@dataclass(frozen=True)
-class ManagedFolder:
+class ManagedFolder(NamedTuple):
     path: Path
     client: str = ""
     """The client whose own policy folder it is. A configured folder has none, and counts for all."""

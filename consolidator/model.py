@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 State = Literal["active", "proposed", "retired"]
 Author = Literal["extractor", "user", "agent", "undo"]
@@ -70,8 +70,7 @@ class Session:
     """The project that its pages were last written to."""
 
 
-@dataclass(frozen=True, slots=True)
-class Folder:
+class Folder(NamedTuple):
     """A memory folder."""
 
     path: Path
@@ -114,8 +113,7 @@ class Note:
         return self.title if self.kind in PAGE_KINDS else self.reminder or self.description or self.title
 
 
-@dataclass(frozen=True, slots=True)
-class Write:
+class Write(NamedTuple):
     """A proposed change to one file."""
 
     path: Path
@@ -134,8 +132,7 @@ class Refusal:
     path: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Usage:
+class Usage(NamedTuple):
     """Tokens of one request to a model. `cached` is the part of `input` that was read from the server's cache."""
 
     input: int = 0

@@ -5,7 +5,6 @@ record a command only as the model's call and its output. All three can name one
 """
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,13 +20,14 @@ from consolidator.capture.tools import SHELL_TOOLS, text_of
 from consolidator.config import Home
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest
 
 _LINE_TYPES = {"session_meta", "event_msg", "response_item", "turn_context", "compacted"}
 _BOOKKEEPING = {"compacted", "token_usage_record", "world_state", "inter_agent_communication_metadata"}
 # `exec` wraps real calls in JavaScript and `write_stdin` polls a command; the events have what they did.
 _PLUMBING = {"exec", "wait", "write_stdin"}
-_EXIT_CODE = re.compile(r'(?:Process exited with code|Exit code:|"exit_code":) ?(-?\d{1,3})')
+_EXIT_CODE = lazy(r'(?:Process exited with code|Exit code:|"exit_code":) ?(-?\d{1,3})')
 _MAX_OPEN_CALLS = 200
 
 

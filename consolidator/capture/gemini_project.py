@@ -8,10 +8,11 @@ from itertools import chain, islice
 from pathlib import Path
 
 from consolidator.text.files import decode
+from consolidator.text.patterns import lazy
 
 _HEAD_BYTES = 1 << 20
 _MOST_NEIGHBOURS = 20
-_ABSOLUTE_PATH = re.compile(r'(?:"|- |: )((?:/|[A-Za-z]:\\\\)(?:[^"\\\n]|\\\\){1,400})')
+_ABSOLUTE_PATH = lazy(r'(?:"|- |: )((?:/|[A-Za-z]:\\\\)(?:[^"\\\n]|\\\\){1,400})')
 
 
 def project_folder(chat: Path, path_hash: str) -> str:

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import click
 
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.context import json_option, viewed, working_directory
 from consolidator.cli.output import note_json, note_label, print_json, say, warn
 from consolidator.lifecycle.naming import note_called
 from consolidator.text.files import read_text
@@ -16,7 +16,7 @@ from consolidator.text.files import read_text
 @json_option
 def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
     """List the notes of all projects."""
-    with opened("read") as store:
+    with viewed() as store:
         projects, notes = store.projects(), store.index.notes(kind and kind.lower(), state)
         stale = store.flags.reasons()
         if as_json:
@@ -39,7 +39,7 @@ def show_command(path: str, as_json: bool) -> None:
 
     PATH is the note's path, the end of it, or a session id.
     """
-    with opened("read") as store:
+    with viewed() as store:
         note = note_called(store, path, working_directory())
         text = read_text(note.path) or ""
         stale = store.flags.reasons().get(note.path)

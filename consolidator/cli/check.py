@@ -47,7 +47,7 @@ def check_command(repair: bool, as_json: bool) -> None:
 def rebuild_command(as_json: bool) -> None:
     """Remake the index from the files. The ledger is kept."""
     with opened("rebuild") as store:
-        count = len(store.index.paths())
+        count = len(store.index.keys())
     if as_json:
         print_json({"notes": count})
     else:

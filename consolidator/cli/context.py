@@ -5,19 +5,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
+from typing import TYPE_CHECKING
 
 import click
 
 from consolidator.cli.output import warn
 from consolidator.config import Home, load_config
-from consolidator.lifecycle.hand_edits import follow_hand_edits
-from consolidator.store.store import Mode, Store, open_store
+from consolidator.store.view import View, view_if_settled
+
+if TYPE_CHECKING:
+    from consolidator.store.store import Mode, Store
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @contextmanager
-def opened(mode: Mode, home: Home | None = None) -> Iterator[Store]:
+def opened(mode: "Mode", home: Home | None = None) -> Iterator["Store"]:
+    from consolidator.lifecycle.hand_edits import follow_hand_edits
+    from consolidator.store.store import open_store
+
     home = home or Home.from_environment(os.environ)
     with open_store(home, load_config(home), mode, datetime.now().astimezone(), os.environ) as store:
         try:
@@ -27,6 +33,20 @@ def opened(mode: Mode, home: Home | None = None) -> Iterator[Store]:
         finally:
             for notice in store.notices:
                 _warn_once(notice)
+
+
+@contextmanager
+def viewed() -> Iterator[View]:
+    """Like `opened("read")`, and several times quicker when no file has changed since the last command."""
+    home = Home.from_environment(os.environ)
+    config = load_config(home)
+    if not config.semantic_enabled:  # which may have new notes to embed first
+        with view_if_settled(home, config) as view:
+            if view:
+                yield view
+                return
+    with opened("read", home) as store:
+        yield store
 
 
 @cache

@@ -5,7 +5,6 @@ import importlib
 import io
 import os
 import sys
-from dataclasses import asdict
 from typing import NoReturn
 
 import click
@@ -74,9 +73,13 @@ def main() -> None:
         cli(prog_name="consolidator")
     except Exception as error:
         _fail(error)
+    finally:
+        gc.freeze()  # or the interpreter would search everything for cycles once more before it exits
 
 
 def _fail(error: Exception) -> NoReturn:
+    from dataclasses import asdict
+
     from consolidator.capture.secrets import redact
     from consolidator.cli.failures import explain
     from consolidator.cli.output import print_json

@@ -9,12 +9,12 @@ from typing import Any
 import click
 
 from consolidator.capture.project import is_within
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.cli.context import json_option, viewed, working_directory
 from consolidator.cli.output import note_json, note_label, print_json, say
 from consolidator.recall.search import Explanation, Result, search
 from consolidator.store.projects import Projects, place
 from consolidator.store.search import Filters
-from consolidator.store.store import Store
+from consolidator.store.view import View
 from consolidator.text.unicode import printable
 
 
@@ -74,7 +74,7 @@ def search_command(
     filters = Filters(kinds, since, entities, tuple(_in_project(file, cwd) for file in files), retired)
     if not query and not filters.narrows:
         raise click.UsageError("Give a QUERY, or one of --kind, --since, --entity and --file.")
-    with opened("read") as store:
+    with viewed() as store:
         projects = store.projects()
         chosen = projects.named(project, cwd) if project else projects.find(place(cwd))
         scopes = None if all_projects else projects.scopes_of(chosen.slug) if chosen else []
@@ -104,7 +104,7 @@ def _in_project(file: str, cwd: str) -> str:
     return file.replace(os.sep, "/")
 
 
-def _unknown_kinds(kinds: tuple[str, ...], store: Store) -> str:
+def _unknown_kinds(kinds: tuple[str, ...], store: View) -> str:
     """Adopted notes declare their own kinds, so a kind that no note has is a likely slip but no error."""
     known = sorted({kind for _, kind, _, _ in store.index.counts()})
     if known and kinds and not any(kind.lower() in known for kind in kinds):

@@ -6,10 +6,11 @@ from consolidator.extract.commands import subcommand
 from consolidator.extract.facts import Commit, FileChange, PullRequest
 from consolidator.extract.steps import OUTSIDE, Step
 from consolidator.model import ToolCall
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 
-_COMMIT_LINE = re.compile(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$")
-_PULL_REQUEST_URL = re.compile(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+_COMMIT_LINE = lazy(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$")
+_PULL_REQUEST_URL = lazy(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
 _MAX_KEPT = 500
 
 

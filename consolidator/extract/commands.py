@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from consolidator.capture.shell import Command, split_commands
 from consolidator.capture.shell_words import after_options, core
+from consolidator.text.patterns import lazy
 
 TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "tox", "nox", "turbo", "nx", "hatch"}
 _HAVE_TASKS = TASK_RUNNERS | {
@@ -15,10 +16,10 @@ _HAVE_TASKS = TASK_RUNNERS | {
 }  # fmt: skip
 _TAKE_MANY_GOALS = {"mvn", "mvnw", "gradle", "gradlew", "sbt"}
 _TASKS = (
-    ("test", re.compile(r"(?:^|[:_-])(?:tests?|spec|e2e|nextest|verify)(?:$|[:_-])")),
-    ("types", re.compile(r"type-?check|check[:-]types|^tsc$|^mypy$")),
-    ("lint", re.compile(r"(?:^|[:_-])(?:lint|vet|clippy|check|validate|analyze)(?:$|[:_-])")),
-    ("build", re.compile(r"(?:^|[:_-])(?:build|compile|assemble|package)(?:$|[:_-])")),
+    ("test", lazy(r"(?:^|[:_-])(?:tests?|spec|e2e|nextest|verify)(?:$|[:_-])")),
+    ("types", lazy(r"type-?check|check[:-]types|^tsc$|^mypy$")),
+    ("lint", lazy(r"(?:^|[:_-])(?:lint|vet|clippy|check|validate|analyze)(?:$|[:_-])")),
+    ("build", lazy(r"(?:^|[:_-])(?:build|compile|assemble|package)(?:$|[:_-])")),
 )
 _CHECKERS = {
     **dict.fromkeys(["pytest", "unittest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "tox", "nox",

@@ -8,22 +8,21 @@ from typing import Literal
 from consolidator.extract.lexicon import pattern, says
 from consolidator.extract.stance import relation, stance_of, terms_in
 from consolidator.extract.statements import Statement
-from consolidator.text.prose import CJK, flatten, fold, sentences, shorten
+from consolidator.text.patterns import CJK, lazy
+from consolidator.text.prose import flatten, fold, sentences, shorten
 
-_TOKEN = re.compile(
+_TOKEN = lazy(
     rf"[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*[+#]*|[<>=!]=|[<>=%≤≥^~$]|(?<!\S)/(?!\w)",
     re.UNICODE,
 )
-_LABEL = re.compile(
+_LABEL = lazy(
     r"(?i)^\W*(?:important|note|rule|must|required|policy|blocked|denied|error|warning|重要|必須)(?: \d+)?\W*[:：]"
 )
-_HEADING_LABEL = re.compile(r"\*\*[\w -]{2,20}(?::\*\*|\*\*:)|【[^】]{1,8}】")
-_SHORT_OPTION = re.compile(r"((?<![\w-])-[A-Za-z]{1,2}\b)")
-_NEGATIVE = re.compile(r"\b(?:you )?(?:never|do not|don'?t|must not|must never|mustn't)\b")
-_JAPANESE_NEGATIVE = re.compile(
-    r"(?:するな|しない(?:こと|でください|で)?|してはいけない|してはならない)(?=[。.!！\s]*$)"
-)
-_JAPANESE_ENDING = re.compile(r"(?:せよ|しろ|する(?:こと)?|して(?:ください)?|します)(?=[。.!！\s]*$)")
+_HEADING_LABEL = lazy(r"\*\*[\w -]{2,20}(?::\*\*|\*\*:)|【[^】]{1,8}】")
+_SHORT_OPTION = lazy(r"((?<![\w-])-[A-Za-z]{1,2}\b)")
+_NEGATIVE = lazy(r"\b(?:you )?(?:never|do not|don'?t|must not|must never|mustn't)\b")
+_JAPANESE_NEGATIVE = lazy(r"(?:するな|しない(?:こと|でください|で)?|してはいけない|してはならない)(?=[。.!！\s]*$)")
+_JAPANESE_ENDING = lazy(r"(?:せよ|しろ|する(?:こと)?|して(?:ください)?|します)(?=[。.!！\s]*$)")
 _IDLE_WORDS = {"a", "an", "the", "please", "always", "and"}
 
 

@@ -4,11 +4,12 @@ import re
 from datetime import date, timedelta
 
 from consolidator.extract.lexicon import pattern
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
-ISO_DATE = re.compile(r"(?<![\w./-])\d{4}-\d\d-\d\d(?![\d-])", re.ASCII)
-_QUOTED = re.compile(r'“[^”]{0,2000}”|"[^"]{0,2000}"|「[^」]{0,2000}」|`[^`]{0,2000}`')
-_YESTERDAY = re.compile(r"(?i)(?<=\bfrom )yesterday\b|(?<=\bsince )yesterday\b")
+ISO_DATE = lazy(r"(?<![\w./-])\d{4}-\d\d-\d\d(?![\d-])", re.ASCII)
+_QUOTED = lazy(r'“[^”]{0,2000}”|"[^"]{0,2000}"|「[^」]{0,2000}」|`[^`]{0,2000}`')
+_YESTERDAY = lazy(r"(?i)(?<=\bfrom )yesterday\b|(?<=\bsince )yesterday\b")
 
 
 def is_real_date(text: str) -> bool:

@@ -12,23 +12,22 @@ from consolidator.extract.nouns import DomainNouns
 from consolidator.extract.packages import declared_in, imported_in, installed_by
 from consolidator.extract.speech import own_lines
 from consolidator.extract.steps import OUTSIDE, Step
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import fold, sentences, shorten
 
-_WORD = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
-_SYMBOL = re.compile(r"[A-Za-z][a-z0-9]+(?:[A-Z]+[a-z0-9]*)+|[A-Za-z][A-Za-z0-9]+(?:_[A-Za-z0-9]+)+")
-_DEFINITION = re.compile(
-    r"\b(?:def|class|func|fn|function|struct|interface|enum) (?:\([^)\n]{0,60}\) )?([A-Za-z]\w{3,60})"
-)
-_ERROR_CODE = re.compile(
+_WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
+_SYMBOL = lazy(r"[A-Za-z][a-z0-9]+(?:[A-Z]+[a-z0-9]*)+|[A-Za-z][A-Za-z0-9]+(?:_[A-Za-z0-9]+)+")
+_DEFINITION = lazy(r"\b(?:def|class|func|fn|function|struct|interface|enum) (?:\([^)\n]{0,60}\) )?([A-Za-z]\w{3,60})")
+_ERROR_CODE = lazy(
     r"TS\d{4,5}|E0\d{3}|CS\d{4}|CVE-\d{4}-\d+|ORA-\d{5}|ERR_[A-Z_]{4,}|SIG(?:SEGV|ABRT|BUS)|(?:[A-Z][a-z]+)+(?:Error|Exception)"
     r"|E(?:NOENT|ACCES|PERM|EXIST|PIPE|MFILE|NOSPC|NOTFOUND|ADDRINUSE|TIMEDOUT|RESOLVE|CONN[A-Z]+)"
 )
-_HTTP_STATUS = re.compile(r"(?:HTTP|[Ss]tatus(?: code)?):? ([45]\d\d)\b")
-_URL = re.compile(r"https?://\S+")
+_HTTP_STATUS = lazy(r"(?:HTTP|[Ss]tatus(?: code)?):? ([45]\d\d)\b")
+_URL = lazy(r"https?://\S+")
 _NOT_SYMBOLS = {"github", "macos", "iphone", "ipad", "youtube", "openai", "chatgpt", "linkedin", "macbook", "vscode",
                 "devops", "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules",
                 "opencode", "tasklist"}  # fmt: skip
-_GENERATED = re.compile(r"(?:\.lock|-lock\.\w+|\.sum|\.log|\.gitignore|\.snap)$")
+_GENERATED = lazy(r"(?:\.lock|-lock\.\w+|\.sum|\.log|\.gitignore|\.snap)$")
 
 _LIMIT = 12
 _LIMIT_BY_KIND = {"technology": 5, "package": 4, "file": 4, "symbol": 3, "error": 2, "term": 3}

@@ -14,17 +14,16 @@ from consolidator.extract.lexicon import says
 from consolidator.extract.nouns import content_words
 from consolidator.extract.outcomes import signature, whole_lines
 from consolidator.extract.steps import Edit, Step
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences, shorten, weight
 
-_TYPO = re.compile(
+_TYPO = lazy(
     r"(?i)unrecognized (?:subcommand|argument|option)|unknown (?:option|flag|command|subcommand)|is not a \w+ command"
     r"|no matches found|^usage:|invalid choice|missing script|no rule to make target|file or directory not found"
 )
-_NOT_WRITTEN_YET = re.compile(
-    r"(?i)undefined|not defined|cannot import name|has no attribute|cannot find '|is not a func"
-)
-_TEST_FILE = re.compile(r"(?i)(?:^|/)test_|[._](?:test|spec)\.|tests?\.\w+$")
-_NO_CODE = re.compile(r"\W*$|//|# |/?\* |\[[\w ]+\]$")
+_NOT_WRITTEN_YET = lazy(r"(?i)undefined|not defined|cannot import name|has no attribute|cannot find '|is not a func")
+_TEST_FILE = lazy(r"(?i)(?:^|/)test_|[._](?:test|spec)\.|tests?\.\w+$")
+_NO_CODE = lazy(r"\W*$|//|# |/?\* |\[[\w ]+\]$")
 _MAX_REMEDIES = 12
 _MAX_OPEN = 20
 _MAX_FIXES = 30

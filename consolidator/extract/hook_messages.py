@@ -6,17 +6,18 @@ from collections.abc import Iterator
 
 from consolidator.extract.lexicon import says
 from consolidator.extract.statements import Statement
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, sentences
 
-_STOPS = re.compile(r"(?:sys\.)?exit\(|raise |return\b")
-_DEAD_SHELL = re.compile(
+_STOPS = lazy(r"(?:sys\.)?exit\(|raise |return\b")
+_DEAD_SHELL = lazy(
     r"""(?ms)^[ \t]*(?:if false\b.*?^\s*fi\b|:? *<<-?\s*['"]?(\w+).*?^\s*\1\b|: +'[^']*'|: +"[^"]*")|/\*\s.*?\*/"""
 )
-_SHELL_PIECE = re.compile(
+_SHELL_PIECE = lazy(
     r"""(?ms)(?:^|\s)(?:#|//)[^\n]*|<<-?\s*['"]?(?P<end>\w+)[^\n]*\n(?P<here>.*?)^\s*(?P=end)\b"""
     r"""|(?:\b(?P<name>\w++)=)?(?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>[^']*+)')"""
 )
-_SHELL_FUNCTION = re.compile(r"(?ms)^(?:function )?(\w+) *\(\) *\{(?:[^\n]*\}$|.*?^\})")
+_SHELL_FUNCTION = lazy(r"(?ms)^(?:function )?(\w+) *\(\) *\{(?:[^\n]*\}$|.*?^\})")
 
 
 def in_hook(text: str, is_python: bool) -> list[Statement]:

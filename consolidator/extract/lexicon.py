@@ -11,13 +11,23 @@ _FOLDER = Path(__file__).with_name("words")
 
 
 @cache
-def _languages() -> list[dict[str, Any]]:
-    return [tomllib.loads(path.read_text("utf-8")) for path in sorted(_FOLDER.glob("*.toml"))]
+def _sources() -> dict[str, list[str]]:
+    """The TOML of each list in each language. Parsing the files whole would slow every command down."""
+    found: dict[str, list[str]] = {}
+    for path in sorted(_FOLDER.glob("*.toml")):
+        for source in re.split(r"\n(?=[a-z_]+ = )", path.read_text("utf-8"))[1:]:
+            found.setdefault(source.partition(" ")[0], []).append(source)
+    return found
+
+
+@cache
+def _values(name: str) -> list[Any]:
+    return [tomllib.loads(source)[name] for source in _sources().get(name, [])]
 
 
 @cache
 def words(*names: str) -> frozenset[str]:
-    return frozenset(word for language in _languages() for name in names for word in language.get(name, "").split())
+    return frozenset(word for name in names for listed in _values(name) for word in listed.split())
 
 
 @cache
@@ -35,7 +45,7 @@ def groups(name: str) -> list[frozenset[str]]:
 
 
 def phrases(name: str) -> list[str]:
-    return [phrase for language in _languages() for phrase in language.get(name, [])]
+    return [phrase for listed in _values(name) for phrase in listed]
 
 
 def says(name: str, text: str) -> bool:

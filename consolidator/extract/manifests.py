@@ -6,16 +6,18 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
+from consolidator.text.patterns import lazy
+
 Declared = set[tuple[str, str]]
 """`package` or `script`, and the name. A script's begins with its runner, as in `make lint`."""
 
-_MANIFEST = re.compile(
+_MANIFEST = lazy(
     r"(?:package|composer)\.json|(?:pyproject|Cargo)\.toml|Pipfile|go\.mod|Gemfile|requirements[\w.-]*\.(?:txt|in)"
     r"|(?:GNU)?[Mm]akefile|[\w.-]+\.mk|[Jj]ustfile"
 )
-_REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*")
-_TARGETS = re.compile(r"(?m)^([A-Za-z0-9_][\w./ -]*+):(?!=)")
-_RECIPE = re.compile(r"(?m)^@?([A-Za-z_][\w-]*+)[^:\n]*+:(?!=)")
+_REQUIREMENT = lazy(r"[A-Za-z0-9][\w.-]*")
+_TARGETS = lazy(r"(?m)^([A-Za-z0-9_][\w./ -]*+):(?!=)")
+_RECIPE = lazy(r"(?m)^@?([A-Za-z_][\w-]*+)[^:\n]*+:(?!=)")
 
 
 def is_manifest(file_name: str) -> bool:

@@ -7,12 +7,13 @@ from functools import cache, lru_cache
 
 from consolidator.extract.dates import relative_date_in
 from consolidator.extract.lexicon import words
-from consolidator.text.prose import HAN, KATAKANA, has_kana
+from consolidator.text.patterns import HAN, KATAKANA, lazy
+from consolidator.text.prose import has_kana
 
-_JAPANESE_NOUN = re.compile(f"[{KATAKANA}]{{3,}}|[{HAN}]{{2,}}")
-_CONTENT_WORD = re.compile(f"[a-z][a-z0-9_'+#]+(?:[./-][a-z0-9_]+)*|{_JAPANESE_NOUN.pattern}")
-_NOT_A_VERB = re.compile(f"(?>{_JAPANESE_NOUN.pattern})(?![しすさ]|でき)")
-_NOT_A_NOUN = re.compile(r"...(?:ed|ly|est|ful|able|ible|ous|tive|tic|al|ing)$")
+_JAPANESE_NOUN = lazy(f"[{KATAKANA}]{{3,}}|[{HAN}]{{2,}}")
+_CONTENT_WORD = lazy(f"[a-z][a-z0-9_'+#]+(?:[./-][a-z0-9_]+)*|{_JAPANESE_NOUN.pattern}")
+_NOT_A_VERB = lazy(f"(?>{_JAPANESE_NOUN.pattern})(?![しすさ]|でき)")
+_NOT_A_NOUN = lazy(r"...(?:ed|ly|est|ful|able|ible|ous|tive|tic|al|ing)$")
 _MAX_CANDIDATES = 40
 _REPLY_TEXT = 8_000
 

@@ -4,16 +4,17 @@ import re
 
 from consolidator.capture.ignore import DROPPED
 from consolidator.extract.facts import Outcome
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, shorten
 
-_FAILED = re.compile(
+_FAILED = lazy(
     r"(?m)^(?:--- FAIL|FAIL\b|FAILED\b|panic:|Traceback \(most|npm (?:ERR!|error)|error(?:\[\w+\])?:|fatal:"
     r"|make.{0,6} \*\*\*)"
     r"|(?<![\w.])[1-9]\d{0,5} (?:failed|failing|failures?|fail|errors?|issues:)(?!\w)|\berror TS\d|: error:"
     r"|ERROR task failed|(?:BUILD|TEST) FAIL|exited with code [1-9]|command not found|ELIFECYCLE"
     r"|^\S{1,200}\.go:\d+:\d+: "
 )
-_PASSED = re.compile(
+_PASSED = lazy(
     r"(?m)^(?:ok\s|PASS\b|OK\b|Success\b)|(?<![\w.])\d{1,6} (?:passed|passing|pass|successful)\b"
     r"|\b0 (?:issues|errors|failures)|(?:BUILD|TEST) SUCCE|All checks passed|No fixes applied|built in \d"
     r"|Compiled successfully|Build complete|test result: ok|Finished [`\w]"
@@ -36,34 +37,32 @@ _ERROR_LINES = tuple(
         ),
     )
 )
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = lazy(
     r"(?i)^exit code|script \"[^\"]*\" exited|task failed|command (?:failed|finished with)|some errors were emitted"
     r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile"
     r"|aborting due|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|━━━|───"
     r"|COMPILATION ERROR|^> Task \S+ FAILED|^FAILURE: Build|BUILD FAIL|content of an ignored path"
 )
-_BANNER = re.compile(r"panicked at \S+$|Test suite failed to run$|What went wrong:$")
-_BARE_COMPARISON = re.compile(
+_BANNER = lazy(r"panicked at \S+$|Test suite failed to run$|What went wrong:$")
+_BARE_COMPARISON = lazy(
     r"(?:AssertionError:?|Object\.is equality|assertion|assert|left|right|failed|error"
     r"|expected|to|be|equal|True|False|None|[\W\d]++)++"
 )
-_FAILED_TEST = re.compile(
-    r"(?m)^ ?(?:---- |FAILED \S+::|FAIL +\S+ > |FAIL: |_{3,} )([^\n]+?)(?: - | stdout -| _{3,}| \(|$)"
-)
-_OWN_GAP = re.compile(r"(?m)^\[…\]$")
-_FOREIGN_GAP = re.compile(r"(?m)^.*\n[.… ]*\[(?:[\w ]{0,30} )?(?:clipped|truncated)\][.… ]*\n.*$")
+_FAILED_TEST = lazy(r"(?m)^ ?(?:---- |FAILED \S+::|FAIL +\S+ > |FAIL: |_{3,} )([^\n]+?)(?: - | stdout -| _{3,}| \(|$)")
+_OWN_GAP = lazy(r"(?m)^\[…\]$")
+_FOREIGN_GAP = lazy(r"(?m)^.*\n[.… ]*\[(?:[\w ]{0,30} )?(?:clipped|truncated)\][.… ]*\n.*$")
 _VARIABLE_PARTS = (
-    (re.compile(r"^E +"), ""),
+    (lazy(r"^E +"), ""),
     (
-        re.compile(
+        lazy(
             r"^(?:\[ERROR\] |e: )?\S+?\.\w{1,5}(?::\[\d+,\d+\]|:\d+:\d+ (?!-)|:\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"
         ),
         "",
     ),
-    (re.compile(r"(?<![\w.@:/-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
-    (re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f][0-9a-f-]{6,}\b"), "#"),
-    (re.compile(r"\(?\b\d[\d.]* ?m?s\b\)?"), ""),
-    (re.compile(r"(?<![\w.])(?<!status )(?<!HTTP )(?<!Errno )\d[\d.]*"), "#"),
+    (lazy(r"(?<![\w.@:/-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
+    (lazy(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f][0-9a-f-]{6,}\b"), "#"),
+    (lazy(r"\(?\b\d[\d.]* ?m?s\b\)?"), ""),
+    (lazy(r"(?<![\w.])(?<!status )(?<!HTTP )(?<!Errno )\d[\d.]*"), "#"),
 )
 
 

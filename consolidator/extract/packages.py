@@ -5,6 +5,7 @@ import re
 import sys
 
 from consolidator.extract.steps import Edit
+from consolidator.text.patterns import lazy
 
 _INSTALLERS = {
     "npm": ("install", "i", "add"), "pnpm": ("add", "install", "i"), "yarn": ("add",), "bun": ("add", "install"),
@@ -15,7 +16,7 @@ _INSTALLERS = {
 }  # fmt: skip
 _OPTIONS_WITH_VALUE = {"-r", "-c", "-e", "-i", "-t", "-F", "--filter", "--group", "--features", "--index-url",
                        "--target", "--python", "--prefix", "--registry", "--path", "--version", "--extra"}  # fmt: skip
-_NAME = re.compile(r"(?:@[\w.-]+/)?[A-Za-z][\w./-]*")
+_NAME = lazy(r"(?:@[\w.-]+/)?[A-Za-z][\w./-]*")
 _NODE_BUILTINS = {"fs", "path", "os", "url", "util", "crypto", "http", "https", "child_process", "events", "stream",
                   "assert", "net", "zlib", "buffer", "process", "readline", "bun"}  # fmt: skip
 _LOCAL_NAMES = {"src", "app", "lib", "tests", "test", "utils", "config", "conftest", "std", "core", "crate", "self",
@@ -32,23 +33,23 @@ _NOT_DEPENDENCIES = {
     "resolver",
 }
 
-_JS_IMPORT = re.compile(r"""(?:\bfrom |\bimport |\brequire\()["']((?:@[\w-]+/)?[a-z][\w.-]*)(?:/[^"'\n]*)?["']""")
+_JS_IMPORT = lazy(r"""(?:\bfrom |\bimport |\brequire\()["']((?:@[\w-]+/)?[a-z][\w.-]*)(?:/[^"'\n]*)?["']""")
 _GO_MODULE = r"[a-z][\w-]*(?:\.[a-z]+)+/[\w.-]+(?:/[\w.-]+)?"
 _IMPORTS = {
-    "py": re.compile(r"(?m)^(?:from ([a-zA-Z]\w*)[\w.]* import |import ([a-zA-Z]\w*))"),
-    "rs": re.compile(r"(?m)^use ([a-z]\w*)::"),
-    "go": re.compile(rf'(?m)^(?:import |\t)(?:\w+ )?"({_GO_MODULE})[\w./-]*"$'),
-    "rb": re.compile(r"""(?m)^require ["']([a-z][\w-]*)["']"""),
+    "py": lazy(r"(?m)^(?:from ([a-zA-Z]\w*)[\w.]* import |import ([a-zA-Z]\w*))"),
+    "rs": lazy(r"(?m)^use ([a-z]\w*)::"),
+    "go": lazy(rf'(?m)^(?:import |\t)(?:\w+ )?"({_GO_MODULE})[\w./-]*"$'),
+    "rb": lazy(r"""(?m)^require ["']([a-z][\w-]*)["']"""),
     **dict.fromkeys(["js", "jsx", "ts", "tsx", "mjs", "cjs", "vue", "svelte"], _JS_IMPORT),
 }
 _MANIFESTS = {
-    "package.json": re.compile(r'"((?:@[\w.-]+/)?[a-z][\w.-]*)": *"(?:[\^~]|>=)?\d+\.'),
-    "composer.json": re.compile(r'"([\w.-]+/[\w.-]+)": *"[\^~]?\d'),
-    "pyproject.toml": re.compile(r'"([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?[<>=~]=|(?m:^([\w-]+) = "[\^~]\d)'),
-    "requirements": re.compile(r"(?m)^([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?(?:[<>=~]=|$)"),
-    "Cargo.toml": re.compile(r'(?m)^([a-z][\w-]*) = (?:"[\^~=]?\d|\{ *version)'),
-    "go.mod": re.compile(rf"({_GO_MODULE})[\w./-]* v\d(?!.*// indirect)"),
-    "Gemfile": re.compile(r"""(?m)^\s*gem ["']([\w-]+)"""),
+    "package.json": lazy(r'"((?:@[\w.-]+/)?[a-z][\w.-]*)": *"(?:[\^~]|>=)?\d+\.'),
+    "composer.json": lazy(r'"([\w.-]+/[\w.-]+)": *"[\^~]?\d'),
+    "pyproject.toml": lazy(r'"([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?[<>=~]=|(?m:^([\w-]+) = "[\^~]\d)'),
+    "requirements": lazy(r"(?m)^([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?(?:[<>=~]=|$)"),
+    "Cargo.toml": lazy(r'(?m)^([a-z][\w-]*) = (?:"[\^~=]?\d|\{ *version)'),
+    "go.mod": lazy(rf"({_GO_MODULE})[\w./-]* v\d(?!.*// indirect)"),
+    "Gemfile": lazy(r"""(?m)^\s*gem ["']([\w-]+)"""),
 }
 
 

@@ -11,14 +11,15 @@ from consolidator.extract.nouns import is_common
 from consolidator.extract.stance import relation, stance_of, stem, terms_in
 from consolidator.extract.wording import paths_in
 from consolidator.model import Note
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences
 
 Reference = tuple[str, str]
 """`file`, `script` or `package`, and the name."""
 
-_SCRIPT = re.compile(r"\b(?:(make|just)|(?:npm|pnpm|yarn|bun)(?: run)?) ([A-Za-z][\w:.-]*\w)", re.ASCII)
-_NAME = re.compile(r"@?[A-Za-z][\w./-]*\w", re.ASCII)
-_REMEDY = re.compile(r"(?m)^(?:- (editing|running) (.*)|`+ ?(.*?) ?`+ failed with)")
+_SCRIPT = lazy(r"\b(?:(make|just)|(?:npm|pnpm|yarn|bun)(?: run)?) ([A-Za-z][\w:.-]*\w)", re.ASCII)
+_NAME = lazy(r"@?[A-Za-z][\w./-]*\w", re.ASCII)
+_REMEDY = lazy(r"(?m)^(?:- (editing|running) (.*)|`+ ?(.*?) ?`+ failed with)")
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import re
 
 from consolidator.extract.lexicon import pattern, words
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import has_cjk, sentences
 
-_PASTED = re.compile(
+_PASTED = lazy(
     r"""(?x) ^(?: \s{4}|\t | [$>#│|⎿●⏺❯{}\[\]<] | // | [+-]{3}\ | @@ | \d{4}[-/]\d\d[-/]\d\d[T ]\d | \d\d:\d\d:\d\d
                | \S{1,200}:\d+[:\s] | \S{1,80}@\S{1,80}[ :].{0,200}[%$]\ | at\ \S+\ \( | File\ " | Traceback\ \(
                | (?:remote|fatal|error|warning|hint|panic|\w{0,60}(?:Error|Exception|Warning)):\  | E\ {3}

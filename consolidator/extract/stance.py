@@ -9,23 +9,24 @@ from functools import cache, lru_cache
 from typing import Literal
 
 from consolidator.extract.lexicon import groups, pattern, says, technologies, words
-from consolidator.text.prose import HAN, HANGUL, KATAKANA, fold
+from consolidator.text.patterns import HAN, HANGUL, KATAKANA, lazy
+from consolidator.text.prose import fold
 
 Relation = Literal["same", "opposite", "unrelated"]
 
-_TERM = re.compile(
+_TERM = lazy(
     rf"-{{0,2}}[a-z0-9\u00c0-\u052f_][a-z0-9\u00c0-\u052f_'+#]*(?:[./-][a-z0-9_]+)*|[{KATAKANA}]{{2,}}|[{HAN}]+|[{HANGUL}]+"
 )
-_CLAUSE_BREAK = re.compile(
+_CLAUSE_BREAK = lazy(
     r"[,;:、。!?]+(?=\s|$|[^\x00-\x7f])|[、。，；]|\.(?:\s|$)| [—–-] |\b(?:but|and|or)\b(?= (?:never|do ?n|always|use))"
 )
-_RULED_OUT_AFTER = re.compile(
+_RULED_OUT_AFTER = lazy(
     r"\b(?:instead of|rather than|in place of|(?<=\w )(?<!do )(?<!must )(?<!should )not|(?<=\w )never)\b"
 )
-_RULED_OUT_BEFORE = re.compile(
+_RULED_OUT_BEFORE = lazy(
     r"ではなくて?|じゃなくて?|でなく|の代わりに|(?<=ないで)(?!くだ|下さ|ほし|欲し|ね|。|$)|(?<=[せわ]ず)"
 )
-_ORDER = re.compile(r"\b(?:before|after|into|onto|to)\b|前に|後に")
+_ORDER = lazy(r"\b(?:before|after|into|onto|to)\b|前に|後に")
 # A longer rule is the same rule only if this is all that its clause adds.
 _ADDS_NOTHING = "branch code file change project repository command new run write add install package dependency"
 _MEANINGFUL = {"before", "after", "without", "unless", "main", "local"}
@@ -36,7 +37,7 @@ _SAME_WORD = {
     "スペース": "space", "前": "before", "後": "after", "コミット": "commit", "プッシュ": "push", "テスト": "test",
     "メッセージ": "message", "ブランチ": "branch", "マージ": "merge", "コメント": "comment", "書": "write",
 }  # fmt: skip
-_LOANWORDS = re.compile("|".join(word for word in _SAME_WORD if re.fullmatch(f"[{KATAKANA}]+|[{HAN}]{{2,}}", word)))
+_LOANWORDS = lazy("|".join(word for word in _SAME_WORD if re.fullmatch(f"[{KATAKANA}]+|[{HAN}]{{2,}}", word)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +60,7 @@ class Stance:
         return not self.terms.isdisjoint(_tools())
 
 
+@lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     word = _SAME_WORD.get(word, word).removesuffix("'s")
     if not (word.isascii() and word.isalpha()):

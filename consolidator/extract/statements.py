@@ -8,24 +8,25 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from consolidator.extract.lexicon import says
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
 Force = Literal["binding", "narrowed", "forbidden", "withdrawn"]
 """`forbidden` stands in a list of things not to do."""
 
-_BULLET = re.compile(r"(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
-_HEADING = re.compile(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}(?<![.。!])\*\*:?|【[^】]{1,20}】)\s*$")
-_FORBIDDING_LEAD = re.compile(
+_BULLET = lazy(r"(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
+_HEADING = lazy(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}(?<![.。!])\*\*:?|【[^】]{1,20}】)\s*$")
+_FORBIDDING_LEAD = lazy(
     r"(?i)\b(?:don.?ts?|not|never|no need|avoid|forbidden|prohibited|banned|may)\b"
     r"|禁止|いけない|ならない|[らわかさし]ない|避け"
 )
-_TWO_SIDED_LEAD = re.compile(r"(?i)do.?s and don.?ts|never (?:break|ignore|skip)|not (?:negotiable|optional)")
-_HIDDEN = re.compile(
+_TWO_SIDED_LEAD = lazy(r"(?i)do.?s and don.?ts|never (?:break|ignore|skip)|not (?:negotiable|optional)")
+_HIDDEN = lazy(
     r"(?ms)<!--.*?(?:-->|\Z)|~~[^~]+~~|^\[[^\]\n]*\]: *(?:#|<>)[^\n]*"
     r"|<(del|s|strike|pre|example|(?:bad|wrong|old|deprecated)[\w-]*)(?:\s[^<>]*)?>.*?(?:</\1>|\Z)"
 )
-_ABOUT_THE_LIST = re.compile(r"(?i)\babove\b|\b(?:of|all) these\b|\bthese rules\b|上記|以上の")
-_NEUTRAL_LEAD = re.compile(r"(?i)^\W*(?:in|for|on) (?:all|every|any|general)\b")
+_ABOUT_THE_LIST = lazy(r"(?i)\babove\b|\b(?:of|all) these\b|\bthese rules\b|上記|以上の")
+_NEUTRAL_LEAD = lazy(r"(?i)^\W*(?:in|for|on) (?:all|every|any|general)\b")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from consolidator.capture.shell import Command, command_line
 from consolidator.capture.tools import PATH_FIELDS, SHELL_TOOLS
 from consolidator.extract.commands import commands_in
 from consolidator.model import Observation, Session, ToolCall
+from consolidator.text.patterns import lazy
 
 OUTSIDE = "…/"
 """Begins the path of a file outside the project."""
@@ -17,9 +18,9 @@ OUTSIDE = "…/"
 _WRITE_TOOLS = {"write", "write_file", "create_file"}
 _EDIT_TOOLS = {"edit", "multiedit", "notebookedit", "replace", "edit_file", "str_replace"}
 _CREATED = ("File created", "Successfully created", "Created file")
-_NESTED_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.?worktrees)/[^/]+/")
-_SCRIPT_TARGET = re.compile(r"""(?:Path\(|open\(|\b(?:p|path|fn|file) ?= ?)["']([\w./-]+\.\w+)["']""")
-_SCRATCH = re.compile(r"^(?:/private)?/(?:tmp|var/folders|dev|proc)/|/\.(?:claude|codex|gemini)/|/\.git/|[$*?~`]")
+_NESTED_WORKTREE = lazy(r"^(?:\.claude/worktrees|\.?worktrees)/[^/]+/")
+_SCRIPT_TARGET = lazy(r"""(?:Path\(|open\(|\b(?:p|path|fn|file) ?= ?)["']([\w./-]+\.\w+)["']""")
+_SCRATCH = lazy(r"^(?:/private)?/(?:tmp|var/folders|dev|proc)/|/\.(?:claude|codex|gemini)/|/\.git/|[$*?~`]")
 
 
 @dataclass(slots=True)

@@ -10,37 +10,34 @@ from consolidator.extract.lexicon import pattern, says, technologies, words
 from consolidator.extract.nouns import is_common, singular
 from consolidator.extract.speech import is_question, without_openers
 from consolidator.extract.stance import stance_of, stem
-from consolidator.text.prose import HAN, KATAKANA, capitalize, flatten, fold, has_cjk, sentences
+from consolidator.text.patterns import HAN, KATAKANA, lazy
+from consolidator.text.prose import capitalize, flatten, fold, has_cjk, sentences
 
 MAX_REMINDER = 150
 _MAX_KEYWORDS = 6
-_DECORATION = re.compile(
-    r"[\U0001f000-\U0001faff\u2600-\u27bf\u200d\ufe0f]|(?<!\S)[:;]-?[()DP|](?!\S)|(?<!\S)@(?=[\w.])"
-)
-_POLITENESS = re.compile(
-    r"(?i),? \b(?:please|pls|thanks|thank you|from now on|going forward|in (?:the )?future)\b[\s.!?]*$"
-)
-_WORD = re.compile(
+_DECORATION = lazy(r"[\U0001f000-\U0001faff\u2600-\u27bf\u200d\ufe0f]|(?<!\S)[:;]-?[()DP|](?!\S)|(?<!\S)@(?=[\w.])")
+_POLITENESS = lazy(r"(?i),? \b(?:please|pls|thanks|thank you|from now on|going forward|in (?:the )?future)\b[\s.!?]*$")
+_WORD = lazy(
     rf"--?[A-Za-z][\w-]*|\.?[A-Za-z][A-Za-z0-9_'+#]*(?:[./-][A-Za-z0-9_]+)*"
     rf"|[{KATAKANA}]{{2,}}|[{HAN}]{{2,}}",
     re.ASCII,
 )
-_PATH = re.compile(
+_PATH = lazy(
     r"(?<![\w/:.*-])(?:[\w.*-]++/)+[\w.*-]*"
     r"|(?<![\w/.*-])(?:[\w*-]+\.[a-z]{2,5}|\.[a-z][\w.-]{2,})(?![\w/])",
     re.ASCII,
 )
-_SUBCOMMAND = re.compile(
+_SUBCOMMAND = lazy(
     r"\b(?:git (?:add|commit|push|pull|rebase|merge|stash|reset|checkout|clean|tag)|gh \w+ \w+|rm -rf?|sudo)"
     r"(?: --?[a-z][\w-]*)?"
 )
 _ACTIONS = (
-    (re.compile(r"(?i)force.?push"), "git push --force"),
-    (re.compile(r"(?i)\bamend"), "git commit --amend"),
-    (re.compile(r"(?i)\bcommit|コミット"), "git commit"),
-    (re.compile(r"(?i)\bpush|プッシュ"), "git push"),
-    (re.compile(r"(?i)\bstash"), "git stash"),
-    (re.compile(r"\bPRs?\b|(?i:pull request)|プルリク", re.ASCII), "gh pr create"),
+    (lazy(r"(?i)force.?push"), "git push --force"),
+    (lazy(r"(?i)\bamend"), "git commit --amend"),
+    (lazy(r"(?i)\bcommit|コミット"), "git commit"),
+    (lazy(r"(?i)\bpush|プッシュ"), "git push"),
+    (lazy(r"(?i)\bstash"), "git stash"),
+    (lazy(r"\bPRs?\b|(?i:pull request)|プルリク", re.ASCII), "gh pr create"),
 )
 
 

@@ -1,7 +1,5 @@
 """The rules for every write. `path` needs no text, and is in `paths.py`."""
 
-import re
-
 from consolidator.capture.secrets import REDACTED, find_secrets
 from consolidator.extract.dates import impossible_date_in, relative_date_in
 from consolidator.gate.subject import Rule, Subject
@@ -9,11 +7,12 @@ from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import CODE_SPAN, LINK_TARGET, outside_code, unescape
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 
 MAX_ENTRY_BYTES = 50_000
-_NOT_PROSE = re.compile(r"<!--.{0,2000}?-->|https?://\S+")
-_INCIDENT = re.compile(r"(?i)\W{0,4}(?:why|incident|理由|事例|経緯)\W{0,4}[:：]")
+_NOT_PROSE = lazy(r"<!--.{0,2000}?-->|https?://\S+")
+_INCIDENT = lazy(r"(?i)\W{0,4}(?:why|incident|理由|事例|経緯)\W{0,4}[:：]")
 
 
 def secret(subject: Subject) -> str | None:

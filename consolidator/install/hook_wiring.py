@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 from functools import partial
 from pathlib import Path
@@ -15,8 +14,9 @@ from consolidator.errors import UserError
 from consolidator.install.edits import Part
 from consolidator.install.settings_file import Settings, edited, parse_settings, unusable
 from consolidator.invocation import hook_command
+from consolidator.text.patterns import lazy
 
-_PLUGIN_COMMAND = re.compile(r"(?m)^const COMMAND = (\[.*\]);$")
+_PLUGIN_COMMAND = lazy(r"(?m)^const COMMAND = (\[.*\]);$")
 
 
 def hooks_part(client: Client, home: Home) -> Part:

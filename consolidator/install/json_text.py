@@ -5,9 +5,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from consolidator.text.patterns import lazy
+
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"//[^\n]*|/\*(?s:.*?)\*/"
-_TOKEN = re.compile(rf"{_STRING}|{_COMMENT}|[][{{}},:]|[^][{{}},:\s/\"]+")
+_TOKEN = lazy(rf"{_STRING}|{_COMMENT}|[][{{}},:]|[^][{{}},:\s/\"]+")
 
 
 def comments_in(text: str) -> list[str]:

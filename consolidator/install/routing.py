@@ -1,6 +1,5 @@
 """The routing snippet and the skill, which tell an agent when to use the memory."""
 
-import re
 from functools import partial
 from pathlib import Path
 from string import Template
@@ -13,9 +12,10 @@ from consolidator.install.choosing import choose, client_names
 from consolidator.install.edits import Part, backup_of, own_file
 from consolidator.invocation import cli_command
 from consolidator.text.files import read_text
+from consolidator.text.patterns import lazy
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
-_SNIPPET = re.compile(rf"(?s)(?:(?<=\n)\n)?{BEGIN}.*?{END}\n?")
+_SNIPPET = lazy(rf"(?s)(?:(?<=\n)\n)?{BEGIN}.*?{END}\n?")
 
 
 def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:

@@ -6,12 +6,12 @@ from pathlib import Path
 from consolidator.errors import UserError
 from consolidator.model import Note
 from consolidator.notes.page import PageKey
-from consolidator.store.store import Store
+from consolidator.store.view import View
 from consolidator.text.prose import fold
 from consolidator.text.unicode import well_formed
 
 
-def note_called(store: Store, name: str, cwd: str) -> Note:
+def note_called(store: View, name: str, cwd: str) -> Note:
     """By its path, the end of its path with or without `.md`, or its session's id. Only notes are ever found."""
     name = well_formed(name)
     given = Path(os.path.normpath(os.path.join(cwd, name)))

@@ -1,7 +1,6 @@
 """The Messages API and its batches. Importing the SDK takes seconds, so this module is loaded only for a call."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import tenacity
 from consolidator.capture.secrets import redact
 from consolidator.llm.messages import Answer, Failure, Fault, Outcome, Request
 from consolidator.model import Usage
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 from consolidator.text.unicode import printable
 
@@ -22,7 +22,7 @@ T = TypeVar("T")
 _TRIES = 3
 _LONGEST_WAIT = 30
 _BATCHES_SEARCHED = 1000
-_TOO_LARGE = re.compile(r"(?i)too (?:long|large|big|many tokens)|context|exceed|\b\d+ ?[km]b\b")
+_TOO_LARGE = lazy(r"(?i)too (?:long|large|big|many tokens)|context|exceed|\b\d+ ?[km]b\b")
 _STOPS = {
     "refusal": "the model declined",
     "max_tokens": "the reply was cut off at `reply_tokens`",

@@ -12,15 +12,17 @@ from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited, quotes_in
 from consolidator.notes.markdown import code, literal, outside_code, unescape
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, has_cjk, shorten
 
-_FIELD = re.compile(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers)\**\s?[:：]\**(.*)")
+_FIELD = lazy(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers)\**\s?[:：]\**(.*)")
 _NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
-_TYPED = re.compile(r"(?m)the user said:\n(?:>.*\n)+<!-- session: (\S+) -->")
-_SIGHTING = re.compile(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
-_SCOPE = re.compile(r"(?m)^\*\*Scope:\*\* (.*)$")
-_CREDIT = re.compile(r"(?m)^\*\*Drafted by:\*\* (.*)$")
-_PLACEMENT = re.compile(r"(?m)^\*\*Placement:\*\* (hook|skill|memory)\b")
+_TYPED = lazy(r"(?m)the user said:\n(?:>.*\n)+<!-- session: (\S+) -->")
+_SIGHTING = lazy(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
+_LIST_BREAK = lazy(r"[,、，]|(?:^|\s)・")
+_SCOPE = lazy(r"(?m)^\*\*Scope:\*\* (.*)$")
+_CREDIT = lazy(r"(?m)^\*\*Drafted by:\*\* (.*)$")
+_PLACEMENT = lazy(r"(?m)^\*\*Placement:\*\* (hook|skill|memory)\b")
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Wording:
 
 
 def split_list(text: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(flatten, re.split(r"[,、，]|(?:^|\s)・", text)))))
+    return list(dict.fromkeys(filter(None, map(flatten, _LIST_BREAK.split(text))))) if text else []
 
 
 def _split_keywords(text: str) -> list[str]:

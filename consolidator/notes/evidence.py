@@ -1,13 +1,13 @@
 """A quote in a note, with its date and the session that it comes from."""
 
-import re
 from urllib.parse import quote, unquote
 
 from consolidator.extract.dates import ISO_DATE
 from consolidator.model import Evidence
 from consolidator.notes.markdown import blockquote, outside_code, unescape
+from consolidator.text.patterns import lazy
 
-_CITATION = re.compile(r"<!-- session: (\S+) -->")
+_CITATION = lazy(r"<!-- session: (\S+) -->")
 
 
 def cited(evidence: Evidence) -> str:

@@ -10,14 +10,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+from consolidator.text.patterns import lazy
+
 Value = str | list[str]
 
-_BLOCK = re.compile(r"\s*+---[ \t]*\r?\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)")
-KEY_LINE = re.compile(r"""([ \t]*+)["']?([\w][\w-]*+)["']? ?:(?:[ \t]++(.*))?$""")
-_DOUBLE_QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
-_SINGLE_QUOTED = re.compile(r"'((?:[^']|'')*+)'")
-_LIST_ITEM = re.compile(rf"\s*+({_DOUBLE_QUOTED.pattern}|{_SINGLE_QUOTED.pattern}|[^,]++)")
-_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_BLOCK = lazy(r"\s*+---[ \t]*\r?\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*\r?(?:\n|\Z)")
+KEY_LINE = lazy(r"""([ \t]*+)["']?([\w][\w-]*+)["']? ?:(?:[ \t]++(.*))?$""")
+_DOUBLE_QUOTED = lazy(r'"((?:[^"\\]++|\\.)*+)"')
+_SINGLE_QUOTED = lazy(r"'((?:[^']|'')*+)'")
+_LIST_ITEM = lazy(rf"\s*+({_DOUBLE_QUOTED.pattern}|{_SINGLE_QUOTED.pattern}|[^,]++)")
+_UNSAFE_IN_YAML = lazy("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)

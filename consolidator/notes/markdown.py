@@ -7,16 +7,15 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from consolidator.capture.secrets import redact
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
 _CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,3})(?!`)(?:[^`\n]|(?!(?P=ticks)(?!`))`++){1,2000}?(?P=ticks)(?!`)"
-CODE_SPAN = re.compile(_CODE_SPAN)
-_ACTIVE = re.compile(
-    rf"{_CODE_SPAN}|(?P<char>\\(?=[!-/:-@\[-`{{-~]|$)|`|<(?=[A-Za-z/!?%])|(?<=\])[(:]|(?<=\[)\[|(?<=%)%)"
-)
-_ESCAPED = re.compile(rf"{_CODE_SPAN}|\\(?P<char>[!-/:-@\[-`{{-~])")
-_OPENS_A_BLOCK = re.compile(r"#+(?: |$)|>|~~~|[-=_*]{3,}$")
-LINK_TARGET = re.compile(r"(?<=\])\((?:[^()\s]{1,1000}|<[^<>\n]{1,1000}>|[^()\n]{1,300}\.md)\)")
+CODE_SPAN = lazy(_CODE_SPAN)
+_ACTIVE = lazy(rf"{_CODE_SPAN}|(?P<char>\\(?=[!-/:-@\[-`{{-~]|$)|`|<(?=[A-Za-z/!?%])|(?<=\])[(:]|(?<=\[)\[|(?<=%)%)")
+_ESCAPED = lazy(rf"{_CODE_SPAN}|\\(?P<char>[!-/:-@\[-`{{-~])")
+_OPENS_A_BLOCK = lazy(r"#+(?: |$)|>|~~~|[-=_*]{3,}$")
+LINK_TARGET = lazy(r"(?<=\])\((?:[^()\s]{1,1000}|<[^<>\n]{1,1000}>|[^()\n]{1,300}\.md)\)")
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from consolidator.notes.markdown import link, linked_paths, outside_code
+from consolidator.text.patterns import lazy
 
 INDEX = "MEMORY.md"
 RETIRED_INDEX = "OLD-MEMORY.md"
@@ -14,11 +15,11 @@ LOADED_LINES = 200
 LOADED_CHARACTERS = 25_000
 
 _LINK = r"\[(?:[^\[\]]|\[[^\[\]]*\])*+\]\([^()\n]*\)"
-_LISTING = re.compile(
+_LISTING = lazy(
     rf"\s*+(?:[-*+]|\d{{1,4}}[.)]|\|)?\s*+(?:\[[ x]\] )?(?:\*\*[^*\n]{{1,40}}\*\*:? )?[*_~]{{0,2}}"
     rf"({_LINK}(?:[,、/ ]++{_LINK})*+)"
 )
-_CONTINUATION = re.compile(r"\s++(?![-*+] |\d+[.)] )\S")
+_CONTINUATION = lazy(r"\s++(?![-*+] |\d+[.)] )\S")
 
 
 def _entries_of(line: str, index: Path) -> list[Path]:

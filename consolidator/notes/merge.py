@@ -1,13 +1,13 @@
 """Applies our change to a file that someone else has edited since. Their edit always wins."""
 
-import re
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from consolidator.notes import frontmatter
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 
-_SINGLE = re.compile(r"(# )|(reminder:|keywords:|triggers:)")
+_SINGLE = lazy(r"(# )|(reminder:|keywords:|triggers:)")
 
 
 def merge(base: str | None, ours: str, theirs: str) -> tuple[str, list[str]]:

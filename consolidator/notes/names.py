@@ -4,10 +4,11 @@ import re
 import unicodedata
 
 from consolidator.capture.secrets import find_secrets
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest, fold
 
 _MAX_BYTES = 100
-_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|memory|old-memory|readme|claude|agents|gemini")
+_RESERVED = lazy(r"con|prn|aux|nul|com\d|lpt\d|memory|old-memory|readme|claude|agents|gemini")
 
 
 def slug(text: str, limit: int = 60) -> str:

@@ -1,6 +1,5 @@
 """What all pages share: frontmatter, sections and links."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,9 +11,10 @@ from consolidator.extract.facts import Entity
 from consolidator.notes import frontmatter
 from consolidator.notes.markdown import code, escape, link, one_line
 from consolidator.notes.names import slug
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest
 
-_CHECKSUM = re.compile(r'(?m)^checksum: "(\w+)"\n')
+_CHECKSUM = lazy(r'(?m)^checksum: "(\w+)"\n')
 FOLDERS = {"session": "sessions", "decision": "decisions", "fix": "fixes", "topic": "topics"}
 
 

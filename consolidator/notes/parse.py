@@ -1,6 +1,5 @@
 """Reads any Markdown file of a memory folder as a note."""
 
-import re
 from pathlib import Path
 
 from consolidator.extract.dates import ISO_DATE
@@ -12,10 +11,11 @@ from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import outside_code
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.retirement import PROPOSED
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences, shorten
 from consolidator.text.unicode import printable
 
-_PREFIXED = re.compile(r"(feedback|project|reference|user)[_-]")
+_PREFIXED = lazy(r"(feedback|project|reference|user)[_-]")
 
 
 def is_note(path: Path) -> bool:
@@ -26,7 +26,7 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
     document = frontmatter.parse(printable(text))
 
     def field(key: str) -> str:
-        return printable(document.text(key)).strip()
+        return printable(document.text(key)).strip() if key in document.fields else ""
 
     lines = [line for line in outside_code(document.body) if line.strip()]
     prefix = _PREFIXED.match(path.name)

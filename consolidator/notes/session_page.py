@@ -1,13 +1,12 @@
 """A session on about one screen."""
 
-import re
-
 from consolidator.extract.facts import Check, FileChange, SessionFacts
 from consolidator.notes.entry import credit_line
 from consolidator.notes.markdown import blockquote, code, literal, quoted
 from consolidator.notes.names import slug
 from consolidator.notes.page import PageKey, Place, render_page, section, some, words
 from consolidator.notes.project_pages import fix_title
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import count_of, shorten
 
 _FILES = 8
@@ -16,7 +15,7 @@ _PULL_REQUESTS = 3
 _CHECKS = 4
 _OPEN_ITEMS = 3
 _LESSONS = 4
-_NARRATIVE = re.compile(r"(?m)^## Summary\n\n(?:(?!## ).*\n){1,20}?\*\*Drafted by:\*\* .*")
+_NARRATIVE = lazy(r"(?m)^## Summary\n\n(?:(?!## ).*\n){1,20}?\*\*Drafted by:\*\* .*")
 
 
 def narrative(text: str, credit: str) -> str:

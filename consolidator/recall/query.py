@@ -1,25 +1,25 @@
 """Turns any text into search terms. Every term is quoted, so nothing in a query is ever FTS5 syntax."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from consolidator.extract.lexicon import technologies, words
-from consolidator.text.prose import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, fold
+from consolidator.text.patterns import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, lazy
+from consolidator.text.prose import fold
 from consolidator.text.tokens import bigrams, name_parts, normalize
 from consolidator.text.unicode import printable
 
 _MAX_TERMS = 32
 _LATIN = rf"[^\W{CJK}]+(?:[-./:@'’]+[^\W{CJK}]+)*"
-_PIECE = re.compile(
+_PIECE = lazy(
     rf"(?P<han>[{HAN}]+)|(?P<kana>[{KATAKANA}]+)|(?P<hiragana>[{HIRAGANA}]+)|(?P<hangul>[{HANGUL}]+)|(?P<latin>{_LATIN})"
 )
-_PARTICLES = re.compile("^[をはがにでともへの]|(?:について|ですか|ますか|とは|って|[をはがにでともへの])$|を")
-_ANY_PARTICLE = re.compile("ですか?|ますか?|[をはがにの]")
+_PARTICLES = lazy("^[をはがにでともへの]|(?:について|ですか|ますか|とは|って|[をはがにでともへの])$|を")
+_ANY_PARTICLE = lazy("ですか?|ますか?|[をはがにの]")
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(NamedTuple):
     text: str
     match: str
     """An FTS5 expression."""

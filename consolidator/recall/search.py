@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from consolidator.model import USER_SCOPE, Note
 from consolidator.recall.query import Term, entity_names, terms_of
 from consolidator.recall.snippet import SNIPPET_LENGTH, snippet
 from consolidator.store.search import Filters, Finder, Hit
-from consolidator.store.store import Store
 from consolidator.store.vectors import Passage
+from consolidator.store.view import View
 from consolidator.text.prose import shorten
 
 _RANK_OFFSET = 10
@@ -42,8 +43,7 @@ class Explanation:
         return (self.words + self.meaning) * math.prod(self.weights.values())
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     note: Note
     score: float
     snippet: str
@@ -52,12 +52,12 @@ class Result:
 
 
 def search(
-    store: Store,
+    store: View,
     query: str,
     scopes: list[str] | None,
     limit: int,
     *,
-    filters: Filters = Filters(),  # noqa: B008 (it is frozen)
+    filters: Filters = Filters(),  # noqa: B008 (it is a tuple)
 ) -> list[Result]:
     """Searches `scopes` and the user scope, or with None, everything."""
     terms = terms_of(query)
@@ -90,7 +90,7 @@ def search(
     return results
 
 
-def _newest(store: Store, finder: Finder, limit: int, stale: dict[str, str]) -> list[Result]:
+def _newest(store: View, finder: Finder, limit: int, stale: dict[str, str]) -> list[Result]:
     """With nothing to score by, stale notes simply come last."""
     numbers = finder.newest_first()
     behind = {hit.number for hit in finder.hits(numbers) if hit.key in stale}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.config import Home, expand
+from consolidator.text.patterns import lazy
 
 SETTINGS_FILES = (
     "config.json",
@@ -20,7 +21,7 @@ SETTINGS_FILES = (
 )
 SAFETENSORS = "model.safetensors"
 _ONNX = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx")
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_HUB_NAME = lazy(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _MOST_TOKENS = 256
 _SAMPLES = 64
 

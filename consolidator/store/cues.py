@@ -1,7 +1,6 @@
 """What makes an entry's reminder appear, as rows that a hook can look up by single tokens."""
 
 import json
-import re
 
 from consolidator.extract.entities import named_in
 from consolidator.extract.lexicon import technologies
@@ -9,8 +8,9 @@ from consolidator.extract.nouns import content_words
 from consolidator.extract.wording import is_vague
 from consolidator.model import Note
 from consolidator.text.cues import PATH_TOKEN, key_of, words_of
-from consolidator.text.prose import HAN, KATAKANA
+from consolidator.text.patterns import HAN, KATAKANA, lazy
 
+_JAPANESE_VERB = lazy(f"([{KATAKANA}{HAN}]{{2,}})[しす]")
 _OBJECTS = words_of("this that it them these and")
 
 
@@ -45,5 +45,5 @@ def cue_rows(note: Note) -> list[tuple[str, str]]:
 def _actions(phrases: list[list[str]]) -> list[str]:
     """The verbs that open several of an entry's keywords. What follows a word shows that it is used as a verb."""
     verbs = {first for first, *rest in phrases if rest and rest[0] in _OBJECTS}
-    verbs.update(found[1] for first, *_ in phrases if (found := re.match(f"([{KATAKANA}{HAN}]{{2,}})[しす]", first)))
+    verbs.update(found[1] for first, *_ in phrases if (found := _JAPANESE_VERB.match(first)))
     return sorted(verb for verb in verbs if sum(phrase[0].startswith(verb) for phrase in phrases) > 1)

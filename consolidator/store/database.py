@@ -1,7 +1,6 @@
 """Opens the database, migrates it, backs it up, and brings it back when it is lost."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
@@ -134,6 +133,8 @@ def _usable_backup(home: Home) -> bool:
 
 
 def _copy_into_place(source: Path, target: Path) -> None:
+    import shutil
+
     partial = target.with_suffix(".partial")
     shutil.copyfile(source, partial)
     sync(partial)

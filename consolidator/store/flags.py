@@ -1,15 +1,14 @@
 """The notes that may no longer be true, and what each project was seen to hold."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from consolidator.store.database import Connection, column, rows
 from consolidator.store.folders import Folders
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     path: Path
     cause: str
     """Such as `file:src/cart.py`: what the user's ruling on the flag is remembered by."""

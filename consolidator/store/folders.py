@@ -1,12 +1,11 @@
 """The memory folders, and the files in them."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from consolidator.model import USER_SCOPE, Folder
 from consolidator.store.records import RECORDS_FOLDER
-from consolidator.text.files import stamp
+from consolidator.text.files import listing, stamp
 from consolidator.text.unicode import well_formed
 
 
@@ -21,7 +20,7 @@ class Folders:
 
     def holding(self, path: Path) -> Folder | None:
         if not str(path).startswith(self._prefix):
-            return next((folder for folder in self.adopted if folder.path in path.parents), None)
+            return next((f for f in self.adopted if str(path).startswith(os.path.join(f.path, ""))), None)
         parts = self.key(path).split("/")
         if len(parts) > 2 and parts[0] == "projects":
             return Folder(self.own(parts[1]), parts[1])
@@ -38,25 +37,29 @@ class Folders:
 
     def scan(self) -> dict[str, str]:
         """The key and stamp of every Markdown file and record."""
-        found = dict(self._scan(str(self.memory), ""))
+        found: dict[str, str] = {}
+        _scan(str(self.memory), "", "", found)
         for folder in self.adopted:
-            found.update(self._scan(str(folder.path), self.key(folder.path) + "/"))
+            _scan(str(folder.path), self.key(folder.path) + "/", scope_mark(folder), found)
         return found
 
-    def _scan(self, folder: str, key: str) -> Iterator[tuple[str, str]]:
+
+def scope_mark(folder: Folder | None) -> str:
+    """Makes a file look changed when its folder is adopted for another scope."""
+    return f":{folder.scope}" if folder and folder.adopted else ""
+
+
+def _scan(folder: str, key: str, mark: str, found: dict[str, str]) -> None:
+    # A whole memory folder may be a link to somewhere else; a folder inside one is not followed.
+    follows, holds_records = key in ("", "projects/"), key == f"{RECORDS_FOLDER}/"
+    for entry in listing(folder):
+        name = entry.name
+        if (name[0] == "." and key + name != RECORDS_FOLDER) or not (name.isascii() or well_formed(name) == name):
+            continue
         try:
-            entries = list(os.scandir(folder))
+            if entry.is_dir(follow_symlinks=follows):
+                _scan(os.path.join(folder, name), f"{key}{name}/", mark, found)
+            elif (holds_records or name[-3:].lower() == ".md") and entry.is_file():
+                found[key + name] = stamp(entry.stat()) + mark
         except OSError:
-            return
-        for entry in entries:
-            name = entry.name
-            if (name.startswith(".") and key + name != RECORDS_FOLDER) or well_formed(name) != name:
-                continue
-            try:
-                # A whole memory folder may be a link to somewhere else; a folder inside one is not followed.
-                if entry.is_dir(follow_symlinks=key in ("", "projects/")):
-                    yield from self._scan(entry.path, f"{key}{name}/")
-                elif (name.lower().endswith(".md") or key == f"{RECORDS_FOLDER}/") and entry.is_file():
-                    yield key + name, stamp(entry.stat())
-            except OSError:
-                continue
+            continue

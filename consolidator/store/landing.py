@@ -150,7 +150,7 @@ class Landing:
             self._db.execute("DELETE FROM consumed")
 
     def note_for_history(self, paths: list[Path], label: str) -> None:
-        keys = [self._folders.key(path) for path in paths if path.is_relative_to(self._folders.memory)]
+        keys = [key for key in map(self._folders.key, paths) if not os.path.isabs(key)]
         self._db.executemany("INSERT OR IGNORE INTO uncommitted VALUES (?, ?)", [(key, label) for key in keys])
 
     def commit_history(self) -> None:

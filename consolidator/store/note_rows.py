@@ -1,18 +1,12 @@
-"""A note as the index keeps it."""
+"""Reads a note as the index keeps it. Not with msgspec, which writes it: every search would wait for that import."""
 
+import json
 from pathlib import Path
 
-import msgspec
-
-from consolidator.model import Note
-
-_ENCODER = msgspec.json.Encoder(enc_hook=str)
-_DECODER = msgspec.json.Decoder(Note, dec_hook=lambda kind, value: Path(value))
+from consolidator.model import Evidence, Note
 
 
-def encode_note(note: Note) -> str:
-    return _ENCODER.encode(note).decode()
-
-
-def decode_note(data: str) -> Note:
-    return _DECODER.decode(data)
+def decode_note(data: str, memory: Path = Path()) -> Note:
+    fields = json.loads(data)
+    fields["path"], fields["evidence"] = memory / fields["path"], [Evidence(**cited) for cited in fields["evidence"]]
+    return Note(**fields)

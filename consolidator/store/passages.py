@@ -1,11 +1,11 @@
 """Cuts notes and messages into passages short enough to be about one thing. It needs no model."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from consolidator.model import PAGE_KINDS, Note
 from consolidator.notes.markdown import LINK_TARGET, outside_code, unescape
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, sentences, weight
 
 _LENGTH = 240
@@ -13,15 +13,15 @@ _LENGTH = 240
 _MESSAGE_LIMITS = {"prompt": (16, 8), "reply": (80, 4)}
 _SHORTEST_ON_A_PAGE = 16
 _MOST_ON_A_PAGE = 200
-_LINE_MARKS = re.compile(r"^[\s>#*+-]*(?:\d{1,3}[.)] )?")
-_MARKUP = re.compile(r"<!--.*?-->|https?://\S+|\*\*|[`|\[\]]|[-=:─]{3,}")
+_LINE_MARKS = lazy(r"^[\s>#*+-]*(?:\d{1,3}[.)] )?")
+_MARKUP = lazy(r"<!--.*?-->|https?://\S+|\*\*|[`|\[\]]|[-=:─]{3,}")
 # What every entry says in the same words.
-_LABEL = re.compile(
+_LABEL = lazy(
     r"^(?:reminder|keywords|triggers):.*|^\*\*(?:Needs words|Scope):.*|.* said:$"
     r"|^\*\*[^*]{1,24}:\*\*(?: On [\d-]{10} the user saved this \w+(?: again)?[.:]?)?"
 )
 # What a generated page says in the same words as every other: headings, bylines, links and lists of files.
-_FURNITURE = re.compile(
+_FURNITURE = lazy(
     r"^(?:#|- (?:Files|Edited after the last commit):|- (?:`|[\d-]{10} )|And \d+ more|[\d-]{10} \d\d:\d\d )"
     r"|.*\]\((?!http)|.*none was given in that message\.$"
 )

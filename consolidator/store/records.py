@@ -1,11 +1,10 @@
 """The store's own lists, kept as JSON Lines beside the notes so that they outlive the database."""
 
+import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import TypeVar
-
-import msgspec
+from typing import Any, TypeVar
 
 from consolidator.errors import UserError
 from consolidator.model import Write
@@ -73,6 +72,19 @@ class Cover:
     credit: str = ""
 
 
+def _decode(line: str, kind: Any) -> object:
+    """Not with msgspec, whose import every search would have to wait for."""
+    given, values = json.loads(line), {}
+    if not isinstance(given, dict):
+        raise ValueError("the line is not a JSON object")
+    for known in (known for known in fields(kind) if known.name in given):
+        value = values[known.name] = given[known.name]
+        is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        if not (is_list if known.type == list[str] else type(value) is known.type):
+            raise ValueError(f"`{known.name}` has the wrong type")
+    return kind(**values)
+
+
 class Records:
     def __init__(self, memory: Path, read: Callable[[Path], str | None] = read_text) -> None:
         """`read` is a batch's while one is being planned, so that its changes are seen."""
@@ -88,16 +100,15 @@ class Records:
             records: list[object] = []
             for number, line in enumerate(well_formed(text).split("\n"), 1):
                 try:
-                    records += [msgspec.json.decode(line, type=kind)] if line.strip() else []
-                except msgspec.DecodeError as error:
+                    records += [_decode(line, kind)] if line.strip() else []
+                except (ValueError, TypeError, RecursionError) as error:
                     raise UserError(f"{path}:{number}: {error}. Mend the line, or restore the file with git.") from None
             self._parsed[name] = text, records
         return list(self._parsed[name][1])  # type: ignore[arg-type]
 
-    def _saving(self, name: str, records: Iterable[object]) -> Write:
-        return Write(
-            self.folder / name, "".join(msgspec.json.encode(record).decode() + "\n" for record in records) or None
-        )
+    def _saving(self, name: str, records: Iterable[Any]) -> Write:
+        lines = (json.dumps(asdict(record), ensure_ascii=False, separators=(",", ":")) for record in records)
+        return Write(self.folder / name, "".join(f"{line}\n" for line in lines) or None)
 
     def projects(self) -> list[Project]:
         return self._load("projects.jsonl", Project)

@@ -1,8 +1,7 @@
 """The queries behind search. Each ranking is a list of note numbers, best first."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from consolidator.extract.lexicon import technologies
 from consolidator.store.database import Connection, column
@@ -24,8 +23,7 @@ _ABOUT_FILE = """(
                WHERE :{0} GLOB '*/' || ltrim(replace(value, '**/', ''), '/') || iif(value LIKE '%/', '*', '')))"""
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(NamedTuple):
     """A note must be of one of the kinds, and meet all the rest."""
 
     kinds: tuple[str, ...] = ()
@@ -42,8 +40,7 @@ class Filters:
         return bool(self.kinds or self.since or self.entities or self.files)
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):
     number: int
     key: str
     kind: str

@@ -11,13 +11,11 @@ from typing import Literal
 from consolidator.config import Config, Home, managed_folders
 from consolidator.errors import UserError
 from consolidator.gate.batch import Batch, Change
-from consolidator.model import Folder, Note
+from consolidator.model import Note
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store import database
 from consolidator.store.facts import Facts
 from consolidator.store.findings import Findings
-from consolidator.store.flags import Flags
-from consolidator.store.folders import Folders
 from consolidator.store.history import History
 from consolidator.store.index import Index
 from consolidator.store.journal import Journal
@@ -26,11 +24,10 @@ from consolidator.store.ledger import Ledger
 from consolidator.store.llm_work import Work
 from consolidator.store.lock import Lock
 from consolidator.store.outcomes import Outcomes
-from consolidator.store.projects import Projects
-from consolidator.store.records import Records
 from consolidator.store.retention import Retention
 from consolidator.store.sightings import Sightings
 from consolidator.store.spend import Spend
+from consolidator.store.view import View
 from consolidator.store.written import Written
 from consolidator.text.files import decode, read_bytes
 
@@ -51,19 +48,18 @@ class Plan:
     """What landed, once it has."""
 
 
-class Store:
+class Store(View):
+    index: Index
+
     def __init__(
         self, home: Home, config: Config, db: database.Connection, now: datetime, history: History | None
     ) -> None:
         """With no `history` nothing is landed on disk, as in a dry run."""
-        self.home = home
-        self.config = config
+        self._batch: Batch | None = None
+        self._unlanded: dict[Path, bytes | None] = {}
+        super().__init__(home, config, db, self._read)
         self.managed = managed_folders(config, home)
-        self.db = db
         self.now = now
-        self.notices: list[str] = []
-        self.records = Records(home.memory, self._read)
-        self.folders = Folders(home.memory)
         self.ledger = Ledger(db)
         self.facts = Facts(db)
         self.sightings = Sightings(db)
@@ -71,7 +67,6 @@ class Store:
         self.spend = Spend(db)
         self.findings = Findings(db)
         self.outcomes = Outcomes(db)
-        self.flags = Flags(db, self.folders)
         self.retention = Retention(db)
         self.environment: Mapping[str, str] = {}
         """For the git that reads a project's history."""
@@ -79,10 +74,7 @@ class Store:
         self.index = Index(db, self.folders, self._read)
         self.written = Written(db, self.folders)
         self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
-        self._batch: Batch | None = None
-        self._unlanded: dict[Path, bytes | None] = {}
         self.unlock: Callable[[], object] | None = None
-        self._load_adopted()
 
     @property
     def today(self) -> str:
@@ -91,15 +83,6 @@ class Store:
     @property
     def is_dry_run(self) -> bool:
         return self._landing is None
-
-    def projects(self) -> Projects:
-        return Projects(self.records.projects())
-
-    def _load_adopted(self) -> bool:
-        """Whether the list has changed."""
-        known = self.folders.adopted
-        self.folders.adopted = [Folder(Path(r.path), r.scope, True, r.write) for r in self.records.adopted()]
-        return known != self.folders.adopted
 
     def identity_of(self, note: Note) -> str:
         """Stays the same when one of our own notes moves."""
@@ -173,10 +156,9 @@ class Store:
         if mode == "inspect":
             return
         with database.transaction(self.db):
+            edited = self.index.rebuild() if mode == "rebuild" else self.index.refresh()
             if mode == "rebuild":
-                self.index.rebuild()
                 self.ledger.index_messages()
-            edited = self.index.paths() if mode == "rebuild" else self.index.refresh()
             if self._landing:
                 self._landing.note_for_history(edited, "Record hand edits")
         if self._landing:
@@ -219,21 +201,11 @@ class Store:
 
     # What the gate asks of the store.
 
-    def folder_of(self, path: Path) -> Folder | None:
-        return self.folders.holding(path)
-
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
         return self.ledger.was_said(session, pieces, by_user) or self.retention.was_quoted(session, pieces, by_user)
 
     def is_managed(self, source: Path) -> bool:
         return ".." not in source.parts and any(source.is_relative_to(folder.path) for folder in self.managed)
-
-    def scopes_of(self, scope: str) -> list[str]:
-        projects = self.records.projects()
-        return Projects(projects).scopes_of(scope) if any(project.merged_into for project in projects) else [scope]
-
-    def entries(self) -> list[Note]:
-        return self.index.notes("feedback")
 
     def is_forgotten(self, scope: str, note_id: str) -> bool:
         scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from consolidator.config import Home
 from consolidator.store.database import Connection, column, open_if_current, rows, transaction
@@ -16,8 +16,7 @@ _UNSPLIT = "SELECT number FROM notes WHERE number NOT IN (SELECT note FROM split
 _LACKS_VECTOR = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest AND v.model = ?1)"
 
 
-@dataclass(frozen=True)
-class Passage:
+class Passage(NamedTuple):
     note: int
     message: int
     """0 for a passage of the page itself."""

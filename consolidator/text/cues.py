@@ -1,5 +1,7 @@
 """Words as reminders are matched on them. The index and the prompt hook share this, so it uses no pattern."""
 
+from functools import lru_cache
+
 _SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~、。「」・', " ") | dict.fromkeys("'’", ""))
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", ""))
 PATH_TOKEN = "/"
@@ -15,6 +17,7 @@ def folded(text: str) -> str:
     return text.lower()
 
 
+@lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     if not word.isalpha():
         return word

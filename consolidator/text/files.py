@@ -2,6 +2,8 @@
 
 import codecs
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
@@ -43,7 +45,8 @@ def _is_crlf(text: str) -> bool:
 
 def read_bytes(path: Path) -> bytes | None:
     try:
-        return path.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -51,6 +54,16 @@ def read_bytes(path: Path) -> bytes | None:
 def read_text(path: Path) -> str | None:
     data = read_bytes(path)
     return None if data is None else decode(data)
+
+
+def listing(folder: str) -> Iterator[os.DirEntry[str]]:
+    """Nothing for a folder that cannot be read. An entry's `stat` is then relative to the folder, which is quicker."""
+    with suppress(OSError), ExitStack() as stack:
+        where: str | int = folder
+        if os.scandir in os.supports_fd:
+            where = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, where)
+        yield from stack.enter_context(os.scandir(where))
 
 
 def sync(path: Path) -> None:

@@ -1,18 +1,18 @@
 """Sentences, scripts and shortening, for English, Japanese and Chinese."""
 
-import hashlib
 import re
 import unicodedata
 
-HIRAGANA = "\u3041-\u309f"
-KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff"
-HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
-HANGUL = "\uac00-\ud7af"
-CJK = HIRAGANA + KATAKANA + HAN + HANGUL
+from consolidator.text.patterns import CJK, HIRAGANA, KATAKANA, lazy
 
-_CJK = re.compile(f"[{CJK}]")
-_KANA = re.compile(f"[{HIRAGANA}{KATAKANA}]")
-_SENTENCE_END = re.compile(
+try:  # the very function that `hashlib` exports, without loading OpenSSL
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
+
+_CJK = lazy(f"[{CJK}]")
+_KANA = lazy(f"[{HIRAGANA}{KATAKANA}]")
+_SENTENCE_END = lazy(
     r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<end>(?<![.!?])[.!?]++(?=\s|$)|[。！？]++[」』）]?)", re.IGNORECASE
 )
 
@@ -69,7 +69,7 @@ def capitalize(text: str) -> str:
 
 def digest(*parts: object) -> str:
     joined = "\0".join(map(str, parts)).encode("utf-8", "replace")
-    return hashlib.blake2b(joined, digest_size=12).hexdigest()
+    return blake2b(joined, digest_size=12).hexdigest()
 
 
 def count_of(number: int, noun: str, plural: str = "") -> str:

@@ -1,9 +1,10 @@
 """Times as sortable UTC text."""
 
-import re
 from datetime import UTC, datetime
 
-_LOOSE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)[ Tt]+(\d\d?)(:.*?) ?(?:UTC|GMT|z)?")
+from consolidator.text.patterns import lazy
+
+_LOOSE = lazy(r"(\d{4})[-/](\d\d?)[-/](\d\d?)[ Tt]+(\d\d?)(:.*?) ?(?:UTC|GMT|z)?")
 
 
 def format_time(moment: datetime) -> str:

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
-from consolidator.text.prose import CJK
+from consolidator.text.patterns import CJK, lazy
 
-CJK_RUN = re.compile(f"[{CJK}]+")
-_CAMEL_CASE = re.compile(r"(?<![A-Za-z0-9])[A-Z]*+[a-z0-9]++[A-Z][A-Za-z0-9]*+")
-_PUNCTUATED_NAMES = re.compile(r"(?<![A-Za-z0-9])[CcFf](?:\+\+|#)")
+CJK_RUN = lazy(f"[{CJK}]+")
+_CAMEL_CASE = lazy(r"(?<![A-Za-z0-9])[A-Z]*+[a-z0-9]++[A-Z][A-Za-z0-9]*+")
+_PUNCTUATED_NAMES = lazy(r"(?<![A-Za-z0-9])[CcFf](?:\+\+|#)")
 
 
 def normalize(text: str) -> str:

@@ -20,6 +20,8 @@ def well_formed(text: str) -> str:
 
 def printable(text: str) -> str:
     """Well-formed text with LF line ends and no terminal escapes or control characters."""
+    if text.isprintable():
+        return text
     text = well_formed(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,112 @@
+"""Whole-process times as ratios to a yardstick that is measured beside them, with peak memory."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from generate import SOURCE_LINES, write_backlog, write_entries, write_session
+from measuring import BIN, EMPTY_PYTHON, Home, print_heading, print_row, settle
+
+JSON_LOADS = """
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    with open(path, "rb") as lines:
+        for line in lines:
+            json.loads(line)
+"""
+
+
+def first_run(work: Path, options: argparse.Namespace) -> None:
+    folder = options.input or write_backlog(work / "input", options.megabytes)
+    size = sum(file.stat().st_size for file in folder.rglob("*.jsonl")) / 1e6
+    first, again = [], []
+    for number in range(options.repeats):
+        home = Home(work / str(number))
+        settle()
+        yardstick = home.measure([sys.executable, "-c", JSON_LOADS, folder])
+        first.append((home.call("run", folder), yardstick))
+        again.append((home.call("run", folder), yardstick))
+    print_row(f"first run over {size:,.0f} MB, to json.loads", first)
+    print_row("the same with nothing new", again)
+
+
+def stocked(work: Path, entries: int) -> Home:
+    home = Home(work)
+    for command in (["git", "init"], ["git", "remote", "add", "origin", "https://example.com/acme/shop.git"]):
+        subprocess.run(command, cwd=home.shop, env=home.environment, capture_output=True, check=True)
+    home.call("adopt", write_entries(work / "notes", entries))
+    settle()
+    return home
+
+
+def commands(work: Path, options: argparse.Namespace) -> None:
+    home = stocked(work, 1000)
+    for name, arguments, expected in (
+        ("rebuild of 1,000 entries", ["rebuild"], b"1,000"),
+        ("search --json in them", ["search", "--json", "refund a ticket on route7"], b"route7"),
+    ):
+        pairs = [(home.call(*arguments), home.measure(EMPTY_PYTHON)) for _ in range(5 * options.repeats)]
+        assert expected in pairs[-1][0].output
+        print_row(f"{name}, to python -S", pairs)
+
+
+def hooks(work: Path, options: argparse.Namespace) -> None:
+    output = {"stdout": "\n".join(SOURCE_LINES[:40]), "stderr": ""}
+    call = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}, "tool_response": output}
+    events = {
+        "capture": {"hook_event_name": "PostToolUse", **call},
+        "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Can you refund the ticket on route7, and retest?"},
+    }
+    for entries in (1_000, 10_000):
+        home = stocked(work / str(entries), entries)
+        for name, event in events.items():
+            pairs = []
+            for number in range(12 * options.repeats):
+                payload = json.dumps({**event, "session_id": f"s{number}", "cwd": str(home.shop)}).encode()
+                answered = home.measure([BIN / "consolidator-hook", "claude-code"], payload)
+                assert (b"route7" in answered.output) == (name == "prompt")
+                pairs.append((answered, home.measure(EMPTY_PYTHON)))
+            print_row(f"{name} hook, {entries:,} entries, to python -S", pairs)
+        assert not (home.store / "hooks" / "errors.log").exists()
+
+
+def one_more(work: Path, options: argparse.Namespace) -> None:
+    """The sessions in store are one turn long, and their transcripts are still where `run` looks for new ones."""
+    homes = {count: Home(work / str(count)) for count in (10_000, 100)}
+    for count, home in homes.items():
+        for number in range(count):
+            write_session(home.root / ".claude" / "projects" / f"ferry-{number % 7}", number, turns=1)
+        home.call("run")
+    pairs = []
+    for number in range(10_000, 10_000 + 2 * options.repeats):
+        for home in homes.values():
+            write_session(home.root / ".claude" / "projects" / f"ferry-{number % 7}", number)
+        settle()
+        large, small = (home.call("run", "--json") for home in homes.values())
+        assert json.loads(large.output)["sessions"] == json.loads(small.output)["sessions"] == 1
+        pairs.append((large, small))
+    print_row("one session into 10,000, to one into 100", pairs)
+
+
+BENCHMARKS = {function.__name__: function for function in (first_run, commands, hooks, one_more)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=BENCHMARKS, action="append")
+    parser.add_argument("--megabytes", type=int, default=100, help="how much input to generate for the first run")
+    parser.add_argument("--input", type=Path, help="a folder of transcripts to use instead")
+    parser.add_argument("--repeats", type=int, default=5)
+    options = parser.parse_args()
+    options.input = options.input and options.input.resolve()
+    print_heading()
+    for name in options.only or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as work:
+            BENCHMARKS[name](Path(work).resolve(), options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""The store for reading only. It imports nothing that parses, judges or lands, so a search starts quickly."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from consolidator.config import Config, Home
+from consolidator.model import Folder, Note
+from consolidator.store import database
+from consolidator.store.catalog import Catalog
+from consolidator.store.flags import Flags
+from consolidator.store.folders import Folders
+from consolidator.store.projects import Projects
+from consolidator.store.records import Records
+from consolidator.text.files import read_text
+
+
+class View:
+    def __init__(
+        self, home: Home, config: Config, db: database.Connection, read: Callable[[Path], str | None] = read_text
+    ) -> None:
+        self.home = home
+        self.config = config
+        self.db = db
+        self.notices: list[str] = []
+        self.records = Records(home.memory, read)
+        self.folders = Folders(home.memory)
+        self.index = Catalog(db, self.folders)
+        self.flags = Flags(db, self.folders)
+        self._load_adopted()
+
+    def _load_adopted(self) -> bool:
+        """Whether the list has changed."""
+        known = self.folders.adopted
+        self.folders.adopted = [Folder(Path(r.path), r.scope, True, r.write) for r in self.records.adopted()]
+        return known != self.folders.adopted
+
+    def projects(self) -> Projects:
+        return Projects(self.records.projects())
+
+    def scopes_of(self, scope: str) -> list[str]:
+        projects = self.records.projects()
+        return Projects(projects).scopes_of(scope) if any(project.merged_into for project in projects) else [scope]
+
+    def folder_of(self, path: Path) -> Folder | None:
+        return self.folders.holding(path)
+
+    def entries(self) -> list[Note]:
+        return self.index.notes("feedback")
+
+    def let_go(self) -> None:
+        """Gives up the lock before slow work. A view holds none."""
+
+
+@contextmanager
+def view_if_settled(home: Home, config: Config) -> Iterator[View | None]:
+    """None unless the index agrees with the disk, and there is nothing to finish or to report."""
+    db = database.open_if_current(home)
+    if db is None:
+        yield None
+        return
+    with closing(db):
+        view = View(home, config, db)
+        is_unfinished = database.rows(db, "SELECT 1 FROM changes WHERE pending UNION ALL SELECT 1 FROM uncommitted")
+        is_missing = not all(folder.path.is_dir() for folder in view.folders.adopted)
+        db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
+        yield None if is_unfinished or is_missing or view.index.changed_files() else view
