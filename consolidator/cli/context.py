@@ -36,9 +36,9 @@ def opened(mode: "Mode", home: Home | None = None) -> Iterator["Store"]:
 
 
 @contextmanager
-def viewed() -> Iterator[View]:
+def viewed(home: Home | None = None) -> Iterator[View]:
     """Like `opened("read")`, and several times quicker when no file has changed since the last command."""
-    home = Home.from_environment(os.environ)
+    home = home or Home.from_environment(os.environ)
     config = load_config(home)
     if not config.semantic_enabled:  # which may have new notes to embed first
         with view_if_settled(home, config) as view:

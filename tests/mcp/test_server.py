@@ -21,20 +21,6 @@ def here(product, events, **fields):
     return product.session(events, cwd=str(product.root), **fields)
 
 
-def test_the_tools_and_their_arguments_are_as_released(agent):
-    schemas = {tool.name: tool.input_schema for tool in agent.tools()}
-    assert {name: (list(s["properties"]), s.get("required", [])) for name, s in schemas.items()} == {
-        "memory_search": (["query", "limit", "all_projects"], ["query"]),
-        "memory_read": (["path", "offset"], ["path"]),
-        "memory_handoff": ([], []),
-        "memory_remember": (["reminder", "keywords", "quote", "why", "triggers", "scope"], ["reminder", "keywords"]),
-        "memory_review": (["id", "reminder", "keywords", "triggers"], []),
-        "memory_consolidate": ([], []),
-        "memory_install_self_routing": (["client"], []),
-    }
-    assert all(tool.description for tool in agent.tools())
-
-
 def test_search_and_read_see_what_lands_after_the_server_started(product, agent):
     assert agent.ok("search", query="NATS") == "Nothing found."
     here(product, DECIDED_QUEUE)

@@ -1,0 +1,62 @@
+"""Each archive is a store as a release left it, made by `make_store.py`. None may ever be changed or removed."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from consolidator.store.schema import VERSION
+from tests.releases.make_store import PLACE
+
+ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+@pytest.fixture(params=ARCHIVES, ids=lambda path: path.name)
+def expected(request, product):
+    with tarfile.open(request.param) as archive:
+        archive.extractall(product.root, filter="data")
+    for file in [product.root / "expected.json", product.home / "config.toml", *product.memory.glob(".consolidator/*")]:
+        file.write_text(file.read_text("utf-8").replace(str(PLACE), str(product.root)), "utf-8")
+    return json.loads((product.root / "expected.json").read_text())
+
+
+def holds(now, then):
+    """Whether all that a release said is still said."""
+    if isinstance(then, dict):
+        return all(name in now and holds(now[name], value) for name, value in then.items() if name != "rank")
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def test_this_release_has_left_its_store():
+    assert f"schema-{VERSION}.tar.xz" in [archive.name for archive in ARCHIVES]
+
+
+def test_a_released_store_opens_whole(product, expected):
+    before = product.files()
+    assert "pnpm" in product.context("UserPromptSubmit", prompt="install it with pnpm", cwd="/home/dev/shop")
+    for file in set(product.home.glob("spool/*")) - {product.home / "spool" / "1.jsonl"}:
+        file.unlink()
+    assert holds(product.notes(), expected["notes"])
+    assert holds(product.json("status"), expected["status"])
+    assert holds(product.json("review"), expected["review"])
+    assert (product.files(), product.sql("PRAGMA user_version")) == (before, [(VERSION,)])
+    assert {"session", "decision"} <= {note["kind"] for note in product.search("at-least-once")}
+    product.ok("check")
+
+
+def test_a_released_store_goes_on_where_it_stopped(product, expected):
+    product.ok("undo")
+    assert product.json("show", "feedback_indent-with-tabs")["state"] == "active"
+    assert product.json("run", product.root / "input.jsonl")["observations"] == {}
+    assert product.json("run")["observations"] == {"prompt": 1}
+    assert [note for note in product.notes() if "surprise" in note["title"] or "tolls" in str(note["reminder"])] == []
+    product.ok("check")
+
+
+def test_a_released_backup_brings_the_ledger_back(product, expected):
+    product.lose_database()
+    assert holds(product.notes(), expected["notes"])
+    assert product.json("status")["observations"] == expected["status"]["observations"]
