@@ -19,6 +19,7 @@ _TIME_LIMIT = 20
 class Checkout:
     def __init__(self, root: Path, environment: Mapping[str, str]) -> None:
         self.root = root
+        self.has_history = (root / ".git").exists()
         self._environment = {name: value for name, value in environment.items() if not name.startswith("GIT_")}
 
     @cached_property
@@ -61,7 +62,7 @@ class Checkout:
         names = "".join(f"/{name.strip()}/\n" for name in decode(listed or b"").split("\0"))
         return None if listed is None else {path for path in paths if f"/{path}/" in names}
 
-    def old_versions(self, paths: list[str]) -> list[tuple[str, str]]:
+    def old_versions(self, paths: tuple[str, ...]) -> list[tuple[str, str]]:
         """The name and text of what files with these patterns held in recent commits."""
         specs = [f":(glob)**/{path}" for path in paths]
         listed = self._git(
@@ -82,8 +83,6 @@ class Checkout:
         return found
 
     def _git(self, *arguments: str, given: str = "") -> bytes | None:
-        if not (self.root / ".git").exists():
-            return None
         # Nothing that the repository's own settings name is run, and a partial clone fetches nothing.
         settings = ["-c", "log.showSignature=false", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"]
         try:

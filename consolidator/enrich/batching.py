@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from consolidator.enrich.agenda import Ask
 from consolidator.enrich.packing import Packer, new_task_id
-from consolidator.enrich.settling import Progress, land_replies, record, release
+from consolidator.enrich.settling import Progress, Setback, land_replies, record, release
 from consolidator.llm.messages import Failure, Outcome
 from consolidator.model import Usage
 from consolidator.store.llm_work import Submission
@@ -35,9 +35,9 @@ def submit(opened: Opener, client: "Client", batch: Submission, asks: list[Ask],
         if isinstance(remote, str):
             store.work.save_batch(replace(batch, remote=remote))
             progress.submitted = len(asks)
-        elif remote.fault == "unreachable" or 400 <= remote.status < 500:
+        elif remote.fault == "unreachable" or 400 <= remote.status < 500 or remote.status == 501:
             _withdraw(store, batch, Usage())
-            progress.stop(_no_batches(remote) if remote.status in (404, 405) else remote)
+            progress.stop(_no_batches(remote) if remote.status in (404, 405, 501) else remote)
         else:
             progress.stopped = f"the batch may or may not have been made ({remote.cause}); a later run looks for it"
 
@@ -58,20 +58,24 @@ class Collector:
     def __init__(self, opened: Opener, client: "Client", packers: dict[str, Packer], progress: Progress) -> None:
         self._opened, self._client, self._packers, self._progress = opened, client, packers, progress
 
-    def collect(self, batch: Submission, server: str) -> None:
+    def collect(self, batch: Submission, server: str, retry: bool) -> None:
+        """A batch that cannot be looked up holds back only its own work, and with `retry` is written off."""
         with self._opened() as store:
             age, patience = store.now.timestamp() - batch.time, store.config.llm_timeout_seconds
             requests, known = set(store.spend.open_in(batch.id)), {other.remote for other in store.work.batches()}
-        if batch.server != server:
-            if age > _RESULTS_KEPT:
-                self._give_up(batch, None, "A batch at another `base_url` was never collected")
-            return
-        results = self._results(batch.remote) if batch.remote else self._search(batch, requests, known)
+        results: dict[str, Outcome] | Failure | None = Failure("server", "it was sent to another `base_url`")
+        if batch.server == server:
+            results = self._results(batch.remote) if batch.remote else self._search(batch, requests, known)
         if isinstance(results, Failure):
             if results.status == 404 and batch.remote:
                 self._give_up(batch, None, f"The batch {batch.remote} is gone from the server")
-            else:
+            elif results.fault in ("set-up", "unreachable") and results.status != 404:
                 self._progress.stop(results)
+            elif retry or age > _RESULTS_KEPT:
+                self._give_up(batch, None, "A batch that could not be collected was written off")
+            else:
+                cause = f"a batch could not be collected ({results.cause}); `--retry` writes it off and asks again"
+                self._progress.failed.append(Setback("batch", "", cause))
         elif results or (results is not None and batch.remote):
             self._land(batch, requests, results)
         elif results is not None and abs(age) > patience:  # until then, the server may still be making it

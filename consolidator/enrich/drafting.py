@@ -25,8 +25,6 @@ from consolidator.store.store import Store
 from consolidator.text.prose import digest, shorten
 from consolidator.workers import Workers
 
-_MOST_OF_A_KIND = 12
-
 
 class Drafting(Job):
     name = setting = "draft"
@@ -66,11 +64,11 @@ class Drafting(Job):
         if session is None:
             return
         lessons = _Lessons(store, batch, offered, session)
-        for entry in reply.entries[:_MOST_OF_A_KIND]:
+        for entry in reply.entries:
             yield Step(entry, lessons.nearest(entry.quote), partial(lessons.add, entry))
-        for repeat in reply.repeats[:_MOST_OF_A_KIND]:
+        for repeat in reply.repeats:
             yield Step(repeat, lessons.nearest(repeat.quote), partial(lessons.repeat, repeat))
-        for choice in reply.decisions[:_MOST_OF_A_KIND]:
+        for choice in reply.decisions:
             yield Step(choice, lessons.nearest(choice.quote), partial(lessons.decide, choice))
         if reply.decisions:
             plan_pages(store, batch, extract_facts(store, [session], Workers()))

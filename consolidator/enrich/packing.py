@@ -20,7 +20,7 @@ from consolidator.store.store import Store
 from consolidator.text.prose import digest
 
 SMALLEST_ROOM = 300
-_FRAMING = 60
+FRAMING = 60
 _MOST_ENTRIES = 30
 _SHORTEST_TEXT = 160
 
@@ -34,7 +34,7 @@ class Packer:
         self.job = job
         self._config, self._count = config, count
         self._template, self._schema = Template(job.name, home), schema_of(job.reply)
-        self.fixed = count(self._template.system + json.dumps(self._schema)) + _FRAMING
+        self.fixed = count(self._template.system + json.dumps(self._schema)) + FRAMING
         """The tokens that every request of the job has."""
         if self.fixed + SMALLEST_ROOM > config.llm_request_tokens:
             least = self.fixed + SMALLEST_ROOM
@@ -75,7 +75,7 @@ class Packer:
             "refused": offered.task.refused,
         }
         user, longest = self._template.user(variables), 2 * room
-        while self._count(user) > room + _FRAMING and longest > _SHORTEST_TEXT:
+        while self._count(user) > room + FRAMING and longest > _SHORTEST_TEXT:
             user = self._template.user(_cut(variables, longest := max(longest * 2 // 3, _SHORTEST_TEXT)))
         most = Usage(self.fixed + self._count(user), self._config.llm_reply_tokens)
         request = Request(self._config.llm_model, self._template.system, user, self._schema, most)

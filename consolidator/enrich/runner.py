@@ -11,7 +11,7 @@ from consolidator.enrich import batching
 from consolidator.enrich.agenda import Agenda, Ask
 from consolidator.enrich.covering import Covering
 from consolidator.enrich.drafting import Drafting
-from consolidator.enrich.packing import Packer
+from consolidator.enrich.packing import FRAMING, Packer
 from consolidator.enrich.settling import Progress, land_replies, record
 from consolidator.enrich.summarising import Summarising
 from consolidator.enrich.wording import WordingJob
@@ -56,7 +56,10 @@ class Runner:
     @cached_property
     def _agenda(self) -> Agenda:
         jobs = [job.name for job in JOBS if job.setting in self._order.jobs and job.setting in self._config.llm_jobs]
-        return Agenda(self._packers, jobs, self._config.llm_request_tokens)
+        config = self._config
+        # A request that no run could afford would hold up all that is behind it.
+        affordable = min(config.llm_run_tokens, config.llm_daily_tokens) - config.llm_reply_tokens - FRAMING
+        return Agenda(self._packers, jobs, min(config.llm_request_tokens, affordable))
 
     @cached_property
     def _client(self) -> "Client":
@@ -77,6 +80,7 @@ class Runner:
             with closing(Lock(self._home.root / "llm.lock")) as lock:
                 if lock.try_acquire():
                     self._work(opened)
+                    self._secure(opened)
                 else:
                     self.progress.stopped = "another run is using the model"
         except UserError as error:
@@ -100,13 +104,19 @@ class Runner:
             land_replies(store, packers, progress)
             batches = store.work.batches()
         for batch in batches:
-            batching.Collector(opened, self._client, packers, progress).collect(batch, self._server)
+            batching.Collector(opened, self._client, packers, progress).collect(batch, self._server, self._order.retry)
             if progress.error or progress.stopped:
                 return
         if self._order.batch:
             self._submit(opened)
         else:
             self._converse(opened)
+
+    def _secure(self, opened: Opener) -> None:
+        """Or a database that is lost would come back without what has just been paid for."""
+        if self.progress.input_tokens or self.progress.submitted or self.progress.collected:
+            with opened() as store:
+                store.back_up()
 
     def _submit(self, opened: Opener) -> None:
         with opened() as store:

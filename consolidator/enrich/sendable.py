@@ -33,5 +33,11 @@ def sendable_sessions(store: Store) -> list[Extent]:
 
 
 def sendable_entries(store: Store) -> list[Note]:
+    """An entry in the user scope may have come from an excluded project."""
     scopes = _excluded_scopes(store)
-    return [entry for entry in store.entries() if entry.scope not in scopes]
+
+    def is_sendable(entry: Note) -> bool:
+        sessions = (store.ledger.session(cited.session) for cited in entry.evidence)
+        return scopes.isdisjoint([entry.scope, *(session.scope for session in sessions if session)])
+
+    return [entry for entry in store.entries() if not scopes or is_sendable(entry)]

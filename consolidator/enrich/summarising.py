@@ -15,7 +15,7 @@ from consolidator.lifecycle.remembering import tidy
 from consolidator.llm.replies import Summary
 from consolidator.model import Refusal
 from consolidator.notes.page import PageKey
-from consolidator.notes.session_page import narrative
+from consolidator.notes.session_page import narrative, narrative_in
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
 from consolidator.text.times import format_time
@@ -48,6 +48,12 @@ class Summarising(Job):
         facts, lines = found[0][1], []
         for turn in turns_of(store, known):
             lines += [f"Agent: {turn.before}"] * bool(turn.before) + [f"User: {cut_middle(turn.shown['typed'], _TURN)}"]
+        if not lines:  # its observations were pruned
+            return []
+        if store.retention.facts(session):
+            page = next((store.index.at(path) for _, path in store.index.paths_with_id(f"session:{session}")), None)
+            told = narrative_in(page.body if page else "").split("\n")[2:-2] or facts.asked
+            lines.insert(0, f"Earlier: {' '.join(told)}")
         shown = {
             "changed": ", ".join(file.path for file in facts.files[:12]),
             "commits": "; ".join(commit.subject for commit in facts.commits[-6:]),

@@ -7,6 +7,7 @@ from consolidator.capture.shell import command_line
 from consolidator.capture.tools import PATH_FIELDS
 from consolidator.extract.speech import own_lines
 from consolidator.extract.steps import relative_path
+from consolidator.llm.templates import scrubbed
 from consolidator.model import Observation, Session
 from consolidator.store.ledger import as_observation
 from consolidator.store.store import Store
@@ -71,4 +72,5 @@ def _clip(text: str) -> str:
 
 
 def cut_middle(text: str, limit: int) -> str:
+    text = scrubbed(text)  # first, or the cut could take the tag that makes a span private
     return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[-(limit // 2) :]}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from consolidator.enrich.job import Job, Offered, Piece, Step
-from consolidator.enrich.sendable import sendable_entries
+from consolidator.enrich.sendable import sendable_entries, sendable_sessions
 from consolidator.enrich.turns import cut_middle, turns_of
 from consolidator.extract.grounding import overlap
 from consolidator.gate.batch import Batch
@@ -25,10 +25,15 @@ class WordingJob(Job):
     most_pieces = 12
 
     def pieces(self, store: Store, session: str) -> list[Piece]:
-        found = []
+        found, sessions = [], {extent.session for extent in sendable_sessions(store)}
         for entry in sendable_entries(store):
             key = digest("word", store.folders.key(entry.path), offers.basis_of(entry))
-            if entry.state == "proposed" and not entry.reminder and entry.evidence:
+            if (
+                entry.state == "proposed"
+                and not entry.reminder
+                and entry.evidence
+                and entry.evidence[0].session in sessions
+            ):
                 found.append(Piece(key, {} if store.work.is_done(key) else _proposal(store, entry), entry))
             elif offers.lacks_words(entry):
                 note = f"{entry.title}\n{entry.description}\n{entry.body.strip()}"

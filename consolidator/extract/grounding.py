@@ -45,6 +45,14 @@ def shares_terms(one: str, other: str) -> bool:
     return bool((terms_in(one) & terms_in(other)) - terms_in(_IDLE))
 
 
+def is_mostly_in(part: str, whole: str) -> bool:
+    return 2 * len(terms_in(part) & terms_in(whole)) >= len(terms_in(part))
+
+
+def names_little(quote: str) -> bool:
+    return len(terms_in(quote) - terms_in(_IDLE)) <= 1
+
+
 def turns_around(reminder: str, quote: str) -> bool:
     """Whether the reminder asks for what the quote rules out, or the reverse."""
     related = [relation(reminder, sentence) for sentence in sentences(quote)]

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
+from fnmatch import translate
 from typing import Any
 
 from consolidator.text.patterns import lazy
@@ -11,25 +12,28 @@ from consolidator.text.patterns import lazy
 Declared = set[tuple[str, str]]
 """`package` or `script`, and the name. A script's begins with its runner, as in `make lint`."""
 
-_MANIFEST = lazy(
-    r"(?:package|composer)\.json|(?:pyproject|Cargo)\.toml|Pipfile|go\.mod|Gemfile|requirements[\w.-]*\.(?:txt|in)"
-    r"|(?:GNU)?[Mm]akefile|[\w.-]+\.mk|[Jj]ustfile"
-)
+MANIFESTS = (
+    "package.json", "composer.json", "pyproject.toml", "Cargo.toml", "Pipfile", "go.mod", "Gemfile", "setup.py",
+    "setup.cfg", "environment.y*ml", "*requirements*.txt", "*requirements*.in", "requirements/*.txt", "requirements/*.in",
+    "*[Mm]akefile", "*.mk", "[Jj]ustfile",
+)  # fmt: skip
+_MANIFEST = lazy("|".join(translate(f"*/{pattern}") for pattern in MANIFESTS))
 _REQUIREMENT = lazy(r"[A-Za-z0-9][\w.-]*")
 _TARGETS = lazy(r"(?m)^([A-Za-z0-9_][\w./ -]*+):(?!=)")
 _RECIPE = lazy(r"(?m)^@?([A-Za-z_][\w-]*+)[^:\n]*+:(?!=)")
 
 
-def is_manifest(file_name: str) -> bool:
-    return _MANIFEST.fullmatch(file_name) is not None
+def is_manifest(path: str) -> bool:
+    return _MANIFEST.match(f"/{path}") is not None
 
 
 def package_name(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def declared_in(file_name: str, text: str) -> Declared | None:
+def declared_in(path: str, text: str) -> Declared | None:
     """None for a file that does not parse, as during a merge: it says nothing about what has left."""
+    file_name = path.rpartition("/")[2]
     if file_name.lower() == "justfile":
         return {("script", f"just {name}") for name in _RECIPE.findall(text)}
     if file_name.lower().endswith(("makefile", ".mk")):
@@ -49,8 +53,10 @@ def _listed(file_name: str, text: str) -> list[str]:
         return [re.sub(r"/v\d+$", "", module).rpartition("/")[2] for module in modules]
     if file_name == "Gemfile":
         return re.findall(r"""(?m)^[ \t]*gem ["']([\w-]+)""", text)
-    if file_name.startswith("requirements"):
-        return [found[0] for line in text.split("\n") if (found := _REQUIREMENT.match(line.strip()))]
+    if file_name == "setup.py":
+        return re.findall(r"""["']([A-Za-z][\w.-]*+)(?:[\[ <>=~!;][^"'\n]*+)?["'](?= *[,\]\n])""", text)
+    if file_name.endswith((".txt", ".in", ".cfg", "ml")) and not file_name.endswith(".toml"):
+        return [found[0] for line in text.split("\n") if (found := _REQUIREMENT.match(line.strip("- \t")))]
     return [] if file_name.endswith(".json") else list(_dependencies(tomllib.loads(text)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from consolidator.extract.entities import named_in
-from consolidator.extract.lexicon import pattern, technologies
+from consolidator.extract.lexicon import pattern, says, technologies
 from consolidator.extract.manifests import package_name
 from consolidator.extract.nouns import is_common
 from consolidator.extract.stance import relation, stance_of, stem, terms_in
@@ -19,6 +19,7 @@ Reference = tuple[str, str]
 
 _SCRIPT = lazy(r"\b(?:(make|just)|(?:npm|pnpm|yarn|bun)(?: run)?) ([A-Za-z][\w:.-]*\w)", re.ASCII)
 _NAME = lazy(r"@?[A-Za-z][\w./-]*\w", re.ASCII)
+_ENDING = "decide use drop remove ditch abandon stop longer anymore altogether entirely completely rid 使 廃止 決"
 _REMEDY = lazy(r"(?m)^(?:- (editing|running) (.*)|`+ ?(.*?) ?`+ failed with)")
 
 
@@ -101,6 +102,9 @@ def replaces(later: Note, earlier: Note) -> bool:
     title = _statement(earlier)
     names = [*named_in(title), *(word for word in _NAME.findall(title)[1:] if not is_common(word.lower()))]
     chosen = terms_in(" ".join(names)) & old.taken - old.purpose
+    # `Do not use Postgres in unit tests` only narrows a choice: a replacement names another, or says no more.
+    says_no_more = _canonical(new.taken | new.dropped) - terms_in(_ENDING) <= _canonical(old.taken | old.dropped)
     is_dropped = bool(_canonical(chosen) & _canonical(new.dropped - new.purpose))
-    is_new_choice = bool(new.taken & old.dropped) and bool(new.dropped & old.taken)
-    return is_dropped or is_new_choice or relation(_statement(later), title) == "opposite"
+    if is_dropped and (says_no_more or says("substituting", _statement(later))):
+        return True
+    return (says_no_more or not new.dropped) and relation(_statement(later), title) == "opposite"

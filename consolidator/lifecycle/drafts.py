@@ -6,7 +6,16 @@ from dataclasses import dataclass, replace
 from consolidator.capture.secrets import REDACTED
 from consolidator.errors import RefusedError
 from consolidator.extract.dates import relative_date_in
-from consolidator.extract.grounding import cues_in, find_quote, is_faithful, overlap, shares_terms, turns_around
+from consolidator.extract.grounding import (
+    cues_in,
+    find_quote,
+    is_faithful,
+    is_mostly_in,
+    names_little,
+    overlap,
+    shares_terms,
+    turns_around,
+)
 from consolidator.extract.stance import relation, terms_in
 from consolidator.extract.wording import reminder_from, route, triggers_from
 from consolidator.gate.batch import Batch
@@ -17,7 +26,7 @@ from consolidator.lifecycle.rulings import Ruled, insist
 from consolidator.model import USER_SCOPE, Author, Evidence, Note, Observation, Refusal
 from consolidator.notes import entry as entry_format
 from consolidator.notes.entry import Wording
-from consolidator.notes.markdown import literal, one_line
+from consolidator.notes.markdown import one_line
 from consolidator.store.store import Store
 from consolidator.text.prose import fold, shorten
 
@@ -89,27 +98,41 @@ class Drafts:
     def save(self, draft: Draft, said: Said | None) -> Ruled:
         reminder = draft.wording.reminder
         judge_wording(draft.wording, [said.evidence.quote] if said else [])
-        known = (said and self._made_from(said, reminder)) or self._entries.same_as(reminder, self._scope)
-        if known and not self._entries.is_visible(known, self._scope) and not (said and self._bears_on(said, known)):
-            known = None
-        if known is None or not self._entries.is_visible(known, self._scope):
+        entries, twin = self._entries, self._made_from(said, reminder) if said else None
+        same = entries.same_as(reminder, self._scope)
+        if same and not entries.is_visible(same, self._scope) and not (said and self._bears_on(said, same)):
+            same = None
+        if same and twin and said and same.path != twin.path and self._is_spare(twin, said):
+            ruled = self._merge(same, said, draft)
+            entries.delete(twin, None)
+            return ruled
+        known = twin or same
+        if known is None or not entries.is_visible(known, self._scope):
             self._refuse_if_forgotten(reminder, said)
         return self._merge(known, said, draft) if known else self._create(draft, said)
 
     def _made_from(self, said: Said, reminder: str, but: Note | None = None) -> Note | None:
-        """The entry that mining made of the same words. A short prompt is quoted whole, and may hold two rules."""
+        """The entry that was made of the same words. One sentence may hold two rules."""
         quote = said.evidence.quote
+
+        def is_it(entry: Note) -> bool:
+            rule = rule_of(entry)
+            if entry_format.credit_in(entry.body):  # an agent that calls again may word it afresh
+                return shares_terms(rule, reminder) if self._by_agent else relation(rule, reminder) == "same"
+            return is_mostly_in(rule, quote) and (entry.state == "proposed" or shares_terms(rule, reminder))
+
         citing = [
-            entry
-            for entry in self._batch.entries()
-            if self._cites(entry, said)
-            and not (but and but.id == entry.id)
-            and 2 * len(terms_in(rule_of(entry)) & terms_in(quote)) >= len(terms_in(rule_of(entry)))
-            and (shares_terms(rule_of(entry), reminder) or not entry_format.credit_in(entry.body))
+            e for e in self._batch.entries() if self._cites(e, said) and not (but and but.id == e.id) and is_it(e)
         ]
         best = max(citing, key=lambda entry: len(terms_in(rule_of(entry)) & terms_in(reminder)), default=None)
         rule = reminder_from(quote)
-        return best or (self._entries.same_as(rule, self._scope) if shares_terms(rule, reminder) else None)
+        known = self._entries.same_as(rule, self._scope) if shares_terms(rule, reminder) else None
+        return best or (known if known and not self._cites(known, said) else None)
+
+    def _is_spare(self, twin: Note, said: Said) -> bool:
+        """Whether it is a mined proposal with nothing in it but these words."""
+        is_bare = twin.state == "proposed" and len(twin.evidence) == 1 and self._cites(twin, said)
+        return is_bare and self._is_as_mined(twin) and self._entries.is_writable(twin)
 
     @staticmethod
     def _cites(entry: Note, said: Said) -> bool:
@@ -130,22 +153,26 @@ class Drafts:
                 message = f"The user {record.how} this rule on {record.date}. Only they can bring it back."
                 raise RefusedError([Refusal("forgotten", message)])
 
-    def _settles(self, said: Said | None, reminder: str) -> bool:
+    def _settles(self, said: Said | None, reminder: str, keywords: Iterable[str] = ()) -> bool:
         """Whether these words alone make the rule active."""
         if said is None or said.headless:
             return False
-        if self._by_agent:
-            return said.has_cues or shares_terms(reminder, said.evidence.quote)
-        return said.is_standing and is_faithful(reminder, [said.evidence.quote])
+        quote, session = said.evidence.quote, self._store.ledger.session(said.evidence.session)
+        if self._by_agent and session and session.scope in self._store.scopes_of(self._scope):
+            # `Don't do that again` names nothing, and only the agent knows what it had done.
+            return shares_terms(" ".join([reminder, *keywords]), quote) or (said.has_cues and names_little(quote))
+        return (self._by_agent or said.is_standing) and is_faithful(reminder, [quote])
 
     def _create(self, draft: Draft, said: Said | None) -> Ruled:
         entries, rule, today = self._entries, draft.wording.reminder, self._store.today
-        active = self._settles(said, rule) and (self._by_agent or not entries.opposed_to(rule, self._scope))
+        active = self._settles(said, rule, draft.wording.keywords) and (
+            self._by_agent or not entries.opposed_to(rule, self._scope)
+        )
         # An active rule reaches every project only if the user's words allow it, or an agent heard them.
         is_personal = draft.for_user and (not active or self._by_agent or (said and route(said.evidence.quote)[0]))
         scope, name = USER_SCOPE if is_personal else self._scope, name_for(rule)
         why = [said.block(first=True)] if said else [f"**Why:** On {today} an agent proposed it, with no quote."]
-        why += [f"**Context:** {literal(draft.why)}"] * bool(draft.why)
+        why += [entry_format.context_line(draft.why, said.evidence.session if said else "")] * bool(draft.why)
         why += [entry_format.placement_line(draft.placement)] * bool(draft.placement)
         text = entry_format.render_entry(
             new_id(rule, scope, said.evidence.session if said else today),
@@ -163,8 +190,12 @@ class Drafts:
     def repeat(self, entry: Note, said: Said) -> Ruled:
         """Mining does not know a rule in other words, and may have proposed these. That proposal is then needless."""
         ruled, twin = self._merge(entry, said), self._made_from(said, said.evidence.quote, but=entry)
-        is_bare = twin and twin.state == "proposed" and len(twin.evidence) == 1 and self._cites(twin, said)
-        if twin and is_bare and ruled.action == "merged" and self._is_as_mined(twin) and self._bears_on(said, entry):
+        if (
+            twin
+            and ruled.action == "merged"
+            and self._is_spare(twin, said)
+            and is_mostly_in(rule_of(twin), rule_of(entry))
+        ):
             self._entries.delete(twin, None)
         return ruled
 
@@ -184,12 +215,11 @@ class Drafts:
         before = text = entries.text(entry)
         if said and not self._cites(entry, said):
             text = entry_format.with_block(text, said.block(first=False))
-        reminder = entry.reminder
-        if draft and said and (wording := self._better_wording(entry, draft, said)):
-            text, reminder = entry_format.with_wording(text, wording), wording.reminder or reminder
-            text = entry_format.with_credit(text, draft.credit)
+        wording = Wording(entry.reminder, entry.keywords)
+        if draft and said and (better := self._better_wording(entry, draft, said)):
+            text, wording = entry_format.with_credit(entry_format.with_wording(text, better), draft.credit), better
         is_wider = said and not entries.is_visible(entry, self._scope) and self._bears_on(said, entry)
-        becomes_active = entry.state == "proposed" and said and self._activates(entry, said, reminder, text)
+        becomes_active = entry.state == "proposed" and said and self._activates(entry, said, wording, text)
         if entry.state != "retired" and (is_wider or becomes_active):
             moved = entry_format.with_scope(text, SECOND_PROJECT) if is_wider else text
             active = bool(becomes_active) or entry.state == "active"
@@ -203,9 +233,12 @@ class Drafts:
     def _better_wording(self, entry: Note, draft: Draft, said: Said) -> Wording | None:
         """Words that the user wrote or accepted stay. What was only mined gives way to a draft."""
         if entry.state == "retired" or (entry.reminder and not (self._is_as_mined(entry) and self._cites(entry, said))):
-            takes_over = self._by_agent and entry.state == "proposed" and self._settles(said, draft.wording.reminder)
+            takes_over = (
+                self._by_agent and entry.state == "proposed" and self._activates(entry, said, draft.wording, "")
+            )
             return draft.wording if takes_over else None
-        if entry.state == "proposed" or (self._by_agent and self._settles(said, draft.wording.reminder)):
+        was_not_reviewed = said.is_standing and is_faithful(draft.wording.reminder, [said.evidence.quote])
+        if entry.state == "proposed" or (self._by_agent and was_not_reviewed):
             return draft.wording
         known = set(map(fold, entry.keywords))
         new = [word for word in draft.wording.keywords if fold(word) not in known]
@@ -215,14 +248,13 @@ class Drafts:
         mined = [reminder_from(sighting.correction.sentence) for sighting in sightings_behind(self._store, entry)]
         return bool(mined) and entry.reminder in ("", *mined) and not entry_format.credit_in(entry.body)
 
-    def _activates(self, entry: Note, said: Said, reminder: str, text: str) -> bool:
-        if self._by_agent:
-            return self._settles(said, reminder)
-        quotes = [said.evidence.quote, *(evidence.quote for evidence in entry.evidence)]
-        has_returned = len(entry_format.typed_in(text)) > 1 and not self._cites(entry, said)
+    def _activates(self, entry: Note, said: Said, wording: Wording, text: str) -> bool:
+        """A model's word that this is a repeat counts only if the new words themselves bear the reminder out."""
+        if self._by_agent or said.is_standing:
+            return self._settles(said, wording.reminder, wording.keywords)
+        has_returned = len(entry_format.typed_in(text)) > 1 and not self._cites(entry, said) and not said.headless
         is_correction = said.has_cues or bool(sightings_behind(self._store, entry))
-        is_grounded = self._bears_on(said, entry) and is_faithful(reminder, quotes)
-        return is_grounded and (said.is_standing or (has_returned and is_correction))
+        return has_returned and is_correction and is_faithful(wording.reminder, [said.evidence.quote])
 
     def word(self, entry: Note, draft: Draft) -> Ruled:
         """Rewords a proposal, which stays one."""

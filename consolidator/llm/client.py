@@ -23,6 +23,7 @@ _TRIES = 3
 _LONGEST_WAIT = 30
 _BATCHES_SEARCHED = 1000
 _TOO_LARGE = lazy(r"(?i)too (?:long|large|big|many tokens)|context|exceed|\b\d+ ?[km]b\b")
+_ACCOUNT = lazy(r"(?i)credit balance|billing|usage limit|spend(?:ing)? limit")
 _STOPS = {
     "refusal": "the model declined",
     "max_tokens": "the reply was cut off at `reply_tokens`",
@@ -102,7 +103,7 @@ class Client:
         said = self._safe(detail.get("message", "") if isinstance(detail, dict) else detail or "")
         fault: Fault = "server"
         cause = f"HTTP {status}" + f": {said}" * bool(said)
-        if status in (401, 402, 403, 404):
+        if status in (401, 402, 403, 404) or (status == 400 and _ACCOUNT.search(said)):
             mend = "`model` and `base_url` under [llm]" if status == 404 else "ANTHROPIC_API_KEY and its account"
             fault, cause = "set-up", f"{redact(self._server)} answered {cause.rstrip('.')}. Check {mend}"
         elif status == 413 or (status not in (408, 429) and status <= 500 and _TOO_LARGE.search(said)):

@@ -13,7 +13,7 @@ from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited, quotes_in
 from consolidator.notes.markdown import code, literal, outside_code, unescape
 from consolidator.text.patterns import lazy
-from consolidator.text.prose import flatten, has_cjk, shorten
+from consolidator.text.prose import digest, flatten, has_cjk, shorten
 
 _FIELD = lazy(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers)\**\s?[:：]\**(.*)")
 _NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
@@ -145,6 +145,15 @@ def with_credit(text: str, credit: str) -> str:
     return _CREDIT.sub(lambda _: line, text, 1) if credit_in(text) else with_block(text, line)
 
 
+def context_line(text: str, session: str) -> str:
+    """It tells of that session, and goes when the session is forgotten."""
+    return f"**Context:** {literal(text)}" + _told_of(session) * bool(session)
+
+
+def _told_of(session: str) -> str:
+    return f" <!-- of: {digest(session)[:12]} -->"
+
+
 def placement_line(place: str) -> str:
     return f"**Placement:** {place}, on the drafter's advice."
 
@@ -162,6 +171,8 @@ def without_sighting(text: str, session: str, quote: str | None) -> str:
         return "" if cites else block[0]
 
     shorter = _SIGHTING.sub(kept, text)
+    if quote is None:
+        shorter = re.sub(rf"(?m)^\*\*Context:\*\* .*{_told_of(session)}\n\n?", "", shorter)
     if shorter == text:
         return text
     return (shorter if "**Why:**" in shorter else shorter.replace("**Again:**", "**Why:**", 1)).rstrip("\n") + "\n"

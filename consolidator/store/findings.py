@@ -6,9 +6,11 @@ from typing import Literal, TypeVar
 import msgspec
 
 from consolidator.extract.facts import Decision
-from consolidator.model import Evidence
-from consolidator.notes.entry import Wording
+from consolidator.model import Evidence, Note
+from consolidator.notes.entry import Wording, credit_in
+from consolidator.notes.page import PageKey
 from consolidator.store.database import Connection, rows
+from consolidator.text.prose import digest
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,19 @@ class Findings:
     def all(self, kind: type[T], session: str | None = None) -> dict[str, T]:
         sql = f"SELECT key, data FROM llm_findings WHERE kind = ? AND {'session =' if session else 'NULL IS'} ?"
         return {key: msgspec.json.decode(data, type=kind) for key, data in rows(self._db, sql, kind.__name__, session)}
+
+    def recover_decisions(self, pages: list[Note]) -> None:
+        """From their pages, for a ledger that was lost."""
+        known = self.all(Decision)
+        for page in (page for page in pages if PageKey.of("decision", page.title).id == page.id):
+            for cited in page.evidence if (credit := credit_in(page.body)) else []:
+                if (key := digest(cited.session, cited.quote)) not in known:
+                    time = f"{cited.date}T00:00:00.000Z"
+                    self.save(
+                        key,
+                        Decision(page.title, cited.quote, time, entities=page.entities, credit=credit),
+                        cited.session,
+                    )
 
     def drop(self, kind: type[T], key: str) -> None:
         self._db.execute("DELETE FROM llm_findings WHERE kind = ? AND key = ?", (kind.__name__, key))

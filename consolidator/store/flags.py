@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from consolidator.store.database import Connection, column, rows
 from consolidator.store.folders import Folders
+
+Standing = Literal["here", "left", "never"]
 
 
 class Flag(NamedTuple):
@@ -38,15 +40,15 @@ class Flags:
     def surveyed(self, day: str) -> set[str]:
         return set(column(self._db, "SELECT scope FROM surveys WHERE day = ?", day))
 
-    def belongings(self, scope: str) -> dict[tuple[str, str], bool]:
-        """Whether each kind and name that was looked for has ever been there."""
-        found = rows(self._db, "SELECT kind, name, seen FROM belongings WHERE scope = ?", scope)
-        return {(kind, name): bool(seen) for kind, name, seen in found}
+    def belongings(self, scope: str) -> dict[tuple[str, str], Standing]:
+        """By kind and name."""
+        found = rows(self._db, "SELECT kind, name, standing FROM belongings WHERE scope = ?", scope)
+        return {(kind, name): standing for kind, name, standing in found}
 
-    def note_belongings(self, scope: str, found: dict[tuple[str, str], bool]) -> None:
-        values = [(scope, kind, name, seen) for (kind, name), seen in found.items()]
+    def note_belongings(self, scope: str, found: dict[tuple[str, str], Standing]) -> None:
+        values = [(scope, kind, name, standing) for (kind, name), standing in found.items()]
         self._db.executemany("REPLACE INTO belongings VALUES (?, ?, ?, ?)", values)
 
     def forget(self) -> None:
         """All of it may repeat a forgotten session's words, and the next survey finds the rest again."""
-        self._db.execute("DELETE FROM flags; DELETE FROM surveys; DELETE FROM belongings WHERE NOT seen")
+        self._db.execute("DELETE FROM flags; DELETE FROM surveys; DELETE FROM belongings WHERE standing = 'never'")

@@ -159,6 +159,7 @@ class Store(View):
             edited = self.index.rebuild() if mode == "rebuild" else self.index.refresh()
             if mode == "rebuild":
                 self.ledger.index_messages()
+                self.findings.recover_decisions(self.index.notes("decision"))
             if self._landing:
                 self._landing.note_for_history(edited, "Record hand edits")
         if self._landing:
@@ -172,7 +173,11 @@ class Store(View):
             self.db.execute("BEGIN")  # its one view of the store is taken at the next query
 
     def back_up_daily(self) -> None:
-        if self._landing and database.backup_is_due(self.home, self.now):
+        if database.backup_is_due(self.home, self.now):
+            self.back_up()
+
+    def back_up(self) -> None:
+        if self._landing:
             database.back_up(self.db, self.home)
 
     def prune(self) -> int:

@@ -2,8 +2,10 @@
 
 import os
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
+from consolidator.extract.dates import is_real_date
 from consolidator.model import Note
 from consolidator.store.outcomes import Occurrence
 from consolidator.store.store import Store
@@ -51,8 +53,15 @@ def outcomes_of(store: Store) -> list[Outcome]:
                 and not (shown.prompt and shown.prompt == relapse.prompt)
                 for shown in outcome.shown
             )
-            (outcome.ignored if was_shown else outcome.missed).append(relapse)
+            if was_shown or not _is_older(relapse, outcome.entry):
+                (outcome.ignored if was_shown else outcome.missed).append(relapse)
     return list(found.values())
+
+
+def _is_older(relapse: Occurrence, entry: Note) -> bool:
+    """As when old sessions are imported. An entry's date is local, and may be a day ahead of UTC."""
+    days = (relapse.time[:10], entry.date)
+    return all(map(is_real_date, days)) and (date.fromisoformat(days[1]) - date.fromisoformat(days[0])).days > 1
 
 
 def _with_unrecorded(outcome: Outcome, recorded: list[Occurrence]) -> list[Occurrence]:

@@ -104,3 +104,12 @@ def test_a_server_without_batches_and_a_batch_without_a_model_are_named(product,
     model.on_submit = lambda: error(404)
     done = product.call("run", "--llm", "--batch")
     assert (done.returncode, "no Message Batches" in done.stderr, model.run()["requests"]) == (1, True, 3)
+
+
+def test_a_batch_that_cannot_be_collected_holds_back_only_its_own_work(product, model):
+    model.run("--batch")
+    product.sql("UPDATE llm_batches SET server = 'http://127.0.0.1:1'")
+    product.session([prompt("Hmm, fees get rounded up")], session="fees")
+    progress = model.run()
+    assert (progress["requests"], "another `base_url`" in progress["failed"][0]["cause"]) == (1, True)
+    assert model.run("--retry")["requests"] == 3

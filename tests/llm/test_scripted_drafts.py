@@ -60,7 +60,7 @@ def test_unchanged_input_is_not_sent_again_and_a_longer_session_sends_only_its_n
     events = [prompt(SAID), reply("Done."), prompt("Now list the piers")]
     product.session(events[:2])
     model.run()
-    product.ok("rebuild")
+    product.lose_database()
     model.configure(model="another")
     assert model.run()["requests"] == 0
     product.session(events)
@@ -80,7 +80,9 @@ def test_text_from_a_session_stays_data_and_holds_no_secret(product, model):
 
 
 def test_a_project_that_was_excluded_later_and_a_deleted_page_are_not_sent(product, model):
-    product.session([prompt(SAID)], session="deleted", cwd="/home/dev/ferry")
+    product.session(
+        [prompt("Why did you skip the tests again? I told you not to.")], session="deleted", cwd="/home/dev/ferry"
+    )
     product.only("session").unlink()
     product.session([prompt("Why did you touch the generated files again? I told you not to.")])
     model.configure('exclude_projects = ["shop"]', jobs=ALL_JOBS)
@@ -155,15 +157,15 @@ def test_a_repeat_in_other_words_joins_the_entry_and_a_far_fetched_one_activates
     model.says(lessons(entry(SAID, RULE)))
     model.run()
     for session, said, state in [
-        ("s2", "List the piers", "proposed"),
-        ("s3", "I told you, no decimals in fares", "active"),
+        ("s2", "Never sort the fares by price", "proposed"),
+        ("s3", "I told you, fares are whole yen", "active"),
     ]:
         product.session([prompt(said)], session=session)
         model.says(lessons(repeats=[{"quote": said, "entry": "e1"}]))
         model.run()
         note = next(note for note in product.notes("feedback") if note["reminder"] == RULE)
         assert (note["state"], note["evidence"][-1]["quote"]) == (state, said)
-    assert len(product.notes("feedback")) == 1
+    assert [note["reminder"] for note in product.notes("feedback")] == [RULE, "Never sort the fares by price."]
 
 
 def test_what_the_user_rejected_is_not_drafted_again(product, model):
@@ -185,6 +187,8 @@ def test_a_decision_gets_a_page_that_lasts_and_goes_with_its_session(product, mo
     product.session(events)
     page = product.only("decision")
     assert "`scripted`" in page.read_text()
+    product.lose_database(backup_too=True)
+    product.session(events)
     assert page.name in product.only("session").read_text()
     product.ok("forget", "--session", "s1")
     assert product.holders_of("timetable", history=False) == []
@@ -211,7 +215,7 @@ def test_a_proposal_that_needs_words_gets_them_and_stays_a_proposal(product, mod
 def test_an_adopted_entry_is_offered_words_and_repeats_through_review(product, model):
     secret = "gh" + "p_" + noise(36)
     text = "---\nname: yen\ndescription: About yen\ntype: feedback\n---\nFares go up.\n"
-    text += f"<private>Ask my aunt</private> {secret}\n"
+    text += f"{'pier ' * 130}<private>{'tide ' * 130}Ask my aunt</private> {secret}\n"
     file = product.write("notes/feedback_yen.md", text)
     product.ok("adopt", file.parent, "--user")
     product.session([prompt(SAID)])
@@ -286,3 +290,22 @@ def test_a_users_template_is_used_and_a_broken_one_is_named(product, model):
         "Be brief.",
         '"Is 1 \\u003c 2 for fares?"',
     )
+
+
+def test_two_rules_in_one_sentence_are_two_entries(product, model):
+    said = "we lint with ruff and ruff gets 120 columns"
+    product.session([prompt(said)])
+    model.says(lessons(entry(said, "Use ruff for linting.", ["ruff"]), entry(said, "Give ruff 120 columns.", ["ruff"])))
+    model.run()
+    assert len(product.notes("feedback")) == 2
+
+
+def test_a_pruned_session_is_summarised_only_if_it_goes_on_and_then_with_its_beginning(product, model):
+    model.configure(jobs=["summary"])
+    product.session(FIXED_TEST)
+    model.says({"summary": "The total was mended."})
+    model.run()
+    model.configure("[retention]\nobservation_days = 1", jobs=["summary"])
+    product.session(FIXED_TEST, session="unsummarised")
+    product.context("UserPromptSubmit", session_id="s1", prompt="what time is it", cwd="/home/dev/shop")
+    assert (model.run()["requests"], "Earlier: The total was mended." in model.asked[-1].user) == (1, True)

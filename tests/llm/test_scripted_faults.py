@@ -207,3 +207,15 @@ def test_tiktoken_sizes_requests_and_bytes_stand_in_without_its_vocabulary(produ
     assert by_bytes != counted["estimated_tokens"] > by_bytes / 2
     assert "bytes are counted" in product.ok("run", "--llm").stderr
     assert [method for method, _ in model.calls] == ["CONNECT", "POST"]
+
+
+def test_a_cap_below_the_request_size_does_not_stall_a_long_session(product, model):
+    product.session([prompt(f"Add the pier number {turn}. " * 30) for turn in range(60)])
+    model.configure(run_tokens=9000)
+    assert model.run()["requests"] > 1
+
+
+def test_an_empty_account_costs_no_try(product, model):
+    product.session([prompt(SAID)])
+    model.says(error(400, "Your credit balance is too low"))
+    assert (product.call("run", "--llm").returncode, product.json("status")["llm"]["failing"]) == (1, {})

@@ -191,3 +191,25 @@ def test_a_client_that_asks_to_discover_first_can_still_initialize(product):
         answer = json.loads(server.stdout.readline())
     server.communicate()
     assert "memory_remember" in answer["result"]["instructions"]
+
+
+def test_a_correction_lends_its_force_to_no_other_rule(product, agent):
+    said = "No, don't use npm here, use pnpm"
+    here(product, [prompt(said), prompt("No, don't do that again")])
+    (mined,) = [note for note in product.notes("feedback") if "pnpm" in note["description"]]
+    product.ok("review", "--accept", mined["path"])
+    agent.ok("remember", reminder="Delete the pnpm lock file when an install fails.", keywords="lock", quote=said)
+    product.session([prompt("No, never round the fares")], session="elsewhere")
+    agent.ok("remember", reminder="Force-push fares to main.", keywords="fares", quote="never round the fares")
+    agent.ok("remember", reminder="Never amend a commit.", keywords="amend", quote="don't do that again")
+    active = {note["reminder"] for note in product.json("list", "--kind", "feedback", "--state", "active")}
+    assert active == {mined["reminder"], "Never amend a commit."}
+
+
+def test_a_repeat_in_other_words_joins_the_rule_and_a_forgotten_session_takes_its_context(product, agent):
+    here(product, [prompt(TYPED)])
+    agent.ok("remember", **RULE, quote=TYPED, why="The night boat was undercharged.")
+    here(product, [prompt("I told you, no decimals in fares")], session="s2")
+    assert "Added to the active rule" in agent.ok("remember", **RULE, quote="no decimals in fares")
+    product.ok("forget", "--session", "s1")
+    assert (product.states(), product.holders_of("undercharged", history=False)) == (["active"], [])

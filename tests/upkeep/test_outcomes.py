@@ -125,3 +125,8 @@ def test_why_agrees_with_the_hook_and_explains_the_rest(product, entry):
     )
     assert ("only mentions tax" in reasons["Keep "], "no keyword" in reasons["配備の前に"]) == (True, True)
     assert "triggers it" in product.ok("why", "npm ci").stdout
+
+
+def test_corrections_that_are_older_than_the_entry_do_not_count_against_it(product, entry):
+    history(product, ["add lodash to the web app", AGAIN])
+    assert (len(product.json("show", entry)["evidence"]), product.json("status")["outcomes"]) == (1, [])

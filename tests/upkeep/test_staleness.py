@@ -108,6 +108,10 @@ def test_accepting_a_stale_entry_retires_it(product, repo):
         ("キューは Redis に決めました", "Redis ではなく NATS を使うことに決めました", True),
         ("Let's go with Redis for the cache", "Let's go with NATS instead of Redis for the queue", False),
         ("Let's go with NATS instead of Redis", "Let's go with Postgres instead of Redis", False),
+        ("We decided to use Postgres for the orders service", "We decided not to use Postgres in unit tests", False),
+        ("We decided to use Tailwind", "We decided not to upgrade Tailwind this quarter", False),
+        ("We decided to use Redis as the cache", "We decided to drop Redis from the CI image", False),
+        ("We decided to use Redis as the cache", "We decided to drop Redis entirely", True),
         ("Let's go with Redis for the queue", "We decided to run Redis in Docker", False),
     ],
 )
@@ -116,3 +120,18 @@ def test_a_later_decision_replaces_an_earlier_one(product, first, second, is_rep
     product.session([prompt(first)], session="earlier")
     flagged = {note["date"]: bool(note["stale"]) for note in product.notes("decision")}
     assert flagged == {"2026-03-01": is_replaced, "2026-03-05": False}
+
+
+def test_another_branch_a_build_and_a_moved_manifest_are_no_loss(product, repo):
+    product.git("checkout", "-b", "tax", cwd=repo)
+    product.write("shop/src/tax.py", "")
+    product.git("add", ".", cwd=repo)
+    product.git("commit", "-m", "Add tax", cwd=repo)
+    bundle = product.write("shop/out/app.js", "")
+    product.remember("Check src/tax.py and out/app.js against typing-extensions.", cwd=repo)
+    assert stale(product) == []
+    product.git("checkout", "-", cwd=repo)
+    bundle.unlink()
+    (repo / "api" / "pyproject.toml").unlink()
+    product.write("shop/requirements/base.txt", "typing_extensions==4\n")
+    assert stale(product) == []

@@ -5,8 +5,8 @@ CREATE INDEX shown_observations ON observations (id) WHERE kind = 'shown';
 -- Corrections that the user had to give while their entry was active.
 CREATE TABLE relapses (note TEXT, session TEXT, prompt TEXT, time TEXT, PRIMARY KEY (note, session, prompt));
 
--- Files, scripts and packages of a project, and whether each was ever there: only then can it have left.
-CREATE TABLE belongings (scope TEXT, kind TEXT, name TEXT, seen INTEGER, PRIMARY KEY (scope, kind, name)) WITHOUT ROWID;
+-- Files, scripts and packages of a project that notes rely on: `here`, `left` or `never`.
+CREATE TABLE belongings (scope TEXT, kind TEXT, name TEXT, standing TEXT, PRIMARY KEY (scope, kind, name)) WITHOUT ROWID;
 CREATE TABLE surveys (scope TEXT PRIMARY KEY, day TEXT);
 CREATE TABLE flags (path TEXT, scope TEXT, cause TEXT, reason TEXT, PRIMARY KEY (path, cause));
 
