@@ -92,6 +92,10 @@ class Home:
         return self.root / "rejected"
 
     @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
     def database(self) -> Path:
         return self.root / "consolidator.sqlite3"
 

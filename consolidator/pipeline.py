@@ -73,6 +73,7 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
             report.sessions.update(session.id for session in sessions)
             report.scopes.update(session.scope for session in sessions)
             report.add(plan)
+            store.keep_refusals(plan.batch.refusals, "extractor")
 
     cover(store, report)
     keep_up(store, report)
@@ -84,12 +85,14 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
 def cover(store: Store, report: Report) -> None:
     for plan in apply_coverage(store):
         report.add(plan)
+        store.keep_refusals(plan.batch.refusals, "extractor")
         report.coverage += [plan.label] * bool(plan.changes)
 
 
 def keep_up(store: Store, report: Report) -> None:
     with store.transaction():
         file_showings(store)
+    store.take_in_refusals()
     # A run at the end of a session looks only at that session's project, so that it stays quick.
     survey(store, report.scopes or None)
     report.pruned = store.prune()

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
 
@@ -10,20 +10,27 @@ import click
 
 from consolidator.cli.output import warn
 from consolidator.config import Home, load_config
+from consolidator.errors import RefusedError
 from consolidator.lifecycle.hand_edits import follow_hand_edits
+from consolidator.store.database import DatabaseError
+from consolidator.store.refusals import Writer
 from consolidator.store.store import Mode, Store, open_store
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 @contextmanager
-def opened(mode: Mode, home: Home | None = None) -> Iterator[Store]:
+def opened(mode: Mode, home: Home | None = None, writer: Writer = "user") -> Iterator[Store]:
     home = home or Home.from_environment(os.environ)
     with open_store(home, load_config(home), mode, datetime.now().astimezone(), os.environ) as store:
         try:
             if mode != "inspect" and not store.is_dry_run:
                 follow_hand_edits(store)
             yield store
+        except RefusedError as error:
+            with suppress(DatabaseError):  # the mend matters more than its record
+                store.keep_refusals(error.refusals, writer)
+            raise
         finally:
             for notice in store.notices:
                 _warn_once(notice)

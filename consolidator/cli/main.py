@@ -22,6 +22,7 @@ COMMANDS = {
     "list": "browse",
     "show": "browse",
     "status": "status",
+    "report": "report",
     "review": "review",
     "why": "why",
     "backtest": "why",

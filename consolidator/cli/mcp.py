@@ -17,4 +17,5 @@ def mcp_command(root: str | None) -> None:
     from consolidator.mcp.tools import Tools
 
     home = Home.from_environment({**os.environ, **({"CONSOLIDATOR_HOME": root} if root else {})})
-    serve(Tools(lambda mode: opened(mode, home), working_directory()), lambda error: explain(error, home))
+    tools = Tools(lambda mode: opened(mode, home, "agent"), working_directory())
+    serve(tools, lambda error: explain(error, home))

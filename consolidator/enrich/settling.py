@@ -97,7 +97,10 @@ def land_replies(store: Store, packers: dict[str, Packer], progress: Progress) -
             if mendable and not task.refused:
                 store.work.keep(_redraft(task, mendable))
         where = f"the model's {task.job} reply" + f" on session {task.session}" * bool(task.session)
-        progress.refused += [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
+        refusals = [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
+        session = store.ledger.session(task.session)
+        store.keep_refusals(refusals, "model", session.scope if session else None)
+        progress.refused += refusals
         progress.plans.append(plan)
 
 

@@ -34,6 +34,7 @@ def erase_session(store: Store, name: str) -> Erased:
         for table in (store.findings, store.work, store.outcomes, store.retention):
             table.forget(session)
         store.flags.forget()
+        store.refusals.forget()
         sharers = [found for name in store.ledger.sharers(session) if (found := store.ledger.session(name))]
         count = store.ledger.forget(session)
         touched |= extract_facts(store, sharers, Workers())

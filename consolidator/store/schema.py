@@ -1,6 +1,6 @@
 """The tables. A release only ever adds a file to `migrations/`; the schema version is their number."""
 
-VERSION = 4
+VERSION = 5
 
 # The index: `rebuild` drops it and makes it again.
 INDEX_TABLES = ("files", "notes", "note_entities", "note_text", "said", "cues")

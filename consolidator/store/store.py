@@ -11,7 +11,7 @@ from typing import Literal
 from consolidator.config import Config, Home, managed_folders
 from consolidator.errors import UserError
 from consolidator.gate.batch import Batch, Change
-from consolidator.model import Folder, Note
+from consolidator.model import Folder, Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store import database
 from consolidator.store.facts import Facts
@@ -28,11 +28,13 @@ from consolidator.store.lock import Lock
 from consolidator.store.outcomes import Outcomes
 from consolidator.store.projects import Projects
 from consolidator.store.records import Records
+from consolidator.store.refusals import Refusals, Writer
 from consolidator.store.retention import Retention
 from consolidator.store.sightings import Sightings
 from consolidator.store.spend import Spend
 from consolidator.store.written import Written
 from consolidator.text.files import decode, read_bytes
+from consolidator.text.times import format_time
 
 Mode = Literal["read", "write", "inspect", "rebuild", "dry-run", "peek", "refresh"]
 """`read` does not wait for a writer. `inspect` leaves hand edits unindexed, for `check` to find. For hooks, `peek`
@@ -73,6 +75,7 @@ class Store:
         self.outcomes = Outcomes(db)
         self.flags = Flags(db, self.folders)
         self.retention = Retention(db)
+        self.refusals = Refusals(db, self.folders, home.root / "hooks" / "refused", self.entries)
         self.environment: Mapping[str, str] = {}
         """For the git that reads a project's history."""
         self.journal = Journal(db, self.folders)
@@ -159,6 +162,15 @@ class Store:
         self._unlanded |= texts
         self.index.pretend({path: None if data is None else decode(data) for path, data in texts.items()})
 
+    def keep_refusals(self, refusals: list[Refusal], writer: Writer, scope: str | None = None) -> None:
+        """Call outside a landing, which a refusal may roll back. `scope` is for those whose path names no folder."""
+        if refusals and not self.is_dry_run:
+            self.refusals.add(self.refusals.storable(refusals, writer, format_time(self.now), scope))
+
+    def take_in_refusals(self) -> None:
+        if not self.is_dry_run:
+            self.refusals.take_in()
+
     def consume(self, spool_file: Path, stamp: str) -> None:
         if self._landing:
             self._landing.consume(spool_file, stamp)
@@ -211,8 +223,10 @@ class Store:
                     file.unlink()
 
     def scrub(self) -> None:
-        """After forgetting: no copy of the text stays in the database, its log or its backup."""
+        """After forgetting: no copy of the text stays in the database, its log, its backup or the report."""
         self.journal.clear()
+        for report in self.home.root.glob(f"*{self.home.report.name}*"):  # also one that a crash left half written
+            report.unlink(missing_ok=True)
         for waiting in self.home.root.glob("hooks/waiting/*"):  # recalled text that no agent has been given yet
             waiting.unlink(missing_ok=True)
         database.scrub(self.db, self.home)

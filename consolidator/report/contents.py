@@ -1,0 +1,169 @@
+"""Gathers what the report shows, project by project."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from consolidator.model import USER_SCOPE, Note
+from consolidator.report.privacy import public_note
+from consolidator.report.repeats import Repeat, repeats_of
+from consolidator.store.refusals import Refused
+from consolidator.store.spend import Spent
+from consolidator.store.store import Store
+from consolidator.upkeep.advice import advice_on
+from consolidator.upkeep.outcomes import Outcome, outcomes_of
+
+# Of each kind. Older pages keep their title, summary and entities, so that the file stays quick to open.
+_PAGES_IN_FULL = 500
+_STATES = ("active", "proposed", "retired")
+_SEE_REVIEW = "see `consolidator review`"
+_MENTIONS = re.compile(r"came up in ([\d,]{1,9}) session")
+
+
+@dataclass
+class Page:
+    note: Note
+    file: str
+    stale: str
+    agent: str = ""
+    in_full: bool = True
+
+    @property
+    def mentions(self) -> int:
+        """Of a topic: in how many sessions."""
+        stated = _MENTIONS.search(self.note.description)
+        return int("0" + stated[1].replace(",", "")) if stated else 0
+
+
+@dataclass
+class Lesson:
+    page: Page
+    outcome: Outcome
+    repeats: list[Repeat]
+    advice: list[str]
+
+    @property
+    def rank(self) -> tuple[int, bool, int, int]:
+        """Those that need the user come first."""
+        is_fine = not (self.advice or self.page.stale)
+        return _STATES.index(self.page.note.state), is_fine, -len(self.repeats), -len(self.outcome.shown)
+
+
+@dataclass
+class Part:
+    """A project, or the user scope. Lists are in the order in which they are shown."""
+
+    name: str
+    id: str | None
+    lessons: list[Lesson] = field(default_factory=list)
+    sessions: list[Page] = field(default_factory=list)
+    decisions: list[Page] = field(default_factory=list)
+    fixes: list[Page] = field(default_factory=list)
+    topics: list[Page] = field(default_factory=list)
+    others: list[Page] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
+    """Of its own entries, and of the user scope's in its sessions."""
+    refusals: list[Refused] = field(default_factory=list)
+
+    @property
+    def last_day(self) -> str:
+        return self.sessions[0].note.date if self.sessions else ""
+
+    def pages(self, kind: str) -> list[Page]:
+        lists = {"session": self.sessions, "decision": self.decisions, "fix": self.fixes, "topic": self.topics}
+        return lists.get(kind, self.others)
+
+
+@dataclass
+class Contents:
+    time: datetime
+    parts: list[Part]
+    refusals: list[Refused]
+    spent: Spent
+    spent_by_day: list[tuple[str, str, Spent]]
+
+    @property
+    def repeats(self) -> list[Repeat]:
+        return [repeat for part in self.parts for lesson in part.lessons for repeat in lesson.repeats]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        kinds = ("sessions", "lessons", "decisions", "fixes", "topics")
+        return {
+            "projects": sum(part.id is not None for part in self.parts),
+            **{kind: sum(len(getattr(part, kind)) for part in self.parts) for kind in kinds},
+            "repeats": len(self.repeats),
+        }
+
+
+def gather(store: Store) -> Contents:
+    gathering = _Gathering(store)
+    ends = {session: end for session, *_, end in store.facts.extents()}
+    notes = [note for note in store.index.notes() if note.kind != "overview"]
+    for note in sorted(notes, key=lambda note: (note.date, ends.get(note.session, "")), reverse=True):
+        gathering.add(note)
+    refusals = [gathering.place(refused) for refused in store.refusals.latest()]
+    return Contents(store.now, gathering.parts(), refusals, store.spend.on(), store.spend.by_day())
+
+
+class _Gathering:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._projects = store.projects()
+        self._stale = store.flags.reasons()
+        self._outcomes = {outcome.entry.path: outcome for outcome in outcomes_of(store)}
+        self._advice: dict[Path, list[str]] = defaultdict(list)
+        for advice in advice_on(store, list(self._outcomes.values())):
+            self._advice[advice.entry.path].append(advice.message)
+        self._parts: dict[str, Part] = {}
+        self._seen = Counter[str]()
+
+    def _part(self, scope: str) -> Part:
+        project = self._projects.get(scope)
+        if project.slug not in self._parts:
+            is_user = scope == USER_SCOPE
+            self._parts[project.slug] = Part("User scope", None) if is_user else Part(project.name, project.id)
+        return self._parts[project.slug]
+
+    def add(self, indexed: Note) -> None:
+        """Newest first."""
+        note, part = public_note(indexed), self._part(indexed.scope)
+        stale, advice = self._stale.get(note.path, ""), self._advice[note.path]
+        if note is not indexed:  # both may quote a private span
+            stale, advice = stale and _SEE_REVIEW, advice and [_SEE_REVIEW]
+        page = Page(note, self._store.folders.key(note.path), stale)
+        if note.kind == "feedback":
+            self._add_lesson(part, page, advice)
+            return
+        self._seen[note.kind] += 1
+        page.in_full = self._seen[note.kind] <= _PAGES_IN_FULL
+        if note.session and (session := self._store.ledger.session(note.session)):
+            page.agent = session.agent
+        part.pages(note.kind).append(page)
+
+    def _add_lesson(self, part: Part, page: Page, advice: list[str]) -> None:
+        outcome = self._outcomes.get(page.note.path) or Outcome(page.note)
+        repeats = repeats_of(page.note, outcome)
+        part.lessons.append(Lesson(page, outcome, repeats, advice))
+        part.repeats += repeats
+        for repeat in repeats if part.id is None else []:
+            if (session := self._store.ledger.session(repeat.session)) and session.scope != USER_SCOPE:
+                self._part(session.scope).repeats.append(repeat)
+
+    def place(self, refused: Refused) -> Refused:
+        """After the notes. The refused write may have been a project's first, and then there is no such project."""
+        part = None if refused.scope is None else self._parts.get(self._projects.get(refused.scope).slug)
+        if part is None:
+            return replace(refused, scope=None)
+        part.refusals.append(refused)
+        return refused
+
+    def parts(self) -> list[Part]:
+        """The user scope, then the projects by their latest session."""
+        parts = sorted(self._parts.values(), key=lambda part: part.name)
+        for part in parts:
+            part.lessons.sort(key=lambda lesson: lesson.rank)
+            part.topics.sort(key=lambda page: -page.mentions)
+        return sorted(parts, key=lambda part: (part.id is None, part.last_day), reverse=True)
