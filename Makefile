@@ -2,13 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check bench cassettes score-llm e2e constraints
+.PHONY: demo test lint wheel-check bench cassettes score-llm e2e constraints chromium
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
 
-test: .venv/installed-dev .venv/vocabulary
+test: .venv/installed-dev .venv/vocabulary chromium
 	$(BIN)/pytest -q -n auto
+
+# The report's tests drive a browser. It is installed only where that needs no password; without it they skip.
+chromium:
+	@command -v chromium > /dev/null || command -v chromium-browser > /dev/null || { \
+		root=$$([ "$$(id -u)" = 0 ] || echo 'sudo -n'); \
+		[ -f /etc/debian_version ] && $$root apt-get update -qq && echo 'Installing Chromium.' && \
+		$$root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium > /dev/null; \
+	} || echo 'Chromium is not on PATH and could not be installed, so the browser tests will be skipped.'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

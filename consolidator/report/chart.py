@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 
 _MOST_BARS = 60
+_LOWEST_TOP = 3  # or a single event would fill the chart
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def chart_of(events: list[tuple[str, str]], series: Iterable[str], also_covering
     counts: dict[int, Counter[str]] = {}
     for day, name in dated:
         counts.setdefault(period.number(day), Counter())[name] += 1
-    top, slot = max(count.total() for count in counts.values()), 100 / (last - first + 1)
+    top, slot = max(_LOWEST_TOP, *(count.total() for count in counts.values())), 100 / (last - first + 1)
     width = round(max(0.4, min(slot * 0.75, 5)), 2)
     bars = [
         Bar(period.label(number), round((number - first + 0.5) * slot - width / 2, 2), _stack(count, names, top))

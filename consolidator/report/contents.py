@@ -12,6 +12,7 @@ from consolidator.report.repeats import Repeat, repeats_of
 from consolidator.store.refusals import Refused
 from consolidator.store.spend import Spent
 from consolidator.store.store import Store
+from consolidator.text.prose import digest
 from consolidator.upkeep.advice import advice_on
 from consolidator.upkeep.outcomes import Outcome, outcomes_of
 
@@ -45,10 +46,12 @@ class Lesson:
     advice: list[str]
 
     @property
+    def needs_a_look(self) -> bool:
+        return bool(self.advice or self.page.stale)
+
+    @property
     def rank(self) -> tuple[int, bool, int, int]:
-        """Those that need the user come first."""
-        is_fine = not (self.advice or self.page.stale)
-        return _STATES.index(self.page.note.state), is_fine, -len(self.repeats), -len(self.outcome.shown)
+        return _STATES.index(self.page.note.state), not self.needs_a_look, -len(self.repeats), -len(self.outcome.shown)
 
 
 @dataclass
@@ -57,6 +60,7 @@ class Part:
 
     name: str
     id: str | None
+    anchor: str
     lessons: list[Lesson] = field(default_factory=list)
     sessions: list[Page] = field(default_factory=list)
     decisions: list[Page] = field(default_factory=list)
@@ -87,6 +91,11 @@ class Contents:
     @property
     def repeats(self) -> list[Repeat]:
         return [repeat for part in self.parts for lesson in part.lessons for repeat in lesson.repeats]
+
+    @property
+    def troubled(self) -> list[tuple[Part, Lesson]]:
+        found = [(part, lesson) for part in self.parts for lesson in part.lessons if lesson.needs_a_look]
+        return sorted(found, key=lambda pair: pair[1].rank)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -123,8 +132,8 @@ class _Gathering:
     def _part(self, scope: str) -> Part:
         project = self._projects.get(scope)
         if project.slug not in self._parts:
-            is_user = scope == USER_SCOPE
-            self._parts[project.slug] = Part("User scope", None) if is_user else Part(project.name, project.id)
+            named = Part(project.name, project.id, f"project-{digest(project.slug)[:8]}")
+            self._parts[project.slug] = Part("User scope", None, "user") if scope == USER_SCOPE else named
         return self._parts[project.slug]
 
     def add(self, indexed: Note) -> None:
@@ -163,7 +172,22 @@ class _Gathering:
     def parts(self) -> list[Part]:
         """The user scope, then the projects by their latest session."""
         parts = sorted(self._parts.values(), key=lambda part: part.name)
+        _tell_namesakes_apart(parts)
         for part in parts:
             part.lessons.sort(key=lambda lesson: lesson.rank)
             part.topics.sort(key=lambda page: -page.mentions)
         return sorted(parts, key=lambda part: (part.id is None, part.last_day), reverse=True)
+
+
+def _tell_namesakes_apart(parts: list[Part]) -> None:
+    """By the last piece of its path or URL that the others lack."""
+    namesakes: dict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        namesakes[part.name].append(part)
+    for group in (group for group in namesakes.values() if len(group) > 1):
+        pieces = [re.split(r"[/\\]", part.id or "") for part in group]
+        holders = Counter(piece for own in pieces for piece in set(own))
+        for part, own in zip(group, pieces, strict=True):
+            telling = [piece for piece in reversed(own) if piece and holders[piece] < len(group)]
+            if telling:
+                part.name += f" ({min(telling, key=holders.__getitem__)})"

@@ -86,8 +86,8 @@ function setUpViews() {
   function go(hash) {
     current = views.find((view) => `#${view.element.id}` === hash) ?? (hash ? current : views[0]);
     box.value = "";
-    update();
-    scrollTo(0, 0);
+    links[views.indexOf(current)].scrollIntoView({ block: "nearest", inline: "center" });
+    refilter();
   }
 
   function refilter() {

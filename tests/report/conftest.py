@@ -1,0 +1,50 @@
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.scripted_model import ScriptedModel
+
+# Or Chromium calls its maker's servers on start.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
+# Playwright keeps an event loop running in this thread, which must end before other modules' tests begin.
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("Chromium is not on PATH; on Debian, `make chromium` installs it")
+    environment = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": "/usr/bin:/bin"}
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=[*QUIET, "--disable-gpu"], env=environment)
+
+
+@pytest.fixture
+def visit(browser, product):
+    """Writes the report and opens it. Whatever a test does there, the page must request nothing and log no error."""
+    trouble, pages = [], []
+
+    def open_report(project="", **options):
+        address = f"file://{product.json('report')['path']}"
+        pages.append(page := browser.new_page(**options))
+        page.on("request", lambda request: request.url.partition("#")[0] == address or trouble.append(request.url))
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error.message))
+        page.goto(address)
+        if project:
+            page.locator("nav a", has_text=project).click()
+        return page
+
+    open_report.trouble = trouble
+    yield open_report
+    for page in pages:
+        page.close()
+    assert trouble == []
+
+
+@pytest.fixture
+def model(product):
+    with ScriptedModel(product) as server:
+        yield server
+        server.shutdown()
