@@ -48,6 +48,8 @@ class Refusals:
         private = [e.reminder for e in self._entries() if e.reminder and e.reminder not in _public_text(e)]
         found = []
         for refusal in refusals:
+            if refusal.rule == "path" and writer in ("user", "agent"):
+                refusal = _without_file_name(refusal)
             folder = self._folders.holding(Path(refusal.path))
             is_safe = not (withhold or refusal.path in with_secret or any(r in refusal.message for r in private))
             message = label(refusal.message) if is_safe or refusal.rule == "secret" else ""
@@ -88,6 +90,13 @@ class Refusals:
         self._db.execute("UPDATE refusals SET message = '', path = ''")
         for file in self.inbox.glob("*"):
             file.unlink(missing_ok=True)
+
+
+def _without_file_name(refusal: Refusal) -> Refusal:
+    """A misplaced write is refused before anything looks for a credential in the words that named its file."""
+    name = Path(refusal.path).name
+    message, path = (text.replace(name, "…") if name else text for text in (refusal.message, refusal.path))
+    return Refusal(refusal.rule, message, path)
 
 
 def _public_text(entry: Note) -> str:

@@ -103,6 +103,16 @@ def test_no_piece_of_a_refused_secret_is_stored(product):
     assert [product.holders_of(piece, history=False) for piece in (secret[:10], secret[:10].lower())] == [[], []]
 
 
+def test_a_secret_does_not_get_in_as_the_name_of_a_misplaced_file(product):
+    secret = noise(36)
+    product.remember("Moor twice.", "--user")
+    (product.root / "outside").mkdir()
+    (product.memory / "user/decisions").symlink_to(product.root / "outside")
+    assert product.refusals("remember", "gh" + f"p_{secret}", "--decision", "--user") == ["path"]
+    assert kept(product, "rule", "path") == [("path", "user/decisions/…")]
+    assert product.holders_of(secret[:10].lower()) == []
+
+
 def test_a_message_that_quotes_a_private_span_is_not_kept(product):
     hidden = "<private>\nreminder: Never sail to zanzibar.\n</private>\nkeywords: sailing\n"
     product.write("store/memory/user/feedback_sail.md", hidden)
