@@ -21,6 +21,7 @@ COMMANDS = {
     "list": "browse",
     "show": "browse",
     "status": "status",
+    "report": "report",
     "review": "review",
     "why": "why",
     "backtest": "why",
