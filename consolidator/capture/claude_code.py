@@ -69,8 +69,8 @@ class ClaudeCodeReader(Reader):
     name = "claude-code"
     decoder = msgspec.json.Decoder(_Line)
 
-    def __init__(self, privacy: Privacy, state: dict[str, Any], path: Path) -> None:
-        super().__init__(privacy, state, path)
+    def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
+        super().__init__(privacy, state)
         self._queue = MessageQueue(state)
         self._calls: list[dict[str, Any]] = state.setdefault("calls", [])
 

@@ -34,8 +34,8 @@ _MAX_OPEN_CALLS = 200
 class CodexReader(Reader):
     name = "codex"
 
-    def __init__(self, privacy: Privacy, state: dict[str, Any], path: Path) -> None:
-        super().__init__(privacy, state, path)
+    def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
+        super().__init__(privacy, state)
         self._calls: dict[str, dict[str, Any]] = state.setdefault("calls", {})
         self._echoes: dict[str, str] = state.setdefault("echoes", {})
 

@@ -29,9 +29,10 @@ class Reader(ABC):
     decoder: ClassVar[msgspec.json.Decoder[Any]] = ANY_RECORD
     suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
     """Of the files in `default_folders` that are worth a look."""
+    path = Path()
+    """The file being read, for a format that leaves something to its place."""
 
-    def __init__(self, privacy: Privacy, state: dict[str, Any], path: Path) -> None:
-        self.path = path
+    def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
         self.privacy = privacy
         self.state = state
         self.sessions: dict[str, Session] = {}

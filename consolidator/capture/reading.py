@@ -68,7 +68,8 @@ def _begin(source: Source, cursor: Cursor, privacy: Privacy) -> tuple[Reader, Re
     # Only for records that name no session or time, and have none before them.
     cursor.state.setdefault("session", label(source.path.stem))
     cursor.state.setdefault("time", format_time(datetime.fromtimestamp(source.modified, UTC)))
-    reader = READERS[cursor.format](privacy, cursor.state, source.path)
+    reader = READERS[cursor.format](privacy, cursor.state)
+    reader.path = source.path
     return reader, Reading(cursor, (), reader.sessions, reader.unknown_types)
 
 

@@ -8,7 +8,7 @@ from consolidator.capture.clip import label
 from consolidator.capture.human import typed_text
 from consolidator.capture.lines import Record
 from consolidator.capture.project import normalize_url
-from consolidator.capture.reader import Reader
+from consolidator.capture.reader import Reader, string
 from consolidator.capture.tools import text_of
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -47,7 +47,7 @@ class SpoolReader(Reader):
         elif kind in ("prompt", "reply") and not observation.text:
             return
         observation.key = self._key(record, observation)
-        observation.spooled, observation.twin = True, label(record.get("twin") or "")
+        observation.spooled, observation.twin = True, label(string(record.get("twin")))
         yield observation
 
     def _meet_session(self, record: Record) -> None:
@@ -94,7 +94,6 @@ def _validate(record: Record) -> None:
     _field(record, "text", str, required=kind in ("prompt", "reply"))
     _field(record, "id", str, int, required=False)
     _field(record, "project", str, required=False)
-    _field(record, "twin", str, required=False)
     _field(record, "notes", list, required=False)
     if _field(record, "origin", str, required=False) not in (None, *ORIGINS):
         raise BadRecordError(f"`origin` must be one of {', '.join(ORIGINS)}")
