@@ -60,8 +60,8 @@ class GeminiReader(Reader):
         # Only its folder says whose subagent it is.
         folder = self.path.parent
         is_nested = folder.parent.name == "chats" or re.fullmatch(r"[0-9a-f-]{36}", folder.name)
-        session = folder.name if state["delegated"] and is_nested else string(header.get("sessionId"))
-        state["session"] = label(session) or state["session"]
+        state["chat"] = label(string(header.get("sessionId"))) or state["session"]
+        state["session"] = label(folder.name) if state["delegated"] and is_nested else state["chat"]
         state["cwd"] = label(project_folder(self.path, string(header.get("projectHash"))))
         self.meet(state["session"], self.name, state["cwd"])
 
@@ -69,7 +69,7 @@ class GeminiReader(Reader):
         given = message.get("content")
         if not isinstance(given, str | list | dict) and not message.get("toolCalls"):
             raise BadRecordError("`content` is missing, or neither text nor a list")
-        identity = (self.state["session"], message.get("id"), message.get("timestamp"))
+        identity = (self.state.get("chat") or self.state["session"], message.get("id"), message.get("timestamp"))
         if not self.state.get("delegated"):
             if kind == "user":
                 yield from self._prompt(identity, _text(given, ""), _text(message.get("displayContent"), ""))
@@ -124,6 +124,8 @@ class GeminiReader(Reader):
             tool.status = "error" if exit_code or status == "error" else "done"
         else:
             tool.status = "unfinished"
+        # A subagent's file that was moved out of its parent's folder gives way to one that is still there.
+        observation.copied = bool(self.state.get("delegated")) and self.state["session"] == self.state["chat"]
         observation.time, observation.twin = self.state["time"], content.call_twin(name, given)
         return observation
 
