@@ -14,6 +14,7 @@ from consolidator import pipeline
 from consolidator.cli.context import json_option, opened
 from consolidator.cli.llm import enrich, llm_option, print_progress, print_setbacks, progress_json
 from consolidator.cli.output import note_label, print_json, say, warn
+from consolidator.semantic.backlog import embed_backlog
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.workers import available_cores
@@ -25,12 +26,13 @@ _ACTIONS = ("created", "updated", "removed")
 @click.command("run")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
 @click.option("--dry-run", is_flag=True, help="Say what would be written, and change nothing.")
+@click.option("--no-download", is_flag=True, help="Do not fetch the model for search by meaning if it is missing.")
 @llm_option
 @click.option("--batch", is_flag=True, help="Submit the model's work as a batch, for a later run to collect.")
 @click.option("--retry", is_flag=True, help="Give the model's work that has failed too often another chance.")
 @json_option
 def run_command(
-    paths: tuple[Path, ...], dry_run: bool, llm: bool | None, batch: bool, retry: bool, as_json: bool
+    paths: tuple[Path, ...], dry_run: bool, no_download: bool, llm: bool | None, batch: bool, retry: bool, as_json: bool
 ) -> None:
     """Consolidate new sessions into the memory.
 
@@ -64,6 +66,8 @@ def run_command(
                 print_progress(enriched, dry_run)
     if enriched:
         print_setbacks(enriched)
+    if not dry_run:
+        embed_backlog(store.home, store.config, warn, may_download=not no_download)
     for error in report.intake.errors:
         say(f"Error: {error}", err=True)
     sys.exit(1 if report.intake.errors or (enriched and enriched.error) else 0)
@@ -99,6 +103,7 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
         "excluded": intake.excluded,
         **{action: _notes(report, action) for action in _ACTIONS},
         "coverage": report.coverage,
+        "pruned": report.pruned,
         "bad_line_count": intake.bad_line_count,
         "bad_lines": [asdict(problem) for problem in intake.bad_lines],
         "unknown_types": dict(intake.unknown_types),
@@ -124,6 +129,9 @@ def print_summary(report: pipeline.Report, store: Store) -> None:
         counted = [count_of(count, f"{kind} note") for kind, count in kinds.most_common()]
         verb = f"Would have {action}" if store.is_dry_run else action.title()
         say(f"{verb} {', '.join(counted) or count_of(len(paths), 'file')}.")
+    if report.pruned:
+        verb = "Would have pruned" if store.is_dry_run else "Pruned"
+        say(f"{verb} the observations of {count_of(report.pruned, 'old session')}. The pages stay.")
     for label in report.coverage:
         say(f"{label}.")
     if store.is_dry_run:
@@ -134,7 +142,7 @@ def print_summary(report: pipeline.Report, store: Store) -> None:
         if waiting := len(store.index.notes("feedback", "proposed")):
             say(f"{count_of(waiting, 'proposal')} for `consolidator review`.")
         say(f"The memory is in {store.home.memory}")
-    elif not intake.errors:
+    elif not intake.errors and not report.pruned:
         say("Nothing new.")
 
 

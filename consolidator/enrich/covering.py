@@ -18,11 +18,14 @@ from consolidator.lifecycle.managed import RuleSource, read_managed
 from consolidator.llm.replies import Judgement, Judgements
 from consolidator.model import Note, Refusal
 from consolidator.notes.markdown import one_line
+from consolidator.semantic.shortlist import nearest_statements
 from consolidator.store.findings import Claim
 from consolidator.store.store import Store
 from consolidator.text.prose import digest, flatten, shorten
 
 _RULES = 4
+_BY_MEANING = 2
+_NEAR = 0.3
 _RULE = 800
 _SHORTEST_QUOTE = 6
 
@@ -48,6 +51,9 @@ class Covering(Job):
     reply = Judgements
     most_pieces = 10
 
+    def __init__(self) -> None:
+        self._nearest: tuple[str, dict[str, list[str]]] = "", {}
+
     def pieces(self, store: Store, session: str) -> list[Piece]:
         sources = read_managed(store.managed).sources
         rules = [
@@ -56,14 +62,22 @@ class Covering(Job):
             for statement in source.statements
             if statement.force in ("binding", "narrowed")
         ]
-        found = []
-        for entry in sendable_entries(store) if rules else []:
-            is_open = entry.state == "active" and verdict_on(entry, sources).match.verdict != "full"
-            if near := _shortlist(entry, rules) if is_open else {}:
+        active = [entry for entry in sendable_entries(store) if entry.state == "active"] if rules else []
+        entries, found = [entry for entry in active if verdict_on(entry, sources).match.verdict != "full"], []
+        by_meaning = self._by_meaning(store, [entry.reminder for entry in entries], [r.statement.text for r in rules])
+        for entry in entries:
+            if near := _shortlist(entry, rules, by_meaning.get(entry.reminder, [])):
                 shown = {"reminder": entry.reminder, "rules": [{"id": name, **r.shown} for name, r in near.items()]}
                 places = [rule.source.path for rule in near.values()]
                 found.append(Piece(digest("cover", entry.id or entry.path, shown, places), shown, (entry, near)))
         return found
+
+    def _by_meaning(self, store: Store, reminders: list[str], statements: list[str]) -> dict[str, list[str]]:
+        """Embedded once, and not again for each request."""
+        if self._nearest[0] != (key := digest(store.config.semantic_enabled, reminders, statements)):
+            found = nearest_statements(store.home, store.config, reminders, statements, store.notices, _BY_MEANING)
+            self._nearest = key, {name: [text for text, near in pairs if near > _NEAR] for name, pairs in found.items()}
+        return self._nearest[1]
 
     def steps(self, store: Store, batch: Batch, offered: Offered, reply: Judgements) -> Iterator[Step]:
         for piece in offered.pieces.values():
@@ -77,14 +91,15 @@ def _key(store: Store, entry: Note) -> str:
     return store.folders.key(entry.path)
 
 
-def _shortlist(entry: Note, rules: list[_Rule]) -> dict[str, _Rule]:
+def _shortlist(entry: Note, rules: list[_Rule], by_meaning: list[str]) -> dict[str, _Rule]:
     """Keywords count too: they often name the subject in the rule's language."""
     terms = terms_in(f"{entry.reminder} {' '.join(entry.keywords)}")
     near = sorted(
         (rule for rule in rules if terms & rule.terms),
         key=lambda rule: -len(terms & rule.terms) / (len(rule.terms) + 8) ** 0.5,
     )
-    return {f"r{number}": rule for number, rule in enumerate(near[:_RULES], 1)}
+    chosen = near[:_RULES] + [rule for rule in rules if rule.statement.text in by_meaning and rule not in near[:_RULES]]
+    return {f"r{number}": rule for number, rule in enumerate(chosen, 1)}
 
 
 def _take(store: Store, offered: Offered, verdict: Judgement) -> None:

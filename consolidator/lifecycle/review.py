@@ -7,27 +7,33 @@ from typing import Literal
 from consolidator.errors import UserError
 from consolidator.extract.corrections import PROPOSED_FROM
 from consolidator.extract.dates import is_real_date
+from consolidator.extract.stance import relation
 from consolidator.gate.batch import Batch
-from consolidator.lifecycle import coverage, offers, rulings
+from consolidator.lifecycle import coverage, offers
 from consolidator.lifecycle.entries import Entries, rule_of
-from consolidator.lifecycle.mining import evidence_of, plan_entries, rule_in, sightings_behind
+from consolidator.lifecycle.mining import evidence_of, rule_in, sightings_behind
 from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.rulings import Ruled, insist
-from consolidator.model import Note, Write
-from consolidator.notes.entry import Wording, credit_in
+from consolidator.model import USER_SCOPE, Note
+from consolidator.notes.entry import credit_in
+from consolidator.semantic.shortlist import near_entries
 from consolidator.store.findings import Offer
-from consolidator.store.records import Forgotten
+from consolidator.store.flags import Flag
 from consolidator.store.sightings import Sighting
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, digest, flatten
+from consolidator.upkeep.advice import Advice, advice_on
+from consolidator.upkeep.outcomes import outcomes_of
+from consolidator.upkeep.staleness import ruling_id
 
 _HALF_LIFE_IN_DAYS = 30
 _SKIP_FACTOR = 0.7
+_BY_NAME = {"proposal": 0, "coverage": 0, "repeat": 0}
+"""What the name of an entry means first, when several items are about it."""
 
 
 @dataclass
 class Item:
-    type: Literal["proposal", "coverage", "repeat", "wording"]
+    type: Literal["proposal", "coverage", "repeat", "wording", "outcome", "stale", "duplicate"]
     entry: Note
     quote: str
     date: str
@@ -38,6 +44,9 @@ class Item:
     verdict: coverage.Verdict | None = None
     sighting: Sighting | None = None
     offer: Offer | None = None
+    advice: Advice | None = None
+    flag: Flag | None = None
+    twin: Note | None = None
     key: str = ""
     """Tells apart the items of one type about one entry."""
 
@@ -62,6 +71,8 @@ def queue(store: Store) -> list[Item]:
                 )
             )
     items += [_offered(store, *found) for found in offers.open_offers(store)]
+    items += [_advised(store, advice) for advice in advice_on(store, outcomes_of(store))] + _stale(store)
+    items += _duplicates(store, entries)
     skips = store.sightings.skips()
     for item in items:
         item.id = digest(item.type, store.folders.key(item.entry.path), item.key or None)[:6]
@@ -116,45 +127,49 @@ def _offered(store: Store, key: str, offer: Offer, entry: Note) -> Item:
     )
 
 
+def _advised(store: Store, advice: Advice) -> Item:
+    return Item("outcome", advice.entry, "", store.today, [advice.message], 4.0, advice=advice, key=advice.kind)
+
+
+def _stale(store: Store) -> list[Item]:
+    ruled_on = {record.id for record in store.records.forgotten()}
+    return [
+        Item(
+            "stale",
+            note,
+            "",
+            store.today,
+            [flag.reason],
+            3.0 if note.kind == "feedback" else 1.0,
+            flag=flag,
+            key=flag.cause,
+        )
+        for flag in store.flags.all()
+        if ruling_id(store, flag) not in ruled_on and (note := store.index.at(flag.path))
+    ]
+
+
+def _duplicates(store: Store, entries: Entries) -> list[Item]:
+    """Of two entries that are near in meaning, the one that could go: a proposal, or else the narrower or newer."""
+    found, ruled_on = {}, {record.id for record in store.records.forgotten()}
+    for first, second, _ in near_entries(store):
+        kept, spare = sorted((first, second), key=lambda e: (e.state, e.scope != USER_SCOPE, e.date, e.path))
+        key = f"twins:{digest(*sorted(map(store.identity_of, (kept, spare))))[:12]}"
+        is_open = key not in ruled_on and spare.path not in found and entries.is_writable(spare)
+        if is_open and relation(rule_of(kept), rule_of(spare)) != "opposite":
+            why = [f"is near in meaning to “{rule_of(kept)}”"]
+            found[spare.path] = Item("duplicate", spare, "", spare.date, why, 1.5, twin=kept, key=key)
+    return list(found.values())
+
+
 def item_called(store: Store, name: str, cwd: str) -> Item:
     items = queue(store)
     if found := next((item for item in items if item.id == name), None):
         return found
     note = note_called(store, name, cwd)
-    if found := next((item for item in items if item.entry.path == note.path), None):
+    about = sorted(
+        (item for item in items if item.entry.path == note.path), key=lambda item: _BY_NAME.get(item.type, 1)
+    )
+    if found := next(iter(about), None):
         return found
     raise UserError(f"{note.path} is {note.state}, and is not waiting for review.")
-
-
-def accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
-    """Applies a coverage verdict, a repeat or an offer of words. A proposal is accepted with `rulings.settle`."""
-    with store.landing(f"Accept a change to {item.entry.path.name}") as plan:
-        # Asks the gate first, so that a folder that may not be changed is refused by name.
-        insist(plan.batch.propose(Write(item.entry.path, plan.batch.read(item.entry.path), "user")))
-        if item.verdict:
-            insist(coverage.apply_verdict(store, plan.batch, item.verdict, "user"))
-        elif item.offer:
-            offers.accept_offer(Entries(store, plan.batch, "user"), item.offer, item.entry, changes)
-        else:
-            plan_entries(store, plan.batch)
-    return Ruled("accepted", item.entry.path)
-
-
-def reject(store: Store, item: Item) -> Ruled:
-    if item.type == "proposal":
-        return rulings.forget(store, item.entry, "rejected")
-    with store.landing(f"Reject a change to {item.entry.path.name}") as plan:
-        if item.sighting:
-            store.sightings.settle(item.sighting.key, "done")
-        elif item.offer:
-            store.findings.drop(Offer, item.key)
-        elif item.verdict and item.verdict.source:
-            key, source = store.folders.key(item.entry.path), str(item.verdict.source.path)
-            veto = Forgotten(coverage.veto_of(item.verdict.match.verdict, key, source), "", "rejected", store.today)
-            insist(plan.batch.propose(store.records.adding_forgotten(veto)))
-    return Ruled("rejected", item.entry.path)
-
-
-def skip(store: Store, item: Item) -> Ruled:
-    store.sightings.skip(item.id)
-    return Ruled("skipped", item.entry.path)

@@ -1,9 +1,8 @@
 """Opens the database, migrates it, backs it up, and brings it back when it is lost."""
 
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -83,6 +82,14 @@ def open_if_current(home: Home) -> Connection | None:
     return None
 
 
+def is_older(home: Home) -> bool:
+    if not home.database.exists():
+        return False
+    with closing(_connect(home.database)) as db, suppress(*_DAMAGED):
+        return 0 < _version(db, home.database) < VERSION
+    return False
+
+
 def open_database(home: Home, notices: list[str], verify: bool = False) -> tuple[Connection, bool]:
     """Also says whether the database is new or restored, so that its index is to be rebuilt. Needs the lock."""
     if home.database.exists():
@@ -126,6 +133,8 @@ def _usable_backup(home: Home) -> bool:
 
 
 def _copy_into_place(source: Path, target: Path) -> None:
+    import shutil
+
     partial = target.with_suffix(".partial")
     shutil.copyfile(source, partial)
     sync(partial)

@@ -4,19 +4,18 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from consolidator.config import Config, Home, managed_folders
 from consolidator.errors import UserError
 from consolidator.gate.batch import Batch, Change
-from consolidator.model import Folder, Note
+from consolidator.model import Note
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store import database
 from consolidator.store.facts import Facts
 from consolidator.store.findings import Findings
-from consolidator.store.folders import Folders
 from consolidator.store.history import History
 from consolidator.store.index import Index
 from consolidator.store.journal import Journal
@@ -24,10 +23,11 @@ from consolidator.store.landing import Landing
 from consolidator.store.ledger import Ledger
 from consolidator.store.llm_work import Work
 from consolidator.store.lock import Lock
-from consolidator.store.projects import Projects
-from consolidator.store.records import Records
+from consolidator.store.outcomes import Outcomes
+from consolidator.store.retention import Retention
 from consolidator.store.sightings import Sightings
 from consolidator.store.spend import Spend
+from consolidator.store.view import View
 from consolidator.store.written import Written
 from consolidator.text.files import decode, read_bytes
 
@@ -48,32 +48,33 @@ class Plan:
     """What landed, once it has."""
 
 
-class Store:
+class Store(View):
+    index: Index
+
     def __init__(
         self, home: Home, config: Config, db: database.Connection, now: datetime, history: History | None
     ) -> None:
         """With no `history` nothing is landed on disk, as in a dry run."""
-        self.home = home
-        self.config = config
+        self._batch: Batch | None = None
+        self._unlanded: dict[Path, bytes | None] = {}
+        super().__init__(home, config, db, self._read)
         self.managed = managed_folders(config, home)
-        self.db = db
         self.now = now
-        self.notices: list[str] = []
-        self.records = Records(home.memory, self._read)
-        self.folders = Folders(home.memory)
         self.ledger = Ledger(db)
         self.facts = Facts(db)
         self.sightings = Sightings(db)
         self.work = Work(db)
         self.spend = Spend(db)
         self.findings = Findings(db)
+        self.outcomes = Outcomes(db)
+        self.retention = Retention(db)
+        self.environment: Mapping[str, str] = {}
+        """For the git that reads a project's history."""
         self.journal = Journal(db, self.folders)
         self.index = Index(db, self.folders, self._read)
         self.written = Written(db, self.folders)
         self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
-        self._batch: Batch | None = None
-        self._unlanded: dict[Path, bytes | None] = {}
-        self._load_adopted()
+        self.unlock: Callable[[], object] | None = None
 
     @property
     def today(self) -> str:
@@ -83,14 +84,9 @@ class Store:
     def is_dry_run(self) -> bool:
         return self._landing is None
 
-    def projects(self) -> Projects:
-        return Projects(self.records.projects())
-
-    def _load_adopted(self) -> bool:
-        """Whether the list has changed."""
-        known = self.folders.adopted
-        self.folders.adopted = [Folder(Path(r.path), r.scope, True, r.write) for r in self.records.adopted()]
-        return known != self.folders.adopted
+    def identity_of(self, note: Note) -> str:
+        """Stays the same when one of our own notes moves."""
+        return note.id or self.folders.key(note.path)
 
     def landing_folder(self, scope: str) -> Path:
         """Where a scope's new entries go: the folder last adopted for writing, while it is there, or else our own."""
@@ -160,18 +156,34 @@ class Store:
         if mode == "inspect":
             return
         with database.transaction(self.db):
+            edited = self.index.rebuild() if mode == "rebuild" else self.index.refresh()
             if mode == "rebuild":
-                self.index.rebuild()
                 self.ledger.index_messages()
-            edited = self.index.paths() if mode == "rebuild" else self.index.refresh()
             if self._landing:
                 self._landing.note_for_history(edited, "Record hand edits")
         if self._landing:
             self._landing.commit_history()
 
+    def let_go(self) -> None:
+        """Before slow work, a store that was opened to `read` gives up the lock, and goes on as if it never got it."""
+        if self.unlock:
+            self.unlock()
+            self.unlock = self._landing = None
+            self.db.execute("BEGIN")  # its one view of the store is taken at the next query
+
     def back_up_daily(self) -> None:
         if self._landing and database.backup_is_due(self.home, self.now):
             database.back_up(self.db, self.home)
+
+    def prune(self) -> int:
+        """Drops the observations that are past `[retention] observation_days`, and returns the number of sessions."""
+        if not (days := min(self.config.retention_observation_days, 100_000)):
+            return 0
+        with self.transaction():
+            count = self.retention.prune((self.now - timedelta(days)).date().isoformat())
+        if count and self._landing:
+            database.scrub(self.db, self.home)
+        return count
 
     def clear_old_hook_state(self) -> None:
         """Cooldowns and grants last an hour at most."""
@@ -189,21 +201,11 @@ class Store:
 
     # What the gate asks of the store.
 
-    def folder_of(self, path: Path) -> Folder | None:
-        return self.folders.holding(path)
-
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
-        return self.ledger.was_said(session, pieces, by_user)
+        return self.ledger.was_said(session, pieces, by_user) or self.retention.was_quoted(session, pieces, by_user)
 
     def is_managed(self, source: Path) -> bool:
         return ".." not in source.parts and any(source.is_relative_to(folder.path) for folder in self.managed)
-
-    def scopes_of(self, scope: str) -> list[str]:
-        projects = self.records.projects()
-        return Projects(projects).scopes_of(scope) if any(project.merged_into for project in projects) else [scope]
-
-    def entries(self) -> list[Note]:
-        return self.index.notes("feedback")
 
     def is_forgotten(self, scope: str, note_id: str) -> bool:
         scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]
@@ -247,7 +249,8 @@ def open_store(
             yield _stand_in(home, config, now, stack, copy=True)
             return
         home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = stack.enter_context(closing(Lock(home.root / "lock")))
+        locking = stack.enter_context(ExitStack())
+        lock = locking.enter_context(closing(Lock(home.root / "lock")))
         if mode in ("read", "refresh") and not lock.try_acquire():
             store = _unlocked(home, config, now, stack)
             if store or mode == "refresh":
@@ -261,6 +264,8 @@ def open_store(
             home.root.chmod(0o700)
         store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
         store.notices += notices
+        store.environment = environment
+        store.unlock = locking.close if mode == "read" else None
         if is_fresh:  # a backup's last landing is not the last one
             store.journal.clear()
         if mode == "write":
