@@ -201,8 +201,9 @@ def main():
     entries = [(n["state"], len(n["evidence"])) for n in notes() if n["kind"] == "feedback"]
     check("there are 6 rules, each active and said once", entries == [("active", 1)] * 6)
     checks = json.loads(run(PRODUCT, "doctor", "--json"))["checks"]
-    unused = {c["check"].split()[0] for c in checks if c["status"] != "ok"}
-    check("doctor finds every link sound", unused == {"antigravity", "cursor", "omp", "pi", "nightly"})
+    wired = [c for c in checks if c["check"].startswith(("claude-code", "codex", "gemini-cli", "opencode"))]
+    is_sound = len(wired) == 20 and all(c["status"] == "ok" for c in wired)
+    check("doctor finds every link sound", is_sound and all(c["status"] != "problem" for c in checks))
     return bool(failures)
 
 
