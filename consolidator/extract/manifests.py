@@ -14,8 +14,8 @@ Declared = set[tuple[str, str]]
 
 MANIFESTS = (
     "package.json", "composer.json", "pyproject.toml", "Cargo.toml", "Pipfile", "go.mod", "Gemfile", "setup.py",
-    "setup.cfg", "environment.y*ml", "*requirements*.txt", "*requirements*.in", "requirements/*.txt", "requirements/*.in",
-    "*[Mm]akefile", "*.mk", "[Jj]ustfile",
+    "setup.cfg", "environment.y*ml", "*requirements*.txt", "*requirements*.in", "requirements/*.txt",
+    "requirements/*.in", "*[Mm]akefile", "*.mk", "[Jj]ustfile",
 )  # fmt: skip
 _MANIFEST = lazy("|".join(translate(f"*/{pattern}") for pattern in MANIFESTS))
 _REQUIREMENT = lazy(r"[A-Za-z0-9][\w.-]*")

@@ -197,7 +197,7 @@ class Handler:
         place = self._place
         with open(os.path.join(place.state, "run.log"), "wb") as log:
             subprocess.Popen(
-                [sys.executable, "-P", "-m", "consolidator", "run"],
+                [sys.executable, "-P", "-m", "consolidator", "run", "--no-download"],
                 cwd=place.root,
                 env={
                     **self._client.users_environment(place.environment, self.event.cwd),

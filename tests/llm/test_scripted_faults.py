@@ -212,7 +212,8 @@ def test_tiktoken_sizes_requests_and_bytes_stand_in_without_its_vocabulary(produ
 def test_a_cap_below_the_request_size_does_not_stall_a_long_session(product, model):
     product.session([prompt(f"Add the pier number {turn}. " * 30) for turn in range(60)])
     model.configure(run_tokens=9000)
-    assert model.run()["requests"] > 1
+    assert [model.run()["requests"] for _ in range(2)] == [1, 1]
+    assert set(model.asked[0].typed).isdisjoint(model.asked[1].typed)
 
 
 def test_an_empty_account_costs_no_try(product, model):
