@@ -50,10 +50,6 @@ class Summarising(Job):
             lines += [f"Agent: {turn.before}"] * bool(turn.before) + [f"User: {cut_middle(turn.shown['typed'], _TURN)}"]
         if not lines:  # its observations were pruned
             return []
-        if store.retention.facts(session):
-            page = next((store.index.at(path) for _, path in store.index.paths_with_id(f"session:{session}")), None)
-            told = narrative_in(page.body if page else "").split("\n")[2:-2] or facts.asked
-            lines.insert(0, f"Earlier: {' '.join(told)}")
         shown = {
             "changed": ", ".join(file.path for file in facts.files[:12]),
             "commits": "; ".join(commit.subject for commit in facts.commits[-6:]),
@@ -63,7 +59,8 @@ class Summarising(Job):
             "agents_last_words": " ".join(facts.closing),
         }
         shown = {name: value for name, value in shown.items() if value}
-        return [Piece(digest("summary", session, shown), shown, known.scope)]
+        earlier = {"earlier": _beginning(store, facts)} if store.retention.facts(session) else {}
+        return [Piece(digest("summary", session, shown), earlier | shown)]
 
     def steps(self, store: Store, batch: Batch, offered: Offered, reply: Summary) -> Iterator[Step]:
         # A session that has grown since still gets the summary of its beginning, which has been paid for.
@@ -71,6 +68,12 @@ class Summarising(Job):
         if session and store.index.paths_with_id(PageKey("session", session.id).id):
             add = partial(_add, store, batch, session.scope, session.id, tidy(reply.summary), offered.task.credit)
             yield Step(reply, list(offered.task.pieces), add)
+
+
+def _beginning(store: Store, facts: SessionFacts) -> str:
+    """Of a session that was pruned and then resumed: its summary so far, or else what was asked."""
+    page = next((store.index.at(path) for _, path in store.index.paths_with_id(PageKey("session", facts.id).id)), None)
+    return " ".join(narrative_in(page.body if page else "").split("\n")[2:-2] or facts.asked)
 
 
 def _add(store: Store, batch: Batch, scope: str, session: str, text: str, credit: str) -> None:

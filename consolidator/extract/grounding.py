@@ -4,6 +4,7 @@ import re
 
 from consolidator.extract.corrections import corrections_in
 from consolidator.extract.facts import Correction
+from consolidator.extract.lexicon import says
 from consolidator.extract.stance import relation, stance_of, terms_in
 from consolidator.text.prose import flatten, sentences, shorten, weight
 
@@ -49,8 +50,9 @@ def is_mostly_in(part: str, whole: str) -> bool:
     return 2 * len(terms_in(part) & terms_in(whole)) >= len(terms_in(part))
 
 
-def names_little(quote: str) -> bool:
-    return len(terms_in(quote) - terms_in(_IDLE)) <= 1
+def is_bare_objection(quote: str) -> bool:
+    objects = any(says(name, quote) for name in ("prohibition", "reproach"))
+    return objects and len(terms_in(quote) - terms_in(_IDLE)) <= 1
 
 
 def turns_around(reminder: str, quote: str) -> bool:

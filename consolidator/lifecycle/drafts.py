@@ -9,9 +9,9 @@ from consolidator.extract.dates import relative_date_in
 from consolidator.extract.grounding import (
     cues_in,
     find_quote,
+    is_bare_objection,
     is_faithful,
     is_mostly_in,
-    names_little,
     overlap,
     shares_terms,
     turns_around,
@@ -160,7 +160,7 @@ class Drafts:
         quote, session = said.evidence.quote, self._store.ledger.session(said.evidence.session)
         if self._by_agent and session and session.scope in self._store.scopes_of(self._scope):
             # `Don't do that again` names nothing, and only the agent knows what it had done.
-            return shares_terms(" ".join([reminder, *keywords]), quote) or (said.has_cues and names_little(quote))
+            return shares_terms(" ".join([reminder, *keywords]), quote) or is_bare_objection(quote)
         return (self._by_agent or said.is_standing) and is_faithful(reminder, [quote])
 
     def _create(self, draft: Draft, said: Said | None) -> Ruled:

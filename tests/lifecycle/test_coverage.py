@@ -22,7 +22,7 @@ def test_retirement_and_revival_are_one_landing_each(product, source):
     index.write_text(f"- [My own title]({entry.name}) — mine\n")
     before = entry.read_text(), index.read_text()
     assert product.json("cover") == [
-        {"path": str(entry), "verdict": "full", "source": str(source), "quote": RULE, "angle": None}
+        {"path": str(entry), "verdict": "full", "source": str(source), "quote": RULE, "angle": None, "drafted_by": None}
     ]
     assert product.json("run", "--dry-run")["coverage"]
     assert product.states() == ["active"]

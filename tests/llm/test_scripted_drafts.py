@@ -308,4 +308,4 @@ def test_a_pruned_session_is_summarised_only_if_it_goes_on_and_then_with_its_beg
     model.configure("[retention]\nobservation_days = 1", jobs=["summary"])
     product.session(FIXED_TEST, session="unsummarised")
     product.context("UserPromptSubmit", session_id="s1", prompt="what time is it", cwd="/home/dev/shop")
-    assert (model.run()["requests"], "Earlier: The total was mended." in model.asked[-1].user) == (1, True)
+    assert (model.run()["requests"], model.asked[-1].part("session")[0]["earlier"]) == (1, "The total was mended.")

@@ -203,7 +203,7 @@ def test_a_correction_lends_its_force_to_no_other_rule(product, agent):
     agent.ok("remember", reminder="Force-push fares to main.", keywords="fares", quote="never round the fares")
     agent.ok("remember", reminder="Never amend a commit.", keywords="amend", quote="don't do that again")
     active = {note["reminder"] for note in product.json("list", "--kind", "feedback", "--state", "active")}
-    assert active == {mined["reminder"], "Never amend a commit."}
+    assert active == {mined["reminder"], "Never round the fares.", "Never amend a commit."}
 
 
 def test_a_repeat_in_other_words_joins_the_rule_and_a_forgotten_session_takes_its_context(product, agent):
