@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISREG
+from typing import NamedTuple
 
 from consolidator.capture.claude_code import ClaudeCodeReader
 from consolidator.capture.codex import CodexReader
@@ -21,9 +21,9 @@ READERS: dict[str, type[Reader]] = {
 }
 
 
-@dataclass(frozen=True)
-class Source:
-    path: Path
+class Source(NamedTuple):
+    name: str
+    """Its path. Most sources are unchanged, and making a `Path` for each would take longer than finding them."""
     size: int
     stamp: str
     modified: float
@@ -31,6 +31,10 @@ class Source:
     """The user named this very file, so failing to read it is an error."""
     in_spool: bool = False
     """It is in the home's own spool, and is removed once it has landed."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name)
 
     def is_database(self) -> bool:
         if self.in_spool:
@@ -41,32 +45,31 @@ class Source:
 
 def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[Problem]]:
     """The files at and under `paths`, or with none given, the spool and the clients' transcripts."""
-    found: dict[Path, Source] = {}
+    found: dict[str, Source] = {}
     errors: list[Problem] = []
-    spool = home.spool.resolve()
+    spool = str(home.spool.resolve())
 
-    def add(path: Path, named: bool) -> None:
-        status = path.stat()
-        if path.is_file():
-            in_spool = path.parent == spool
-            if named or not (in_spool and (path.name.startswith(".") or path.suffix in (".tmp", ".part"))):
-                found[path] = Source(
-                    path, status.st_size, stamp(status) + _log_stamp(path), status.st_mtime, named, in_spool
-                )
-        elif named:
-            errors.append(Problem(str(path), "not a regular file or a folder"))
+    def add(folder: str, name: str, named: bool) -> None:
+        path, in_spool = f"{folder.rstrip(os.sep)}{os.sep}{name}", folder == spool
+        status = os.stat(path)
+        if not S_ISREG(status.st_mode):
+            errors.extend([Problem(path, "not a regular file or a folder")] * named)
+        elif named or not (path in found or (in_spool and (name[0] == "." or name.endswith((".tmp", ".part"))))):
+            found[path] = Source(
+                path, status.st_size, stamp(status) + _log_stamp(path), status.st_mtime, named, in_spool
+            )
 
-    def add_if_there(path: Path) -> None:
-        if path not in found:
-            with suppress(OSError):  # a dangling link, or a file that was just removed
-                add(path, named=False)
+    def add_if_there(folder: str, name: str) -> None:
+        try:
+            add(folder, name, named=False)
+        except OSError:  # a dangling link, or a file that was just removed
+            return
 
-    def add_folder(folder: Path, suffixes: tuple[str, ...] = ("",)) -> None:
-        for path in _walk(folder.resolve(), skip=home.root):
-            if path.name.endswith(suffixes) and not (
-                path.name.endswith(("-wal", "-shm")) and _main_file(path) in found
-            ):
-                add_if_there(path)
+    def add_folder(top: Path, suffixes: tuple[str, ...] = ("",)) -> None:
+        for folder, name in _walk(str(top.resolve()), skip=str(home.root)):
+            is_companion = name.endswith(("-wal", "-shm")) and os.path.join(folder, name[:-4]) in found
+            if name.endswith(suffixes) and not is_companion:
+                add_if_there(folder, name)
 
     paths = list(paths)
     for path in paths:
@@ -75,7 +78,7 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
                 os.scandir(path).close()
                 add_folder(path)
             else:
-                add(path.resolve(), named=True)
+                add(*os.path.split(path.resolve()), named=True)
         except FileNotFoundError:
             errors.append(Problem(str(path), "no such file or folder"))
         except OSError as error:
@@ -86,24 +89,20 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
             for folder in reader.default_folders(home):
                 add_folder(folder, reader.suffixes)
             for file in reader.default_files(home):
-                add_if_there(file.resolve())
+                add_if_there(*os.path.split(file.resolve()))
     return list(found.values()), errors
 
 
-def _log_stamp(path: Path) -> str:
+def _log_stamp(path: str) -> str:
     """While a database is open, only its log changes."""
     try:
-        status = None if path.suffix in (".json", ".jsonl") else os.stat(f"{path}-wal")
+        status = None if path.endswith((".json", ".jsonl")) else os.stat(f"{path}-wal")
     except OSError:
         return ""
     return f"+{status.st_size}:{status.st_mtime_ns}" if status else ""
 
 
-def _main_file(companion: Path) -> Path:
-    return companion.with_name(companion.name[:-4])
-
-
-def _walk(folder: Path, skip: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name != ".git" and Path(parent, name) != skip)
-        yield from (Path(parent, name) for name in sorted(names))
+def _walk(top: str, skip: str) -> Iterator[tuple[str, str]]:
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(name for name in folders if name != ".git" and os.path.join(folder, name) != skip)
+        yield from ((folder, name) for name in sorted(names))

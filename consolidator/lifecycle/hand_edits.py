@@ -10,7 +10,7 @@ from consolidator.text.prose import count_of
 
 
 def follow_hand_edits(store: Store) -> None:
-    if not store.written.deleted() and not store.written.moved_entries():
+    if not store.written.has_unfollowed_edits():
         return
     with store.landing("Follow hand edits", undoable=False) as plan:
         if not store.home.memory.exists():

@@ -50,13 +50,14 @@ class Intake:
         self._report = report
         self._privacy = Privacy(store.home, config, [folder.path for folder in store.folders.adopted])
         self._projects = store.projects()
+        self._stamps = store.ledger.stamps()
         self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
         # A file with excluded records is read again when the exclusions change.
         self._exclusions = digest(config.exclude_projects, sorted(self._erased))
         self._has_exclusions = bool(config.exclude_projects)
 
     def needs_reading(self, source: Source) -> bool:
-        stamp, format_name, _ = self._store.ledger.cursor(source.path)
+        stamp, format_name = self._stamps.get(digest(source.name), ("", ""))
         unchanged = (source.stamp, source.stamp + self._exclusions) if format_name else (source.stamp + _KNOWN_FORMATS,)
         if source.in_spool or stamp not in unchanged:
             return True

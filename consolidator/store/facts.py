@@ -133,8 +133,13 @@ class Facts:
         return rows(self._db, sql, scope, for_each_kind)
 
     def main_topics(self, scope: str, limit: int) -> list[Entity]:
-        sql = """SELECT min(title), min(data ->> 'kind') FROM facts WHERE scope = ? AND kind = 'topic' GROUP BY key
-                 HAVING count(*) > 1 ORDER BY count(*) DESC, key LIMIT ?"""
+        sql = """SELECT title, data ->> 'kind' FROM (
+                     SELECT key AS topic, count(*) AS sessions FROM facts WHERE scope = ?1 AND kind = 'topic'
+                     GROUP BY key HAVING sessions > 1 ORDER BY sessions DESC, key LIMIT ?2
+                 ) JOIN facts ON facts.rowid = (
+                     SELECT rowid FROM facts WHERE scope = ?1 AND kind = 'topic' AND key = topic
+                     ORDER BY time DESC, session DESC LIMIT 1
+                 ) ORDER BY sessions DESC, topic"""
         return [Entity(*row) for row in rows(self._db, sql, scope, limit)]
 
 

@@ -50,6 +50,7 @@ class Index(Catalog):
         """Brings the rows in step with the disk, and returns the files that had changed."""
         changed = self.changed_files()
         self.update(changed)
+        self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (bool(changed),))
         return changed
 
     def _with_listed(self, paths: Iterable[Path]) -> list[Path]:
@@ -81,6 +82,7 @@ class Index(Catalog):
         self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in INDEX_TABLES) + INDEX)
         self.vectors.drop_notes()
         files = self.refresh()
+        self._db.execute("REPLACE INTO hand_edits VALUES (1)")
         self.vectors.follow(notes_changed=True)
         return files
 
@@ -102,6 +104,7 @@ class Index(Catalog):
                 "DELETE FROM files WHERE path IN (SELECT value FROM json_each(?))", (json.dumps([*notes]),)
             )
             self._db.executemany("INSERT INTO files VALUES (?, ?)", stamps.items())
+            self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (len(stamps) < len(notes),))
             self._put(notes)
         self.vectors.follow(bool(changed))
 

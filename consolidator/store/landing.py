@@ -71,7 +71,7 @@ class Landing:
     def finish(self) -> None:
         db, path = self._db, self._folders.path
         sql = """SELECT path, before, after, moved_from, staged, label
-                 FROM changes JOIN landings ON landings.id = landing WHERE pending ORDER BY changes.rowid"""
+                 FROM changes JOIN landings ON landings.id = landing WHERE pending ORDER BY +changes.rowid"""
         touched: list[Path] = []
         pending = rows(db, sql)
         for key, before, after, moved_from, staged, _ in pending:

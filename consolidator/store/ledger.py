@@ -185,6 +185,10 @@ class Ledger:
         kinds = rows(db, "SELECT kind, count(*), sum(empty) FROM observations WHERE NOT hidden GROUP BY kind")
         return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
 
+    def stamps(self) -> dict[str, tuple[str, str]]:
+        """By the digest of each file's path: its stamp when it was last read, and its format."""
+        return {file: (stamp, name) for file, stamp, name in rows(self._db, "SELECT file, stamp, format FROM cursors")}
+
     def cursor(self, file: Path) -> tuple[str, str, str]:
         """The file's stamp when it was last read, its format, and the cursor as JSON."""
         found = rows(self._db, "SELECT stamp, format, cursor FROM cursors WHERE file = ?", digest(file))

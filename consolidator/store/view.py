@@ -14,6 +14,8 @@ from consolidator.store.projects import Projects
 from consolidator.store.records import Records
 from consolidator.text.files import read_text
 
+_UNFINISHED = "SELECT 1 FROM changes WHERE pending UNION SELECT 1 FROM uncommitted UNION SELECT 1 FROM hand_edits"
+
 
 class View:
     def __init__(
@@ -61,7 +63,7 @@ def view_if_settled(home: Home, config: Config) -> Iterator[View | None]:
         return
     with closing(db):
         view = View(home, config, db)
-        is_unfinished = database.rows(db, "SELECT 1 FROM changes WHERE pending UNION ALL SELECT 1 FROM uncommitted")
+        is_unfinished = database.rows(db, _UNFINISHED)
         is_missing = not all(folder.path.is_dir() for folder in view.folders.adopted)
         db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
         yield None if is_unfinished or is_missing or view.index.changed_files() else view

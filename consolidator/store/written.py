@@ -44,10 +44,19 @@ class Written:
             "UPDATE written SET scope = ?, path = replace(path, ?, ?) WHERE scope = ?", (new, before, after, old)
         )
 
+    def has_unfollowed_edits(self) -> bool:
+        """Looking for deleted and moved notes reads every row, so it is done only after files have changed."""
+        if not rows(self._db, "SELECT 1 FROM hand_edits"):
+            return False
+        if self.deleted() or self.moved_entries():
+            return True
+        self._db.execute("DELETE FROM hand_edits")
+        return False
+
     def deleted(self) -> list[Generated]:
         """The notes that we wrote, and that are now neither where we put them nor under another name."""
-        missing = self._select("""NOT EXISTS (
-            SELECT 1 FROM notes n WHERE n.id = written.id AND (n.scope = written.scope OR n.kind = 'feedback'))""")
+        missing = self._select("""rowid IN (SELECT rowid FROM written w WHERE NOT EXISTS (
+            SELECT 1 FROM notes n WHERE n.id = w.id AND (n.scope = w.scope OR n.kind = 'feedback')))""")
         return [
             generated for generated in missing if not os.path.lexists(generated.path) and self._is_in_sight(generated)
         ]
@@ -60,6 +69,6 @@ class Written:
     def moved_entries(self) -> list[Generated]:
         """The entries that the user moved or renamed, as we last knew them."""
         return self._select(
-            """id LIKE 'feedback:%' AND EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id)
+            """id GLOB 'feedback:*' AND EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id)
                AND NOT EXISTS (SELECT 1 FROM notes n WHERE n.path = written.path)"""
         )

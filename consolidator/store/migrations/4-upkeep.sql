@@ -12,3 +12,7 @@ CREATE TABLE flags (path TEXT, scope TEXT, cause TEXT, reason TEXT, PRIMARY KEY 
 
 -- The facts of a session whose observations were pruned, as they can no longer be extracted again.
 CREATE TABLE pruned (session TEXT PRIMARY KEY, events INTEGER, facts TEXT);
+
+-- Has its row from when the index finds files changed or gone until the consequences have been drawn.
+CREATE TABLE hand_edits (unfollowed INTEGER PRIMARY KEY);
+INSERT INTO hand_edits VALUES (1);
