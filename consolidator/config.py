@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import Any, NamedTuple
 
 from consolidator.errors import UserError
 from consolidator.text.files import read_text
+from consolidator.text.toml import parse_toml
+from consolidator.text.unicode import well_formed
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 LLM_JOBS = ("draft", "cover", "summary")
@@ -111,8 +112,8 @@ def expand(path: str, user: Path) -> Path:
 def load_config(home: Home) -> Config:
     path = home.root / "config.toml"
     try:
-        table = tomllib.loads(read_text(path) or "")
-    except tomllib.TOMLDecodeError as error:
+        table = parse_toml(read_text(path) or "")
+    except ValueError as error:
         raise UserError(f"{path} is not valid TOML: {error}") from None
     values: dict[str, Any] = {}
     for key, value in _leaves(table):
@@ -124,6 +125,9 @@ def load_config(home: Home) -> Config:
             raise UserError(f"{path}: unknown setting `{key}`; {hint}")
         if expected := _expected(key, value):
             raise UserError(f"{path}: `{key}` must be {expected}")
+        # Read in the wrong encoding, a pattern in `ignore_paths` would silently match nothing.
+        if any(well_formed(str(item)) != str(item) for item in (value if isinstance(value, list) else [value])):
+            raise UserError(f"{path}: `{key}` is not in UTF-8. Save the file as UTF-8.")
         values[key.replace(".", "_")] = tuple(value) if isinstance(value, list) else value
     return Config(**values)
 

@@ -16,7 +16,7 @@ from consolidator.capture.ignore import DROPPED
 from consolidator.capture.lines import Record
 from consolidator.capture.privacy import Privacy
 from consolidator.capture.reader import Reader, mapping, string
-from consolidator.capture.tools import SHELL_TOOLS, text_of
+from consolidator.capture.tools import SHELL_TOOLS, whole_number, text_of
 from consolidator.config import Home
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -159,7 +159,7 @@ class CodexReader(Reader):
         call = self._calls.pop(call_id, {})
         observation, tool = self._tool(call_id, name, arguments, DROPPED if call.get("withheld") else output)
         exit_code, status = outcome.get("exit_code"), outcome.get("status")
-        tool.exit_code = exit_code if type(exit_code) is int else None
+        tool.exit_code = whole_number(exit_code)
         failed = bool(tool.exit_code) or status == "failed" or outcome.get("success") is False
         tool.status = "rejected" if status == "declined" else "error" if failed else "done"
         return observation

@@ -5,6 +5,8 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from consolidator.text.unicode import spellings
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -39,7 +41,7 @@ def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
     from consolidator.errors import UserError
 
     rules = []
-    for pattern in patterns:
+    for pattern in (form for written in patterns for form in spellings(written)):
         line = re.sub(r"^(!?)~(?=/)", lambda match: match[1] + user_home, pattern)
         try:
             compiled = GitIgnoreSpec.from_lines([line]).patterns

@@ -1,6 +1,6 @@
 """What OpenCode's callbacks and its stored sessions have in common. Hooks import this, so it stays light."""
 
-from consolidator.capture.tools import text_of
+from consolidator.capture.tools import whole_number, text_of
 from consolidator.capture.vocabulary import in_common_terms
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ def result_of(tool: str, result: "dict[str, Any]") -> tuple[str, int | None]:
     if tool == "Write" and metadata.get("exists") is False:
         return "File created", None
     text, status = text_of(result.get("output") or result.get("content")), metadata.get("exit")
-    return "" if text == "(no output)" else text, status if tool == "Bash" and type(status) is int else None
+    return "" if text == "(no output)" else text, whole_number(status) if tool == "Bash" else None
 
 
 def feedback_in(error: str) -> str:

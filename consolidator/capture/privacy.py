@@ -10,10 +10,12 @@ from consolidator.capture.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, comp
 from consolidator.capture.project import is_excluded, locate, normalize_url
 from consolidator.capture.tools import storable_call
 from consolidator.config import Config, Home, expand
+from consolidator.text.unicode import spellings
 
 
 def exclusions(config: Config, home: Home) -> list[str]:
-    return [normalize_url(name) or str(expand(name, home.user)) for name in config.exclude_projects]
+    names = (form for written in config.exclude_projects for form in spellings(written))
+    return [normalize_url(name) or str(expand(name, home.user)) for name in names]
 
 
 class Privacy:

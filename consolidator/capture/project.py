@@ -4,6 +4,8 @@ import os
 import re
 from fnmatch import fnmatchcase
 
+from consolidator.capture.secrets import redact
+
 # Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
 _NESTED_WORKTREE = r"[\\/](?:\.git|\.worktrees|\.claude[\\/]worktrees|\.conductor)[\\/].*"
 _WORKSPACE = r"(.*/conductor/workspaces/[^/]+)/.*"
@@ -22,7 +24,8 @@ def normalize_url(url: str) -> str:
     else:
         return ""
     path = path.partition("?")[0].partition("#")[0].strip("/").removesuffix(".git")
-    return f"{host}/{path}".lower() if host and path else ""
+    # In lower case, a token would no longer be known by its shape.
+    return redact(f"{host}/{path}").lower() if host and path else ""
 
 
 def locate(cwd: str) -> tuple[str, str, str, bool]:

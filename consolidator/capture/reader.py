@@ -37,6 +37,7 @@ class Reader(ABC):
         self.state = state
         self.sessions: dict[str, Session] = {}
         self.unknown_types: Counter[str] = Counter()
+        self.has_bad_times = False
 
     @staticmethod
     @abstractmethod
@@ -80,6 +81,8 @@ class Reader(ABC):
         """A record without a time of its own takes that of the one before."""
         if value and (time := parse_time(value)):
             self.state["time"] = time
+        elif value:
+            self.has_bad_times = True
 
     def event(self, kind: str, identity: object, text: str = "", origin: str = "") -> Observation:
         """An observation at the reader's current place. Its key includes the text, since ids can repeat.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice
@@ -21,6 +22,7 @@ from consolidator.text.times import format_time
 
 _LINES_TO_RECOGNIZE = 2000
 _MAX_PROBLEMS = 100
+_NOT_UTF_8 = "some of it is not UTF-8, and was read as \ufffd. Save it as UTF-8"
 
 
 @dataclass
@@ -107,6 +109,19 @@ def _format_of(source: Source) -> str:
     return SpoolReader.name if source.in_spool or (not seen and may_become_json) else ""
 
 
+def fault_in(source: Source) -> str:
+    """For a file of no known format: why its start cannot be parsed, if it looks like JSON."""
+    lines = Lines(source.path, Position())
+    with suppress(OSError):
+        for number, line in islice(lines, 1):
+            try:
+                parse_record(line)
+            except BadRecordError as error:
+                is_like_json = line is None or line.lstrip().startswith((b"{", b"[", b"//", b"```"))
+                return lines.document_fault or f"line {number}: {error}" * is_like_json
+    return lines.document_fault
+
+
 def _note_bad_line(source: Source, reading: Reading, number: int | None, cause: str) -> None:
     reading.bad_lines.append(number or 0)
     if len(reading.problems) < _MAX_PROBLEMS:
@@ -116,9 +131,12 @@ def _note_bad_line(source: Source, reading: Reading, number: int | None, cause: 
 def _from_records(
     source: Source, reader: Reader, reading: Reading, lines: Iterable[tuple[int | None, bytes | Record | None]]
 ) -> Iterator[Observation]:
+    def on_bad_bytes() -> None:
+        reading.remark = _NOT_UTF_8
+
     for number, line in lines:
         try:
-            records = reader.split(line if isinstance(line, dict) else parse_record(line, reader.decoder))
+            records = reader.split(line if isinstance(line, dict) else parse_record(line, reader.decoder, on_bad_bytes))
         except BadRecordError as error:
             _note_bad_line(source, reading, number, str(error))
             continue
@@ -138,6 +156,10 @@ def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[
     lines = Lines(source.path, reading.cursor.position)
     yield from _from_records(source, reader, reading, lines)
     yield from reader.unfinished()
+    if lines.has_bad_bytes:
+        reading.remark = _NOT_UTF_8
+    elif reader.has_bad_times:
+        reading.remark = "some of its times cannot be read, and were taken from the record before or from the file"
     if lines.unfinished and source.in_spool:
         _note_bad_line(source, reading, lines.position.line, "not valid JSON: the file ends in the middle of a record")
     elif lines.unfinished:

@@ -4,14 +4,18 @@ import filecmp
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from consolidator.capture.ignore import DROPPED
-from consolidator.capture.lines import MAX_LINE_BYTES
 from consolidator.capture.secrets import drop_blocks, redact
 from consolidator.text.files import decode, sync
+from consolidator.text.limits import MAX_LINE_BYTES
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest
+
+_KEPT_OF_A_HUGE_LINE = 100_000
+_STRING = lazy(r'"((?:[^"\\\n]++|\\.)*+)"?')
 
 
 def set_aside(file: Path, bad_lines: list[int], folder: Path, withholds: Callable[[str], bool]) -> Path:
@@ -20,23 +24,12 @@ def set_aside(file: Path, bad_lines: list[int], folder: Path, withholds: Callabl
     def safe(text: str) -> bytes:
         if withholds(text):
             text = re.split(r'"(?:tool|text)"', text)[0][:500].rstrip() + f" {DROPPED}\n"
-        return redact(drop_blocks(text)).encode(errors="surrogateescape")
+        return redact(drop_blocks(_STRING.sub(_safe_string, text))).encode(errors="surrogateescape")
 
     folder.mkdir(exist_ok=True)
-    wanted, number, partial = set(bad_lines), 1, folder / ".partial"
-    with file.open("rb") as source, partial.open("wb") as target:
-        # One bad record that spans lines, or that is in UTF-16, can only be kept whole.
-        head = source.read(MAX_LINE_BYTES)
-        if len(head) < MAX_LINE_BYTES:
-            lines = decode(head).split("\n")
-            whole = len(lines) > 1 and lines[0].strip() in ("{", "[")
-            records = ["\n".join(lines)] if whole else [line for at, line in enumerate(lines, 1) if at in wanted]
-            target.writelines(safe(f"{record}\n") for record in records)
-        else:
-            source.seek(0)
-            while piece := source.readline(MAX_LINE_BYTES):
-                target.write(safe(piece.decode(errors="surrogateescape")) if number in wanted else b"")
-                number += piece.endswith(b"\n")
+    partial = folder / ".partial"
+    with partial.open("wb") as target:
+        target.writelines(map(safe, _records(_bad_lines(file, set(bad_lines)))))
     sync(partial)
     kept = folder / redact(file.name)
     if kept.exists() and not filecmp.cmp(kept, partial, shallow=False):
@@ -44,6 +37,48 @@ def set_aside(file: Path, bad_lines: list[int], folder: Path, withholds: Callabl
     os.replace(partial, kept)
     sync(folder)
     return kept
+
+
+def _bad_lines(file: Path, wanted: set[int]) -> Iterator[str]:
+    with file.open("rb") as source:
+        # One bad record that spans lines, or that is in UTF-16, can only be kept whole.
+        if len(head := source.read(MAX_LINE_BYTES)) < MAX_LINE_BYTES:
+            text = decode(head)
+            if text.lstrip().partition("\n")[0].strip() in ("{", "["):
+                yield f"{text}\n"
+            else:
+                yield from (f"{line}\n" for at, line in enumerate(text.split("\n"), 1) if at in wanted)
+            return
+        source.seek(0)
+        for number, line in enumerate(iter(lambda: source.readline(MAX_LINE_BYTES), b""), 1):
+            if len(rest := line) == MAX_LINE_BYTES:
+                while rest and not rest.endswith(b"\n"):
+                    rest = source.readline(_KEPT_OF_A_HUGE_LINE)
+                # Cut between words, as half a secret would not be recognised.
+                line = line[:_KEPT_OF_A_HUGE_LINE].rpartition(b" ")[0] + " […]\n".encode()
+            if number in wanted:
+                yield line.decode(errors="surrogateescape")
+
+
+def _records(lines: Iterable[str]) -> Iterator[str]:
+    """A line that opens no object goes with the one before it, since a secret may span them."""
+    record: list[str] = []
+    for line in lines:
+        if record and line.startswith("{"):
+            yield "".join(record)
+            record = []
+        record.append(line)
+    yield "".join(record)
+
+
+def _safe_string(written: re.Match[str]) -> str:
+    """Escapes hide a secret's surroundings, so a JSON string is judged by what it stands for."""
+    try:
+        text = json.loads(f'"{written[1]}"', strict=False) if "\\" in written[1] else ""
+    except ValueError:
+        return written[0]
+    safe = redact(drop_blocks(text))
+    return written[0] if safe == text else json.dumps(safe)
 
 
 def purge(folder: Path, session: str) -> None:

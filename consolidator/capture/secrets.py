@@ -126,6 +126,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def find_secrets(text: str) -> list[tuple[int, int]]:
     if len(text) < 8:
         return []
+    text = text.replace("\xa0", " ")  # text copied from a web page
     spans = _shaped(text)
     if "PRIVATE KEY" in text:
         spans += [match.span() for match in _compiled(_KEY_BLOCK).finditer(text)]

@@ -5,6 +5,8 @@
 
 import re
 
+from consolidator.capture.secrets import redact
+
 _TOKEN = r"""(?xs)
     (?P<heredoc> <<-?[ \t]*+ ["'\\]? (?P<marker>\w++) ["']? )
   | (?P<redirect> \d?>&[\d-] | &>>? | \d?>>?\|? | <<< | < )
@@ -103,4 +105,5 @@ def command_line(command: object) -> str:
     words = [str(word) for word in command]
     if len(words) >= 3 and re.split(r"[\\/]", words[0])[-1].removesuffix(".exe") in _SHELLS and words[-2][:1] == "-":
         return words[-1]
-    return join_words(words)
+    # Once its quotes are escaped, a secret inside a word would no longer be recognised.
+    return join_words([redact(word) if "'" in word else word for word in words])

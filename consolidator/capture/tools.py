@@ -65,6 +65,14 @@ def text_of(content: object, depth: int = 0) -> str:
     return text_of([content.get(name) for name in fields], depth + 1)
 
 
+def whole_number(value: object) -> int | None:
+    """A file that has passed through another program may hold `1.0` or `"1"`."""
+    if type(value) is int or value is None:
+        return value
+    text = str(value).removesuffix(".0") if isinstance(value, str | float) else ""
+    return int(text) if len(text) < 12 and text.removeprefix("-").isdecimal() else None
+
+
 def storable_call(
     name: str, arguments: dict[str, object], output: str, ignored: IgnoredPaths, cwd: str, root: str
 ) -> tuple[dict[str, object], str]:
@@ -139,10 +147,21 @@ def _storable(field: str, value: object, depth: int = 0) -> object:
     if depth >= _MAX_DEPTH:
         return None
     if isinstance(value, list):
-        return [_storable(field, item, depth + 1) for item in value[:_MAX_ITEMS]]
+        names = [field, *(_name_given_by(item, field) for item in value[: _MAX_ITEMS - 1])]
+        return [_storable(name, item, depth + 1) for name, item in zip(names, value, strict=False)]
     if isinstance(value, dict):
-        return {label(key): _storable(key, item, depth + 1) for key, item in list(value.items())[:_MAX_ITEMS]}
-    return value
+        name = _name_given_by(value.get("name") or value.get("key"), field)
+        return {
+            label(key): _storable(name if key == "value" else key, item, depth + 1)
+            for key, item in list(value.items())[:_MAX_ITEMS]
+        }
+    return REDACTED if type(value) is int and abs(value) > 999 and names_a_secret(field) else value
+
+
+def _name_given_by(neighbour: object, field: str) -> str:
+    """A value may be named by what stands beside it, as in `["--password", ...]` or `{"name": ..., "value": ...}`."""
+    is_name = isinstance(neighbour, str) and len(neighbour) < 60 and neighbour.replace("-", "_").isidentifier()
+    return str(neighbour) if is_name and names_a_secret(str(neighbour)) else field
 
 
 def changed_files(name: str, arguments: dict[str, object]) -> str:

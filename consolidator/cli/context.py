@@ -24,6 +24,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 @contextmanager
 def opened(mode: "Mode", home: Home | None = None, writer: "Writer" = "user") -> Iterator["Store"]:
+    from consolidator.capture.secrets import redact
     from consolidator.lifecycle.hand_edits import follow_hand_edits
     from consolidator.store.store import open_store
 
@@ -38,7 +39,8 @@ def opened(mode: "Mode", home: Home | None = None, writer: "Writer" = "user") ->
                 store.keep_refusals(error.refusals, writer)
             raise
         finally:
-            for notice in store.notices:
+            passed_over = (f"{path} is passed over: {why}." for path, why in store.index.passed_over.items())
+            for notice in (*store.notices, *map(redact, passed_over)):
                 _warn_once(notice)
 
 

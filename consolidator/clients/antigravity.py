@@ -51,10 +51,12 @@ class Antigravity(Client):
         call, event = table_in(payload, "toolCall"), _event(payload, name, self.kinds.get(name, ""))
         event.tool, event.arguments = in_common_terms(text_in(call, "name"), call.get("args"), _TOOLS, _FIELDS)
         if event.kind == "tool":
-            step = payload.get("stepIdx", 0)
+            from consolidator.capture.tools import whole_number
+
+            step = whole_number(payload.get("stepIdx")) or 0
             event.id, error = f"step-{step}", text_in(payload, "error")
             steps = os.path.join(text_in(payload, "artifactDirectoryPath"), ".system_generated", "steps")
-            event.text = _end_of(os.path.join(steps, str(int(step)), "output.txt")).decode(errors="replace") or error
+            event.text = _end_of(os.path.join(steps, str(step), "output.txt")).decode(errors="replace") or error
             if event.tool == "Bash":
                 event.text, event.exit_code = _command_result(event.text)
             event.exit_code = event.exit_code or (1 if error else event.exit_code)

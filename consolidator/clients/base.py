@@ -133,3 +133,8 @@ def text_in(payload: "Payload", name: str) -> str:
 def table_in(payload: "Payload", name: str) -> "Payload":
     value = payload.get(name)
     return value if isinstance(value, dict) else {}
+
+
+def tables_in(payload: "Payload", name: str) -> "list[Payload]":
+    value = payload.get(name)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

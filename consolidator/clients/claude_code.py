@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from consolidator.clients.base import Client, Event, text_in
+from consolidator.clients.base import Client, Event, tables_in, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class ClaudeCode(Client):
             is_scripted = surroundings.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
             event.origin = "headless" if is_scripted else "typed"
         elif event.name == "PostToolBatch":
-            _read_rejection(event, payload.get("tool_calls") or [])
+            _read_rejection(event, tables_in(payload, "tool_calls"))
         elif event.name == "PostToolUse":
             from consolidator.capture.tools import text_of
 

@@ -1,7 +1,7 @@
 """OpenCode. `plugins/opencode.js` passes each callback on as `{hook, input, output, session, cwd, headless}`."""
 
 from consolidator.capture import opencode_content as content
-from consolidator.clients.base import Client, Event, table_in, text_in
+from consolidator.clients.base import Client, Event, table_in, tables_in, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class OpenCode(Client):
         event.tool, event.arguments = content.call_of(text_in(given, "tool"), given.get("args") or output.get("args"))
         if event.kind == "prompt":
             is_headless = payload.get("headless") is True
-            text = content.prompt_of(output.get("parts") or [])
+            text = content.prompt_of(tables_in(output, "parts"))
             event.text = content.unquoted(text) if is_headless else text
             event.origin = "headless" if is_headless or content.is_headless(table_in(payload, "session")) else "typed"
             event.id = event.twin = text_in(table_in(output, "message"), "id")

@@ -2,12 +2,12 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from fnmatch import translate
 from typing import Any
 
 from consolidator.text.patterns import lazy
+from consolidator.text.toml import parse_toml
 
 Declared = set[tuple[str, str]]
 """`package` or `script`, and the name. A script's begins with its runner, as in `make lint`."""
@@ -57,7 +57,7 @@ def _listed(file_name: str, text: str) -> list[str]:
         return re.findall(r"""["']([A-Za-z][\w.-]*+)(?:[\[ <>=~!;][^"'\n]*+)?["'](?= *[,\]\n])""", text)
     if file_name.endswith((".txt", ".in", ".cfg", "ml")) and not file_name.endswith(".toml"):
         return [found[0] for line in text.split("\n") if (found := _REQUIREMENT.match(line.strip("- \t")))]
-    return [] if file_name.endswith(".json") else list(_dependencies(tomllib.loads(text)))
+    return [] if file_name.endswith(".json") else list(_dependencies(parse_toml(text)))
 
 
 def _dependencies(table: dict[str, Any]) -> Iterator[str]:

@@ -23,7 +23,7 @@ def own_lines(prompt: str) -> list[str]:
         if line.lstrip().startswith("```"):
             fenced = not fenced if line.count("```") == 1 else fenced
         elif not fenced and line.strip() and not _PASTED.search(line):
-            kept.append(line.rstrip("\\ "))
+            kept.append(line.replace("\xa0", " ").rstrip("\\ "))  # text copied from a web page
     return kept
 
 

@@ -67,6 +67,13 @@ class Batch:
         data = self._bytes(path)
         return None if data is None else decode(data)
 
+    def listing(self, index: Path) -> str | None:
+        """An index that cannot be read lists nothing. A write to it is refused, and the rest of the batch lands."""
+        try:
+            return self.read(index)
+        except OSError:
+            return ""
+
     def is_free(self, path: Path) -> bool:
         return not self._names.spellings(path) and self._original.get(path) is None
 
@@ -92,7 +99,7 @@ class Batch:
 
     def _state(self, path: Path, folder: Folder | None) -> State | None:
         text = self.read(path) if is_note(path) else None
-        return None if text is None or folder is None else state_of(path, text, folder.path, self.read)
+        return None if text is None or folder is None else state_of(path, text, folder.path, self.listing)
 
     def propose(self, *writes: Write, report: bool = True) -> list[Refusal]:
         """Accepts all of the writes or, if any is refused, none. Each is judged as things stand after all of them."""

@@ -37,13 +37,13 @@ def _take_option(arguments: list[str], name: str) -> str:
 
 
 def _answer(place: Place, arguments: list[str]) -> str:
-    data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+    data = b"" if sys.stdin.isatty() else quickjson.read_payload(sys.stdin.buffer)
     event_name = _take_option(arguments, "--event")
     client = find_client(arguments[0]) if len(arguments) == 1 else None
     if client is None:
         names = "|".join(known.name for known in all_clients())
         raise ValueError(f"usage: consolidator-hook {names} [--home DIR] [--event NAME], with the event on stdin")
-    payload = quickjson.loads(data.decode(errors="replace"))
+    payload = quickjson.loads(quickjson.as_text(data))
     if not isinstance(payload, dict):
         raise ValueError("the event is not a JSON object")
     from consolidator.hooks.handling import respond

@@ -72,7 +72,7 @@ class Place:
 
     def records(self, name: str) -> "list[dict[str, Any]]":
         data = _read(os.path.join(self.memory, ".consolidator", f"{name}.jsonl"))
-        return [quickjson.loads(line) for line in data.decode(errors="replace").split("\n") if line.strip()]
+        return [quickjson.loads(line) for line in quickjson.as_text(data).split("\n") if line.strip()]
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""
@@ -84,7 +84,9 @@ class Place:
 
     def session_file(self, folder: str, session: str) -> str:
         """A run removes these a day after their last change."""
-        return os.path.join(self.state, folder, "".join(char for char in session if char.isalnum())[:100] or "none")
+        from consolidator.capture.clip import label
+
+        return os.path.join(self.state, folder, "".join(filter(str.isalnum, label(session)))[:100] or "none")
 
     def memo(self, session: str) -> str:
         return _read(self.session_file("memos", session)).decode()

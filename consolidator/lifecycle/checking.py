@@ -1,6 +1,5 @@
 """Compares the files with the index, and gives the gate's advice on what was written by hand."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,8 +69,11 @@ def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
 
 def _on_indexes(indexes: list[Path], notes: list[Note]) -> list[Refusal]:
     found, listed_somewhere = [], set[Path]()
-    for index in filter(lambda path: os.access(path, os.R_OK), indexes):
-        text = read_text(index) or ""
+    for index in indexes:
+        try:
+            text = read_text(index) or ""
+        except OSError:  # reported as a difference
+            continue
         listed_somewhere |= listed(text, index)
         missing = sorted(p.name for p in listed(text, index) if p.is_relative_to(index.parent) and not p.exists())
         messages = [

@@ -161,17 +161,17 @@ class Entries:
     def _listing(self, path: Path, text: str, line: str = "") -> list[Write]:
         indexes = self._indexes(path, INDEX)
         if path.parent.name == PROPOSED or any(
-            path in memory_index.listed(self._batch.read(i) or "", i) for i in indexes
+            memory_index.is_listed(path, self._batch.listing(i) or "", i) for i in indexes
         ):
             return []
-        index = next((index for index in indexes if self._batch.read(index) is not None), indexes[-1])
+        index = next((index for index in indexes if self._batch.listing(index) is not None), indexes[-1])
         if path not in memory_index.listed(line, index) or line.lstrip().startswith("|"):
             entry = parse_note(path, "", text)
             line = memory_index.entry_line(_title(entry), path, index, f"— {literal(shorten(rule_of(entry), 150))}")
             author: Author = self._author if entry.id else "undo"  # someone else's summary is not our prose
         else:
             author = "undo"
-        return [Write(index, memory_index.with_line(self._batch.read(index) or "", line), author)]
+        return [Write(index, memory_index.with_line(self._batch.listing(index) or "", line), author)]
 
     def _propose(
         self, old: Note | None, path: Path, text: str, others: list[Write], report: bool = True

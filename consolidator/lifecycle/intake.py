@@ -9,10 +9,9 @@ from functools import partial
 import msgspec
 
 from consolidator.capture.clip import label
-from consolidator.capture.lines import MAX_LINE_BYTES
 from consolidator.capture.opencode import OpenCodeReader
 from consolidator.capture.privacy import Privacy
-from consolidator.capture.reading import Cursor, Reading, read, read_rows, read_whole
+from consolidator.capture.reading import Cursor, Reading, fault_in, read, read_rows, read_whole
 from consolidator.capture.rejects import set_aside
 from consolidator.capture.sources import READERS, Source
 from consolidator.model import Observation, Problem, Session
@@ -157,7 +156,7 @@ class Intake:
 
     def _foreign(self, source: Source) -> None:
         if source.named:
-            limit = f" (a JSON document is read up to {MAX_LINE_BYTES >> 20} MiB)" * (source.size > MAX_LINE_BYTES)
-            self._report.errors.append(Problem(label(str(source.path)), _UNKNOWN_FORMAT + limit))
+            cause = f"{_UNKNOWN_FORMAT} ({fault})" if (fault := fault_in(source)) else _UNKNOWN_FORMAT
+            self._report.errors.append(Problem(label(str(source.path)), cause))
         else:
             self._report.foreign_files.append(label(str(source.path)))

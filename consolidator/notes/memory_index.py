@@ -7,6 +7,7 @@ from pathlib import Path
 
 from consolidator.notes.markdown import link, linked_paths, outside_code
 from consolidator.text.patterns import lazy
+from consolidator.text.unicode import spellings
 
 INDEX = "MEMORY.md"
 RETIRED_INDEX = "OLD-MEMORY.md"
@@ -33,6 +34,15 @@ def listed(text: str, index: Path) -> frozenset[Path]:
     return frozenset(entry for line in outside_code(text) for entry in _entries_of(line, index))
 
 
+def is_listed(entry: Path, text: str, index: Path) -> bool:
+    return not listed(text, index).isdisjoint(_forms_of(entry))
+
+
+def _forms_of(entry: Path) -> list[Path]:
+    """A link and the file that it names may spell an accent differently."""
+    return [entry] if entry.name.isascii() else [entry.with_name(name) for name in spellings(entry.name)]
+
+
 def entry_line(title: str, entry: Path, index: Path, rest: str) -> str:
     """`title` and `rest` are Markdown already."""
     return f"- {link(title, entry, index)} {rest}".rstrip()
@@ -57,17 +67,17 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
     """The text without the entry's lines, and the first item that was taken out, with its wrapped lines."""
     kept: list[str] = []
     taken: list[str] = []
-    inside = False
+    inside, forms = False, set(_forms_of(entry))
     for line in text.split("\n"):
-        entries = _entries_of(line, index)
-        if entry in entries and len(set(entries)) > 1:  # the line stays, for the others
-            own = next(link for link in re.findall(_LINK, line) if linked_paths(link, index) == [entry])
+        entries = set(_entries_of(line, index))
+        if entries & forms and entries - forms:  # the line stays, for the others
+            own = next(link for link in re.findall(_LINK, line) if forms.intersection(linked_paths(link, index)))
             kept.append(
                 re.sub(rf"[,、/ ]++(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1)
             )
             taken.append(f"- {own}")
             inside = False
-        elif entry in entries:
+        elif entries & forms:
             taken.append(line)
             inside = True
         elif inside and _CONTINUATION.match(line):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consolidator.model import State
 from consolidator.notes.markdown import literal
-from consolidator.notes.memory_index import INDEX, RETIRED_INDEX, listed
+from consolidator.notes.memory_index import INDEX, RETIRED_INDEX, is_listed
 from consolidator.text.patterns import lazy
 
 PROPOSED = "proposed"
@@ -51,7 +51,7 @@ def state_of(entry: Path, text: str, top: Path, read: Callable[[Path], str | Non
 
     def is_in(name: str) -> bool:
         return any(
-            (listing := read(index)) and entry in listed(listing, index) for index in _indexes(folder, top, name)
+            (listing := read(index)) and is_listed(entry, listing, index) for index in _indexes(folder, top, name)
         )
 
     # Moving the line back to `MEMORY.md` by hand revives an entry, whatever its footer says.

@@ -1,5 +1,6 @@
 """Keeps the rows that mirror the notes on disk. The files are the truth."""
 
+import errno
 import json
 import os
 from collections.abc import Callable, Iterable
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from consolidator.capture.secrets import redact
+from consolidator.capture.secrets import find_secrets, redact
 from consolidator.model import PAGE_KINDS, Folder, Note, State
 from consolidator.notes.markdown import LINK_TARGET
 from consolidator.notes.memory_index import INDEX as INDEX_FILE
@@ -45,13 +46,20 @@ class Index(Catalog):
         super().__init__(db, folders)
         self._read = read
         self._listings: dict[Path, str | None] = {}
+        self.passed_over: dict[Path, str] = {}
+        """The files that could not be indexed, and why."""
 
     def refresh(self) -> list[Path]:
         """Brings the rows in step with the disk, and returns the files that had changed."""
         changed = self.changed_files()
         self.update(changed)
         self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (bool(changed),))
-        return changed
+        return [path for path in changed if path not in self.passed_over]
+
+    def _text(self, path: Path) -> str | None:
+        if find_secrets(self._folders.key(path)) and path.exists():  # the index would have to store the name
+            raise OSError(errno.EINVAL, "its name holds what looks like a credential")
+        return read_text(path)
 
     def _with_listed(self, paths: Iterable[Path]) -> list[Path]:
         """When an index file changes, so may the state of any entry below it."""
@@ -94,9 +102,11 @@ class Index(Catalog):
                 key, folder = self._folders.key(path), self._folders.holding(path)
                 try:
                     # Stamped before reading: an edit in between then shows as a change next time.
-                    seen, text = stamp(os.stat(path)) + scope_mark(folder), read_text(path)
-                except OSError:
+                    seen, text = stamp(os.stat(path)) + scope_mark(folder), self._text(path)
+                except OSError as error:
                     seen, text = "", None
+                    if error.errno not in (errno.ENOENT, errno.ENOTDIR):
+                        self.passed_over[path] = str(error.strerror)
                 if text is not None and folder:
                     stamps[key] = seen
                 notes[key] = self._parse(path, folder, text)
@@ -159,7 +169,7 @@ class Index(Catalog):
         for key in sorted(self._folders.scan().keys() | numbers.keys()):
             path = self._folders.path(key)
             try:
-                note = self._parse(path, self._folders.holding(path), read_text(path))
+                note = self._parse(path, self._folders.holding(path), self._text(path))
             except OSError as error:
                 found.append((path, f"cannot be read: {error.strerror}"))
                 continue

@@ -1,12 +1,23 @@
 """Reads text files as people save them, and writes them back in the same style."""
 
 import codecs
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+from consolidator.text.limits import MAX_FILE_BYTES
+
+_MARKS = (
+    (codecs.BOM_UTF8 * 2, "utf-8"),  # a program read the first as text, and saved the file with another
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_SMALLEST_LIMIT = min(MAX_FILE_BYTES.values())
 
 
 def detect_encoding(data: bytes) -> tuple[bytes, str]:
@@ -22,14 +33,14 @@ def detect_encoding(data: bytes) -> tuple[bytes, str]:
 def decode(data: bytes) -> str:
     """Text with LF line ends. Bytes that are not UTF-8 survive as surrogates, so `encode` restores them."""
     text = _raw_text(data)
-    return text.replace("\r\n", "\n") if _is_crlf(text) else text
+    return text.replace(_line_end(text), "\n") if "\r" in text else text
 
 
 def encode(text: str, like: bytes | None = None) -> bytes:
     """`text` in the encoding and line ends of the file content `like`."""
     mark, encoding = detect_encoding(like or b"")
-    if like and _is_crlf(_raw_text(like)):
-        text = text.replace("\n", "\r\n")
+    if like:
+        text = text.replace("\n", _line_end(_raw_text(like)))
     return mark + text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
 
 
@@ -38,14 +49,22 @@ def _raw_text(data: bytes) -> str:
     return data[len(mark) :].decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
 
 
-def _is_crlf(text: str) -> bool:
+def _line_end(text: str) -> str:
+    if "\r" not in text:
+        return "\n"
+    if "\n" not in text:
+        return "\r"
     # A file of mixed line ends is left as it is, so that no line of it changes on writing.
-    return "\r\n" in text and text.count("\r\n") == text.count("\n")
+    return "\r\n" if text.count("\r\n") == text.count("\n") else "\n"
 
 
 def read_bytes(path: Path) -> bytes | None:
+    """None if there is no such file. One over the limit for its kind fails like any file that cannot be read."""
     try:
         with open(path, "rb", buffering=0) as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > _SMALLEST_LIMIT and size > (limit := MAX_FILE_BYTES.get(Path(path).suffix.lower(), size)):
+                raise OSError(errno.EFBIG, f"it is over the limit of {limit >> 20} MiB", str(path))
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None

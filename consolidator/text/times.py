@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from consolidator.text.patterns import lazy
 
 _LOOSE = lazy(r"(\d{4})[-/](\d\d?)[-/](\d\d?)[ Tt]+(\d\d?)(:.*?) ?(?:UTC|GMT|z)?")
+_UNIX = lazy(r"\d{10}(?:\d{3}|\.\d{1,9})?")
+_MAIL = lazy(r"(?:\w{3}, )?\d\d? [A-Za-z]{3} \d{4} \d\d:\d\d(?::\d\d)? (?:GMT|UTC|[+-]\d{4})")
 
 
 def format_time(moment: datetime) -> str:
@@ -12,19 +14,29 @@ def format_time(moment: datetime) -> str:
 
 
 def parse_time(value: object) -> str | None:
-    """Reads ISO 8601 and its near spellings, and Unix seconds or milliseconds. No zone means UTC."""
+    """Reads ISO 8601 and its near spellings, HTTP dates, and Unix seconds or milliseconds. No zone means UTC."""
     try:
         if isinstance(value, str):
-            if len(value) == 24 and value[10] == "T" and value[-1] == "Z" and value[19] == ".":
+            if len(value) == 24 and value[7] + value[10] + value[19] + value[-1] == "-T.Z":
                 datetime.fromisoformat(value)
                 return value
-            moment = datetime.fromisoformat(_tidy(value.strip()))
+            if _UNIX.fullmatch(value):
+                return parse_time(float(value))
+            moment = _from_text(value.strip())
             return format_time(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
         if isinstance(value, int | float) and not isinstance(value, bool):
             return format_time(datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC))
     except (ValueError, OverflowError, OSError):
         pass
     return None
+
+
+def _from_text(value: str) -> datetime:
+    if len(value) < 50 and value.isascii() and _MAIL.fullmatch(value):
+        from email.utils import parsedate_to_datetime
+
+        return parsedate_to_datetime(value)
+    return datetime.fromisoformat(_tidy(value))
 
 
 def _tidy(value: str) -> str:

@@ -18,6 +18,15 @@ def well_formed(text: str) -> str:
     return text
 
 
+def spellings(name: str) -> list[str]:
+    """`name`, and any other form of its accents: macOS may store them as separate characters."""
+    if name.isascii():
+        return [name]
+    from unicodedata import normalize
+
+    return list(dict.fromkeys([name, normalize("NFC", name), normalize("NFD", name)]))
+
+
 def printable(text: str) -> str:
     """Well-formed text with LF line ends and no terminal escapes or control characters."""
     if text.isprintable():
