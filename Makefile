@@ -29,6 +29,7 @@ wheel-check: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/patterns.py
 
 # Both cost tokens: they use ANTHROPIC_API_KEY. BASE_URL names another server.
 MODEL ?= claude-sonnet-5-6

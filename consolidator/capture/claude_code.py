@@ -275,5 +275,5 @@ def _own_answers(question_input: Record, result: str) -> str:
     """The answers to a multiple-choice question that the user wrote instead of picking."""
     questions = items(question_input.get("questions"))
     offered = [string(option.get("label")) for question in questions for option in items(question.get("options"))]
-    answers = re.findall(r'(?s)"="(.*?)"(?=, "|\. |\.?$| user notes| selected)', result[:PROMPT_LIMIT])
+    answers = re.findall(r'(?s)"="((?:(?!"=").)*?)"(?=, "|\. |\.?$| user notes| selected)', result[:PROMPT_LIMIT])
     return "\n".join(answer for answer in answers if not any(option and option in answer for option in offered))

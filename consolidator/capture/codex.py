@@ -16,7 +16,7 @@ from consolidator.capture.ignore import DROPPED
 from consolidator.capture.lines import Record
 from consolidator.capture.privacy import Privacy
 from consolidator.capture.reader import Reader, mapping, string
-from consolidator.capture.tools import SHELL_TOOLS, whole_number, text_of
+from consolidator.capture.tools import SHELL_TOOLS, text_of, whole_number
 from consolidator.config import Home
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall

@@ -4,7 +4,7 @@ import posixpath
 import re
 from itertools import pairwise
 
-from consolidator.capture.ignore import DROPPED, IgnoredPaths
+from consolidator.capture.ignore import DROPPED, LONGEST_PATH, IgnoredPaths
 from consolidator.capture.shell import Command, split_commands
 
 _NAME_ONLY = {"ls", "touch", "mkdir", "rm", "chmod", "test", "[", "stat", "cd"}
@@ -34,11 +34,11 @@ class Exposure:
         """An ignored path that a command line may print or write, and whether the line itself may hold its content."""
         if "*" not in line and not self._ignored.may_be_in(f"{line} {self._cwd}"):
             return "", False
-        found, here = "", self
+        found, here, quiet = "", self, not re.search(_PRINTS_VARIABLES, line)
         for command in split_commands(line):
             words = command.words
             if words[:1] == ["cd"] and len(words) > 1:
-                here = Exposure(self._ignored, posixpath.join(here._cwd, words[1]), self._root)
+                here = Exposure(self._ignored, posixpath.join(here._cwd, words[1])[-LONGEST_PATH:], self._root)
             for path in filter(here.covers, command.writes):
                 return path, True
             for inner in _inner_lines(words) if depth < _MAX_NESTING else []:
@@ -46,7 +46,7 @@ class Exposure:
                 if holds_content:
                     return path, True
                 found = path or found
-            if path := here._named_by(command, quiet=not re.search(_PRINTS_VARIABLES, line)):
+            if path := here._named_by(command, quiet):
                 if _MAY_WRITE.intersection(map(posixpath.basename, words[:6])):
                     return path, True
                 found = path

@@ -28,7 +28,7 @@ DEFAULT_IGNORE_PATHS = (
     ".consolidator/", "MEMORY.md", "OLD-MEMORY.md",
 )  # fmt: skip
 
-_LONGEST_PATH = 1000
+LONGEST_PATH = 1000
 """Patterns with `**` take quadratic time, so of a longer word only the end is matched."""
 
 Rule = tuple[str, bool, str, str]
@@ -47,7 +47,7 @@ def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
             compiled = GitIgnoreSpec.from_lines([line]).patterns
         except ValueError:
             raise UserError(f"`ignore_paths`: {pattern!r} is not a valid gitignore pattern") from None
-        literal = max(re.split(r"\[.*\]|[*?/\\!]", line.strip()), key=len).lower()
+        literal = max(re.split(r"\[.{0,200}\]|[*?/\\!]", line.strip()), key=len).lower()
         sample = re.sub(r"^\*", "x", line.strip().rpartition("/")[2]).replace("*", "")
         rules += [(p.regex.pattern, p.include, literal, sample) for p in compiled if p.regex and p.include is not None]
     return rules
@@ -68,7 +68,7 @@ class IgnoredPaths:
         path = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: self._home, path.replace("\\", "/"))
         if path[1:3] != ":/":
             path = posixpath.join(cwd.replace("\\", "/"), path)
-        path = posixpath.normpath(path)[-_LONGEST_PATH:] + "/"
+        path = posixpath.normpath(path)[-LONGEST_PATH:] + "/"
         if path.startswith(self._folders):
             return True
         lowered, ignored = path.lower(), False

@@ -1,6 +1,6 @@
 """What OpenCode's callbacks and its stored sessions have in common. Hooks import this, so it stays light."""
 
-from consolidator.capture.tools import whole_number, text_of
+from consolidator.capture.tools import text_of, whole_number
 from consolidator.capture.vocabulary import in_common_terms
 
 TYPE_CHECKING = False

@@ -8,7 +8,7 @@ from consolidator.capture.secrets import redact
 
 # Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
 _NESTED_WORKTREE = r"[\\/](?:\.git|\.worktrees|\.claude[\\/]worktrees|\.conductor)[\\/].*"
-_WORKSPACE = r"(.*/conductor/workspaces/[^/]+)/.*"
+_WORKSPACE = r"(?s)(.*/conductor/workspaces/[^/]+)/.*"
 _USER_HOME = r"(?:[A-Za-z]:)?(?:[\\/](?:home|Users)[\\/][^\\/]+|/root|/tmp)?[\\/]?"
 
 

@@ -43,7 +43,7 @@ _VALUE = (
 _CONTEXTS = (
     (("://",), r"://(?:[^\s:/@]{0,200}+:(?![$<{\[*]|\d{1,5}[/?\"'])|(?=[\w-]{24,500}+@))"
                 r"(?P<secret>[^\s@\"]{1,300}+(?:@[^\s@/\"]{1,100}+){0,3})@(?=[\w\[])"),
-    (("identified by",), r"(?i:identified by) [\"'](?P<secret>[^\n\"']{3,})"),
+    (("identified by",), r"(?i:identified by) [\"'](?!\[R[EDACT]*[\]…])(?P<secret>[^\n\"']{3,})"),
     (("redis-cli", "gh secret"), r"(?:redis-cli[^\n|;&]{0,200}? -a|gh secret set[^\n|;&]{0,200}? (?:-b|--body))"
                                  r"[ =][\"']?(?![$<{\[])(?P<secret>[^\s\"']{3,})"),
     (("bearer ",), r"(?i:bearer) ++(?=[A-Za-z._~+/-]{0,200}\d|[\w.~+/-]{20})(?P<secret>[\w.~+/=-]{8,})"),
@@ -88,7 +88,7 @@ _ASSIGNED = (
     rf"(?P<suffix>(?:[_-](?!{_ABOUT_A_SECRET})[a-z0-9]{{1,20}}+){{0,2}})"
     r"""(?:\\?["'`])?\]?\**(?:: ?(?:str|string|&str|secretstr)(?= ?=))?"""
     r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))\**[ \t]{0,20}|(?: (?:for|of|on) [\w. -]{1,30}?)? is:? "
-    rf"""|, ?(?=["'])|>(?=[^\s<]+</)|\n *value: | )(?={_VALUE})"""
+    rf"""|, ?(?=["'])|>(?=[^\s<>]{1, 4000}+</)|\n *value: | )(?={_VALUE})"""
 )
 _PLAIN_SUFFIXES = ("", "_base", "_value", "-data", "_prod", "_dev", "_test", "_live", "_staging", "_production")
 _SECRET_KEY = rf"(?:(?i:(?:{_KEY_KINDS.replace(' ', '|')})[_. -]?key)|_KEY)$"
@@ -97,10 +97,11 @@ _WORD_MAP = bytes(
     ord("w") if (chr(byte).isalnum() and byte < 128) or byte in b"_-.=" else ord(" ") for byte in range(256)
 )
 _NOT_A_VALUE = (
-    r"(?i)[$<{\[(%*&-]\B|[$<{]|\[REDACTED|%[sdv]|(?:true|false|null|none|nil|undefined|str|string|int|bool|boolean|bytes"
-    r"|any|required|optional|await|new|self|this|write|read|inherit|include|omit|same-origin|x+|\.+|\*+)\W*$"
+    r"(?i)[$<{\[(%*&-]\B|[$<{]|\[REDACTED|\[R[EDACT]*…|%[sdv]"
+    r"|(?:true|false|null|none|nil|undefined|str|string|int|bool|boolean|bytes"
+    r"|any|required|optional|await|new|self|this|write|read|inherit|include|omit|same-origin|x++|\.++|\*++)\W*$"
 )
-_CODE = r"[A-Za-z_]\w*(?:(?:\??\.[A-Za-z_]\w*)+[,;)]*$|(?:\.\w+)*[(\[<])"
+_CODE = r"[A-Za-z_]\w*+(?:(?:\??\.[A-Za-z_]\w*)+[,;)]*$|(?:\.\w+)*[(\[<])"
 
 _KEY_BLOCK = r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]++|-(?!----))*+(?:-----END [A-Z ]{0,50}-----)?"
 

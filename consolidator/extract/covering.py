@@ -56,7 +56,7 @@ def _tokens(sentence: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16384)
 def _sentences(text: str) -> list[str]:
     """Of a statement, with its wrapped lines and sub-items joined."""
-    return sentences(flatten(re.sub(r"(?m)^\s*(?:[-*+•]\s+|・|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?", "", text)))
+    return sentences(flatten(re.sub(r"(?m)^[^\S\n]*+(?:[-*+•]\s+|・|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?", "", text)))
 
 
 def _word_for_word(reminder: tuple[str, ...], statement: Statement) -> Literal["", "alone", "narrowed", "withdrawn"]:

@@ -11,10 +11,12 @@ from consolidator.text.prose import flatten, sentences
 
 _STOPS = lazy(r"(?:sys\.)?exit\(|raise |return\b")
 _DEAD_SHELL = lazy(
-    r"""(?ms)^[ \t]*(?:if false\b.*?^\s*fi\b|:? *<<-?\s*['"]?(\w+).*?^\s*\1\b|: +'[^']*'|: +"[^"]*")|/\*\s.*?\*/"""
+    r"""(?ms)^[ \t]*+(?:if false\b.*?(?:^[ \t]*+fi\b|\Z)|:? *+<<-?\s*+['"]?(\w++).*?(?:^[ \t]*+\1\b|\Z)"""
+    r"""|: ++'[^']*+'|: ++"[^"]*+")|/\*\s(?:(?!/\*\s).)*?\*/"""
 )
 _SHELL_PIECE = lazy(
-    r"""(?ms)(?:^|\s)(?:#|//)[^\n]*|<<-?\s*['"]?(?P<end>\w+)[^\n]*\n(?P<here>.*?)^\s*(?P=end)\b"""
+    r"""(?ms)(?:^|\s)(?:#|//)[^\n]*|"""
+    r"""<<-?\s*+['"]?(?P<end>\w++)[^\n]{0,500}+\n(?P<here>(?:(?!<<-?['"]?\w).)*?)^[ \t]*+(?P=end)\b"""
     r"""|(?:\b(?P<name>\w++)=)?(?:"(?P<double>(?:[^"\\]|\\.)*+)"|'(?P<single>[^']*+)')"""
 )
 _SHELL_FUNCTION = lazy(r"(?ms)^(?:function )?(\w+) *\(\) *\{(?:[^\n]*\}$|.*?^\})")

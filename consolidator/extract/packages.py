@@ -34,9 +34,9 @@ _NOT_DEPENDENCIES = {
 }
 
 _JS_IMPORT = lazy(r"""(?:\bfrom |\bimport |\brequire\()["']((?:@[\w-]+/)?[a-z][\w.-]*)(?:/[^"'\n]*)?["']""")
-_GO_MODULE = r"[a-z][\w-]*(?:\.[a-z]+)+/[\w.-]+(?:/[\w.-]+)?"
+_GO_MODULE = r"[a-z][\w-]{0,63}+(?:\.[a-z]{1,63}+){1,8}+/[\w.-]{1,100}+(?:/[\w.-]{1,100}+)?+"
 _IMPORTS = {
-    "py": lazy(r"(?m)^(?:from ([a-zA-Z]\w*)[\w.]* import |import ([a-zA-Z]\w*))"),
+    "py": lazy(r"(?m)^(?:from ([a-zA-Z]\w*+)[\w.]*+ import |import ([a-zA-Z]\w*))"),
     "rs": lazy(r"(?m)^use ([a-z]\w*)::"),
     "go": lazy(rf'(?m)^(?:import |\t)(?:\w+ )?"({_GO_MODULE})[\w./-]*"$'),
     "rb": lazy(r"""(?m)^require ["']([a-z][\w-]*)["']"""),
@@ -48,8 +48,8 @@ _MANIFESTS = {
     "pyproject.toml": lazy(r'"([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?[<>=~]=|(?m:^([\w-]+) = "[\^~]\d)'),
     "requirements": lazy(r"(?m)^([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?(?:[<>=~]=|$)"),
     "Cargo.toml": lazy(r'(?m)^([a-z][\w-]*) = (?:"[\^~=]?\d|\{ *version)'),
-    "go.mod": lazy(rf"({_GO_MODULE})[\w./-]* v\d(?!.*// indirect)"),
-    "Gemfile": lazy(r"""(?m)^\s*gem ["']([\w-]+)"""),
+    "go.mod": lazy(rf"({_GO_MODULE})[\w./-]{0, 200}+ v\d(?!.{0, 200}// indirect)"),
+    "Gemfile": lazy(r"""(?m)^[ \t]*+gem ["']([\w-]+)"""),
 }
 
 

@@ -20,7 +20,7 @@ Reference = tuple[str, str]
 _SCRIPT = lazy(r"\b(?:(make|just)|(?:npm|pnpm|yarn|bun)(?: run)?) ([A-Za-z][\w:.-]*\w)", re.ASCII)
 _NAME = lazy(r"@?[A-Za-z][\w./-]*\w", re.ASCII)
 _ENDING = "decide use drop remove ditch abandon stop longer anymore altogether entirely completely rid 使 廃止 決"
-_REMEDY = lazy(r"(?m)^(?:- (editing|running) (.*)|`+ ?(.*?) ?`+ failed with)")
+_REMEDY = lazy(r"(?m)^(?:- (editing|running) (.*)|`{1,3} ?(.*?) ?`{1,3} failed with)")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from consolidator.text.prose import flatten
 Force = Literal["binding", "narrowed", "forbidden", "withdrawn"]
 """`forbidden` stands in a list of things not to do."""
 
-_BULLET = lazy(r"(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
+_BULLET = lazy(r"(?<!\s)(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
 _HEADING = lazy(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}(?<![.。!])\*\*:?|【[^】]{1,20}】)\s*$")
 _FORBIDDING_LEAD = lazy(
     r"(?i)\b(?:don.?ts?|not|never|no need|avoid|forbidden|prohibited|banned|may)\b"

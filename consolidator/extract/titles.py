@@ -16,9 +16,11 @@ _MAX_CANDIDATES = 300
 
 
 def as_title(sentence: str, time: str) -> str:
-    text = re.sub(r"https?://\S+/(?:pull|issues)/(\d+)\S*", r"#\1", sentence[:600])
+    text = re.sub(r"https?://\S{1,300}/(?:pull|issues)/(\d+)\S*", r"#\1", sentence[:600])
     text = re.sub(r"https?://([^/\s]+)\S*", r"\1", text)
-    text = re.sub(r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]*\]|^/[\w:-]+ ", "", text)
+    text = re.sub(
+        r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]{0,300}\]|^/[\w:-]+ ", "", text
+    )
     plain = without_openers(flatten(text))
     # `Can you fix it?` was a request; `Why does it fail?` is still a question.
     ending = " .。!！:,、" + ("?？" if re.match(r"(?i)(?:\w+,? )?(?:can|could|would|will) (?:you|we)", text) else "")

@@ -49,7 +49,7 @@ def reminder_problem(reminder: str) -> str:
         return f"The reminder has {len(reminder)} characters. Cut it to {MAX_REMINDER}, and move the rest to the body."
     if len(sentences(reminder)) > 1:
         return "The reminder is more than one sentence. Keep the instruction, and move the rest to `**Why:**`."
-    dated = ISO_DATE.search(reminder) or re.search(r"\d+月\d+日", reminder)
+    dated = ISO_DATE.search(reminder) or re.search(r"\d\d?月\d\d?日", reminder)
     if dated and (dated.start() <= 3 or says("past_event", reminder)):
         return "The reminder tells of an incident. Say what to do instead, and move the incident to `**Why:**`."
     return ""

@@ -8,7 +8,7 @@ from typing import Any
 from consolidator.text.patterns import lazy
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMENT = r"//[^\n]*|/\*(?s:.*?)\*/"
+_COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _TOKEN = lazy(rf"{_STRING}|{_COMMENT}|[][{{}},:]|[^][{{}},:\s/\"]+")
 
 
@@ -22,7 +22,10 @@ def parse(text: str, comments: bool = False, trailing_commas: bool = False) -> A
     def blanked(pattern: str, text: str) -> str:
         return re.sub(f"{_STRING}|({pattern})", lambda at: re.sub(r".", " ", at[0]) if at[1] else at[0], text)
 
-    text = blanked(_COMMENT, text) if comments else text
+    if comments:
+        last = "".join(comments_in(text)[-1:])
+        is_unclosed = last.startswith("/*") and not last[2:].endswith("*/")
+        text = text if is_unclosed else blanked(_COMMENT, text)  # which the parser then refuses
     text = blanked(r",(?=\s*[]}])", text) if trailing_commas else text
     return json.loads(text) if text.strip() else {}
 

@@ -15,7 +15,7 @@ from consolidator.text.files import read_text
 from consolidator.text.patterns import lazy
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
-_SNIPPET = lazy(rf"(?s)(?:(?<=\n)\n)?{BEGIN}.*?{END}\n?")
+_SNIPPET = lazy(rf"(?s)(?:(?<=\n)\n)?{BEGIN}(?:(?!{BEGIN}).)*?{END}\n?")
 
 
 def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:

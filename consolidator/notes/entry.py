@@ -17,7 +17,7 @@ from consolidator.text.prose import digest, flatten, has_cjk, shorten
 
 _FIELD = lazy(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers)\**\s?[:：]\**(.*)")
 _NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
-_TYPED = lazy(r"(?m)the user said:\n(?:>.*\n)+<!-- session: (\S+) -->")
+_TYPED = lazy(r"(?m)^(?!>).*the user said:\n(?:>.*\n)++<!-- session: (\S+) -->")
 _SIGHTING = lazy(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
 _LIST_BREAK = lazy(r"[,、，]|(?:^|\s)・")
 _SCOPE = lazy(r"(?m)^\*\*Scope:\*\* (.*)$")

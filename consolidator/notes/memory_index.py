@@ -73,7 +73,9 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
         if entries & forms and entries - forms:  # the line stays, for the others
             own = next(link for link in re.findall(_LINK, line) if forms.intersection(linked_paths(link, index)))
             kept.append(
-                re.sub(rf"[,、/ ]++(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1)
+                re.sub(
+                    rf"[,、/ ]{{1,20}}+(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1
+                )
             )
             taken.append(f"- {own}")
             inside = False

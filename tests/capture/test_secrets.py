@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from consolidator.capture.clip import clean
-from consolidator.capture.secrets import redact
+from consolidator.capture.secrets import find_secrets, redact
 from tests.builders import CWD, bash, claude, codex, jsonl, prompt, reply, spool, tool
 from tests.fake_secrets import fake_secrets, noise
 
@@ -16,13 +16,14 @@ MARKER = noise(24, seed=99)
 def test_each_shape_is_redacted_once_and_for_all(text, secret):
     redacted = redact(text)
     assert secret not in redacted
-    assert redact(redacted) == redacted
+    assert find_secrets(redacted) == []
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "token: string",
+        "API_TOKEN='[RED…",
         "sk-learn-pipeline-for-2026-sales-reports",
         "TOKEN_FILE=secrets.txt",
         '["API_TOKEN", "DB_PASSWORD"]',
