@@ -35,9 +35,10 @@ METHODS = ("search", "match", "fullmatch", "sub", "subn", "split", "findall", "f
 SHORT, GROWTH, ALLOWED = 3_000, 4, 8
 NOTICEABLE_SECONDS, PATIENCE_SECONDS = 0.002, 3
 UNITS = [
-    *"a \n\"'`\\[(<*/-.:=あ", "a ", "a\n", "a/", "aA", "a;", "a|", "$(", '"$(cat <<a\n', "cat .env ", "cd a;.env;", "<<a ",
-    "token=", "token=a1", "password ", "://a:", "sk-", "eyJ", "<private>", "<skill>", "<ide_a>", "[a](", "[a](b.md) ",
-    "- [a](b.md)\n", "> a\n", "a: b\n", "```\n", "sudo ", "diff --git a/", "==> ", "a.key:1:\n", "*** Add File: a\n",
+    *"a \n\"'`\\[(<*/-.:=あ", "a ", "a\n", "a/", "aA", "a;", "a|", "$(", '"$(cat <<a\n', "cat .env ", "cd a;.env;",
+    "<<a ", "token=", "token=a1", "password ", "://a:", "sk-", "eyJ", "<private>", "<skill>", "<ide_a>", "[a](",
+    "[a](b.md) ", "- [a](b.md)\n", "> a\n", "a: b\n", "```\n", "sudo ", "diff --git a/", "==> ", "a.key:1:\n",
+    "*** Add File: a\n",
 ]  # fmt: skip
 
 Case = tuple[str, Callable[[str], object], list[Pump]]
@@ -107,8 +108,7 @@ def _value(node: ast.expr, scope: dict[str, object]) -> object:
         return eval(ast.unparse(node), dict(scope))
     if isinstance(node, ast.JoinedStr):
         return "".join(
-            str(_value(part.value if type(part) is ast.FormattedValue else part, scope))
-            for part in node.values
+            str(_value(part.value if type(part) is ast.FormattedValue else part, scope)) for part in node.values
         )
     return "x"
 

@@ -22,7 +22,7 @@ class Pump(NamedTuple):
 
 
 def pumps_for(pattern: re.Pattern[str]) -> list[Pump]:
-    """Each loop is fed after the text that leads to it, and that text is repeated too, for a search that starts anew."""
+    """Each loop is fed after the text that leads to it, which is repeated too, for a search that starts anew."""
     found = [Pump("", unit) for unit in ("a", " ", "\n", "a ", "あ")]
     for lead, unit in _loops(_parser.parse(pattern.pattern, pattern.flags), ""):
         found += [Pump(lead, unit), Pump("", lead + unit), Pump("", lead)]

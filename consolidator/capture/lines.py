@@ -102,7 +102,7 @@ class Lines:
 
 
 def _transcoded(file: BinaryIO, start: int, encoding: str) -> Iterator[tuple[int, bytes | None]]:
-    """Clients never append UTF-16 or end lines in CR, so such a file keeps no position: it is read whole whenever it changes."""
+    """No client appends UTF-16 or CR lines, so such a file keeps no position, and is read whole when it changes."""
     file.seek(start)
     with io.TextIOWrapper(file, encoding, "replace") as text:
         number = 0

@@ -91,7 +91,7 @@ def _unquote(word: str) -> str:
 def join_words(words: list[str]) -> str:
     """A command line that a shell would split into `words` again."""
     return " ".join(
-        "'" + word.replace("'", "'\\''") + "'" if not word or re.search(r"""[\s"'|;&<>()]""", word) else word
+        "'" + word.replace("'", "'\\''") + "'" if not word or re.search(r"""[\s"'|;&<>()]|^#|\\$""", word) else word
         for word in words
     )
 

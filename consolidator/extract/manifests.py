@@ -8,6 +8,7 @@ from typing import Any
 
 from consolidator.text.patterns import lazy
 from consolidator.text.toml import parse_toml
+from consolidator.text.unicode import well_formed
 
 Declared = set[tuple[str, str]]
 """`package` or `script`, and the name. A script's begins with its runner, as in `make lint`."""
@@ -42,7 +43,8 @@ def declared_in(path: str, text: str) -> Declared | None:
         table = json.loads(text) if file_name.endswith(".json") else {}
         packages = _listed(file_name, text) if not table else _dependencies(table)
         scripts = table.get("scripts", {}) if file_name == "package.json" else {}
-        return {("package", package_name(name)) for name in packages} | {("script", f"npm {name}") for name in scripts}
+        named_scripts = {("script", well_formed(f"npm {name}")) for name in scripts}
+        return {("package", package_name(well_formed(name))) for name in packages} | named_scripts
     except (ValueError, TypeError, AttributeError, RecursionError):
         return None
 

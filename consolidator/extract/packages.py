@@ -48,7 +48,7 @@ _MANIFESTS = {
     "pyproject.toml": lazy(r'"([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?[<>=~]=|(?m:^([\w-]+) = "[\^~]\d)'),
     "requirements": lazy(r"(?m)^([A-Za-z][\w.-]*)(?:\[[\w,]*\])? ?(?:[<>=~]=|$)"),
     "Cargo.toml": lazy(r'(?m)^([a-z][\w-]*) = (?:"[\^~=]?\d|\{ *version)'),
-    "go.mod": lazy(rf"({_GO_MODULE})[\w./-]{0, 200}+ v\d(?!.{0, 200}// indirect)"),
+    "go.mod": lazy(rf"({_GO_MODULE})[\w./-]{{0,200}}+ v\d(?!.{{0,200}}// indirect)"),
     "Gemfile": lazy(r"""(?m)^[ \t]*+gem ["']([\w-]+)"""),
 }
 

@@ -18,7 +18,8 @@ _TERM = lazy(
     rf"-{{0,2}}[a-z0-9\u00c0-\u052f_][a-z0-9\u00c0-\u052f_'+#]*(?:[./-][a-z0-9_]+)*|[{KATAKANA}]{{2,}}|[{HAN}]+|[{HANGUL}]+"
 )
 _CLAUSE_BREAK = lazy(
-    r"[,;:、。!?]{1,20}(?=\s|$|[^\x00-\x7f])|[、。，；]|\.(?:\s|$)| [—–-] |\b(?:but|and|or)\b(?= (?:never|do ?n|always|use))"
+    r"[,;:、。!?]{1,20}(?=\s|$|[^\x00-\x7f])|[、。，；]|\.(?:\s|$)| [—–-] "
+    r"|\b(?:but|and|or)\b(?= (?:never|do ?n|always|use))"
 )
 _RULED_OUT_AFTER = lazy(
     r"\b(?:instead of|rather than|in place of|(?<=\w )(?<!do )(?<!must )(?<!should )not|(?<=\w )never)\b"

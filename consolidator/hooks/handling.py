@@ -47,7 +47,7 @@ def respond(place: Place, client: Client, events: list[Event]) -> "dict[str, Any
 
 class Handler:
     def __init__(self, place: Place, client: Client, event: Event) -> None:
-        if not event.session:
+        if not label(event.session):
             raise ValueError(f"{event.name} came with no session_id")
         self._place = place
         self._client = client

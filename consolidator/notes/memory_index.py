@@ -60,6 +60,9 @@ def with_line(text: str, line: str) -> str:
         at = next((i for i in range(start + 1, at) if lines[i].startswith(("#", "---")) and fences[i] % 2 == 0), at)
         while not lines[at - 1].strip():
             at -= 1
+    # In a code block that was never closed, the line would list nothing.
+    if outside_code("\n".join([*lines[:at], "\0"]))[-1:] != ["\0"]:
+        at = next(i for i, known in enumerate(lines) if known.lstrip().startswith(("```", "~~~")))
     return "\n".join([*lines[:at], line, *lines[at:], ""])
 
 

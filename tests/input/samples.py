@@ -4,6 +4,7 @@ import copy
 import json
 import shutil
 
+from consolidator.capture.clip import label
 from consolidator.capture.privacy import Privacy
 from consolidator.capture.reading import read
 from consolidator.capture.sources import Source
@@ -131,6 +132,6 @@ class Readers:
         place, client = Place(self.product.env, 1.8e9), find_client(client_name)
         shutil.rmtree(place.spool, ignore_errors=True)
         for event in client.parse(payload, place):
-            if event.kind and event.session:
+            if event.kind and label(event.session):  # else the hook logs that it has none
                 Handler(place, client, event).capture()
         return b"".join(path.read_bytes() for path in sorted(self.product.home.glob("spool/*")))

@@ -61,6 +61,7 @@ MARKDOWN = [
         "```",
         "a",
     ),
+    "id: x\n",
     *("2026-03-01", "<!-- session: %ff -->", "[A](a.md)", "[B](b.md)", "[N](%00.md)", "[C](a.md) ", "## Feedback\n"),
 ]
 PROSE = (
@@ -158,9 +159,12 @@ def test_any_command_output_and_prompt_is_extracted(product):
 
 @fuzz
 @given(st.lists(spaced(SHELL), min_size=1, max_size=4))
+@example(["find", "#1", "\\"])
 def test_quoted_words_are_split_as_they_were_joined(words):
     assert [command.words for command in split_commands(" ".join(map(shlex.quote, words)))] == [words]
-    assert [command.words for command in split_commands(join_words(words))] == [words]
+    # A backslash inside a word is left bare, so that Windows paths stay readable.
+    plain = [word.replace("\\", "") + "\\" * word.endswith("\\") for word in words]
+    assert [command.words for command in split_commands(join_words(plain))] == [plain]
 
 
 @fuzz
@@ -174,6 +178,7 @@ def test_any_note_is_read_whole_and_can_be_stored(head, body):
 
 @fuzz
 @given(soup(*MARKDOWN))
+@example("# Notes\n```\nnever closed\n")
 def test_an_edit_of_the_index_changes_only_its_entry(text):
     new, old = INDEX.with_name("new.md"), INDEX.with_name("a.md")
     added = memory_index.with_line(text, "- [New](new.md)")
@@ -214,6 +219,7 @@ def test_any_query_is_valid_for_the_index():
     st.builds(lambda value: json.dumps({"dependencies": value, "scripts": value}), VALUES)
     | soup("[project]\n", "dependencies", " = ", "[", "]", "{", "}", '"a"', "a", ":", "gem ", "require a/b v", "."),
 )
+@example("package.json", '{"dependencies": {"\\ud83d": "1"}}')
 def test_any_manifest_gives_names_that_can_be_stored_or_nothing(name, text):
     found = declared_in(name, files.decode(text.encode(errors="replace")))
     assert found is None or msgspec.json.encode(found)

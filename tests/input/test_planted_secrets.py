@@ -56,7 +56,8 @@ def test_no_field_of_a_file_carries_a_secret_through(product, name):
         # The records before it matter little, but for the header; the next ones may answer it.
         kept = msgspec.json.encode(readers.file(records[:1] + records[max(1, path[0] - 4) : path[0] + 3]))
         redactions += b"REDACTED" in kept
-        carriers |= {path: texts[0] for texts in [found_in(kept)] if texts}
+        if texts := found_in(kept):
+            carriers[path] = texts[0]
     assert carriers == {}
     assert redactions > 5
 
