@@ -53,7 +53,7 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
     report = Report()
     intake = Intake(store, report.intake)
     found, report.intake.errors = find_sources(paths, store.home)
-    sources = [source for source in found if intake.needs_reading(source)]
+    sources = intake.changed(found)
     done, total = 0, sum(source.size for source in sources)
 
     with Workers(cores if total > BYTES_WORTH_WORKERS and len(sources) > 1 else 1) as workers:

@@ -50,14 +50,16 @@ class Intake:
         self._report = report
         self._privacy = Privacy(store.home, config, [folder.path for folder in store.folders.adopted])
         self._projects = store.projects()
-        self._stamps = store.ledger.stamps()
         self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
         # A file with excluded records is read again when the exclusions change.
         self._exclusions = digest(config.exclude_projects, sorted(self._erased))
         self._has_exclusions = bool(config.exclude_projects)
 
-    def needs_reading(self, source: Source) -> bool:
-        stamp, format_name = self._stamps.get(digest(source.name), ("", ""))
+    def changed(self, sources: list[Source]) -> list[Source]:
+        known = self._store.ledger.stamps([source.name for source in sources])
+        return [source for source, then in zip(sources, known, strict=True) if self._needs_reading(source, *then)]
+
+    def _needs_reading(self, source: Source, stamp: str, format_name: str) -> bool:
         unchanged = (source.stamp, source.stamp + self._exclusions) if format_name else (source.stamp + _KNOWN_FORMATS,)
         if source.in_spool or stamp not in unchanged:
             return True

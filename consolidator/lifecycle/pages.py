@@ -41,6 +41,7 @@ class PagePlanner:
         self._forgotten = {record.id for record in store.records.forgotten() if record.scope in self._scopes}
         self._found: dict[PageKey, list[_Existing]] = {}
         self._planned: dict[PageKey, Path | None] = {}
+        self._linked: dict[PageKey, Path] = {}
         self._second_choices: dict[PageKey, Path] = {}
         self._stale: set[PageKey] = set()
         self._included: list[Reference] = []
@@ -112,7 +113,15 @@ class PagePlanner:
         return next((existing.path for existing in self._existing(page)), None)
 
     def _locate(self, page: PageKey) -> Path | None:
-        return self._planned[page] if page in self._planned else self._current_path(page)
+        if page in self._planned:
+            return self._planned[page]
+        if page in self._linked:
+            return self._linked[page]
+        if page not in self._found:  # nearly every page that is linked to has just one file, whose text does not matter
+            places = [path for scope, path in self._store.index.paths_with_id(page.id) if scope in self._scopes]
+            if len(places) == len(self._scopes) == 1 and not self._batch.frees(places[0]):
+                return self._linked.setdefault(page, places[0])
+        return self._current_path(page)
 
     def _is_untouched(self, existing: _Existing) -> bool:
         generated = existing.generated

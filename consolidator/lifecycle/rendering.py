@@ -27,7 +27,7 @@ def render(
         return fix_page(page, facts.occurrences(scope, page, Fix, _OCCURRENCES), place)
     if page.kind == "topic":
         mentions = facts.occurrences(scope, page, Entity, _TOPIC_SESSIONS)
-        total = len(facts.sessions_of(scope, page))
+        total = origin.sessions if (origin := facts.origin(scope, page)) else 0
         return topic_page(page, mentions, total, facts.lessons_about(scope, page, _LISTED), place)
     return overview_page(_overview(facts, project, stated()), place)
 

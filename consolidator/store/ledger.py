@@ -185,9 +185,11 @@ class Ledger:
         kinds = rows(db, "SELECT kind, count(*), sum(empty) FROM observations WHERE NOT hidden GROUP BY kind")
         return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
 
-    def stamps(self) -> dict[str, tuple[str, str]]:
-        """By the digest of each file's path: its stamp when it was last read, and its format."""
-        return {file: (stamp, name) for file, stamp, name in rows(self._db, "SELECT file, stamp, format FROM cursors")}
+    def stamps(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Of each file: its stamp when it was last read, and its format."""
+        sql = """SELECT coalesce(stamp, ''), coalesce(format, '') FROM json_each(?) wanted
+                 LEFT JOIN cursors ON file = wanted.value ORDER BY wanted.key"""
+        return rows(self._db, sql, msgspec.json.encode(list(map(digest, paths))).decode())
 
     def cursor(self, file: Path) -> tuple[str, str, str]:
         """The file's stamp when it was last read, its format, and the cursor as JSON."""
