@@ -1,4 +1,4 @@
-"""The main job: read, redact, extract, gate, land."""
+"""The main job: read and redact, extract, gate, land; then look after what is stored."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -51,6 +51,13 @@ class Report:
 
 def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | None = None) -> Report:
     report = Report()
+    _consolidate(store, report, paths, cores, progress or (lambda done, total: None))
+    for stage in (cover, _file_hook_records, _flag_stale_notes, _tidy):
+        stage(store, report)
+    return report
+
+
+def _consolidate(store: Store, report: Report, paths: list[Path], cores: int, progress: Progress) -> None:
     intake = Intake(store, report.intake)
     found, report.intake.errors = find_sources(paths, store.home)
     sources = intake.changed(found)
@@ -61,25 +68,17 @@ def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | No
             with store.landing("Consolidate") as plan:
                 mark = store.ledger.mark()
                 for source in intake.take(batch, workers):
-                    if progress:
-                        progress(done := done + source.size, total)
+                    progress(done := done + source.size, total)
                 report.intake.observations += store.ledger.settle(mark)
                 sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
                 assign_projects(store, plan.batch, sessions)
-                touched = extract_facts(store, sessions, workers)
-                plan_pages(store, plan.batch, touched)
+                plan_pages(store, plan.batch, extract_facts(store, sessions, workers))
                 plan_entries(store, plan.batch)
                 plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
             report.sessions.update(session.id for session in sessions)
             report.scopes.update(session.scope for session in sessions)
             report.add(plan)
             store.keep_refusals(plan.batch.refusals, "extractor")
-
-    cover(store, report)
-    keep_up(store, report)
-    store.back_up_daily()
-    store.clear_old_hook_state()
-    return report
 
 
 def cover(store: Store, report: Report) -> None:
@@ -89,13 +88,21 @@ def cover(store: Store, report: Report) -> None:
         report.coverage += [plan.label] * bool(plan.changes)
 
 
-def keep_up(store: Store, report: Report) -> None:
+def _file_hook_records(store: Store, report: Report) -> None:
     with store.transaction():
         file_showings(store)
     store.take_in_refusals()
-    # A run at the end of a session looks only at that session's project, so that it stays quick.
+
+
+def _flag_stale_notes(store: Store, report: Report) -> None:
+    """A run at the end of a session looks only at that session's project, so that it stays quick."""
     survey(store, report.scopes or None)
+
+
+def _tidy(store: Store, report: Report) -> None:
     report.pruned = store.prune()
+    store.back_up_daily()
+    store.clear_old_hook_state()
 
 
 def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:
