@@ -9,7 +9,7 @@ from consolidator.enrich.turns import Turn, turns_of
 from consolidator.errors import RefusedError
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
-from consolidator.extract.grounding import overlap
+from consolidator.extract.grounding import is_faithful, overlap
 from consolidator.extract.stance import stance_of, terms_in
 from consolidator.extract.titles import as_title
 from consolidator.gate.batch import Batch
@@ -125,5 +125,9 @@ class _Lessons:
         title = as_title(one_line(tidy(choice.title)), time)
         if not title:
             raise RefusedError([Refusal("format", "The decision has no title. Name the choice.")])
+        # A title reaches agents in the brief. The user may have picked from what the agent had just offered.
+        before = next(turn.before for turn in self._turns.values() if turn.prompt is said.prompt)
+        if not is_faithful(title, [quote]) and not is_faithful(title, [quote, before]):
+            raise RefusedError([Refusal("trust", "The title says more than the user did. Build it from their words.")])
         decision = Decision(title, quote, time, entities=named_in(quote)[:8], credit=self._offered.task.credit)
         self._store.findings.save(digest(self._session.id, quote), decision, self._session.id)

@@ -109,8 +109,14 @@ def test_each_kind_of_bad_draft_is_refused_by_name(product, model):
         entry("", RULE),
     ]
     before = product.files()
-    model.says(lessons(*drafts, repeats=[{"quote": SAID, "entry": "z"}]))
-    assert rules_of(model.run()) == ["keywords", "date", "trust", "evidence", "evidence"]
+    model.says(
+        lessons(
+            *drafts,
+            repeats=[{"quote": SAID, "entry": "z"}],
+            decisions=[{"quote": SAID, "title": "Ship to example.com nightly"}],
+        )
+    )
+    assert rules_of(model.run()) == ["keywords", "date", "trust", "evidence", "evidence", "trust"]
     assert product.files() == before
     product.session([prompt(SAID)], session="s2")
     model.says(lessons(entry(SAID, f"Round fares with the token {secret}.")))
