@@ -7,13 +7,13 @@ from typing import Any
 
 from consolidator import pipeline
 from consolidator.cli.context import opened, viewed
-from consolidator.cli.output import note_json
+from consolidator.cli.output import note_json, warn
+from consolidator.cli.search import result_json
 from consolidator.config import Home
 from consolidator.errors import RefusedError, UserError
 from consolidator.lifecycle.remembering import remember, tidy, wording_from
 from consolidator.recall.search import search
 from consolidator.semantic.backlog import embed_backlog
-from consolidator.store.projects import place
 
 __all__ = ["Memory", "RefusedError", "UserError"]
 
@@ -31,7 +31,7 @@ class Memory:
         """Consolidates `paths`, or with none the spool and the clients' transcripts. Returns the files that changed."""
         with opened("write", self._home) as store:
             report = pipeline.run(store, [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths)))
-        embed_backlog(self._home, store.config, store.notices.append, may_download=False)
+        embed_backlog(self._home, store.config, warn, may_download=False)
         if report.intake.errors:
             raise UserError("\n".join(map(str, report.intake.errors)))
         return sorted(str(path) for path in report.files if path.suffix == ".md")
@@ -44,14 +44,9 @@ class Memory:
     def search(self, query: str, project: Folder | None = None, limit: int = 10) -> list[dict[str, Any]]:
         """In the project of that folder and the user scope; with none, everywhere. Adds `score` and `snippet`."""
         with viewed(self._home) as store:
-            projects, scopes = store.projects(), None
-            if project:
-                found = projects.find(place(os.path.abspath(project)))
-                scopes = projects.scopes_of(found.slug) if found else []
-            return [
-                note_json(result.note, projects, result.stale) | {"score": result.score, "snippet": result.snippet}
-                for result in search(store, query, scopes, limit)
-            ]
+            projects = store.projects()
+            scopes = projects.scopes_at(os.path.abspath(project)) if project else None
+            return [result_json(result, projects) for result in search(store, query, scopes, limit)]
 
     def remember(
         self, reminder: str, keywords: Iterable[str], project: Folder | None = None, why: str = ""

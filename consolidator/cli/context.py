@@ -30,7 +30,7 @@ def opened(mode: "Mode", home: Home | None = None, writer: "Writer" = "user") ->
     home = home or Home.from_environment(os.environ)
     with open_store(home, load_config(home), mode, datetime.now().astimezone(), os.environ) as store:
         try:
-            if mode != "inspect" and not store.is_dry_run:
+            if mode == "dry-run" or (mode != "inspect" and not store.is_dry_run):
                 follow_hand_edits(store)
             yield store
         except RefusedError as error:

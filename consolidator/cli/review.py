@@ -10,13 +10,12 @@ from consolidator.cli.context import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say, warn
 from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
-from consolidator.lifecycle import review, reviewing, rulings
-from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle import review
 from consolidator.lifecycle.remembering import wording_from
+from consolidator.lifecycle.reviewing import Changes, rule
 from consolidator.model import USER_SCOPE
 from consolidator.notes.entry import Wording, scope_reason
 from consolidator.store.projects import Projects
-from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.upkeep.staleness import survey_if_free
 
@@ -45,16 +44,16 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
     """
     actions = [name for name in ("accept", "edit", "reject", "skip") if options[name]]
     wording = wording_from(options["reminder"], options["keywords"], options["triggers"])
-    has_changes = wording != Wording() or options["scope"] or options["replace"]
+    changes = Changes(wording, options["scope"], options["replace"])
     if len(actions) > 1:
         raise click.UsageError("Give one of --accept, --edit, --reject and --skip.")
-    if has_changes and actions not in (["accept"], ["edit"]):
+    if changes and actions not in (["accept"], ["edit"]):
         raise click.UsageError("Changes go with --accept or --edit.")
     if actions:
         with opened("write") as store:
             report(
                 store,
-                _rule(store, actions[0], options[actions[0]], wording, options["scope"], options["replace"]),
+                rule(store, actions[0], options[actions[0]], changes, working_directory()),
                 as_json,
             )
         return
@@ -74,22 +73,6 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
         say(f"\nAnd {count_of(len(items) - len(shown), 'more item')}; --limit shows more.")
     if not items or not is_terminal:
         say("\nRule with --accept, --edit, --reject or --skip and an id." if items else "Nothing waits for review.")
-
-
-def _rule(
-    store: Store, action: str, name: str, wording: Wording, scope: str | None, replace: tuple[str, ...]
-) -> rulings.Ruled:
-    cwd = working_directory()
-    replaced = [note_called(store, old, cwd) for old in replace]
-    if action == "edit":
-        entry = next((item.entry for item in review.queue(store) if item.id == name), None)
-        return rulings.settle(store, entry or note_called(store, name, cwd), False, wording, scope, replaced, cwd)
-    item = review.item_called(store, name, cwd)
-    if action != "accept":
-        return reviewing.reject(store, item) if action == "reject" else reviewing.skip(store, item)
-    if item.type == "proposal":
-        return rulings.settle(store, item.entry, True, wording, scope, replaced, cwd)
-    return reviewing.accept_finding(store, item, wording)
 
 
 def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
@@ -159,7 +142,13 @@ def _ask(item: review.Item) -> bool:
             replace = tuple(str(other.path) for other in item.opposes)
         try:
             with opened("write") as store:
-                ruled = _rule(store, "edit" if key in "ec" else keys[key], name, wording, scope, replace)
+                ruled = rule(
+                    store,
+                    "edit" if key in "ec" else keys[key],
+                    name,
+                    Changes(wording, scope, replace),
+                    working_directory(),
+                )
                 if key not in "ec":
                     say(f"  {ruled.action.capitalize()}.")
                     return True

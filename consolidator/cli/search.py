@@ -76,11 +76,10 @@ def search_command(
         raise click.UsageError("Give a QUERY, or one of --kind, --since, --entity and --file.")
     with viewed() as store:
         projects = store.projects()
-        chosen = projects.named(project, cwd) if project else projects.find(place(cwd))
-        scopes = None if all_projects else projects.scopes_of(chosen.slug) if chosen else []
+        scopes = None if all_projects else projects.scopes_at(cwd, project)
         results = search(store, text, scopes, limit, filters=filters)
         if as_json:
-            print_json([_as_json(result, projects, explain) for result in results])
+            print_json([result_json(result, projects, explain) for result in results])
         elif results:
             print_results(results, projects, explain)
         elif unknown := _unknown_kinds(kinds, store):
@@ -112,7 +111,7 @@ def _unknown_kinds(kinds: tuple[str, ...], store: View) -> str:
     return ""
 
 
-def _as_json(result: Result, projects: Projects, explain: bool) -> dict[str, Any]:
+def result_json(result: Result, projects: Projects, explain: bool = False) -> dict[str, Any]:
     found = {**note_json(result.note, projects, result.stale), "score": result.score, "snippet": result.snippet}
     return found | {"explain": asdict(result.explanation)} if explain else found
 

@@ -6,19 +6,14 @@ from typing import Any
 import click
 
 from consolidator.capture.human import typed_text
-from consolidator.capture.shell import split_commands
-from consolidator.capture.shell_words import core
 from consolidator.cli.context import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say
 from consolidator.cli.rulings import keywords_option
 from consolidator.lifecycle.naming import note_called
 from consolidator.lifecycle.remembering import wording_from
 from consolidator.lifecycle.rulings import require_entry
-from consolidator.model import USER_SCOPE
 from consolidator.notes.entry import Wording
-from consolidator.recall.reminders import Prompt, is_triggered
 from consolidator.recall.replay import Replay
-from consolidator.store.projects import place
 from consolidator.text.prose import count_of, shorten
 from consolidator.upkeep.backtest import Replayed, Trial, reworded, trials
 
@@ -36,29 +31,24 @@ def why_command(text: tuple[str, ...], project: str | None, every: bool, as_json
     typed, cwd = typed_text(" ".join(text)), working_directory()
     with opened("read") as store:
         projects = store.projects()
-        chosen = projects.named(project, cwd) if project else projects.find(place(cwd))
-        scopes = projects.scopes_of(chosen.slug) if chosen else []
-        found = Replay(store).explain(Prompt(typed), scopes)
-    commands = [words for command in split_commands(typed) for words in (command.words, core(command.words)) if words]
-    live = [item.entry for item in found if item.entry.state == "active" and item.entry.scope in (*scopes, USER_SCOPE)]
-    triggered = [entry.path for entry in live if is_triggered(entry.triggers, commands, [typed])]
+        scopes = projects.scopes_at(cwd, project)
+        found = Replay(store).explain(typed, scopes)
     if as_json:
         print_json(
             [
                 note_json(item.entry, projects)
-                | {name: getattr(item, name) for name in ("shown", "score", "matched", "reason")}
-                | {"triggered": item.entry.path in triggered}
+                | {name: getattr(item, name) for name in ("shown", "score", "matched", "reason", "triggered")}
                 for item in found
             ]
         )
         return
-    near = [item for item in found if item.shown or item.score or item.matched or item.entry.path in triggered]
+    near = [item for item in found if item.shown or item.score or item.matched or item.triggered]
     listed = found if every or len(found) <= _NEAR_MISSES else near[: _NEAR_MISSES + 2]
     if not any(item.shown for item in found):
         say("No reminder would be shown." if typed else "That is a client's own notice, which gets no reminder.")
     for item in listed:
         say(f"{'shown' if item.shown else 'not shown':<10} {item.entry.headline}", bold=item.shown)
-        also = "; as a command or path, this triggers it" * (item.entry.path in triggered)
+        also = "; as a command or path, this triggers it" * item.triggered
         say(f"{'':<10} It {item.reason}{also}. ({item.entry.path.name})", dim=not item.shown)
     if len(found) > len(listed):
         say(f"And {count_of(len(found) - len(listed), 'other entry', 'other entries')}; --all lists them.")

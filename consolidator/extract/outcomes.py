@@ -22,7 +22,7 @@ _PASSED = lazy(
 # From the most to the least telling.
 _ERROR_LINES = tuple(
     map(
-        re.compile,
+        lazy,
         (
             r"^(?:E +)?(?:[\w.]{0,80}(?:Error|Exception))(?: \[\w+\])?: \S",
             r"\berror(?:\[\w+\]| TS\d+): \S|: (?:fatal )?error: \S|^panic: |panicked at",

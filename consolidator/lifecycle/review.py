@@ -162,6 +162,11 @@ def _duplicates(store: Store, entries: Entries) -> list[Item]:
     return list(found.values())
 
 
+def entry_called(store: Store, name: str, cwd: str) -> Note:
+    """By an item's id, or as any note is named."""
+    return next((item.entry for item in queue(store) if item.id == name), None) or note_called(store, name, cwd)
+
+
 def item_called(store: Store, name: str, cwd: str) -> Item:
     items = queue(store)
     if found := next((item for item in items if item.id == name), None):

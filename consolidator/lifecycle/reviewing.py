@@ -1,10 +1,13 @@
 """The user's ruling on one item of the review queue."""
 
+from dataclasses import dataclass
+
 from consolidator.errors import UserError
 from consolidator.lifecycle import coverage, offers, rulings
 from consolidator.lifecycle.entries import Entries, rule_of
 from consolidator.lifecycle.mining import plan_entries
-from consolidator.lifecycle.review import Item
+from consolidator.lifecycle.naming import note_called
+from consolidator.lifecycle.review import Item, entry_called, item_called
 from consolidator.lifecycle.rulings import Ruled, insist
 from consolidator.model import Write
 from consolidator.notes.entry import Wording
@@ -14,8 +17,34 @@ from consolidator.store.store import Store
 from consolidator.upkeep.staleness import ruling_id
 
 
-def accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
-    """For any item but a proposal, which is accepted with `rulings.settle`."""
+@dataclass(frozen=True)
+class Changes:
+    wording: Wording
+    scope: str | None
+    replace: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.wording != Wording() or self.scope or self.replace)
+
+
+def rule(store: Store, action: str, name: str, changes: Changes, cwd: str) -> Ruled:
+    """`action` is `accept`, `edit`, `reject` or `skip`."""
+    replaced = [note_called(store, old, cwd) for old in changes.replace]
+    if action == "edit":
+        return rulings.settle(
+            store, entry_called(store, name, cwd), False, changes.wording, changes.scope, replaced, cwd
+        )
+    item = item_called(store, name, cwd)
+    if action != "accept":
+        return _reject(store, item) if action == "reject" else _skip(store, item)
+    if item.type == "proposal":
+        return rulings.settle(store, item.entry, True, changes.wording, changes.scope, replaced, cwd)
+    if changes.scope or replaced or (changes and not (item.advice or item.flag or item.offer)):
+        raise UserError(f"Accepting a {item.type} item takes no such change. Make it with --edit.")
+    return _accept_finding(store, item, changes.wording)
+
+
+def _accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
     entry, advice = item.entry, item.advice
     if (advice or item.flag) and (mend := changes if changes != Wording() else advice and advice.mend):
         return rulings.settle(store, entry, False, mend, None, [], "")
@@ -43,7 +72,7 @@ def accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
     return Ruled("accepted", entry.path)
 
 
-def reject(store: Store, item: Item) -> Ruled:
+def _reject(store: Store, item: Item) -> Ruled:
     if item.type == "proposal":
         return rulings.forget(store, item.entry, "rejected")
     if item.verdict and item.verdict.source:
@@ -67,6 +96,6 @@ def _remember_ruling(store: Store, item: Item, ruling: str, how: str) -> Ruled:
     return Ruled(how, item.entry.path)
 
 
-def skip(store: Store, item: Item) -> Ruled:
+def _skip(store: Store, item: Item) -> Ruled:
     store.sightings.skip(item.id)
     return Ruled("skipped", item.entry.path)

@@ -37,17 +37,12 @@ class Tools:
         self._opened = opened
         self._cwd = cwd
 
-    def _scopes(self, store: Store) -> list[str]:
-        projects = store.projects()
-        project = projects.find(place(self._cwd))
-        return projects.scopes_of(project.slug) if project else []
-
     def memory_search(self, query: str, limit: int = 5, all_projects: bool = False) -> str:
         """Find the user's rules, past decisions, fixes for errors and sessions, in English or Japanese. By default it
         searches this project and the rules for all projects."""
         with self._opened("read") as store:
             limit = max(1, min(limit, _MOST_RESULTS))
-            results = search(store, query, None if all_projects else self._scopes(store), limit)
+            results = search(store, query, None if all_projects else store.projects().scopes_at(self._cwd), limit)
             if results := [result for result in results if _is_inside(store, result.note)]:
                 return answers.found(results, store.projects())
             elsewhere = not all_projects and search(store, query, None, 1)
@@ -69,7 +64,7 @@ class Tools:
             # The spool is read first: what a run takes from it meanwhile is then in the store.
             spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
         with self._opened("read") as store:
-            lines = brief(store, next(iter(self._scopes(store)), None), None, "", spooled)
+            lines = brief(store, next(iter(store.projects().scopes_at(self._cwd)), None), None, "", spooled)
         return answers.recalled(lines) or "Nothing is known about this project yet."
 
     def memory_remember(
@@ -104,11 +99,11 @@ class Tools:
         if not id and (reminder or keywords or triggers):
             raise UserError("Say which proposal to reword, with `id`. Call memory_review alone to list them.")
         with self._opened("write" if id else "read") as store:
-            items = [item for item in review.queue(store) if item.type == "proposal"]
             if not id:
-                scopes = (USER_SCOPE, *self._scopes(store))
+                items = [item for item in review.queue(store) if item.type == "proposal"]
+                scopes = (USER_SCOPE, *store.projects().scopes_at(self._cwd))
                 return answers.proposals([item for item in items if item.entry.scope in scopes], len(items))
-            entry = next((item.entry for item in items if item.id == id), None) or note_called(store, id, self._cwd)
+            entry = review.entry_called(store, id, self._cwd)
             wording = wording_from(
                 reminder or entry.reminder, _joined(keywords or entry.keywords), _joined(triggers or entry.triggers)
             )

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from consolidator.capture.shell import split_commands
+from consolidator.capture.shell_words import core
 from consolidator.model import USER_SCOPE, Note
-from consolidator.recall.reminders import MOST_REMINDERS, SHOWN_FROM, Prompt, choose, relevance
+from consolidator.recall.reminders import MOST_REMINDERS, SHOWN_FROM, Prompt, choose, is_triggered, relevance
 from consolidator.store.cues import cue_rows
 from consolidator.store.glance import ENTRIES_FOR_A_TOKEN
 from consolidator.store.store import Store
@@ -22,6 +24,8 @@ class Explanation:
     score: float
     matched: list[str]
     reason: str
+    triggered: bool = False
+    """Whether the text, taken as a command or a path, would bring it up."""
 
 
 class Replay:
@@ -51,10 +55,17 @@ class Replay:
         """As for the first prompt of a session: within one, a reminder also rests for 15 minutes."""
         return [entry.path for entry in self._ranked(prompt, scopes)[:MOST_REMINDERS]]
 
-    def explain(self, prompt: Prompt, scopes: list[str]) -> list[Explanation]:
+    def explain(self, text: str, scopes: list[str]) -> list[Explanation]:
         """On every entry, those that are shown first."""
+        prompt, found = Prompt(text), []
         ranked = [entry.path for entry in self._ranked(prompt, scopes)]
-        found = [self._explain(entry, prompt, scopes, ranked) for entry in self._entries]
+        commands = [
+            words for command in split_commands(text) for words in (command.words, core(command.words)) if words
+        ]
+        for entry in self._entries:
+            is_live = entry.state == "active" and entry.scope in (*scopes, USER_SCOPE)
+            triggered = is_live and is_triggered(entry.triggers, commands, [text])
+            found.append(replace(self._explain(entry, prompt, scopes, ranked), triggered=triggered))
         return sorted(found, key=lambda e: (ranked.index(e.entry.path) if e.shown else len(ranked), -e.score))
 
     def _explain(self, entry: Note, prompt: Prompt, scopes: list[str], ranked: list[Path]) -> Explanation:

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from consolidator.model import USER_SCOPE, Note
+from consolidator.notes.page import PageKey
 from consolidator.report.privacy import public_note
 from consolidator.report.repeats import Repeat, repeats_of
 from consolidator.store.refusals import Refused
@@ -20,7 +21,6 @@ from consolidator.upkeep.outcomes import Outcome, outcomes_of
 _PAGES_IN_FULL = 500
 _STATES = ("active", "proposed", "retired")
 _SEE_REVIEW = "see `consolidator review`"
-_MENTIONS = re.compile(r"came up in ([\d,]{1,9}) session")
 
 
 @dataclass
@@ -30,12 +30,8 @@ class Page:
     stale: str
     agent: str = ""
     in_full: bool = True
-
-    @property
-    def mentions(self) -> int:
-        """Of a topic: in how many sessions."""
-        stated = _MENTIONS.search(self.note.description)
-        return int("0" + stated[1].replace(",", "")) if stated else 0
+    mentions: int = 0
+    """Of a topic: in how many sessions."""
 
 
 @dataclass
@@ -150,6 +146,8 @@ class _Gathering:
         page.in_full = self._seen[note.kind] <= _PAGES_IN_FULL
         if note.session and (session := self._store.ledger.session(note.session)):
             page.agent = session.agent
+        if note.kind == "topic" and (origin := self._store.facts.origin(note.scope, PageKey.from_id(note.id))):
+            page.mentions = origin.sessions
         part.pages(note.kind).append(page)
 
     def _add_lesson(self, part: Part, page: Page, advice: list[str]) -> None:

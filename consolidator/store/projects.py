@@ -37,6 +37,11 @@ class Projects:
         main = self.get(scope).slug
         return [main, *(project.slug for project in self._by_slug.values() if main and project.merged_into == main)]
 
+    def scopes_at(self, cwd: str, name: str | None = None) -> list[str]:
+        """Of the project that is named, or else of the one in that folder, if there is one."""
+        project = self.named(name, cwd) if name else self.find(place(cwd))
+        return self.scopes_of(project.slug) if project else []
+
     def find(self, session: Session) -> Project | None:
         current = self._current()
         if session.url:

@@ -57,9 +57,7 @@ class Written:
         """The notes that we wrote, and that are now neither where we put them nor under another name."""
         missing = self._select("""rowid IN (SELECT rowid FROM written w WHERE NOT EXISTS (
             SELECT 1 FROM notes n WHERE n.id = w.id AND (n.scope = w.scope OR n.kind = 'feedback')))""")
-        return [
-            generated for generated in missing if not os.path.lexists(generated.path) and self._is_in_sight(generated)
-        ]
+        return [generated for generated in missing if _is_gone(generated.path) and self._is_in_sight(generated)]
 
     def _is_in_sight(self, generated: Generated) -> bool:
         """A folder that is dropped or not mounted says nothing about the files in it."""
@@ -72,3 +70,13 @@ class Written:
             """id GLOB 'feedback:*' AND EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id)
                AND NOT EXISTS (SELECT 1 FROM notes n WHERE n.path = written.path)"""
         )
+
+
+def _is_gone(path: Path) -> bool:
+    """Not if it merely cannot be looked at, or lies behind a link to a disk that is not mounted."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+        return is_missing and not any(folder.is_symlink() and not folder.exists() for folder in path.parents)
+    return False

@@ -122,3 +122,20 @@ def test_every_command_option_setting_and_rule_is_documented():
     }
     names = [*COMMANDS, *(setting.rpartition(".")[2] for setting in SETTINGS), "path", *RULES, *TOOLS]
     assert [name for name in names if f"`{name}" not in DOCS] + [o for o in options if o not in DOCS] == []
+
+
+def test_a_dry_run_knows_of_a_page_that_was_just_deleted(product):
+    product.session(FIXED_TEST)
+    product.only("overview").unlink()
+    product.write("store/spool/1.jsonl", spool(DECIDED_QUEUE, "s2"))
+    assert product.json("run", "--dry-run")["created"] == product.json("run")["created"]
+
+
+def test_notes_behind_a_link_to_a_missing_disk_are_not_taken_for_deleted(product):
+    product.session(FIXED_TEST)
+    before, project, disk = product.notes(), product.only("overview").parent, product.root / "disk"
+    project.rename(product.root / "unmounted")
+    project.symlink_to(disk)
+    assert product.notes() == []
+    (product.root / "unmounted").rename(disk)
+    assert (product.notes(), (product.memory / ".consolidator" / "forgotten.jsonl").exists()) == (before, False)
