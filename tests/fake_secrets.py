@@ -47,6 +47,7 @@ def fake_secrets():
         'os.getenv("DB_PASSWORD", "@@")',
         "<password>@@</password>",
         "- name: DB_PASSWORD\n  value: @@",
+        "+- name: DB_PASSWORD\n+  value: @@",
         "redis-cli -a @@ ping",
         "aws configure set aws_secret_access_key @@",
         "gh secret set X --body @@",

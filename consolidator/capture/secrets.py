@@ -88,7 +88,7 @@ _ASSIGNED = (
     rf"(?P<suffix>(?:[_-](?!{_ABOUT_A_SECRET})[a-z0-9]{{1,20}}+){{0,2}})"
     r"""(?:\\?["'`])?\]?\**(?:: ?(?:str|string|&str|secretstr)(?= ?=))?"""
     r"(?P<sign>[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))\**[ \t]{0,20}|(?: (?:for|of|on) [\w. -]{1,30}?)? is:? "
-    rf"""|, ?(?=["'])|>(?=[^\s<>]{{1,4000}}+</)|\n *value: | )(?={_VALUE})"""
+    rf"""|, ?(?=["'])|>(?=[^\s<>]{{1,4000}}+</)|\n[+-]? *value: | )(?={_VALUE})"""
 )
 _PLAIN_SUFFIXES = ("", "_base", "_value", "-data", "_prod", "_dev", "_test", "_live", "_staging", "_production")
 _SECRET_KEY = rf"(?:(?i:(?:{_KEY_KINDS.replace(' ', '|')})[_. -]?key)|_KEY)$"

@@ -28,8 +28,8 @@ from tests.input.samples import FILES, PAYLOADS, Readers, changed, fields_of
 fuzz = settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 60)), suppress_health_check=list(HealthCheck))
 INDEX = Path("/memory/MEMORY.md")
 ODD = ["\ud83d", "\udce9", "\0", "\x1b[1m", "\r", "\n", " ", "\t", "\xa0", "\u2028", "İ", "²", "港", "あ", "é"]
-SHELL = """' " \\ $( ) ` ; && | > >> < <<EOF EOF 2>&1 # = * - -- -c -m cat .env cd git commit sudo docker exec uv run npm
-install pip pytest bash make sed rm mv / a.py""".split()  # noqa: SIM905
+SHELL = """' " \\ $( ) ` ; && | > >> < <<EOF EOF 2>&1 # = * - -- -c -m cat .env cd git commit sudo docker exec uv run
+npm install pip pytest bash make sed rm mv / a.py""".split()  # noqa: SIM905
 MARKDOWN = [
     *(
         "---\n",
