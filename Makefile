@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check bench cassettes score-llm e2e constraints chromium
+.PHONY: demo test lint wheel-check bench soak cassettes score-llm e2e constraints chromium
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
@@ -29,6 +29,11 @@ wheel-check: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
+
+KILLS ?= 500
+SEED ?= 1
+soak: .venv/installed-dev
+	$(BIN)/python -m tests.faults.soak --kills $(KILLS) --seed $(SEED)
 
 # Both cost tokens: they use ANTHROPIC_API_KEY. BASE_URL names another server.
 MODEL ?= claude-sonnet-5-6

@@ -1,25 +1,36 @@
 """`consolidator check` and `rebuild`."""
 
+import os
 import sys
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from consolidator.cli.context import json_option, opened
 from consolidator.cli.output import print_json, say
+from consolidator.config import Home
 from consolidator.lifecycle.checking import advice, differences
+from consolidator.store import database
 from consolidator.text.prose import count_of
+
+if TYPE_CHECKING:
+    from consolidator.lifecycle.deep_check import Examination
 
 
 @click.command("check")
 @click.option("--repair", is_flag=True, help="Remake the index from the files if they differ.")
+@click.option("--deep", is_flag=True, help="Also check the database, backup, history, quotes, links and credentials.")
 @json_option
-def check_command(repair: bool, as_json: bool) -> None:
+def check_command(repair: bool, deep: bool, as_json: bool) -> None:
     """Compare the files and the index, both ways.
 
-    Exits 1 on a difference. Advice on notes that were written by hand does not change the exit status.
+    Exits 1 on a difference, or on a problem that --deep finds. Advice on notes that were written by hand does not
+    change the exit status.
     """
+    examination = None
+    if deep:
+        database.suspect(Home.from_environment(os.environ))
     with opened("inspect") as store:
         found, repaired = differences(store), []
         if found and repair:
@@ -27,9 +38,15 @@ def check_command(repair: bool, as_json: bool) -> None:
             left = differences(store)
             found, repaired = left, [difference for difference in found if difference not in left]
         hints = advice(store)
+        if deep:
+            from consolidator.lifecycle.deep_check import examine
+
+            examination = examine(store, repair)
+    is_ok = not found and not (examination and examination.problems)
     if as_json:
         lists: dict[str, list[Any]] = {"differences": found, "repaired": repaired, "advice": hints}
-        print_json({"ok": not found, **{name: [asdict(item) for item in items] for name, items in lists.items()}})
+        result = {"ok": is_ok, **{name: [asdict(item) for item in items] for name, items in lists.items()}}
+        print_json(result | ({"deep": asdict(examination) | {"notices": store.notices}} if examination else {}))
     else:
         for hint in hints:
             say(f"advice: {hint.path}: [{hint.rule}] {hint.message}")
@@ -39,7 +56,21 @@ def check_command(repair: bool, as_json: bool) -> None:
             say(f"{difference.path} {difference.problem}", fg="red")
         mend = "" if repair else " The files are the truth: `consolidator check --repair` remakes the index."
         say(f"{count_of(len(found), 'difference')}.{mend}" if found else "The files and the index agree.")
-    sys.exit(1 if found else 0)
+        if examination:
+            _print_examination(examination)
+    sys.exit(0 if is_ok else 1)
+
+
+def _print_examination(examination: "Examination") -> None:
+    for remark in examination.skipped:
+        say(remark)
+    for fault in examination.repaired:
+        say(f"repaired: [{fault.check}] {fault.path} {fault.problem}")
+    for fault in examination.problems:
+        say(f"[{fault.check}] {fault.path} {fault.problem}.", fg="red")
+        say(f"  {fault.mend}")
+    count = len(examination.problems)
+    say(f"The deep check found {count_of(count, 'problem') if count else 'no problem'}.")
 
 
 @click.command("rebuild")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ import click
 from consolidator.cli.output import warn
 from consolidator.config import Home, load_config
 from consolidator.errors import RefusedError
-from consolidator.store.database import DatabaseError
+from consolidator.store.database import DatabaseError, is_disk_failure
 from consolidator.store.view import View, view_if_settled
 
 if TYPE_CHECKING:
@@ -28,7 +28,15 @@ def opened(mode: "Mode", home: Home | None = None, writer: "Writer" = "user") ->
     from consolidator.store.store import open_store
 
     home = home or Home.from_environment(os.environ)
-    with open_store(home, load_config(home), mode, datetime.now().astimezone(), os.environ) as store:
+    config, now = load_config(home), datetime.now().astimezone()
+    with ExitStack() as stack:
+        try:
+            store = stack.enter_context(open_store(home, config, mode, now, os.environ))
+        except (OSError, DatabaseError) as error:
+            if mode != "read" or not is_disk_failure(error):
+                raise
+            store = stack.enter_context(open_store(home, config, "peek", now, os.environ))
+            store.notices.append("The disk is full or read-only, so the answer may lack something.")
         try:
             if mode != "inspect" and not store.is_dry_run:
                 follow_hand_edits(store)

@@ -1,6 +1,7 @@
 """Words any error for the user, with no traceback."""
 
 import traceback
+from contextlib import suppress
 
 from consolidator.capture.secrets import redact
 from consolidator.config import Home
@@ -11,8 +12,12 @@ from consolidator.store import database
 def explain(error: Exception, home: Home) -> str:
     if isinstance(error, UserError):
         return str(error)
+    if isinstance(error, OSError | database.DatabaseError) and database.is_disk_failure(error):
+        return database.explain(error)
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    with suppress(OSError):
+        database.suspect(home)  # a garbled value can surface as any error
     if isinstance(error, database.DatabaseError):
         return database.explain(error)
     message, log = f"Something unexpected went wrong ({type(error).__name__}).", home.root / "error.log"
@@ -20,4 +25,4 @@ def explain(error: Exception, home: Home) -> str:
         log.write_text(redact("".join(traceback.format_exception(error))), "utf-8", "replace")
     except OSError:
         return f"{message} {error}"
-    return f"{message} The details are in {log}."
+    return f"{message} The details are in {log}. The next command checks the database for damage."

@@ -40,6 +40,7 @@ COMMANDS = {
     "grant": "install",
     "mcp": "mcp",
 }
+_SAFE_TO_REPEAT = ("run", "search", "list", "show", "status", "report", "why", "backtest", "check", "rebuild")
 
 
 class _Commands(click.Group):
@@ -71,11 +72,26 @@ def main() -> None:
     # Decoding makes millions of short-lived containers and no cycles; collecting that often costs a tenth of a run.
     gc.set_threshold(50_000)
     try:
-        cli(prog_name="consolidator")
+        _run()
     except Exception as error:
         _fail(error)
     finally:
         gc.freeze()  # or the interpreter would search everything for cycles once more before it exits
+
+
+def _run() -> None:
+    try:
+        cli(prog_name="consolidator")
+    except Exception as error:
+        from consolidator.config import Home
+        from consolidator.store import database
+
+        if not (database.is_damage(error) and sys.argv[1] in _SAFE_TO_REPEAT):
+            raise
+        database.suspect(Home.from_environment(os.environ))
+    else:
+        return
+    cli(prog_name="consolidator")  # on a database that is mended as it is opened
 
 
 def _fail(error: Exception) -> NoReturn:

@@ -42,12 +42,14 @@ def path_problem(path: Path, folder: Folder | None, names: Names, by_agent: bool
     # A link to a single file is the user's own arrangement and is written through; a linked subfolder is not.
     if folder is None or ".." in path.parts or not _stays_inside(path.parent, folder.path):
         return f"{path} is outside every memory folder. Write it under the store's `memory/`, or adopt its folder."
-    if not folder.writable and not by_agent:
-        return f"{folder.path} was adopted for reading only. Allow changes with `consolidator adopt --write`."
     if folder.adopted and not folder.path.is_dir():
         return (
             f"The adopted folder {folder.path} is missing. Restore it, or drop it with `consolidator adopt --remove`."
         )
+    if folder.adopted and not by_agent and path.parent.is_dir() and not os.access(path.parent, os.W_OK):
+        return f"{path.parent} cannot be written. Mend its permissions, or mount it for writing."
+    if not folder.writable and not by_agent:
+        return f"{folder.path} was adopted for reading only. Allow changes with `consolidator adopt --write`."
     for reserved in (INDEX, RETIRED_INDEX):
         if path.name != reserved and fold(path.name) == fold(reserved):
             return f"{path.name} is the same file as {reserved} on macOS and Windows. Choose another name."

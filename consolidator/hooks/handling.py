@@ -71,7 +71,10 @@ class Handler:
             self._is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
             self._capture()
             if kind == "end" or self._is_overdue:
-                self._start_run()
+                try:
+                    self._start_run()
+                except OSError as error:  # the brief is still due
+                    self._place.log(f"no run could be started: {error}")
 
     def recall(self) -> None:
         event, paths = self.event, self._written_paths()
@@ -186,8 +189,9 @@ class Handler:
             times = [name.partition("-")[0] for name in os.listdir(self._place.spool) if not name.startswith(".")]
         except FileNotFoundError:
             return False
-        oldest = min((int(time) / 1e6 if time.isdecimal() else 0 for time in times), default=None)
-        return oldest is not None and (self.event.kind == "start" or self._place.now - oldest > _RUN_AFTER_SECONDS)
+        # Either way: after the clock is set back, the events that wait lie in the future.
+        ages = [abs(self._place.now - (int(time) / 1e6 if time.isdecimal() else 0)) for time in times]
+        return bool(ages) and (self.event.kind == "start" or max(ages) > _RUN_AFTER_SECONDS)
 
     def _start_run(self) -> None:
         if not self._settings["run"]:
@@ -207,5 +211,6 @@ class Handler:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                # Windows ignores `start_new_session`; these keep the client's console and its Ctrl-C away.
+                creationflags=sum(getattr(subprocess, n, 0) for n in ("DETACHED_PROCESS", "CREATE_NEW_PROCESS_GROUP")),
             )

@@ -21,6 +21,8 @@ def main() -> None:
             answer = _answer(place, arguments)
         except Exception as error:
             place.log(f"{' '.join(arguments)}: {type(error).__name__}: {error}")
+            if type(error).__name__ == "CorruptError":  # by name, since only the store imports SQLite
+                place.suspect_database()
         else:
             sys.stdout.buffer.write(answer.encode())
             sys.stdout.buffer.flush()

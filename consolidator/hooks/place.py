@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import sys
 import time
 
 from consolidator import __version__
@@ -22,7 +23,9 @@ class Place:
         self.now = now
         self.user = environment.get("HOME") or environment.get("USERPROFILE") or os.path.expanduser("~")
         root = environment.get("CONSOLIDATOR_HOME") or "~/.consolidator"
-        self.root = os.path.realpath(self.user + root[1:] if root == "~" or root.startswith("~/") else root)
+        self.root = os.path.realpath(
+            self.user + root[1:] if root == "~" or root.startswith(("~/", "~" + os.sep)) else root
+        )
         self.memory = os.path.join(self.root, "memory")
         self.spool = os.path.join(self.root, "spool")
         self.database = os.path.join(self.root, "consolidator.sqlite3")
@@ -39,16 +42,28 @@ class Place:
         return f"{int(self.now * 1e6) + self._names_given}-{os.urandom(6).hex()}"
 
     def write(self, path: str, data: bytes, append: bool = False) -> None:
+        """A failure is only logged: on a full disk, reminders and the guard still have to work."""
+        try:
+            self._write(path, data, append)
+        except OSError as error:
+            self.log(f"{path} could not be written: {error.strerror}")
+
+    def _write(self, path: str, data: bytes, append: bool) -> None:
         """Whole or not at all: under a temporary name and then renamed, or as one appending write."""
         folder, name = os.path.split(path)
         target = path if append else os.path.join(folder, f".{name}.{os.getpid()}.tmp")
         if not os.path.isdir(folder):
             os.makedirs(self.root, 0o700, exist_ok=True)
             os.makedirs(folder, exist_ok=True)
-        with open(target, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-        if not append:
-            os.replace(target, path)
+        try:
+            with open(target, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(data)
+            if not append:
+                os.replace(target, path)
+        except OSError:
+            if not append and os.path.exists(target):
+                os.unlink(target)
+            raise
 
     def settings(self) -> "dict[str, Any]":
         """Parsing TOML and globs would break a hook's budget, so that is done once for each `config.toml`."""
@@ -105,16 +120,26 @@ class Place:
         path = os.path.join(self.state, f"last-{client}")
         try:
             os.utime(path, (self.now, self.now))
-        except FileNotFoundError:
+        except OSError:
             self.write(path, b"", append=True)
+
+    def suspect_database(self) -> None:
+        from consolidator.store.schema import SUSPECT_MARK
+
+        self.write(os.path.join(self.root, SUSPECT_MARK), b"", append=True)
 
     def log(self, message: str) -> None:
         from consolidator.capture.clip import clean
 
         path = os.path.join(self.state, "errors.log")
-        if os.path.exists(path) and os.path.getsize(path) > _LARGEST_LOG:
-            os.replace(path, path + ".old")
-        self.write(path, f"{self.time} {' '.join(clean(message, 600).split())}\n".encode(), append=True)
+        line = " ".join(clean(message, 600).split())
+        try:
+            if os.path.exists(path) and os.path.getsize(path) > _LARGEST_LOG:
+                os.replace(path, path + ".old")
+            self._write(path, f"{self.time} {line}\n".encode(errors="replace"), append=True)
+        except OSError:  # the client's own debug log is the only place left
+            sys.stderr.buffer.write(f"consolidator: {line}\n".encode(errors="replace"))
+            sys.stderr.buffer.flush()
 
 
 def _read(path: str) -> bytes:

@@ -23,6 +23,16 @@ class Difference:
     problem: str
 
 
+@dataclass(frozen=True)
+class Fault:
+    """What `check --deep` finds."""
+
+    check: str
+    path: str
+    problem: str
+    mend: str
+
+
 def differences(store: Store) -> list[Difference]:
     found = [Difference(*difference) for difference in store.index.differences()]
     if missing := store.ledger.unindexed_messages():

@@ -4,13 +4,14 @@ from consolidator.gate.batch import Batch
 from consolidator.lifecycle.entries import Entries, tombstone
 from consolidator.notes.page import PageKey
 from consolidator.notes.parse import parse_note
+from consolidator.store.disk import is_out_of_sight
 from consolidator.store.store import Store
 from consolidator.store.written import Generated
 from consolidator.text.prose import count_of
 
 
 def follow_hand_edits(store: Store) -> None:
-    if not store.written.deleted() and not store.written.moved_entries():
+    if not _deleted(store) and not store.written.moved_entries():
         return
     with store.landing("Follow hand edits", undoable=False) as plan:
         if not store.home.memory.exists():
@@ -18,7 +19,17 @@ def follow_hand_edits(store: Store) -> None:
             return
         _follow_renamed_projects(store, plan.batch)
         _follow_moved_entries(store, plan.batch)
-        _record_deletions(store, plan.batch, store.written.deleted())
+        _record_deletions(store, plan.batch, _deleted(store))
+
+
+def _deleted(store: Store) -> list[Generated]:
+    """Not what has yet to land, nor what lies in an adopted folder that cannot be looked into."""
+    missing = store.written.deleted()
+    if not missing:
+        return []
+    pending = store.journal.pending_paths()
+    unseen = [folder for folder in store.folders.adopted if is_out_of_sight(folder.path)]
+    return [note for note in missing if note.path not in pending and store.folder_of(note.path) not in unseen]
 
 
 def _start_afresh(store: Store) -> None:

@@ -1,6 +1,7 @@
 """The last landings, with what each file held before and after, for `undo`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from consolidator.gate.batch import Change
 from consolidator.store.database import Connection, rows
@@ -37,5 +38,12 @@ class Journal:
     def mark_undone(self, landing: int) -> None:
         self._db.execute("UPDATE landings SET undoable = 0 WHERE id = ?", (landing,))
 
-    def clear(self) -> None:
-        self._db.execute("DELETE FROM landings")
+    def clear(self, up_to: int | None = None) -> None:
+        """A landing that is not finished stays, but can no longer be undone."""
+        sql = """DELETE FROM landings WHERE id <= coalesce(:last, id)
+                 AND id NOT IN (SELECT landing FROM changes WHERE pending);
+                 UPDATE landings SET undoable = 0 WHERE id <= coalesce(:last, id)"""
+        self._db.execute(sql, {"last": up_to})
+
+    def pending_paths(self) -> set[Path]:
+        return {self._folders.path(key) for (key,) in rows(self._db, "SELECT path FROM changes WHERE pending")}

@@ -8,16 +8,20 @@ import errno
 import json
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from consolidator.gate.batch import Approved, Change
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.database import Connection, column, rows, transaction
+from consolidator.store.disk import NO_SPACE, is_out_of_sight, replace, sync_folder
 from consolidator.store.folders import Folders
 from consolidator.store.history import GitError, History
 from consolidator.store.index import Index
+from consolidator.store.journal import Journal
 from consolidator.store.written import Written
 from consolidator.text.files import decode, encode, read_bytes, stamp, sync
+from consolidator.text.prose import digest
 
 _LANDINGS_KEPT = 20
 
@@ -44,8 +48,10 @@ class Landing:
         self._staging_list.write_text(json.dumps([str(path) for path in staged.values()]), "utf-8")
         for change, path in staged.items():
             _write_like(path, change.after or b"", change.moved_from or change.path)
-        for path in [*staged.values(), *_folders_of(list(staged.values()), self._home)]:
+        for path in staged.values():
             sync(path)
+        for folder in _folders_of(list(staged.values()), self._home):
+            sync_folder(folder)
         db.execute("INSERT INTO landings (label, undoable, veto) VALUES (?, ?, ?)", (label, undoable, veto))
         landing = db.last_insert_rowid()
         db.executemany(
@@ -62,7 +68,7 @@ class Landing:
                 for c in approved.changes
             ],
         )
-        db.execute("DELETE FROM landings WHERE id <= ?", (landing - _LANDINGS_KEPT,))
+        Journal(db, self._folders).clear(up_to=landing - _LANDINGS_KEPT)
 
     def consume(self, spool_file: Path, seen: str) -> None:
         """The file is removed once the batch has landed, unless it has changed since it was `seen`."""
@@ -70,30 +76,50 @@ class Landing:
 
     def finish(self) -> None:
         db, path = self._db, self._folders.path
-        sql = """SELECT path, before, after, moved_from, staged, label
+        sql = """SELECT changes.rowid, path, before, after, moved_from, staged, label
                  FROM changes JOIN landings ON landings.id = landing WHERE pending ORDER BY changes.rowid"""
         touched: list[Path] = []
-        pending = rows(db, sql)
-        for key, before, after, moved_from, staged, _ in pending:
+        done, last_label, still_staged = [], "", set[str]()
+        for number, key, before, after, moved_from, staged, label in rows(db, sql):
             change = Change(path(key), before, after, path(moved_from) if moved_from else None)
-            touched += filter(None, (change.path, change.moved_from))
+            if self._has_to_wait(change):
+                still_staged.add(str(path(staged or key)))
+                continue
             try:
                 self._apply(change, path(staged) if staged else None)
             except OSError as error:
+                if error.errno in NO_SPACE:
+                    raise  # it stays pending
                 self._set_aside(change, f"it could not be replaced ({error.strerror})")
+            touched += filter(None, (change.path, change.moved_from))
+            done.append((number,))
+            last_label = label
         for folder in _folders_of([path.resolve() for path in touched], self._home):
-            sync(folder)
-        if pending:
+            sync_folder(folder)
+        if done:
             with transaction(db):
                 self._index.update(touched)
-                self.note_for_history(touched, pending[-1][-1])
-                db.execute("UPDATE changes SET pending = 0 WHERE pending")
-        self._clear_staging()
+                self.note_for_history(touched, last_label)
+                db.executemany("UPDATE changes SET pending = 0 WHERE rowid = ?", done)
+        self._clear_staging(still_staged)
         self._empty_spool()
+
+    def _has_to_wait(self, change: Change) -> bool:
+        """For an adopted folder that went away, or turned read-only, after the change was committed."""
+        if change.path.is_relative_to(self._folders.memory):
+            return False
+        folder = self._folders.holding(change.path)
+        if folder is None or (os.access(folder.path, os.W_OK) and not (change.after and is_out_of_sight(folder.path))):
+            return False
+        notice = f"Changes to {folder.path} wait until it can be written again."
+        self._notices += [notice] * (notice not in self._notices)
+        return True
 
     def _apply(self, change: Change, staged: Path | None) -> None:
         if staged and not staged.exists():
-            return  # it has landed already
+            if self._folders.holding(change.path) is None and not change.path.parent.exists():
+                self._set_aside(change, "its folder is gone, and is no longer adopted")
+            return  # otherwise it has landed already
         if change.moved_from and os.path.lexists(change.moved_from) and not os.path.lexists(change.path):
             _move(change.moved_from, change.path, staged or change.path)
         current = read_bytes(change.path)
@@ -105,7 +131,7 @@ class Landing:
             elif current is not None:
                 self._notices.append(f"{change.path} was edited while it was being removed, so it stays.")
         elif current == change.before:
-            os.replace(staged, change.path.resolve())
+            replace(staged, change.path.resolve())
         elif current is None:
             self._notices.append(f"{change.path} was deleted while it was being updated, so it stays deleted.")
         else:
@@ -123,6 +149,8 @@ class Landing:
         notice = f"{change.path} was left as it is, because {why}."
         if change.after is not None:
             kept = self._home / "conflicts" / change.path.name
+            if read_bytes(kept) not in (None, change.after):
+                kept = kept.with_stem(f"{kept.stem}-{digest(decode(change.after))[:8]}")
             kept.parent.mkdir(exist_ok=True)
             kept.write_bytes(change.after)
             notice += f" The new text is in {kept}."
@@ -130,22 +158,25 @@ class Landing:
         Written(self._db, self._folders).drop_at(change.path)
         self._notices.append(notice)
 
-    def _clear_staging(self) -> None:
+    def _clear_staging(self, still_needed: set[str]) -> None:
         if self._staging_list.exists():
             try:
                 leftovers = json.loads(self._staging_list.read_text("utf-8"))
             except ValueError:  # cut short, so nothing was staged yet
                 leftovers = []
-            for leftover in filter(os.path.lexists, leftovers):
-                os.unlink(leftover)
+            for leftover in filter(os.path.lexists, set(leftovers) - still_needed):
+                with suppress(OSError):  # a hidden file in a folder that has turned read-only stops nothing
+                    Path(leftover).with_suffix(".partial").unlink(missing_ok=True)
+                    os.unlink(leftover)
             self._staging_list.unlink()
 
     def _empty_spool(self) -> None:
         consumed = rows(self._db, "SELECT path, stamp FROM consumed")
         for name, seen in consumed:
             file = self._home / "spool" / os.fsdecode(name)
-            if file.exists() and stamp(file.stat()) == seen:
-                file.unlink()
+            with suppress(FileNotFoundError, PermissionError):  # one that stays is read again, and adds nothing
+                if stamp(file.stat()) == seen:
+                    file.unlink()
         if consumed:
             self._db.execute("DELETE FROM consumed")
 
@@ -159,6 +190,8 @@ class Landing:
         keys = column(db, "SELECT path FROM uncommitted")
         if not keys or not self._folders.memory.is_dir():
             return
+        if not self._history.folder.exists():  # a new history begins with all that there is
+            keys = sorted({*keys, *(key for key in column(db, "SELECT path FROM files") if not os.path.isabs(key))})
         try:
             self._history.commit(keys, "; ".join(column(db, "SELECT DISTINCT label FROM uncommitted")[-3:]))
         except (GitError, OSError) as error:
@@ -187,7 +220,7 @@ def _replace(target: Path, data: bytes, staged: Path, model: Path) -> None:
     partial = staged.with_suffix(".partial")
     _write_like(partial, data, model)
     sync(partial)
-    os.replace(partial, target.resolve())
+    replace(partial, target.resolve())
 
 
 def _write_like(path: Path, data: bytes, model: Path) -> None:

@@ -1,6 +1,8 @@
 """The tables. A release only ever adds a file to `migrations/`; the schema version is their number."""
 
 VERSION = 5
+SUSPECT_MARK = "check-due"
+"""While the home has this file, the database is checked in full before it is used."""
 
 # The index: `rebuild` drops it and makes it again.
 INDEX_TABLES = ("files", "notes", "note_entities", "note_text", "said", "cues")

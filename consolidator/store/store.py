@@ -13,7 +13,7 @@ from consolidator.errors import UserError
 from consolidator.gate.batch import Batch, Change
 from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
-from consolidator.store import database
+from consolidator.store import clock, database
 from consolidator.store.facts import Facts
 from consolidator.store.findings import Findings
 from consolidator.store.history import History
@@ -165,6 +165,11 @@ class Store(View):
         self.notices += [
             f"The adopted folder {f.path} is missing." for f in self.folders.adopted if not f.path.is_dir()
         ]
+        self.notices += [
+            f"The adopted folder {f.path} is read-only or has been emptied, so new entries go to the store's own."
+            for f, record in zip(self.folders.adopted, self.records.adopted(), strict=False)
+            if record.write and not f.writable and f.path.is_dir()
+        ]
         if mode == "inspect":
             return
         with database.transaction(self.db):
@@ -196,17 +201,21 @@ class Store(View):
         """Drops the observations that are past `[retention] observation_days`, and returns the number of sessions."""
         if not (days := min(self.config.retention_observation_days, 100_000)):
             return 0
+        now = clock.trusted_time(self.home.root / "clock", self.now, save=not self.is_dry_run)
+        if now != self.now:
+            self.notices.append(f"The clock is far past the last run, so pruning waits {clock.PROBATION.days} days.")
         with self.transaction():
-            count = self.retention.prune((self.now - timedelta(days)).date().isoformat())
+            count = self.retention.prune((now - timedelta(days)).date().isoformat())
         if count and self._landing:
             database.scrub(self.db, self.home)
         return count
 
     def clear_old_hook_state(self) -> None:
-        """Cooldowns and grants last an hour at most."""
-        for file in [] if self.is_dry_run else self.home.root.glob("hooks/*/*"):
+        """Cooldowns and grants last an hour at most. A hook that was killed leaves a temporary file."""
+        root = self.home.root
+        for file in [] if self.is_dry_run else [*root.glob("hooks/*/*"), *root.glob("spool/.*.json.*.tmp")]:
             with suppress(FileNotFoundError):
-                if self.now.timestamp() - file.stat().st_mtime > 24 * 3600:
+                if abs(self.now.timestamp() - file.stat().st_mtime) > 24 * 3600:
                     file.unlink()
 
     def scrub(self) -> None:

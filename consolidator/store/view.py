@@ -1,5 +1,6 @@
 """The store for reading only. It imports nothing that parses, judges or lands, so a search starts quickly."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -8,6 +9,7 @@ from consolidator.config import Config, Home
 from consolidator.model import Folder, Note
 from consolidator.store import database
 from consolidator.store.catalog import Catalog
+from consolidator.store.disk import is_out_of_sight
 from consolidator.store.flags import Flags
 from consolidator.store.folders import Folders
 from consolidator.store.projects import Projects
@@ -32,8 +34,18 @@ class View:
     def _load_adopted(self) -> bool:
         """Whether the list has changed."""
         known = self.folders.adopted
-        self.folders.adopted = [Folder(Path(r.path), r.scope, True, r.write) for r in self.records.adopted()]
+        self.folders.adopted = [
+            Folder(Path(r.path), r.scope, True, r.write and self._takes_writes(Path(r.path)))
+            for r in self.records.adopted()
+        ]
         return known != self.folders.adopted
+
+    def _takes_writes(self, folder: Path) -> bool:
+        """Not while it is read-only, nor while it is a bare mount point: empty, though we have written to it."""
+        if not os.access(folder, os.W_OK):
+            return False
+        sql = "SELECT 1 FROM written WHERE instr(path, ?) = 1 LIMIT 1"
+        return not (is_out_of_sight(folder) and database.rows(self.db, sql, self.folders.key(folder) + "/"))
 
     def projects(self) -> Projects:
         return Projects(self.records.projects())

@@ -1,0 +1,127 @@
+import itertools
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
+from tests.faults.forking import ForkedProduct
+from tests.faults.injected import FILLED, event, full_disk, killed_after_the_commit, size_limit
+
+FIRST = spool([prompt("hi"), *FIXED_TEST, prompt("From now on, use pnpm instead of npm")])
+SHARDS = 3
+
+
+def prepare(product):
+    """The next run creates, updates and renames pages, sets a bad line aside, and renews the backup."""
+    product.write("store/spool/1.jsonl", FIRST[:1])
+    product.ok("run")
+    product.write("store/spool/2.jsonl", FIRST[1:])
+    product.write("store/spool/3.jsonl", spool(DECIDED_QUEUE, "s2"))
+    product.write("store/spool/4.json", '{"v": 1, "text": "half a rec')
+    os.utime(product.home / "backup/ledger.sqlite3", (0, 0))
+
+
+def copy_of(product, folder):
+    trial = ForkedProduct(folder.resolve())
+    shutil.copytree(product.home, trial.home, dirs_exist_ok=True)
+    return trial
+
+
+def filling(product, tmp_path, steps, *command):
+    """A copy of the home for each step, after the command met a full disk there."""
+    for step in steps:
+        trial = copy_of(product, tmp_path / f"step{step}")
+        done = trial.call(*command, fault=full_disk(step))
+        if FILLED not in done.stderr:
+            assert step > 5
+            return
+        assert done.returncode == 0 or "disk is full" in done.stderr, (step, done.stderr)
+        yield trial
+
+
+def assert_recovers(trial, expected):
+    trial.ok("run")
+    assert (trial.files(), trial.prompts()) == expected, trial.root
+    trial.ok("check")
+    assert trial.git("status", "--porcelain") == "", trial.root
+    assert [*trial.home.glob("spool/*"), *trial.home.glob("conflicts/*"), *trial.home.glob("backup/*.partial")] == []
+
+
+def outcome(product, tmp_path):
+    calm = copy_of(product, tmp_path / "calm")
+    calm.ok("run")
+    return calm.files(), calm.prompts()
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, shard):
+    prepare(product)
+    expected = outcome(product, tmp_path)
+    for trial in filling(product, tmp_path, itertools.count(shard + 1, SHARDS), "run"):
+        assert_recovers(trial, expected)
+        assert "half a rec" in (trial.home / "rejected/4.json").read_text()
+
+
+def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path):
+    product.write("store/spool/1.jsonl", FIRST[:2])
+    expected = outcome(product, tmp_path)
+    for trial in filling(product, tmp_path, itertools.count(1, 3), "run"):
+        assert_recovers(trial, expected)
+
+
+def test_the_disk_fills_while_the_database_is_restored(product, tmp_path):
+    product.session(FIXED_TEST)
+    expected = product.files(), product.prompts()
+    product.write("store/consolidator.sqlite3", "garbage" * 1000)
+    for trial in filling(product, tmp_path, itertools.count(1, 2), "run"):
+        assert_recovers(trial, expected)
+
+
+@pytest.mark.parametrize("size", [0, 500, 40_000, 150_000])
+def test_a_write_that_is_cut_short_loses_nothing(product, tmp_path, size):
+    prepare(product)
+    expected = outcome(product, tmp_path)
+    done = product.call("run", fault=size_limit(size))
+    assert (done.returncode, "disk is full" in done.stderr, "rebuild" in done.stderr) == (1, True, False)
+    assert_recovers(product, expected)
+
+
+def test_forgetting_that_is_cut_short_is_finished_by_the_next_run(product, tmp_path):
+    product.run(spool([prompt("Ask about the zeppelin")]), spool([prompt("Moor the boat")], "s2"))
+    outcomes = set()
+    for trial in filling(product, tmp_path, itertools.count(1, 2), "forget", "--session", "s1"):
+        trial.ok("run")
+        outcomes.add(is_forgotten := trial.prompts() == ["Moor the boat"])
+        assert (trial.holders_of("zeppelin", history=False) == []) == is_forgotten, trial.root
+    assert outcomes == {False, True}
+
+
+@pytest.mark.parametrize("is_pending", [False, True])
+def test_search_still_answers(product, is_pending):
+    product.session(FIXED_TEST)
+    if is_pending:
+        product.call("remember", "Moor twice.", "--keywords", "ferry", fault=killed_after_the_commit)
+    done = product.ok("search", "--all-projects", "cart", fault=full_disk(1))
+    assert ("rounding" in done.stdout, "disk is full" in done.stderr) == (True, True)
+
+
+def test_a_hook_still_guards_says_what_it_lost_and_leaves_no_scrap(product):
+    product.remember("Check the ferry twice.", "--user")
+    arguments = {"file_path": str(product.memory / "user/feedback_a.md"), "content": "---\ntype: feedback\n---\nHm\n"}
+    write = event(product, "PreToolUse", tool_name="Write", tool_input=arguments)
+    denied = product.fork_hook(write, size_limit(0)).wait()
+    assert json.loads(denied.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
+    lost = product.fork_hook(event(product, "UserPromptSubmit", prompt="Hello"), size_limit(0)).wait()
+    assert (lost.returncode, "could not be written" in lost.stderr) == (0, True)
+    assert list(product.home.glob("spool/*")) == []
+
+
+def test_a_hook_that_cannot_spool_still_reminds(product):
+    product.remember("Check the ferry twice.", "--user")
+    (product.home / "spool").rmdir()
+    product.write("store/spool", "")
+    answer = product.hook({"hook_event_name": "UserPromptSubmit", "prompt": "Is the ferry in the harbour?"})
+    assert "Check the ferry twice." in answer["additionalContext"]
+    assert "could not be written" in product.hook_errors()
