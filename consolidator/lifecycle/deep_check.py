@@ -29,7 +29,8 @@ class Examination:
 
 def examine(store: Store, repair: bool) -> Examination:
     """The database itself is checked as it is opened: see `database.suspect`."""
-    scanner, history = leaks.Scanner(), History(store.home.memory, store.environment)
+    scanner = leaks.Scanner(None if store.is_dry_run else store.home.root / "kingfisher")
+    history = History(store.home.memory, store.environment)
     skipped = [] if "kingfisher" in scanner.names else [_NO_KINGFISHER]
     problems, repaired = [*_backup(store), *leaks.in_undo(store, scanner)], list[Fault]()
     if repair and problems:

@@ -27,6 +27,8 @@ def erase_session(store: Store, name: str) -> Erased:
     """Removes a session's observations and pages, and refuses its input from now on."""
     session = _session_called(store, name)
     page = PageKey("session", session)
+    purge(store.home.rejected, session)
+    store.promise_scrub()
     with store.landing("Forget a session", undoable=False) as plan:
         # With the database lost, the page may be all that is left of the session.
         touched = store.facts.pages_of(session) | {(scope, page) for scope, _ in store.index.paths_with_id(page.id)}
@@ -48,7 +50,6 @@ def erase_session(store: Store, name: str) -> Erased:
         plan.batch.propose(store.records.saving_forgotten([*kept, Forgotten(page.id, "", "erased", store.today)]))
     store.notices += [f"{r.path} still quotes the session. {r.message}" for r in plan.batch.refusals]
     store.scrub()
-    purge(store.home.rejected, session)
     notes = [change for change in plan.changes if change.path.suffix == ".md"]
     return Erased(session, count, [c.path for c in notes if c.after is None], [c.path for c in notes if c.after])
 

@@ -19,7 +19,8 @@ _SHORTEST = 8
 class Scanner:
     """Our own rules, and Kingfisher's if it is installed."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache: Path | None) -> None:
+        """Kingfisher takes seconds to compile its rules, and keeps them in the folder `cache`."""
         self._seen: set[str] = set()
         self._kingfisher: Any = None
         try:
@@ -27,7 +28,7 @@ class Scanner:
         except ImportError:
             return
         # Only its `Validator` and `Revoker` use the network, and the library has no update check.
-        self._kingfisher = sdk.Scanner(sdk.Rules(cache=False))
+        self._kingfisher = sdk.Scanner(sdk.Rules(cache_dir=cache) if cache else sdk.Rules(cache=False))
 
     @property
     def names(self) -> list[str]:
@@ -39,8 +40,8 @@ class Scanner:
             return []
         found = [(text.count("\n", 0, start) + 1, text[start:end]) for start, end in find_secrets(text)]
         for finding in self._kingfisher.scan(text.encode(errors="replace")) if self._kingfisher else []:
-            if finding.visible and REDACTED[1:-1] not in finding.secret:
-                found.append((finding.location["line"], finding.secret))
+            found += [(finding.location["line"], finding.secret)] * finding.visible
+        found = [(line, secret) for line, secret in found if secret.strip("[]") != REDACTED.strip("[]")]
         self._seen.update(secret for _, secret in found if len(secret) >= _SHORTEST)
         return sorted({line for line, _ in found})
 

@@ -1,5 +1,6 @@
 """Opens the database, migrates it, backs it up, and brings it back when it is lost."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
@@ -162,6 +163,7 @@ def _make_replacement(home: Home, partial: Path, is_damaged: bool) -> str:
     if not home.backup.exists():
         return f"The database had no backup, so it starts empty. {again}" * (is_damaged or home.memory.exists())
     if not _backup_is_usable(home):
+        os.utime(home.backup, (0, 0))  # so that the next run renews it
         return f"The backup of the database is damaged, so the database starts empty. {again}"
     shutil.copyfile(home.backup, partial)
     sync(partial)
@@ -180,7 +182,8 @@ def damage_in_backup(home: Home) -> list[str]:
 
 def scratch(home: Home, filled: bool) -> Connection:
     """A private database that vanishes on closing: a copy of the real one for a dry run, or an empty one."""
-    copy = _connect("")
+    copy = _connect("" if filled else ":memory:")  # the empty one also serves readers on a full disk
+    copy.execute(f"PRAGMA temp_store = {'DEFAULT' if filled else 'MEMORY'}")
     if original := next((path for path in (home.database, home.backup) if filled and path.exists()), None):
         source = _connect(original)
         with copy.backup("main", source, "main") as backup:

@@ -190,7 +190,9 @@ class Store(View):
             self.db.execute("BEGIN")  # its one view of the store is taken at the next query
 
     def back_up_daily(self) -> None:
-        if database.backup_is_due(self.home, self.now):
+        if self._landing and self._scrub_promise.exists():
+            self.scrub()
+        elif database.backup_is_due(self.home, self.now):
             self.back_up()
 
     def back_up(self) -> None:
@@ -218,6 +220,14 @@ class Store(View):
                 if abs(self.now.timestamp() - file.stat().st_mtime) > 24 * 3600:
                     file.unlink()
 
+    @property
+    def _scrub_promise(self) -> Path:
+        return self.home.root / "forgetting"
+
+    def promise_scrub(self) -> None:
+        """Before forgetting, so that `run` finishes what a crash or a full disk cuts short."""
+        self._scrub_promise.touch()
+
     def scrub(self) -> None:
         """After forgetting: no copy of the text stays in the database, its log, its backup or the report."""
         self.journal.clear()
@@ -226,6 +236,7 @@ class Store(View):
         for waiting in self.home.root.glob("hooks/waiting/*"):  # recalled text that no agent has been given yet
             waiting.unlink(missing_ok=True)
         database.scrub(self.db, self.home)
+        self._scrub_promise.unlink(missing_ok=True)
 
     # What the gate asks of the store.
 

@@ -58,6 +58,7 @@ def _become_a_command(product, arguments, variables, streams):
     os.environ.clear()
     os.environ.update(product.env | variables)
     os.chdir(product.root)
+    sys.modules["kingfisher_sdk"] = None  # it takes seconds to start, so only its own test lets it in
     context._warn_once.cache_clear()
 
 

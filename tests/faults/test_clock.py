@@ -77,16 +77,15 @@ def test_time_that_really_passed_is_believed(pruned, days):
     assert pruned(*days) == [0, 0, 1]
 
 
-@either_way
-def test_a_jump_and_back_does_not_renew_the_daily_cap(product, days):
+def test_a_jump_and_back_does_not_renew_the_daily_cap(product):
     product.run([record for n in range(9) for record in spool([prompt(f"Add pier {n}")], f"s{n}")])
     with ScriptedModel(product) as model:
         size = model.run("--dry-run")["planned"][0]["estimated_tokens"]
         model.configure(reply_tokens=100, daily_tokens=size + 150)
         model.script = lambda asked: message(json.dumps(NOTHING["draft"]), usage=(size, 100))
         requests = []
-        for shift in (0, days, 0, days):
+        for shift in (0, 400, 0, -400, 0):
             product.fault = clock(days=shift)
             requests.append(model.run()["requests"])
         model.shutdown()
-    assert requests == [1, 1, 0, 0]
+    assert requests == [1, 1, 0, 1, 0]

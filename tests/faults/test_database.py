@@ -65,7 +65,7 @@ def test_damage_to_the_index_costs_no_event_even_without_a_backup(product, datab
     shutil.rmtree(product.home / "backup")
     spoil(product, table)
     done = product.ok("search", "--all-projects", "cart")
-    assert ("rounding" in done.stdout, "ledger was whole" in done.stderr) == (True, True)
+    assert ("one cent short" in done.stdout, "ledger was whole" in done.stderr) == (True, True)
     assert_recovers(product, before)
 
 

@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -12,13 +13,8 @@ SECRET = noise(24)
 LINE = f"DB_PASSWORD={SECRET}"
 
 
-def without_kingfisher():
-    sys.modules["kingfisher_sdk"] = None
-
-
 @pytest.fixture(autouse=True)
 def stocked(product):
-    product.fault = without_kingfisher
     product.run(spool(FIXED_TEST), spool([*DECIDED_QUEUE, prompt("From now on, use pnpm instead of npm")], "s2"))
 
 
@@ -42,7 +38,7 @@ def test_what_the_product_wrote_is_clean_and_what_was_skipped_is_said(product):
 
 
 def test_an_unused_home_is_left_so(other):
-    other.ok("check", "--deep", fault=without_kingfisher)
+    other.ok("check", "--deep")
     assert [path.name for path in other.home.iterdir()] == ["config.toml"]
 
 
@@ -99,9 +95,9 @@ def test_a_secret_in_a_note_is_found_everywhere_it_spread_and_the_advice_removes
     assert (problems(product, "--repair"), product.holders_of(SECRET)) == ([], [])
 
 
-@pytest.mark.parametrize("change", ["text = ? WHERE kind = 'prompt'", "tool = json_set(tool, '$.output', ?) WHERE 1"])
+@pytest.mark.parametrize("change", ["text = text || ' ' || ?", "tool = json_set(tool, '$.output', ?)"])
 def test_a_secret_in_the_ledger_names_the_session_to_forget(product, change):
-    product.sql(f"UPDATE observations SET {change} AND session = 's1'", LINE)
+    product.sql(f"UPDATE observations SET {change} WHERE session = 's1'", LINE)
     (fault,) = deep(product)["problems"]
     assert "`consolidator forget --session s1`" in fault["mend"]
     product.ok("forget", "--session", "s1")
@@ -121,12 +117,13 @@ def test_a_secret_in_a_files_name_is_not_repeated(product):
     ]
 
 
+@pytest.mark.skipif(not find_spec("kingfisher_sdk"), reason="the extra `scan` is not installed")
 def test_kingfisher_finds_what_our_rules_miss(product):
-    pytest.importorskip("kingfisher_sdk")
+    product.session([prompt(text) for text, _ in fake_secrets()], session="s3")  # redacted, so no finding
     token = "pu" + "l-" + noise(40, alphabet="0123456789abcdef")
     product.write("store/hooks/run.log", f"first\nthen {token}\n")
     assert problems(product) == []
-    product.fault = None
+    product.fault = lambda: sys.modules.pop("kingfisher_sdk")
     found = deep(product)
     assert (found["scanners"], found["skipped"]) == (["consolidator", "kingfisher"], [])
     assert ([fault["problem"][-9:] for fault in found["problems"]], token in str(found)) == (["on line 2"], False)

@@ -103,8 +103,8 @@ def test_search_still_answers(product, is_pending):
     product.session(FIXED_TEST)
     if is_pending:
         product.call("remember", "Moor twice.", "--keywords", "ferry", fault=killed_after_the_commit)
-    done = product.ok("search", "--all-projects", "cart", fault=full_disk(1))
-    assert ("rounding" in done.stdout, "disk is full" in done.stderr) == (True, True)
+    done = product.ok("search", "--all-projects", "cart", fault=size_limit(0))
+    assert ("one cent short" in done.stdout, "disk is full" in done.stderr) == (True, True)
 
 
 def test_a_hook_still_guards_says_what_it_lost_and_leaves_no_scrap(product):
