@@ -227,7 +227,8 @@ def _write_like(path: Path, data: bytes, model: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.unlink(missing_ok=True)
     path.write_bytes(data)
-    if model.exists():
+    # The only mode on Windows is "read-only", and such a file could be neither synced nor cleared away.
+    if os.name != "nt" and model.exists():
         shutil.copymode(model, path)
 
 

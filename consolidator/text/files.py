@@ -61,7 +61,7 @@ def listing(folder: str) -> Iterator[os.DirEntry[str]]:
     with suppress(OSError), ExitStack() as stack:
         where: str | int = folder
         if os.scandir in os.supports_fd:
-            where = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            where = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
             stack.callback(os.close, where)
         yield from stack.enter_context(os.scandir(where))
 
