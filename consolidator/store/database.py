@@ -132,6 +132,8 @@ def open_database(home: Home, notices: list[str], verify: bool = False) -> tuple
 def _is_usable(db: Connection, path: Path, is_suspect: bool, verify: bool) -> bool:
     with suppress(*integrity.UNREADABLE):
         if _version(db, path) and rows(db, "SELECT count(*) FROM sqlite_schema"):
+            if db.readonly("main") and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
+                return False  # a garbled header can mark the file as read-only
             return not integrity.damage(db) if is_suspect else not verify or integrity.seems_sound(db)
     return False
 

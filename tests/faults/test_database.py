@@ -69,6 +69,13 @@ def test_damage_to_the_index_costs_no_event_even_without_a_backup(product, datab
     assert_recovers(product, before)
 
 
+def test_a_header_that_forbids_writing_is_damage(product, database):
+    before = state(product)
+    overwrite(database, 18, b"\x09")
+    assert "ledger was whole" in product.ok("run").stderr
+    assert_recovers(product, before)
+
+
 def test_a_landing_that_was_pending_survives_damage_to_the_index(product, other):
     for home in (product, other):
         home.session(FIXED_TEST)
