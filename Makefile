@@ -29,6 +29,7 @@ wheel-check: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/patterns.py
 
 KILLS ?= 500
 SEED ?= 1

@@ -2,12 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from fnmatch import translate
 from typing import Any
 
 from consolidator.text.patterns import lazy
+from consolidator.text.toml import parse_toml
+from consolidator.text.unicode import well_formed
 
 Declared = set[tuple[str, str]]
 """`package` or `script`, and the name. A script's begins with its runner, as in `make lint`."""
@@ -42,7 +43,8 @@ def declared_in(path: str, text: str) -> Declared | None:
         table = json.loads(text) if file_name.endswith(".json") else {}
         packages = _listed(file_name, text) if not table else _dependencies(table)
         scripts = table.get("scripts", {}) if file_name == "package.json" else {}
-        return {("package", package_name(name)) for name in packages} | {("script", f"npm {name}") for name in scripts}
+        named_scripts = {("script", well_formed(f"npm {name}")) for name in scripts}
+        return {("package", package_name(well_formed(name))) for name in packages} | named_scripts
     except (ValueError, TypeError, AttributeError, RecursionError):
         return None
 
@@ -57,7 +59,7 @@ def _listed(file_name: str, text: str) -> list[str]:
         return re.findall(r"""["']([A-Za-z][\w.-]*+)(?:[\[ <>=~!;][^"'\n]*+)?["'](?= *[,\]\n])""", text)
     if file_name.endswith((".txt", ".in", ".cfg", "ml")) and not file_name.endswith(".toml"):
         return [found[0] for line in text.split("\n") if (found := _REQUIREMENT.match(line.strip("- \t")))]
-    return [] if file_name.endswith(".json") else list(_dependencies(tomllib.loads(text)))
+    return [] if file_name.endswith(".json") else list(_dependencies(parse_toml(text)))
 
 
 def _dependencies(table: dict[str, Any]) -> Iterator[str]:

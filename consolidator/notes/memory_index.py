@@ -7,6 +7,7 @@ from pathlib import Path
 
 from consolidator.notes.markdown import link, linked_paths, outside_code
 from consolidator.text.patterns import lazy
+from consolidator.text.unicode import spellings
 
 INDEX = "MEMORY.md"
 RETIRED_INDEX = "OLD-MEMORY.md"
@@ -33,6 +34,15 @@ def listed(text: str, index: Path) -> frozenset[Path]:
     return frozenset(entry for line in outside_code(text) for entry in _entries_of(line, index))
 
 
+def is_listed(entry: Path, text: str, index: Path) -> bool:
+    return not listed(text, index).isdisjoint(_forms_of(entry))
+
+
+def _forms_of(entry: Path) -> list[Path]:
+    """A link and the file that it names may spell an accent differently."""
+    return [entry] if entry.name.isascii() else [entry.with_name(name) for name in spellings(entry.name)]
+
+
 def entry_line(title: str, entry: Path, index: Path, rest: str) -> str:
     """`title` and `rest` are Markdown already."""
     return f"- {link(title, entry, index)} {rest}".rstrip()
@@ -50,6 +60,9 @@ def with_line(text: str, line: str) -> str:
         at = next((i for i in range(start + 1, at) if lines[i].startswith(("#", "---")) and fences[i] % 2 == 0), at)
         while not lines[at - 1].strip():
             at -= 1
+    # In a code block that was never closed, the line would list nothing.
+    if outside_code("\n".join([*lines[:at], "\0"]))[-1:] != ["\0"]:
+        at = next(i for i, known in enumerate(lines) if known.lstrip().startswith(("```", "~~~")))
     return "\n".join([*lines[:at], line, *lines[at:], ""])
 
 
@@ -57,17 +70,19 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
     """The text without the entry's lines, and the first item that was taken out, with its wrapped lines."""
     kept: list[str] = []
     taken: list[str] = []
-    inside = False
+    inside, forms = False, set(_forms_of(entry))
     for line in text.split("\n"):
-        entries = _entries_of(line, index)
-        if entry in entries and len(set(entries)) > 1:  # the line stays, for the others
-            own = next(link for link in re.findall(_LINK, line) if linked_paths(link, index) == [entry])
+        entries = set(_entries_of(line, index))
+        if entries & forms and entries - forms:  # the line stays, for the others
+            own = next(link for link in re.findall(_LINK, line) if forms.intersection(linked_paths(link, index)))
             kept.append(
-                re.sub(rf"[,、/ ]++(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1)
+                re.sub(
+                    rf"[,、/ ]{{1,20}}+(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1
+                )
             )
             taken.append(f"- {own}")
             inside = False
-        elif entry in entries:
+        elif entries & forms:
             taken.append(line)
             inside = True
         elif inside and _CONTINUATION.match(line):
