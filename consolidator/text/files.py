@@ -64,7 +64,7 @@ def read_bytes(path: Path) -> bytes | None:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
             if size > _SMALLEST_LIMIT and size > (limit := MAX_FILE_BYTES.get(Path(path).suffix.lower(), size)):
-                raise OSError(errno.EFBIG, f"it is over the limit of {limit >> 20} MiB", str(path))
+                raise OSError(errno.EOVERFLOW, f"it is over the limit of {limit >> 20} MiB", str(path))
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
