@@ -2,9 +2,12 @@
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import count as count_from
+from itertools import islice
 from pathlib import Path
 
 from generate import SOURCE_LINES, write_backlog, write_entries, write_session
@@ -74,21 +77,30 @@ def hooks(work: Path, options: argparse.Namespace) -> None:
 
 
 def one_more(work: Path, options: argparse.Namespace) -> None:
-    """The sessions in store are one turn long, and their transcripts are still where `run` looks for new ones."""
+    """The sessions in store are one turn long, and the new ones are of full size."""
     homes = {count: Home(work / str(count)) for count in (10_000, 100)}
     for count, home in homes.items():
         for number in range(count):
             write_session(home.root / ".claude" / "projects" / f"ferry-{number % 7}", number, turns=1)
         home.call("run")
-    pairs = []
-    for number in range(10_000, 10_000 + 2 * options.repeats):
-        for home in homes.values():
-            write_session(home.root / ".claude" / "projects" / f"ferry-{number % 7}", number)
-        settle()
-        large, small = (home.call("run", "--json") for home in homes.values())
-        assert json.loads(large.output)["sessions"] == json.loads(small.output)["sessions"] == 1
-        pairs.append((large, small))
-    print_row("one session into 10,000, to one into 100", pairs)
+    numbers, rows = count_from(10_000), []
+    for name, is_pruned in (
+        ("the same among all their transcripts", False),
+        ("one session into 10,000, to into 100", True),
+    ):
+        pairs = []
+        for home in homes.values() if is_pruned else []:
+            shutil.rmtree(home.root / ".claude" / "projects")  # as the client does after 30 days
+        for number in islice(numbers, 2 * options.repeats):
+            for home in homes.values():
+                write_session(home.root / ".claude" / "projects" / f"ferry-{number % 7}", number)
+            settle()
+            large, small = (home.call("run", "--json") for home in homes.values())
+            assert json.loads(large.output)["sessions"] == json.loads(small.output)["sessions"] == 1
+            pairs.append((large, small))
+        rows.insert(0, (name, pairs))
+    for row in rows:
+        print_row(*row)
 
 
 BENCHMARKS = {function.__name__: function for function in (first_run, commands, hooks, one_more)}

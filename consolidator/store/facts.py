@@ -13,6 +13,7 @@ from consolidator.notes.project_pages import fix_title
 from consolidator.store.database import Connection, column, rows
 
 T = TypeVar("T")
+_SUMMED = "facts INDEXED BY facts_for_overview WHERE kind IN ('command', 'file')"
 _FEED_PAGES = "kind NOT IN ('file', 'command')"
 
 
@@ -117,18 +118,18 @@ class Facts:
         return self._references(scope, rows(self._db, sql, scope, topic.key, limit))
 
     def most_changed_files(self, scope: str, limit: int) -> list[tuple[str, int]]:
-        sql = """SELECT key, count(*) FROM facts WHERE scope = ? AND kind = 'file'
+        sql = f"""SELECT key, count(*) FROM {_SUMMED} AND scope = ? AND kind = 'file'
                  GROUP BY key ORDER BY count(*) DESC, sum(data) DESC, key LIMIT ?"""
         return rows(self._db, sql, scope, limit)
 
     def working_commands(self, scope: str, for_each_kind: int) -> list[tuple[str, str, str]]:
         """Kind, command and the day of its last pass. Whole runs come before narrow ones."""
-        sql = """SELECT title, key, substr(last, 1, 10) FROM (
+        sql = f"""SELECT title, key, substr(last, 1, 10) FROM (
                      SELECT title, key, max(time) AS last, row_number() OVER (
                          PARTITION BY title
                          ORDER BY min(data ->> 'narrow'), count(*) DESC, sum(data ->> 'runs') DESC, key
                      ) AS place, min(data ->> 'narrow') AS narrow
-                     FROM facts WHERE scope = ? AND kind = 'command' GROUP BY key
+                     FROM {_SUMMED} AND scope = ? AND kind = 'command' GROUP BY key
                  ) WHERE place <= iif(narrow, 1, ?) ORDER BY title != 'test', title, place"""
         return rows(self._db, sql, scope, for_each_kind)
 

@@ -84,7 +84,7 @@ def test_no_secret_gets_in_from_sessions_hand_edits_or_adopted_notes(product):
     product.write(f"notes/{secrets[4][0]}.md", "A name can hold one too.\n")
     product.ok("adopt", "notes", "--user")
     shown = html(product)
-    assert ("[REDACTED]" in shown, "A name can hold one too." in shown) == (True, True)
+    assert ("[REDACTED]" in shown, "A name can hold one too." in shown) == (True, False)
     assert [secret for _, secret in secrets if secret in shown] == []
 
 

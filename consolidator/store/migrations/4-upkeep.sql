@@ -16,3 +16,6 @@ CREATE TABLE pruned (session TEXT PRIMARY KEY, events INTEGER, facts TEXT);
 -- Has its row from when the index finds files changed or gone until the consequences have been drawn.
 CREATE TABLE hand_edits (unfollowed INTEGER PRIMARY KEY);
 INSERT INTO hand_edits VALUES (1);
+
+-- A project's overview sums these over all of its sessions, and would otherwise read a page of the table for each.
+CREATE INDEX facts_for_overview ON facts (scope, kind, key, time, title, data) WHERE kind IN ('command', 'file');
