@@ -19,7 +19,7 @@ from consolidator.workers import Workers
 # A long backlog lands in batches, so that memory stays flat and a crash costs little.
 BATCH_BYTES = 128 << 20
 BATCH_FILES = 5000
-BATCH_SESSIONS = 250
+BATCH_SESSIONS = 500
 BYTES_WORTH_WORKERS = 20 << 20
 
 Progress = Callable[[int, int], None]
@@ -71,6 +71,8 @@ def _consolidate(store: Store, report: Report, paths: list[Path], cores: int, pr
                     progress(done := done + source.size, total)
                 report.intake.observations += store.ledger.settle(mark)
                 sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
+                if batch and batch[-1] is not sources[-1] and len(sessions) < BATCH_SESSIONS:
+                    continue  # pages that many sessions share are drawn once for each full batch of them
                 assign_projects(store, plan.batch, sessions)
                 plan_pages(store, plan.batch, extract_facts(store, sessions, workers))
                 plan_entries(store, plan.batch)
