@@ -137,7 +137,16 @@ def test_without_git_the_files_land_and_the_history_catches_up(product):
 
 
 def test_a_long_backlog_lands_in_batches(product):
-    lines = [line for n in range(260) for line in claude([prompt(f"Check berth {n}")], f"c{n}")]
+    lines = [line for n in range(510) for line in claude([prompt(f"Check berth {n}")], f"c{n}")]
     product.run(product.write("in.jsonl", jsonl(lines)))
-    assert product.git("log", "--format=%s").splitlines() == ["Consolidate 10 sessions", "Consolidate 250 sessions"]
-    assert len(product.notes("session")) == 260
+    assert product.git("log", "--format=%s").splitlines() == ["Consolidate 10 sessions", "Consolidate 500 sessions"]
+    assert len(product.notes("session")) == 510
+
+
+def test_input_that_is_read_in_several_batches_is_drawn_once_and_gives_the_same_pages(product, other):
+    for number in range(3):
+        product.write(f"in/{number}.jsonl", claude([prompt(f"Check berth {number} in Postgres")], f"c{number}"))
+    one_file_at_once = "import consolidator.pipeline as p; p.BATCH_FILES = 1; import consolidator.__main__"
+    product.ok("run", "in", launcher=("-c", one_file_at_once))
+    other.run(product.root / "in")
+    assert (product.git("log", "--format=%s"), product.files()) == ("Consolidate 3 sessions\n", other.files())
