@@ -19,16 +19,22 @@ from pathlib import Path
 from pumping import Pump, pumps_for
 
 import consolidator
-from consolidator.capture import clip, human, secrets, shell, tools
-from consolidator.capture.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
-from consolidator.capture.project import locate, normalize_url
-from consolidator.capture.shell_words import core
-from consolidator.extract import lexicon
-from consolidator.extract.manifests import declared_in
+from consolidator import redact as secrets
+from consolidator.checkout import locate, normalize_url
+from consolidator.clients import typed_text as human
+from consolidator.language import fts as tokens
+from consolidator.language import keywords as cues
+from consolidator.language import lexicon
 from consolidator.notes import markdown, memory_index
 from consolidator.notes.parse import parse_note
-from consolidator.recall.query import terms_of
-from consolidator.text import cues, prose, tokens
+from consolidator.privacy import clip
+from consolidator.privacy import tool_calls as tools
+from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
+from consolidator.search.query import terms_of
+from consolidator.text import prose
+from consolidator.tool_calls import shell
+from consolidator.tool_calls.launchers import core
+from consolidator.upkeep.manifests import declared_in
 
 PACKAGE = Path(consolidator.__file__).parent
 METHODS = ("search", "match", "fullmatch", "sub", "subn", "split", "findall", "finditer")

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from consolidator import pipeline
-from consolidator.cli.context import opened, viewed
+from consolidator.actions.remember import remember, tidy, wording_from
+from consolidator.app import run as pipeline
+from consolidator.app.opening import opened, viewed
 from consolidator.cli.output import note_json, warn
 from consolidator.cli.search import result_json
-from consolidator.config import Home
 from consolidator.errors import RefusedError, UserError
-from consolidator.lifecycle.remembering import remember, tidy, wording_from
-from consolidator.recall.search import search
-from consolidator.semantic.backlog import embed_backlog
+from consolidator.home.config import Home
+from consolidator.search.ranking import search
+from consolidator.search.semantic.backlog import embed_backlog
 
 __all__ = ["Memory", "RefusedError", "UserError"]
 

@@ -9,8 +9,6 @@ Author = Literal["extractor", "user", "agent", "undo"]
 """`undo` puts back text that was there before, so its wording is not judged again."""
 
 PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")
-USER_SCOPE = ""
-"""A scope is a project's slug, or this."""
 
 
 @dataclass(slots=True)

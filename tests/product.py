@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidator.config import Home, load_config
+from consolidator.home.config import Home, load_config
 from consolidator.store.store import open_store
 from tests.builders import jsonl, spool
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.actions import adopt as adoption
+from consolidator.app.opening import json_option, opened, working_directory
+from consolidator.check.files import advice
 from consolidator.cli.output import print_json, say, warn
-from consolidator.lifecycle import adoption
-from consolidator.lifecycle.checking import advice
 from consolidator.text.prose import count_of
 
 

@@ -4,10 +4,10 @@ from itertools import groupby
 
 import click
 
-from consolidator.cli.context import json_option, viewed, working_directory
+from consolidator.app.opening import json_option, viewed, working_directory
 from consolidator.cli.output import note_json, note_label, print_json, say, warn
-from consolidator.lifecycle.naming import note_called
-from consolidator.text.files import read_text
+from consolidator.files.text import read_text
+from consolidator.search.by_name import note_called
 
 
 @click.command("list")

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from consolidator.cli.context import json_option, opened
+from consolidator.app.opening import json_option, opened
+from consolidator.check.files import advice, differences
 from consolidator.cli.output import print_json, say
-from consolidator.config import Home
-from consolidator.lifecycle.checking import advice, differences
-from consolidator.store import database
+from consolidator.home.config import Home
+from consolidator.store.db import database
 from consolidator.text.prose import count_of
 
 if TYPE_CHECKING:
-    from consolidator.lifecycle.deep_check import Examination
+    from consolidator.check.deep import Examination
 
 
 @click.command("check")
@@ -39,7 +39,7 @@ def check_command(repair: bool, deep: bool, as_json: bool) -> None:
             found, repaired = left, [difference for difference in found if difference not in left]
         hints = advice(store)
         if deep:
-            from consolidator.lifecycle.deep_check import examine
+            from consolidator.check.deep import examine
 
             examination = examine(store, repair)
     is_ok = not found and not (examination and examination.problems)

@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from consolidator.capture.secrets import redact
-from consolidator.cli.context import json_option, opened
+from consolidator.app.opening import json_option, opened
 from consolidator.cli.llm import enrich, llm_option, print_setbacks
 from consolidator.cli.output import print_json, say
-from consolidator.lifecycle.coverage import Verdict, verdicts
+from consolidator.coverage.verdicts import Verdict, verdicts
+from consolidator.redact import redact
 from consolidator.text.prose import flatten
 
 

@@ -5,14 +5,15 @@ import tempfile
 
 import click
 
-from consolidator import demo, pipeline
-from consolidator.cli.context import json_option, opened
+from consolidator import demo
+from consolidator.app import run as pipeline
+from consolidator.app.opening import json_option, opened
 from consolidator.cli.output import note_json, note_label, print_json, say
 from consolidator.cli.run import print_summary
 from consolidator.cli.search import print_results
-from consolidator.config import Home
+from consolidator.home.config import Home
 from consolidator.notes.markdown import LINK_TARGET
-from consolidator.recall.search import search
+from consolidator.search.ranking import search
 
 
 @click.command("demo")

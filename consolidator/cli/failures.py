@@ -3,10 +3,10 @@
 import traceback
 from contextlib import suppress
 
-from consolidator.capture.secrets import redact
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.store import database
+from consolidator.home.config import Home
+from consolidator.redact import redact
+from consolidator.store.db import database
 
 
 def explain(error: Exception, home: Home) -> str:

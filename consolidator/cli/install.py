@@ -10,19 +10,19 @@ from pathlib import Path
 
 import click
 
-from consolidator.capture.secrets import redact
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.actions.guard import grant
+from consolidator.app.opening import json_option, opened, working_directory
 from consolidator.cli.output import print_json, say
 from consolidator.clients import find_client
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.choosing import choose, client_names
+from consolidator.home.config import Home
 from consolidator.install.doctor import examine
-from consolidator.install.edits import FileEdit, apply, plan
+from consolidator.install.find_clients import choose, client_names
 from consolidator.install.nightly import Nightly
+from consolidator.install.parts import FileEdit, apply, plan
 from consolidator.install.routing import project_parts
 from consolidator.install.wiring import parts_of
-from consolidator.lifecycle.agent_writes import grant
+from consolidator.redact import redact
 
 
 def _client_name(given: str) -> str:

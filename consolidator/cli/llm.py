@@ -11,14 +11,14 @@ from consolidator.store.store import Opener, Store
 from consolidator.text.prose import count_of
 
 if TYPE_CHECKING:
-    from consolidator.enrich.settling import Progress
+    from consolidator.llm.replies import LlmReport
 
 llm_option = click.option("--llm/--no-llm", default=None, help="Also ask a model, or do not, whatever [llm] says.")
 
 
-def enrich(store: Store, opened: Opener | None, **order: Any) -> "Progress":
+def enrich(store: Store, opened: Opener | None, **order: Any) -> "LlmReport":
     """A dry run has no `opened`, and plans on `store`. Otherwise that is closed: no lock is held during a call."""
-    from consolidator.enrich.runner import Order, Runner
+    from consolidator.llm.runner import Order, Runner
 
     runner = Runner(store.home, store.config, Order(**order), os.environ)
     if opened:
@@ -30,7 +30,7 @@ def enrich(store: Store, opened: Opener | None, **order: Any) -> "Progress":
     return runner.progress
 
 
-def progress_json(progress: "Progress") -> dict[str, Any]:
+def progress_json(progress: "LlmReport") -> dict[str, Any]:
     counts = ("requests", "input_tokens", "output_tokens", "submitted", "collected")
     return {
         **{name: getattr(progress, name) for name in counts},
@@ -46,7 +46,7 @@ def progress_json(progress: "Progress") -> dict[str, Any]:
     }
 
 
-def print_progress(progress: "Progress", is_dry_run: bool = False) -> None:
+def print_progress(progress: "LlmReport", is_dry_run: bool = False) -> None:
     if is_dry_run:
         _print_plan(progress)
     if progress.collected:
@@ -58,7 +58,7 @@ def print_progress(progress: "Progress", is_dry_run: bool = False) -> None:
         say(f"Submitted a batch of {count_of(progress.submitted, 'request')}. A later run with the model collects it.")
 
 
-def print_setbacks(progress: "Progress") -> None:
+def print_setbacks(progress: "LlmReport") -> None:
     for refusal in dict.fromkeys(progress.refused):
         warn(f"The gate refused a draft in {refusal.path}: [{refusal.rule}] {refusal.message}")
     for setback in dict.fromkeys(progress.failed):
@@ -70,7 +70,7 @@ def print_setbacks(progress: "Progress") -> None:
         say(f"Error: {progress.error}", err=True)
 
 
-def _print_plan(progress: "Progress") -> None:
+def _print_plan(progress: "LlmReport") -> None:
     introduced = set()
     for task, request in progress.planned:
         if task.job not in introduced:

@@ -11,7 +11,7 @@ import click
 
 from consolidator import __version__
 from consolidator.errors import RefusedError
-from consolidator.text.startup import use_utf_8_names
+from consolidator.files.startup import use_utf_8_names
 
 # Each module is imported only when its command is used.
 COMMANDS = {
@@ -83,8 +83,8 @@ def _run() -> None:
     try:
         cli(prog_name="consolidator")
     except Exception as error:
-        from consolidator.config import Home
-        from consolidator.store import database
+        from consolidator.home.config import Home
+        from consolidator.store.db import database
 
         if not (database.is_damage(error) and sys.argv[1] in _SAFE_TO_REPEAT):
             raise
@@ -97,10 +97,10 @@ def _run() -> None:
 def _fail(error: Exception) -> NoReturn:
     from dataclasses import asdict
 
-    from consolidator.capture.secrets import redact
     from consolidator.cli.failures import explain
     from consolidator.cli.output import print_json
-    from consolidator.config import Home
+    from consolidator.home.config import Home
+    from consolidator.redact import redact
 
     message = redact(explain(error, Home.from_environment(os.environ)))
     if "--json" in sys.argv:

@@ -4,9 +4,9 @@ import os
 
 import click
 
-from consolidator.cli.context import opened, working_directory
+from consolidator.app.opening import opened, working_directory
 from consolidator.cli.failures import explain
-from consolidator.config import Home
+from consolidator.home.config import Home
 
 
 @click.command("mcp")

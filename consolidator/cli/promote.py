@@ -6,14 +6,14 @@ from pathlib import Path
 
 import click
 
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.actions.promote import INSTRUCTION_FILES, add_line, placement
+from consolidator.app.opening import json_option, opened, working_directory
 from consolidator.cli.output import print_json, say, warn
 from consolidator.cli.rulings import report
-from consolidator.lifecycle import rulings
-from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.placement import INSTRUCTION_FILES, add_line, placement
-from consolidator.model import USER_SCOPE
+from consolidator.entries import changes as rulings
 from consolidator.notes.entry import Wording
+from consolidator.scopes import USER_SCOPE
+from consolidator.search.by_name import note_called
 
 
 @click.command("promote")

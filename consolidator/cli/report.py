@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from consolidator.cli.context import json_option, opened
+from consolidator.app.opening import json_option, opened
 from consolidator.cli.output import print_json, say
 from consolidator.upkeep.staleness import survey_if_free
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.actions.remember import wording_from
+from consolidator.app.opening import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say, warn
 from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
-from consolidator.lifecycle import review
-from consolidator.lifecycle.remembering import wording_from
-from consolidator.lifecycle.reviewing import Changes, rule
-from consolidator.model import USER_SCOPE
 from consolidator.notes.entry import Wording, scope_reason
+from consolidator.review import queue as review
+from consolidator.review.decide import Amendment, rule
+from consolidator.scopes import USER_SCOPE
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of
 from consolidator.upkeep.staleness import survey_if_free
@@ -44,11 +44,11 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
     """
     actions = [name for name in ("accept", "edit", "reject", "skip") if options[name]]
     wording = wording_from(options["reminder"], options["keywords"], options["triggers"])
-    changes = Changes(wording, options["scope"], options["replace"])
+    changes = Amendment(wording, options["scope"], options["replace"])
     if len(actions) > 1:
         raise click.UsageError("Give one of --accept, --edit, --reject and --skip.")
     if changes and actions not in (["accept"], ["edit"]):
-        raise click.UsageError("Changes go with --accept or --edit.")
+        raise click.UsageError("Amendment go with --accept or --edit.")
     if actions:
         with opened("write") as store:
             report(
@@ -146,7 +146,7 @@ def _ask(item: review.Item) -> bool:
                     store,
                     "edit" if key in "ec" else keys[key],
                     name,
-                    Changes(wording, scope, replace),
+                    Amendment(wording, scope, replace),
                     working_directory(),
                 )
                 if key not in "ec":

@@ -4,13 +4,13 @@ from dataclasses import asdict
 
 import click
 
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.actions.erase_session import erase_session
+from consolidator.actions.remember import remember, remember_decision, tidy, wording_from
+from consolidator.actions.undo import undo
+from consolidator.app.opening import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say
-from consolidator.lifecycle import rulings
-from consolidator.lifecycle.forgetting import erase_session
-from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.remembering import remember, remember_decision, tidy, wording_from
-from consolidator.lifecycle.undoing import undo
+from consolidator.entries import changes as rulings
+from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 

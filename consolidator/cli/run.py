@@ -10,11 +10,11 @@ from typing import Any
 
 import click
 
-from consolidator import pipeline
-from consolidator.cli.context import json_option, opened
+from consolidator.app import run as pipeline
+from consolidator.app.opening import json_option, opened
 from consolidator.cli.llm import enrich, llm_option, print_progress, print_setbacks, progress_json
 from consolidator.cli.output import note_label, print_json, say, warn
-from consolidator.semantic.backlog import embed_backlog
+from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.workers import available_cores

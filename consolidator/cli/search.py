@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from consolidator.capture.project import is_within
-from consolidator.cli.context import json_option, viewed, working_directory
+from consolidator.app.opening import json_option, viewed, working_directory
+from consolidator.checkout import is_within
 from consolidator.cli.output import note_json, note_label, print_json, say
-from consolidator.recall.search import Explanation, Result, search
-from consolidator.store.projects import Projects, place
-from consolidator.store.search import Filters
+from consolidator.search.ranking import Explanation, Result, search
+from consolidator.store.index.search import Filters
+from consolidator.store.projects import Projects, project_at
 from consolidator.store.view import View
 from consolidator.text.unicode import printable
 
@@ -94,7 +94,7 @@ def _in_project(file: str, cwd: str) -> str:
     """A path that starts at the root or at a dot is a place on disk; notes name files from their checkout's root."""
     if os.path.isabs(file) or file.replace(os.sep, "/").partition("/")[0] in (".", ".."):
         path = os.path.normpath(os.path.join(cwd, file))
-        root = place(path).root
+        root = project_at(path).root
         if not os.path.exists(os.path.join(root, ".git")):
             root = cwd if is_within(path, cwd) else os.path.dirname(path)
         file = os.path.relpath(path, root)

@@ -5,13 +5,13 @@ from dataclasses import asdict
 
 import click
 
-from consolidator.cli.context import json_option, opened
+from consolidator.app.opening import json_option, opened
 from consolidator.cli.output import print_json, say
-from consolidator.enrich.status import Status, status_of
-from consolidator.store.spend import Spent
+from consolidator.llm.status import Status, status_of
+from consolidator.store.ledger.spend import Spent
 from consolidator.text.prose import count_of
 from consolidator.upkeep.advice import Advice, advice_on, times
-from consolidator.upkeep.outcomes import Outcome, outcomes_of
+from consolidator.upkeep.effect import EntryEffect, outcomes_of
 from consolidator.upkeep.staleness import survey_if_free
 
 _MOST_ADVICE = 5
@@ -66,7 +66,7 @@ def status_command(as_json: bool) -> None:
         say(f"Stale         {count_of(len(stale), 'note')} may no longer be true: see `consolidator review`")
 
 
-def _outcome_json(outcome: Outcome) -> dict[str, object]:
+def _outcome_json(outcome: EntryEffect) -> dict[str, object]:
     return {
         "path": outcome.entry.path,
         "reminder": outcome.entry.reminder,
@@ -77,7 +77,7 @@ def _outcome_json(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _print_outcomes(outcomes: list[Outcome], advice: list[Advice]) -> None:
+def _print_outcomes(outcomes: list[EntryEffect], advice: list[Advice]) -> None:
     shown = [outcome for outcome in outcomes if outcome.shown]
     if shown or any(outcome.corrected for outcome in outcomes):
         count, ignored = sum(len(outcome.shown) for outcome in shown), sum(len(outcome.ignored) for outcome in shown)

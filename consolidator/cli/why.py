@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
-from consolidator.capture.human import typed_text
-from consolidator.cli.context import json_option, opened, working_directory
+from consolidator.actions.remember import wording_from
+from consolidator.app.opening import json_option, opened, working_directory
 from consolidator.cli.output import note_json, print_json, say
 from consolidator.cli.rulings import keywords_option
-from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.remembering import wording_from
-from consolidator.lifecycle.rulings import require_entry
+from consolidator.clients.typed_text import typed_text
+from consolidator.entries.changes import require_entry
 from consolidator.notes.entry import Wording
-from consolidator.recall.replay import Replay
+from consolidator.recall.explain import Replay
+from consolidator.search.by_name import note_called
 from consolidator.text.prose import count_of, shorten
 from consolidator.upkeep.backtest import Replayed, Trial, reworded, trials
 

@@ -8,10 +8,12 @@ import os
 
 from consolidator.clients.base import Client
 
+_SHARED_CODE = ("base", "lines", "plugins", "reader", "typed_text")
+
 
 def _modules() -> list[str]:
-    files = os.listdir(os.path.dirname(__file__))
-    return sorted(name[:-3] for name in files if name.endswith(".py") and name not in ("__init__.py", "base.py"))
+    names = (name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__)))
+    return sorted(name for name in names if name.isidentifier() and name[0] != "_" and name not in _SHARED_CODE)
 
 
 def _load(module: str) -> Client:

@@ -2,16 +2,16 @@
 
 import os
 
-from consolidator.capture.vocabulary import in_common_terms
 from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, table_in, text_in
-from consolidator.text import quickjson
+from consolidator.files import quickjson
+from consolidator.tool_calls.names import in_common_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
     from consolidator.clients.base import Payload, Surroundings
-    from consolidator.config import Home
+    from consolidator.home.config import Home
 
 _TOOLS = {
     "run_command": "Bash",
@@ -51,7 +51,7 @@ class Antigravity(Client):
         call, event = table_in(payload, "toolCall"), _event(payload, name, self.kinds.get(name, ""))
         event.tool, event.arguments = in_common_terms(text_in(call, "name"), call.get("args"), _TOOLS, _FIELDS)
         if event.kind == "tool":
-            from consolidator.capture.tools import whole_number
+            from consolidator.privacy.tool_calls import whole_number
 
             step = whole_number(payload.get("stepIdx")) or 0
             event.id, error = f"step-{step}", text_in(payload, "error")

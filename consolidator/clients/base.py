@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Any, Protocol
 
-    from consolidator.config import Home
+    from consolidator.home.config import Home
 
     Payload = dict[str, Any]
 

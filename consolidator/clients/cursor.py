@@ -1,16 +1,16 @@
 """Cursor, from its documented payloads."""
 
-from consolidator.capture.tools import text_of
-from consolidator.capture.vocabulary import in_common_terms
 from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, text_in
-from consolidator.text import quickjson
+from consolidator.files import quickjson
+from consolidator.privacy.tool_calls import text_of
+from consolidator.tool_calls.names import in_common_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
     from consolidator.clients.base import Payload, Surroundings
-    from consolidator.config import Home
+    from consolidator.home.config import Home
 
 _TOOLS = {"Shell": "Bash", "Read": "Read", "Grep": "Search", "Write": "Write", "Edit": "Edit", "StrReplace": "Edit"}
 _FIELDS = {"working_directory": "workdir", "cwd": "workdir", "path": "file_path", "contents": "content"}

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from consolidator.config import Home
+    from consolidator.home.config import Home
 
 
 class Omp(Pi):

@@ -1,15 +1,15 @@
 """Pi, from its documented events. `plugins/pi.js` passes each on with `hook_event_name`, `session_id` and `cwd`."""
 
-from consolidator.capture.tools import text_of
-from consolidator.capture.vocabulary import in_common_terms
 from consolidator.clients.base import Client, Event, text_in
+from consolidator.privacy.tool_calls import text_of
+from consolidator.tool_calls.names import in_common_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
     from consolidator.clients.base import Payload, Surroundings
-    from consolidator.config import Home
+    from consolidator.home.config import Home
 
 _TOOLS = {"bash": "Bash", "read": "Read", "grep": "Search", "write": "Write", "edit": "Edit"}
 _FIELDS = {"path": "file_path", "cwd": "workdir", "oldText": "old_string", "newText": "new_string"}

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from consolidator.capture.shell import join_words
 from consolidator.extract.commands import check_kind, is_narrow, only_looks, subcommand
-from consolidator.extract.facts import Outcome
-from consolidator.extract.outcomes import error_line, outcome_of
+from consolidator.extract.errors import error_line, outcome_of
+from consolidator.extract.facts import CheckResult
 from consolidator.extract.steps import Step
+from consolidator.tool_calls.shell import join_words
 
 _SILENCE = ("", "(Bash completed with no output)", "(No content)")
 _VERBOSITY = {"-v", "-vv", "-q", "-qq", "-x", "-s", "--verbose", "--quiet", "--silent", "--no-header", "-count=1"}
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class CommandPart:
     text: str
     """As it was run, less pipes and redirections."""
     identity: tuple[str, ...]
@@ -24,8 +24,8 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    parts: tuple[Part, ...]
-    outcome: Outcome
+    parts: tuple[CommandPart, ...]
+    outcome: CheckResult
     error: str
     output: str
 
@@ -54,7 +54,7 @@ def attempt_in(step: Step) -> Attempt | None:
         if words[:1] == ["cd"] and len(words) > 1:
             folder = "" if words[1].startswith(("/", "~", "$")) else f"cd {join_words(words[1:2])} && "
         elif not only_looks(words) and not command.heredoc:
-            part = Part(
+            part = CommandPart(
                 folder + _shown(command.words), (*_identity(words), folder), check_kind(words), is_narrow(words)
             )
             working.append((index, part))

@@ -1,13 +1,13 @@
 """Which tests, linters and builds ran in a session, and how each last ended."""
 
-from consolidator.extract.attempts import Attempt, Part
+from consolidator.extract.attempts import Attempt, CommandPart
 from consolidator.extract.commands import TASK_RUNNERS
 from consolidator.extract.facts import Check
 
 _MAX_CHECKS = 200
 
 
-def covers(passed: Part, failed: Part) -> bool:
+def covers(passed: CommandPart, failed: CommandPart) -> bool:
     """Whether a pass shows that an earlier failure is over: the same command, or a whole run of what it was part of."""
     if passed.identity == failed.identity:
         return True
@@ -18,7 +18,7 @@ def covers(passed: Part, failed: Part) -> bool:
 class Checks:
     def __init__(self) -> None:
         self._checks: dict[tuple[tuple[str, ...], ...], Check] = {}
-        self._failing: dict[tuple[tuple[str, ...], ...], list[Part]] = {}
+        self._failing: dict[tuple[tuple[str, ...], ...], list[CommandPart]] = {}
 
     def see(self, attempt: Attempt) -> None:
         if not attempt.parts[0].kind:
@@ -36,7 +36,7 @@ class Checks:
                 if self._checks[key].outcome == "failed":
                     del self._checks[key]
 
-    def _record(self, parts: tuple[Part, ...], attempt: Attempt) -> None:
+    def _record(self, parts: tuple[CommandPart, ...], attempt: Attempt) -> None:
         key = tuple(part.identity for part in parts)
         check = self._checks.get(key)
         if check is None:

@@ -4,9 +4,9 @@ import posixpath
 import re
 from functools import lru_cache
 
-from consolidator.capture.shell import Command, split_commands
-from consolidator.capture.shell_words import after_options, core
 from consolidator.text.patterns import lazy
+from consolidator.tool_calls.launchers import after_options, core
+from consolidator.tool_calls.shell import Command, split_commands
 
 TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "tox", "nox", "turbo", "nx", "hatch"}
 _HAVE_TASKS = TASK_RUNNERS | {

@@ -4,10 +4,10 @@ import re
 
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
-from consolidator.extract.lexicon import pattern, says, technologies
-from consolidator.extract.nouns import content_words
-from consolidator.extract.speech import is_question, own_sentences, without_openers
 from consolidator.extract.titles import as_title
+from consolidator.language.lexicon import pattern, says, technologies
+from consolidator.language.nouns import content_words
+from consolidator.language.speech import is_question, own_sentences, without_openers
 from consolidator.text.prose import flatten, shorten, weight
 
 _MAX_PROMPT = 2500

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from consolidator.extract.facts import Entity
-from consolidator.extract.lexicon import technologies
-from consolidator.extract.nouns import DomainNouns
 from consolidator.extract.packages import declared_in, imported_in, installed_by
-from consolidator.extract.speech import own_lines
 from consolidator.extract.steps import OUTSIDE, Step
+from consolidator.language.lexicon import technologies
+from consolidator.language.nouns import DomainNouns
+from consolidator.language.speech import own_lines
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import fold, sentences, shorten
 

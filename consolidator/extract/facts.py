@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Outcome = Literal["passed", "failed", "unknown"]
+CheckResult = Literal["passed", "failed", "unknown"]
 
 
 @dataclass(slots=True)
@@ -18,7 +18,7 @@ class Entity:
 class Check:
     command: str
     kind: str
-    outcome: Outcome
+    outcome: CheckResult
     runs: int = 1
     failures: int = 0
     error: str = ""

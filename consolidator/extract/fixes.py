@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from posixpath import basename
 
-from consolidator.capture.shell import join_words
-from consolidator.extract.attempts import Attempt, Part
+from consolidator.extract.attempts import Attempt, CommandPart
 from consolidator.extract.commands import changes_something
 from consolidator.extract.entities import named_in
+from consolidator.extract.errors import signature, whole_lines
 from consolidator.extract.facts import Fix, Remedy
-from consolidator.extract.lexicon import says
-from consolidator.extract.nouns import content_words
-from consolidator.extract.outcomes import signature, whole_lines
 from consolidator.extract.steps import Edit, Step
+from consolidator.language.lexicon import says
+from consolidator.language.nouns import content_words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences, shorten, weight
+from consolidator.tool_calls.shell import join_words
 
 _TYPO = lazy(
     r"(?i)unrecognized (?:subcommand|argument|option)|unknown (?:option|flag|command|subcommand)|is not a \w+ command"
@@ -33,7 +33,7 @@ _PATIENCE = 80
 
 @dataclass(slots=True)
 class _Failure:
-    parts: list[Part]
+    parts: list[CommandPart]
     began: int
     fixes: list[Fix] = field(default_factory=list)
     """One for each error in turn; changes go to the last."""

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from consolidator.capture.patches import changed_lines, split_patch
-from consolidator.capture.shell import Command, command_line
-from consolidator.capture.tools import PATH_FIELDS, SHELL_TOOLS
 from consolidator.extract.commands import commands_in
 from consolidator.model import Observation, Session, ToolCall
+from consolidator.privacy.tool_calls import PATH_FIELDS, SHELL_TOOLS
 from consolidator.text.patterns import lazy
+from consolidator.tool_calls.patches import changed_lines, split_patch
+from consolidator.tool_calls.shell import Command, command_line
 
 OUTSIDE = "…/"
 """Begins the path of a file outside the project."""

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from consolidator.extract.dates import pin_dates
-from consolidator.extract.lexicon import says
-from consolidator.extract.nouns import content_words
-from consolidator.extract.speech import is_acknowledgement, is_question, own_lines, own_sentences, without_openers
+from consolidator.language.dates import pin_dates
+from consolidator.language.lexicon import says
+from consolidator.language.nouns import content_words
+from consolidator.language.speech import is_acknowledgement, is_question, own_lines, own_sentences, without_openers
 from consolidator.text.prose import capitalize, flatten, has_cjk, shorten, weight
 
 _TITLE_LENGTH = 80

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidator.capture.secrets import redact
+from consolidator.files.text import decode, encode, read_bytes
 from consolidator.gate.feedback import RULES_FOR_ENTRIES
 from consolidator.gate.paths import Names, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
@@ -11,7 +11,7 @@ from consolidator.gate.subject import Context, Subject
 from consolidator.model import Folder, Note, Refusal, State, Write
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
-from consolidator.text.files import decode, encode, read_bytes
+from consolidator.redact import redact
 
 _SEAL = object()
 

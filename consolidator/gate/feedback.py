@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from consolidator.extract.stance import Relation, relation
-from consolidator.extract.wording import is_vague, reminder_problem
+from consolidator.extract.corrections.wording import is_vague, reminder_problem
 from consolidator.gate.rules import new_quotes, pieces_of
 from consolidator.gate.subject import Rule, Subject
-from consolidator.model import USER_SCOPE, Note, Refusal
+from consolidator.language.stance import Relation, relation
+from consolidator.model import Note, Refusal
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import Wording, stated_wording
 from consolidator.notes.retirement import RETIRED_FOOTER
+from consolidator.scopes import is_shared, visible_from
 from consolidator.text.prose import shorten
 
 
@@ -64,9 +65,9 @@ def _others(subject: Subject, related: Relation) -> Iterator[Note]:
         return
     if subject.state_before == "active" and not subject.moved and not _is_new(subject, "reminder"):
         return
-    scopes = {USER_SCOPE, *subject.context.scopes_of(note.scope)}
+    scopes = visible_from(subject.context.scopes_of(note.scope))
     # A user-scope rule reaches every project. It may repeat a project's, which is how rules are promoted.
-    everywhere = note.scope == USER_SCOPE and related == "opposite"
+    everywhere = is_shared(note.scope) and related == "opposite"
     for other in subject.entries():
         is_beside = other.path != note.path and other.state == "active" and (everywhere or other.scope in scopes)
         if is_beside and relation(note.reminder, other.reminder) == related:

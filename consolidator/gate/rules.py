@@ -1,12 +1,12 @@
 """The rules for every write. `path` needs no text, and is in `paths.py`."""
 
-from consolidator.capture.secrets import REDACTED, find_secrets
-from consolidator.extract.dates import impossible_date_in, relative_date_in
 from consolidator.gate.subject import Rule, Subject
+from consolidator.language.dates import impossible_date_in, relative_date_in
 from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import CODE_SPAN, LINK_TARGET, outside_code, unescape
+from consolidator.redact import REDACTED, find_secrets
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 

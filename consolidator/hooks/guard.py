@@ -5,17 +5,17 @@ from pathlib import Path
 
 import msgspec
 
-from consolidator.capture.edits import ResultingFile, resulting_files
-from consolidator.capture.privacy import Privacy
+from consolidator.actions.guard import judge_agent_writes
 from consolidator.clients.base import Event
 from consolidator.hooks.opening import peek
-from consolidator.hooks.place import Place
-from consolidator.lifecycle.agent_writes import judge_agent_writes
+from consolidator.hooks.state import HookState
 from consolidator.model import Refusal
+from consolidator.privacy.policy import Privacy
 from consolidator.store.store import Store
+from consolidator.tool_calls.edits import ResultingFile, resulting_files
 
 
-def guard(place: Place, event: Event, cwd: str) -> tuple[str, str]:
+def guard(place: HookState, event: Event, cwd: str) -> tuple[str, str]:
     """Why the write is denied, or else any advice on it."""
     files = resulting_files(event.tool, event.arguments, Path(cwd))
     with peek(place) as store:
@@ -28,7 +28,7 @@ def guard(place: Place, event: Event, cwd: str) -> tuple[str, str]:
     return "", f"The write is allowed. To make the entry more useful: {said}" if advice else ""
 
 
-def _leave_for_the_store(place: Place, store: Store, refusals: list[Refusal], files: list[ResultingFile]) -> None:
+def _leave_for_the_store(place: HookState, store: Store, refusals: list[Refusal], files: list[ResultingFile]) -> None:
     # A message quotes single lines, without the tags around them.
     is_private = any("<private>" in (file.text or "").lower() for file in files)
     refused = store.refusals.storable(refusals, "agent", place.time, withhold=is_private)

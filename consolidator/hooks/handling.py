@@ -4,23 +4,23 @@ import os
 import sys
 from functools import cached_property
 
-from consolidator.capture.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, label
-from consolidator.capture.project import is_excluded, is_within, locate
+from consolidator.checkout import is_excluded, is_within, locate
 from consolidator.clients.base import Client, Event
-from consolidator.hooks.place import Place
-from consolidator.text import quickjson
+from consolidator.files import quickjson
+from consolidator.hooks.state import HookState
+from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from consolidator.hooks.surface import Surface
+    from consolidator.hooks.reminders import Surface
 
 _RUN_AFTER_SECONDS = 10 * 60
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
-def respond(place: Place, client: Client, events: list[Event]) -> "dict[str, Any]":
+def respond(place: HookState, client: Client, events: list[Event]) -> "dict[str, Any]":
     """The answer, in the client's own form, to the events that one payload stands for."""
     handlers = [Handler(place, client, event) for event in events if event.kind]
     if not handlers:
@@ -37,7 +37,7 @@ def respond(place: Place, client: Client, events: list[Event]) -> "dict[str, Any
         from consolidator.hooks import waiting
 
         if event.name not in client.injects_on:
-            waiting.put_by(place, event.session + event.agent, recalled)
+            waiting.defer(place, event.session + event.agent, recalled)
             return {}
         recalled = waiting.collect(place, event.session + event.agent) + recalled
     if notes := [path for _, paths in recalled for path in paths]:
@@ -46,8 +46,8 @@ def respond(place: Place, client: Client, events: list[Event]) -> "dict[str, Any
 
 
 class Handler:
-    def __init__(self, place: Place, client: Client, event: Event) -> None:
-        if not label(event.session):
+    def __init__(self, place: HookState, client: Client, event: Event) -> None:
+        if not redact_field(event.session):
             raise ValueError(f"{event.name} came with no session_id")
         self._place = place
         self._client = client
@@ -104,7 +104,7 @@ class Handler:
             self.text = self._surface().for_action(str(command or ""), paths)
 
     def _surface(self) -> "Surface":
-        from consolidator.hooks.surface import Surface
+        from consolidator.hooks.reminders import Surface
 
         # A subagent shares its parent's session, but not what its parent was shown.
         session, scopes = self.event.session + self.event.agent, self._place.scopes(self._folder, self._url)
@@ -120,7 +120,7 @@ class Handler:
             and "*** Begin Patch" in patch
             and "apply_patch" in event.tool + patch.partition("*** Begin")[0]
         ):
-            from consolidator.capture.patches import split_patch
+            from consolidator.tool_calls.patches import split_patch
 
             paths = [path for _, path, _, _ in split_patch(patch)]
             paths += [line[13:].strip() for line in patch.split("\n") if line.startswith("*** Move to: ")]
@@ -134,7 +134,7 @@ class Handler:
         command = str(event.arguments.get("command", "")).lstrip()
         if event.tool != "Bash" or not command.startswith("cd "):
             return event.cwd
-        from consolidator.capture.shell import split_commands
+        from consolidator.tool_calls.shell import split_commands
 
         folder = split_commands(command.partition("\n")[0])[0].words[-1]
         return os.path.join(event.cwd, self._place.user + folder[1:] if folder.startswith("~/") else folder)
@@ -146,17 +146,22 @@ class Handler:
     def _capture(self) -> None:
         event = self.event
         if event.kind == "tool":
-            from consolidator.capture.ignore import IgnoredPaths
-            from consolidator.capture.tools import storable_call
+            from consolidator.privacy.ignore import IgnoredPaths
+            from consolidator.privacy.tool_calls import storable_call
 
             ignored = IgnoredPaths(
                 self._settings["ignore"], [self._place.root, *self._memory_folders], self._place.user
             )
             arguments, output = storable_call(event.tool, event.arguments, event.text, ignored, event.cwd, self._root)
-            tool = {"name": label(event.tool), "input": arguments, "output": output, "exit_code": event.exit_code}
+            tool = {
+                "name": redact_field(event.tool),
+                "input": arguments,
+                "output": output,
+                "exit_code": event.exit_code,
+            }
             self.spool("tool", event.id, tool=tool, delegated=event.delegated)
         elif event.kind == "prompt":
-            from consolidator.capture.human import typed_text
+            from consolidator.clients.typed_text import typed_text
 
             # The prompt event also fires for the client's own notices, which get no reminder either.
             event.text = "" if event.delegated else clean(typed_text(event.text), PROMPT_LIMIT)
@@ -172,15 +177,20 @@ class Handler:
         if is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url):
             return
         name = place.spool_name()
-        record = {"v": 1, "id": label(event_id) or name, "session": label(event.session), "agent": self._client.name}
+        record = {
+            "v": 1,
+            "id": redact_field(event_id) or name,
+            "session": redact_field(event.session),
+            "agent": self._client.name,
+        }
         record |= {
             "time": place.time,
-            "cwd": label(event.cwd),
-            "project": label(self._url or self._folder),
+            "cwd": redact_field(event.cwd),
+            "project": redact_field(self._url or self._folder),
             "kind": kind,
         }
         if event.twin and kind == event.kind:
-            record["twin"] = label(event.twin)
+            record["twin"] = redact_field(event.twin)
         place.write(os.path.join(place.spool, f"{name}.json"), quickjson.dumps(record | fields).encode() + b"\n")
 
     def _spool_is_overdue(self) -> bool:

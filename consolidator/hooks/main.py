@@ -5,9 +5,9 @@ import sys
 import time
 
 from consolidator.clients import all_clients, find_client
-from consolidator.hooks.place import Place
-from consolidator.text import quickjson
-from consolidator.text.startup import use_utf_8_names
+from consolidator.files import quickjson
+from consolidator.files.startup import use_utf_8_names
+from consolidator.hooks.state import HookState
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
         use_utf_8_names()
         if home := _take_option(arguments, "--home"):
             environment["CONSOLIDATOR_HOME"] = home
-        place = Place(environment, time.time())
+        place = HookState(environment, time.time())
         try:
             answer = _answer(place, arguments)
         except Exception as error:
@@ -38,7 +38,7 @@ def _take_option(arguments: list[str], name: str) -> str:
     return arguments.pop(at)
 
 
-def _answer(place: Place, arguments: list[str]) -> str:
+def _answer(place: HookState, arguments: list[str]) -> str:
     data = b"" if sys.stdin.isatty() else quickjson.read_payload(sys.stdin.buffer)
     event_name = _take_option(arguments, "--event")
     client = find_client(arguments[0]) if len(arguments) == 1 else None

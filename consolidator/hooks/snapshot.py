@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from consolidator.capture.ignore import DEFAULT_IGNORE_PATHS, compile_rules
-from consolidator.capture.privacy import exclusions
-from consolidator.config import Home, load_config
-from consolidator.extract.lexicon import phrases
+from consolidator.home.config import Home, load_config
+from consolidator.language.lexicon import phrases
+from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, compile_rules
+from consolidator.privacy.policy import exclusions
 
 
 def compile_settings(environment: Mapping[str, str]) -> dict[str, Any]:

@@ -2,20 +2,20 @@
 
 import os
 
-from consolidator.hooks.place import Place
-from consolidator.text import quickjson
+from consolidator.files import quickjson
+from consolidator.hooks.state import HookState
 
 Recalled = tuple[str, list[str]]
 """Text, and the paths of the notes that it shows."""
 
 
-def put_by(place: Place, session: str, items: list[Recalled]) -> None:
+def defer(place: HookState, session: str, items: list[Recalled]) -> None:
     if items:
         lines = "".join(f"{quickjson.dumps(item)}\n" for item in items)
         place.write(place.session_file("waiting", session), lines.encode(), append=True)
 
 
-def collect(place: Place, session: str) -> list[Recalled]:
+def collect(place: HookState, session: str) -> list[Recalled]:
     """Of hooks that run at once, one gets it all."""
     path = place.session_file("waiting", session)
     mine = f"{path}.{os.getpid()}"

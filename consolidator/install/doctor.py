@@ -10,18 +10,18 @@ from typing import Literal
 
 from consolidator.clients import all_clients
 from consolidator.clients.base import Client
-from consolidator.config import KEY_VARIABLE, Home, load_config
 from consolidator.errors import UserError
-from consolidator.install.choosing import is_present
-from consolidator.install.edits import Part
+from consolidator.files.text import read_text
+from consolidator.home.config import KEY_VARIABLE, Home, load_config
+from consolidator.install.find_clients import is_present
 from consolidator.install.hook_wiring import hooks_part, installed_commands
 from consolidator.install.mcp_wiring import mcp_part, registered
 from consolidator.install.nightly import Nightly
+from consolidator.install.parts import InstalledPart
 from consolidator.install.routing import routing_parts
 from consolidator.install.settings_file import parse_settings
-from consolidator.semantic.health import health
-from consolidator.store.database import DatabaseError, explain, is_older, open_if_current
-from consolidator.text.files import read_text
+from consolidator.search.semantic.health import health
+from consolidator.store.db.database import DatabaseError, explain, is_older, open_if_current
 from consolidator.text.prose import count_of
 from consolidator.text.times import format_time
 
@@ -123,7 +123,7 @@ def _missing_program(words: list[str]) -> str:
     return next((p for p in programs if p not in homes and os.path.isabs(p) and not os.access(p, os.X_OK)), "")
 
 
-def _part(check: str, part: Part) -> Finding:
+def _part(check: str, part: InstalledPart) -> Finding:
     try:
         text = read_text(part.path)
         if part.added(text) != text:

@@ -9,25 +9,25 @@ from typing import Any
 
 from consolidator import clients
 from consolidator.clients.base import Client
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.edits import Part
+from consolidator.home.commands import hook_command
+from consolidator.home.config import Home
+from consolidator.install.parts import InstalledPart
 from consolidator.install.settings_file import Settings, edited, parse_settings, unusable
-from consolidator.invocation import hook_command
 from consolidator.text.patterns import lazy
 
 _PLUGIN_COMMAND = lazy(r"(?m)^const COMMAND = (\[.*\]);$")
 
 
-def hooks_part(client: Client, home: Home) -> Part:
+def hooks_part(client: Client, home: Home) -> InstalledPart:
     path, command = client.folder(home) / client.hooks_file, hook_command(client.name, home)
     if client.plugin:
-        return Part("plugin", path, partial(_plugin, client, path, command), _without_plugin)
+        return InstalledPart("plugin", path, partial(_plugin, client, path, command), _without_plugin)
 
     def running(line: str, text: str | None) -> str | None:
         return edited(client, path, text, client.hooks_key, partial(_wire, client, path, line))
 
-    return Part("hooks", path, partial(running, shlex.join(command)), partial(running, ""))
+    return InstalledPart("hooks", path, partial(running, shlex.join(command)), partial(running, ""))
 
 
 def installed_commands(client: Client, path: Path, text: str | None) -> list[list[str]]:

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.clients.base import Client
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.edits import Part, backup_of
+from consolidator.files.text import read_text
+from consolidator.home.commands import mcp_command
+from consolidator.home.config import Home
+from consolidator.install.parts import InstalledPart, backup_of
 from consolidator.install.settings_file import Settings, edited, parse_settings, unusable
-from consolidator.invocation import mcp_command
-from consolidator.text.files import read_text
 
 NAME = "consolidator"
 
 
-def mcp_part(client: Client, home: Home) -> Part:
+def mcp_part(client: Client, home: Home) -> InstalledPart:
     path = client.mcp_file(home)
 
     def changed(change: Callable[[Any], None], text: str | None) -> str | None:
@@ -27,7 +27,7 @@ def mcp_part(client: Client, home: Home) -> Part:
         return edited(client, path, text, client.mcp_key, change)
 
     register = partial(_register, path, client.mcp_entry(mcp_command(home)))
-    return Part("MCP server", path, partial(changed, register), partial(changed, _unregister))
+    return InstalledPart("MCP server", path, partial(changed, register), partial(changed, _unregister))
 
 
 def registered(client: Client, path: Path, text: str | None) -> Settings:

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install.edits import FileEdit, apply
-from consolidator.invocation import program
-from consolidator.text.files import read_text
+from consolidator.files.text import read_text
+from consolidator.home.commands import program
+from consolidator.home.config import Home
+from consolidator.install.parts import FileEdit, apply
 
 _HOUR, _MINUTE = 3, 30
 _CRON_MARK = "# consolidator nightly"

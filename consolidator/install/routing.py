@@ -5,13 +5,13 @@ from pathlib import Path
 from string import Template
 
 from consolidator.clients.base import Client
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install import edits
-from consolidator.install.choosing import choose, client_names
-from consolidator.install.edits import Part, backup_of, own_file
-from consolidator.invocation import cli_command
-from consolidator.text.files import read_text
+from consolidator.files.text import read_text
+from consolidator.home.commands import cli_command
+from consolidator.home.config import Home
+from consolidator.install import parts as edits
+from consolidator.install.find_clients import choose, client_names
+from consolidator.install.parts import InstalledPart, backup_of, own_file
 from consolidator.text.patterns import lazy
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
@@ -31,17 +31,17 @@ def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
     return [f"Added the {edit.about}: {edit.path}" for edit in planned] or ["Nothing to change."]
 
 
-def routing_parts(client: Client, home: Home) -> list[Part]:
+def routing_parts(client: Client, home: Home) -> list[InstalledPart]:
     values = {"consolidator": cli_command(home), "memory": str(home.memory)}
     skill = client.folder(home) / "skills" / "consolidator-memory" / "SKILL.md"
     parts = [own_file("skill", skill, _text("skill.md", values))]
     if path := client.instructions(home):
         added = partial(_with_snippet, path, _text("snippet.md", values))
-        parts.insert(0, Part("routing snippet", path, added, partial(_with_snippet, path, "")))
+        parts.insert(0, InstalledPart("routing snippet", path, added, partial(_with_snippet, path, "")))
     return parts
 
 
-def project_parts(client: Client, directory: Path) -> list[Part]:
+def project_parts(client: Client, directory: Path) -> list[InstalledPart]:
     """The rule may be committed, so it holds no path of this machine."""
     path, snippet = client.project_rule(directory), _text("snippet.md", {"consolidator": "consolidator"})
     return [own_file("routing snippet", path, f"---\nalwaysApply: true\n---\n\n{snippet}")] if path else []

@@ -7,9 +7,9 @@ from typing import Any
 
 from consolidator.clients.base import Client
 from consolidator.errors import UserError
-from consolidator.install import json_text
-from consolidator.install.edits import backup_of
-from consolidator.text.files import read_text
+from consolidator.files.text import read_text
+from consolidator.install import jsonc as json_text
+from consolidator.install.parts import backup_of
 
 Settings = dict[str, Any]
 

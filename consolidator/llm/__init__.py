@@ -1,1 +1,1 @@
-"""Talks to the model. It returns replies, and writes nothing."""
+"""The opt-in model. It works after the rules have landed their writes, and never while the store is locked."""

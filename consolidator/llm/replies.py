@@ -1,97 +1,114 @@
-"""The shape of each job's reply."""
+"""What becomes of a reply: it is recorded at once, so that it is never paid for again, and then put to the gate."""
 
-import re
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import msgspec
 
-from consolidator.text.prose import shorten
-from consolidator.text.unicode import printable
+from consolidator.errors import RefusedError
+from consolidator.llm.jobs.base import ReplyAction
+from consolidator.llm.jobs.schemas import MalformedError, parse
+from consolidator.llm.packing import Packer, new_task_id
+from consolidator.llm.provider import Answer, Failure, Reply, Request
+from consolidator.llm.templates import scrubbed
+from consolidator.model import Refusal, Usage
+from consolidator.redact import redact
+from consolidator.store.ledger.llm_work import Task
+from consolidator.store.store import Plan, Store
+
+_NOT_MENDABLE = ("forgotten", "path")
 
 
-class NewEntry(msgspec.Struct):
-    quote: str
-    reminder: str
-    keywords: list[str]
-    triggers: list[str] = []
-    scope: Literal["project", "user"] = "project"
-    placement: Literal["memory", "skill", "hook"] = "memory"
+@dataclass(frozen=True)
+class Setback:
+    job: str
+    session: str
+    cause: str
 
 
-class Repeat(msgspec.Struct):
-    quote: str
-    entry: str
+@dataclass
+class LlmReport:
+    """Of one run."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    submitted: int = 0
+    collected: int = 0
+    failed: list[Setback] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    plans: list[Plan] = field(default_factory=list)
+    planned: list[tuple[Task, Request]] = field(default_factory=list)
+    """What a dry run would send."""
+    stopped: str = ""
+    """Why work was left for a later run."""
+    error: str = ""
+    """What the user has to mend first."""
+
+    def count(self, usage: Usage) -> None:
+        self.input_tokens += usage.input
+        self.output_tokens += usage.output
+
+    def stop(self, failure: Failure) -> None:
+        if failure.fault == "set-up":
+            self.error = f"{failure.cause}."
+        else:
+            self.stopped = failure.cause
 
 
-class Choice(msgspec.Struct):
-    quote: str
-    title: str
+def record(store: Store, packer: Packer, task: Task, outcome: Reply, progress: LlmReport) -> Failure | None:
+    """Call inside a transaction."""
+    store.spend.settle(task.request, outcome.usage)
+    if isinstance(outcome, Answer):
+        try:
+            reply = msgspec.to_builtins(parse(outcome.text, packer.job.reply))
+        except MalformedError as error:
+            outcome = Failure("reply", redact(str(error)))
+        else:
+            store.work.keep(task, reply=msgspec.json.encode(scrubbed(reply)).decode())
+            return None
+    release(store, task)
+    store.work.mark_failed(task.keys, packer.settings, outcome.cause)
+    progress.failed.append(Setback(task.job, task.session, outcome.cause))
+    return outcome
 
 
-class Lessons(msgspec.Struct):
-    entries: list[NewEntry]
-    repeats: list[Repeat]
-    decisions: list[Choice]
+def release(store: Store, task: Task) -> None:
+    """Makes a task's input pending again."""
+    if task.refused:
+        store.work.keep(task)
+    else:
+        store.work.drop(task.id)
 
 
-class Words(msgspec.Struct):
-    entry: str
-    reminder: str
-    keywords: list[str]
-    triggers: list[str] = []
+def land_replies(store: Store, packers: dict[str, Packer], progress: LlmReport) -> None:
+    for task, text in store.work.answered():
+        packer = packers[task.job]
+        with store.landing(f"Take the model's {task.job} reply") as plan:
+            offered, refused = packer.restore(store, task), []
+            for step in packer.job.steps(store, plan.batch, offered, parse(text, packer.job.reply)):
+                try:
+                    step.apply()
+                except RefusedError as error:
+                    refused.append((step, error.refusals))
+            store.work.drop(task.id)
+            store.work.mark_done(task.keys)
+            mendable = [(step, why) for step, why in refused if all(r.rule not in _NOT_MENDABLE for r in why)]
+            if mendable and not task.refused:
+                store.work.keep(_redraft(task, mendable))
+        where = f"the model's {task.job} reply" + f" on session {task.session}" * bool(task.session)
+        refusals = [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
+        session = store.ledger.session(task.session)
+        store.keep_refusals(refusals, "model", session.scope if session else None)
+        progress.refused += refusals
+        progress.plans.append(plan)
 
 
-class Wordings(msgspec.Struct):
-    wordings: list[Words]
-
-
-class Judgement(msgspec.Struct):
-    entry: str
-    rule: str
-    quote: str
-    verdict: Literal["full", "partial", "none"]
-    angle: str = ""
-
-
-class Judgements(msgspec.Struct):
-    verdicts: list[Judgement]
-
-
-class Summary(msgspec.Struct):
-    summary: str
-
-
-R = TypeVar("R")
-
-
-class MalformedError(ValueError):
-    pass
-
-
-def schema_of(reply: type) -> dict[str, Any]:
-    """In the subset that structured output takes: closed objects, and every field required."""
-
-    def convert(kind: msgspec.inspect.Type) -> dict[str, Any]:
-        if isinstance(kind, msgspec.inspect.StructType):
-            fields = {field.name: convert(field.type) for field in kind.fields}
-            return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-        if isinstance(kind, msgspec.inspect.ListType):
-            return {"type": "array", "items": convert(kind.item_type)}
-        choices = {"enum": list(kind.values)} if isinstance(kind, msgspec.inspect.LiteralType) else {}
-        return {"type": "string", **choices}
-
-    return convert(msgspec.inspect.type_info(reply))
-
-
-def parse(text: str, reply: type[R]) -> R:
-    """A local server may ignore the schema, so nothing is taken on trust. A code fence around it all does no harm."""
-    text = printable(text).strip()
-    if not text:
-        raise MalformedError("the reply is empty")
-    fenced = re.fullmatch(r"(?s)```(?:json)?\n(.*)\n```", text)
-    try:
-        return msgspec.json.decode(fenced[1] if fenced else text, type=reply)
-    except msgspec.ValidationError as error:
-        raise MalformedError(f"the reply has the wrong shape: {shorten(str(error), 120)}") from None
-    except (msgspec.DecodeError, RecursionError):
-        raise MalformedError("the reply is not one whole JSON object") from None
+def _redraft(task: Task, refused: list[tuple[ReplyAction, list[Refusal]]]) -> Task:
+    about = {name for step, _ in refused for name in step.about}
+    pieces = {name: key for name, key in task.pieces.items() if name in about or not about <= task.pieces.keys()}
+    drafts: list[dict[str, Any]] = [
+        {"draft": msgspec.to_builtins(step.draft), "reasons": [f"[{r.rule}] {r.message}" for r in why]}
+        for step, why in refused
+    ]
+    return replace(task, id=new_task_id(), pieces=pieces or task.pieces, refused=drafts)

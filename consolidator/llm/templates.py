@@ -6,10 +6,10 @@ from typing import Any
 
 import jinja2
 
-from consolidator.capture.secrets import drop_blocks, redact
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.text.files import read_text
+from consolidator.files.text import read_text
+from consolidator.home.config import Home
+from consolidator.redact import drop_blocks, redact
 from consolidator.text.prose import digest
 from consolidator.text.unicode import printable
 

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from consolidator.capture.secrets import drop_blocks, redact
-from consolidator.hooks.surface import defused, wrap
-from consolidator.lifecycle.drafts import Said
-from consolidator.lifecycle.review import Item
-from consolidator.lifecycle.rulings import Ruled
+from consolidator.app.run import Report
+from consolidator.entries.changes import Ruled
+from consolidator.entries.drafts import Said
+from consolidator.hooks.reminders import defused, wrap
 from consolidator.model import Note
-from consolidator.pipeline import Report
-from consolidator.recall.search import Result
+from consolidator.redact import drop_blocks, redact
+from consolidator.review.queue import Item
+from consolidator.search.ranking import Result
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of, shorten
 

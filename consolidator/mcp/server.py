@@ -10,8 +10,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from consolidator import __version__
-from consolidator.capture.secrets import redact
 from consolidator.mcp.tools import Tools
+from consolidator.redact import redact
 from consolidator.text.unicode import printable
 
 P = ParamSpec("P")

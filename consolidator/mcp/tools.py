@@ -7,23 +7,24 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from consolidator import pipeline
+from consolidator.actions.remember import tidy, wording_from
+from consolidator.app import run as pipeline
+from consolidator.entries.agent_entries import CREDIT, save_for_agent, typed_by_user, word_for_agent
+from consolidator.entries.drafts import Draft
 from consolidator.errors import UserError
+from consolidator.files.text import read_text
 from consolidator.install.routing import install_routing
-from consolidator.lifecycle import review
-from consolidator.lifecycle.agent_entries import CREDIT, save_for_agent, typed_by_user, word_for_agent
-from consolidator.lifecycle.drafts import Draft
-from consolidator.lifecycle.naming import note_called
-from consolidator.lifecycle.remembering import tidy, wording_from
 from consolidator.mcp import answers
-from consolidator.model import USER_SCOPE, Note
+from consolidator.model import Note
 from consolidator.recall.brief import brief
-from consolidator.recall.search import search
 from consolidator.recall.unconsolidated import spooled_sessions
-from consolidator.semantic.backlog import embed_backlog
-from consolidator.store.projects import place
+from consolidator.review import queue as review
+from consolidator.scopes import visible_from
+from consolidator.search.by_name import note_called
+from consolidator.search.ranking import search
+from consolidator.search.semantic.backlog import embed_backlog
+from consolidator.store.projects import project_at
 from consolidator.store.store import Mode, Store
-from consolidator.text.files import read_text
 
 _MOST_RESULTS = 15
 
@@ -59,7 +60,7 @@ class Tools:
     def memory_handoff(self) -> str:
         """Where the last session in this project stopped, in any agent: what it changed and left open, with the
         standing rules, decisions and commands that work."""
-        here = place(self._cwd)
+        here = project_at(self._cwd)
         with self._opened("peek") as store:
             # The spool is read first: what a run takes from it meanwhile is then in the store.
             spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
@@ -101,7 +102,7 @@ class Tools:
         with self._opened("write" if id else "read") as store:
             if not id:
                 items = [item for item in review.queue(store) if item.type == "proposal"]
-                scopes = (USER_SCOPE, *store.projects().scopes_at(self._cwd))
+                scopes = visible_from(store.projects().scopes_at(self._cwd))
                 return answers.proposals([item for item in items if item.entry.scope in scopes], len(items))
             entry = review.entry_called(store, id, self._cwd)
             wording = wording_from(

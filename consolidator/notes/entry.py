@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from consolidator.extract.dates import pin_dates
+from consolidator.language.dates import pin_dates
 from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited, quotes_in

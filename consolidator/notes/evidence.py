@@ -2,7 +2,7 @@
 
 from urllib.parse import quote, unquote
 
-from consolidator.extract.dates import ISO_DATE
+from consolidator.language.dates import ISO_DATE
 from consolidator.model import Evidence
 from consolidator.notes.markdown import blockquote, outside_code, unescape
 from consolidator.text.patterns import lazy

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from consolidator.capture.secrets import redact
+from consolidator.redact import redact
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from consolidator.capture.secrets import find_secrets
+from consolidator.redact import find_secrets
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest, fold
 

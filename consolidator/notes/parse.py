@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from consolidator.extract.dates import ISO_DATE
-from consolidator.extract.wording import MAX_REMINDER
+from consolidator.extract.corrections.wording import MAX_REMINDER
+from consolidator.language.dates import ISO_DATE
 from consolidator.model import PAGE_KINDS, Evidence, Note
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import stated_wording

@@ -1,8 +1,9 @@
 """What an agent should know when a session starts in a project, in about 600 tokens."""
 
 from consolidator.extract.facts import SessionFacts
-from consolidator.model import USER_SCOPE, Note
-from consolidator.notes.page import PageKey
+from consolidator.model import Note
+from consolidator.notes.pages.base import PageKey
+from consolidator.scopes import USER_SCOPE, breadth, visible_from
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
 
@@ -19,7 +20,7 @@ def brief(
     """
     scopes = store.scopes_of(scope) if scope else []
     stale = store.flags.reasons()
-    entries = [entry for entry in store.entries() if entry.scope in (USER_SCOPE, *scopes) and entry.path not in stale]
+    entries = [entry for entry in store.entries() if entry.scope in visible_from(scopes) and entry.path not in stale]
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
     groups = [
         *_last_session(store, scope or "", current_session, spooled),
@@ -85,7 +86,7 @@ def _weightiest(store: Store, entries: list[Note], client: str) -> list[Note]:
         store.folders.path(cover.entry) for cover in store.records.covers() if cover.client not in ("", client)
     }
     shown = [e for e in entries if e.reminder and (e.state == "active" or e.path in for_others) and e.path.exists()]
-    shown.sort(key=lambda entry: (entry.body.count("**Again:**"), entry.scope != USER_SCOPE, entry.date), reverse=True)
+    shown.sort(key=lambda entry: (entry.body.count("**Again:**"), -breadth(entry.scope), entry.date), reverse=True)
     return shown[:6]
 
 

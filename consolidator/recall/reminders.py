@@ -2,7 +2,7 @@
 
 from fnmatch import fnmatchcase
 
-from consolidator.text.cues import is_unspaced, keys_in, words_of
+from consolidator.language.keywords import is_unspaced, keys_in, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

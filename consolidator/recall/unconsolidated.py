@@ -1,12 +1,12 @@
 """The session that is still in the spool: people switch agents before the first one has ended."""
 
-from consolidator.capture.privacy import Privacy
-from consolidator.capture.reading import read
-from consolidator.capture.sources import find_sources
-from consolidator.config import Config, Home
+from consolidator.extract.extractor import extract_session
 from consolidator.extract.facts import SessionFacts
-from consolidator.extract.session import extract_session
+from consolidator.home.config import Config, Home
+from consolidator.ingest.reading import read
+from consolidator.ingest.sources import find_sources
 from consolidator.model import Observation, Session
+from consolidator.privacy.policy import Privacy
 
 _NEWEST_EVENTS = 400
 

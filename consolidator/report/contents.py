@@ -6,16 +6,17 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from consolidator.model import USER_SCOPE, Note
-from consolidator.notes.page import PageKey
-from consolidator.report.privacy import public_note
+from consolidator.model import Note
+from consolidator.notes.pages.base import PageKey
+from consolidator.report.redaction import public_note
 from consolidator.report.repeats import Repeat, repeats_of
-from consolidator.store.refusals import Refused
-from consolidator.store.spend import Spent
+from consolidator.scopes import USER_SCOPE, is_shared
+from consolidator.store.ledger.refusals import Refused
+from consolidator.store.ledger.spend import Spent
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
 from consolidator.upkeep.advice import advice_on
-from consolidator.upkeep.outcomes import Outcome, outcomes_of
+from consolidator.upkeep.effect import EntryEffect, outcomes_of
 
 # Of each kind. Older pages keep their title, summary and entities, so that the file stays quick to open.
 _PAGES_IN_FULL = 500
@@ -37,7 +38,7 @@ class Page:
 @dataclass
 class Lesson:
     page: Page
-    outcome: Outcome
+    outcome: EntryEffect
     repeats: list[Repeat]
     advice: list[str]
 
@@ -51,7 +52,7 @@ class Lesson:
 
 
 @dataclass
-class Part:
+class ReportSection:
     """A project, or the user scope. Lists are in the order in which they are shown."""
 
     name: str
@@ -79,7 +80,7 @@ class Part:
 @dataclass
 class Contents:
     time: datetime
-    parts: list[Part]
+    parts: list[ReportSection]
     refusals: list[Refused]
     spent: Spent
     spent_by_day: list[tuple[str, str, Spent]]
@@ -89,7 +90,7 @@ class Contents:
         return [repeat for part in self.parts for lesson in part.lessons for repeat in lesson.repeats]
 
     @property
-    def troubled(self) -> list[tuple[Part, Lesson]]:
+    def troubled(self) -> list[tuple[ReportSection, Lesson]]:
         found = [(part, lesson) for part in self.parts for lesson in part.lessons if lesson.needs_a_look]
         return sorted(found, key=lambda pair: pair[1].rank)
 
@@ -122,14 +123,14 @@ class _Gathering:
         self._advice: dict[Path, list[str]] = defaultdict(list)
         for advice in advice_on(store, list(self._outcomes.values())):
             self._advice[advice.entry.path].append(advice.message)
-        self._parts: dict[str, Part] = {}
+        self._parts: dict[str, ReportSection] = {}
         self._seen = Counter[str]()
 
-    def _part(self, scope: str) -> Part:
+    def _part(self, scope: str) -> ReportSection:
         project = self._projects.get(scope)
         if project.slug not in self._parts:
-            named = Part(project.name, project.id, f"project-{digest(project.slug)[:8]}")
-            self._parts[project.slug] = Part("User scope", None, "user") if scope == USER_SCOPE else named
+            named = ReportSection(project.name, project.id, f"project-{digest(project.slug)[:8]}")
+            self._parts[project.slug] = ReportSection("User scope", None, "user") if scope == USER_SCOPE else named
         return self._parts[project.slug]
 
     def add(self, indexed: Note) -> None:
@@ -150,13 +151,13 @@ class _Gathering:
             page.mentions = origin.sessions
         part.pages(note.kind).append(page)
 
-    def _add_lesson(self, part: Part, page: Page, advice: list[str]) -> None:
-        outcome = self._outcomes.get(page.note.path) or Outcome(page.note)
+    def _add_lesson(self, part: ReportSection, page: Page, advice: list[str]) -> None:
+        outcome = self._outcomes.get(page.note.path) or EntryEffect(page.note)
         repeats = repeats_of(page.note, outcome)
         part.lessons.append(Lesson(page, outcome, repeats, advice))
         part.repeats += repeats
         for repeat in repeats if part.id is None else []:
-            if (session := self._store.ledger.session(repeat.session)) and session.scope != USER_SCOPE:
+            if (session := self._store.ledger.session(repeat.session)) and not is_shared(session.scope):
                 self._part(session.scope).repeats.append(repeat)
 
     def place(self, refused: Refused) -> Refused:
@@ -167,7 +168,7 @@ class _Gathering:
         part.refusals.append(refused)
         return refused
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[ReportSection]:
         """The user scope, then the projects by their latest session."""
         parts = sorted(self._parts.values(), key=lambda part: part.name)
         _tell_namesakes_apart(parts)
@@ -177,9 +178,9 @@ class _Gathering:
         return sorted(parts, key=lambda part: (part.id is None, part.last_day), reverse=True)
 
 
-def _tell_namesakes_apart(parts: list[Part]) -> None:
+def _tell_namesakes_apart(parts: list[ReportSection]) -> None:
     """By the last piece of its path or URL that the others lack."""
-    namesakes: dict[str, list[Part]] = defaultdict(list)
+    namesakes: dict[str, list[ReportSection]] = defaultdict(list)
     for part in parts:
         namesakes[part.name].append(part)
     for group in (group for group in namesakes.values() if len(group) > 1):

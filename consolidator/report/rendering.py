@@ -9,9 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from consolidator import __version__
 from consolidator.report.chart import Chart, chart_of
-from consolidator.report.contents import Contents, Part
-from consolidator.report.privacy import public_text
-from consolidator.report.prose import blocks, spans
+from consolidator.report.contents import Contents, ReportSection
+from consolidator.report.markdown import blocks, spans
+from consolidator.report.redaction import public_text
 from consolidator.report.repeats import Repeat
 from consolidator.text.prose import count_of, has_kana, shorten
 from consolidator.upkeep.advice import times
@@ -50,7 +50,7 @@ def _hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
 
 
-def _charts(parts: list[Part], repeats: list[Repeat]) -> tuple[Chart | None, Chart | None]:
+def _charts(parts: list[ReportSection], repeats: list[Repeat]) -> tuple[Chart | None, Chart | None]:
     """Of the sessions and of the repeated corrections, on one axis."""
     days = [page.note.date for part in parts for page in part.sessions]
     return (

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from consolidator.model import Note
-from consolidator.upkeep.outcomes import Outcome
+from consolidator.upkeep.effect import EntryEffect
 
 
 class Repeat(NamedTuple):
@@ -14,7 +14,7 @@ class Repeat(NamedTuple):
     session: str
 
 
-def repeats_of(entry: Note, outcome: Outcome) -> list[Repeat]:
+def repeats_of(entry: Note, outcome: EntryEffect) -> list[Repeat]:
     found = [Repeat("missed", relapse.time[:10], relapse.session) for relapse in outcome.missed]
     found += [Repeat("ignored", relapse.time[:10], relapse.session) for relapse in outcome.ignored]
     # Those are quoted in the entry too. Of the other quotes, the first is the correction itself.

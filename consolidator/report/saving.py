@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from consolidator.errors import UserError
+from consolidator.files.text import sync
 from consolidator.store.store import Store
-from consolidator.text.files import sync
 
 
 def destination(store: Store, named: Path | None) -> Path:

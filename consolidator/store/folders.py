@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from consolidator.model import USER_SCOPE, Folder
+from consolidator.files.text import listing, stamp
+from consolidator.model import Folder
+from consolidator.scopes import USER_SCOPE
 from consolidator.store.records import RECORDS_FOLDER
-from consolidator.text.files import listing, stamp
 from consolidator.text.unicode import well_formed
 
 

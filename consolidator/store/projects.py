@@ -3,10 +3,11 @@
 import os
 from dataclasses import replace
 
-from consolidator.capture.project import holds_many_projects, is_within, locate, normalize_url
+from consolidator.checkout import holds_many_projects, is_within, locate, normalize_url
 from consolidator.errors import UserError
-from consolidator.model import USER_SCOPE, Session
+from consolidator.model import Session
 from consolidator.notes.names import slug
+from consolidator.scopes import is_shared
 from consolidator.store.records import Project
 from consolidator.text.prose import digest, fold
 
@@ -30,7 +31,7 @@ class Projects:
         return self._by_slug.get(project.merged_into, project)
 
     def id_of(self, scope: str) -> str | None:
-        return None if scope == USER_SCOPE else self.get(scope).id
+        return None if is_shared(scope) else self.get(scope).id
 
     def scopes_of(self, scope: str) -> list[str]:
         """The project's slug, and those that were merged into it."""
@@ -39,7 +40,7 @@ class Projects:
 
     def scopes_at(self, cwd: str, name: str | None = None) -> list[str]:
         """Of the project that is named, or else of the one in that folder, if there is one."""
-        project = self.named(name, cwd) if name else self.find(place(cwd))
+        project = self.named(name, cwd) if name else self.find(project_at(cwd))
         return self.scopes_of(project.slug) if project else []
 
     def find(self, session: Session) -> Project | None:
@@ -99,7 +100,7 @@ class Projects:
         exact = [project for project in current if name == project.id or (url and url == project.url)]
         matches = exact or [project for project in current if fold(name) in (fold(project.name), project.slug)]
         if not matches and name.startswith(("/", ".")):
-            matches = list(filter(None, [self.find(place(name, cwd))]))
+            matches = list(filter(None, [self.find(project_at(name, cwd))]))
         if len(matches) != 1:
             choices = ", ".join(sorted(project.id for project in matches or current)) or "none yet"
             raise UserError(
@@ -115,7 +116,7 @@ def _is_part(folder: str, on_disk: bool, held: str, project: Project) -> bool:
     )
 
 
-def place(folder: str, cwd: str = "") -> Session:
+def project_at(folder: str, cwd: str = "") -> Session:
     """A stand-in for a session in `folder`, to look its project up by."""
     folder = os.path.normpath(os.path.join(cwd, folder))
     root, main, url, on_disk = locate(folder)

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from consolidator.errors import UserError
+from consolidator.files.text import read_text
 from consolidator.model import Write
-from consolidator.text.files import read_text
+from consolidator.text.prose import digest
 from consolidator.text.unicode import well_formed
 
 RECORDS_FOLDER = ".consolidator"
@@ -35,7 +36,7 @@ class Project:
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class Suppression:
     """A mined note, or an automatic change, that must not come back."""
 
     id: str
@@ -116,13 +117,13 @@ class Records:
     def saving_projects(self, projects: Iterable[Project]) -> Write:
         return self._saving("projects.jsonl", projects)
 
-    def forgotten(self) -> list[Forgotten]:
-        return self._load("forgotten.jsonl", Forgotten)
+    def forgotten(self) -> list[Suppression]:
+        return self._load("forgotten.jsonl", Suppression)
 
-    def saving_forgotten(self, forgotten: Iterable[Forgotten]) -> Write:
+    def saving_forgotten(self, forgotten: Iterable[Suppression]) -> Write:
         return self._saving("forgotten.jsonl", forgotten)
 
-    def adding_forgotten(self, *records: Forgotten) -> Write:
+    def adding_forgotten(self, *records: Suppression) -> Write:
         known = self.forgotten()
         return self.saving_forgotten([*known, *(record for record in records if record not in known)])
 
@@ -140,3 +141,8 @@ class Records:
 
     def dropping_cover(self, entry: str) -> Write:
         return self._saving("covered.jsonl", [known for known in self.covers() if known.entry != entry])
+
+
+def veto_of(action: str, entry_key: str, source: str) -> str:
+    """The id under which the user's no to one automatic change is remembered."""
+    return f"cover:{digest(action, entry_key, source)[:12]}"

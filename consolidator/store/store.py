@@ -8,29 +8,30 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from consolidator.config import Config, Home, managed_folders
 from consolidator.errors import UserError
+from consolidator.files.text import decode, read_bytes
 from consolidator.gate.batch import Batch, Change
+from consolidator.home.config import Config, Home, managed_folders
 from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
-from consolidator.store import clock, database
-from consolidator.store.facts import Facts
-from consolidator.store.findings import Findings
-from consolidator.store.history import History
-from consolidator.store.index import Index
-from consolidator.store.journal import Journal
-from consolidator.store.landing import Landing
-from consolidator.store.ledger import Ledger
-from consolidator.store.llm_work import Work
-from consolidator.store.lock import Lock
-from consolidator.store.outcomes import Outcomes
-from consolidator.store.refusals import Refusals, Writer
-from consolidator.store.retention import Retention
-from consolidator.store.sightings import Sightings
-from consolidator.store.spend import Spend
+from consolidator.store.db import database
+from consolidator.store.db.lock import Lock
+from consolidator.store.index.writer import IndexWriter
+from consolidator.store.landing.generated import Written
+from consolidator.store.landing.git import History
+from consolidator.store.landing.landing import Landing
+from consolidator.store.landing.undo_log import Journal
+from consolidator.store.ledger import clock
+from consolidator.store.ledger.facts import Facts
+from consolidator.store.ledger.llm_findings import Findings
+from consolidator.store.ledger.llm_work import Work
+from consolidator.store.ledger.observations import Ledger
+from consolidator.store.ledger.outcomes import Outcomes
+from consolidator.store.ledger.refusals import Refusals, Writer
+from consolidator.store.ledger.retention import Retention
+from consolidator.store.ledger.sightings import Sightings
+from consolidator.store.ledger.spend import Spend
 from consolidator.store.view import View
-from consolidator.store.written import Written
-from consolidator.text.files import decode, read_bytes
 from consolidator.text.times import format_time
 
 Mode = Literal["read", "write", "inspect", "rebuild", "dry-run", "peek", "refresh"]
@@ -51,7 +52,7 @@ class Plan:
 
 
 class Store(View):
-    index: Index
+    index: IndexWriter
 
     def __init__(
         self, home: Home, config: Config, db: database.Connection, now: datetime, history: History | None
@@ -62,6 +63,7 @@ class Store(View):
         super().__init__(home, config, db, self._read)
         self.managed = managed_folders(config, home)
         self.now = now
+        self.is_dry_run = False
         self.ledger = Ledger(db)
         self.facts = Facts(db)
         self.sightings = Sightings(db)
@@ -74,7 +76,7 @@ class Store(View):
         self.environment: Mapping[str, str] = {}
         """For the git that reads a project's history."""
         self.journal = Journal(db, self.folders)
-        self.index = Index(db, self.folders, self._read)
+        self.index = IndexWriter(db, self.folders, self._read)
         self.written = Written(db, self.folders)
         self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
         self.unlock: Callable[[], object] | None = None
@@ -84,8 +86,9 @@ class Store(View):
         return self.now.date().isoformat()
 
     @property
-    def is_dry_run(self) -> bool:
-        return self._landing is None
+    def can_land(self) -> bool:
+        """False in a dry run, and for a reader that did not get the lock."""
+        return self._landing is not None
 
     def identity_of(self, note: Note) -> str:
         """Stays the same when one of our own notes moves."""
@@ -147,11 +150,11 @@ class Store(View):
 
     def keep_refusals(self, refusals: list[Refusal], writer: Writer, scope: str | None = None) -> None:
         """Call outside a landing, which a refusal may roll back. `scope` is for those whose path names no folder."""
-        if refusals and not self.is_dry_run:
+        if refusals and self.can_land:
             self.refusals.add(self.refusals.storable(refusals, writer, format_time(self.now), scope))
 
     def take_in_refusals(self) -> None:
-        if not self.is_dry_run:
+        if self.can_land:
             self.refusals.take_in()
 
     def consume(self, spool_file: Path, stamp: str) -> None:
@@ -182,7 +185,7 @@ class Store(View):
         if self._landing:
             self._landing.commit_history()
 
-    def let_go(self) -> None:
+    def release_lock(self) -> None:
         """Before slow work, a store that was opened to `read` gives up the lock, and goes on as if it never got it."""
         if self.unlock:
             self.unlock()
@@ -203,7 +206,7 @@ class Store(View):
         """Drops the observations that are past `[retention] observation_days`, and returns the number of sessions."""
         if not (days := min(self.config.retention_observation_days, 100_000)):
             return 0
-        now = clock.trusted_time(self.home.root / "clock", self.now, save=not self.is_dry_run)
+        now = clock.trusted_time(self.home.root / "clock", self.now, save=self.can_land)
         if now != self.now:
             self.notices.append(f"The clock is far past the last run, so pruning waits {clock.PROBATION.days} days.")
         with self.transaction():
@@ -215,7 +218,7 @@ class Store(View):
     def clear_old_hook_state(self) -> None:
         """Cooldowns and grants last an hour at most. A hook that was killed leaves a temporary file."""
         root = self.home.root
-        for file in [] if self.is_dry_run else [*root.glob("hooks/*/*"), *root.glob("spool/.*.json.*.tmp")]:
+        for file in [] if not self.can_land else [*root.glob("hooks/*/*"), *root.glob("spool/.*.json.*.tmp")]:
             with suppress(FileNotFoundError):
                 if abs(self.now.timestamp() - file.stat().st_mtime) > 24 * 3600:
                     file.unlink()
@@ -285,7 +288,9 @@ def open_store(
         if mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
             if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
                 stack.enter_context(open_store(home, config, "inspect", now, environment))
-            yield _stand_in(home, config, now, stack, copy=True)
+            stand_in = _stand_in(home, config, now, stack, copy=True)
+            stand_in.is_dry_run = mode == "dry-run"
+            yield stand_in
             return
         home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
         locking = stack.enter_context(ExitStack())

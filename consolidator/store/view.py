@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from consolidator.config import Config, Home
+from consolidator.files.disk import is_out_of_sight
+from consolidator.files.text import read_text
+from consolidator.home.config import Config, Home
 from consolidator.model import Folder, Note
-from consolidator.store import database
-from consolidator.store.catalog import Catalog
-from consolidator.store.disk import is_out_of_sight
-from consolidator.store.flags import Flags
+from consolidator.store.db import database
 from consolidator.store.folders import Folders
+from consolidator.store.index.reader import IndexReader
+from consolidator.store.ledger.stale import Flags
 from consolidator.store.projects import Projects
 from consolidator.store.records import Records
-from consolidator.text.files import read_text
 
 _UNFINISHED = "SELECT 1 FROM changes WHERE pending UNION SELECT 1 FROM uncommitted UNION SELECT 1 FROM hand_edits"
 
@@ -29,7 +29,7 @@ class View:
         self.notices: list[str] = []
         self.records = Records(home.memory, read)
         self.folders = Folders(home.memory)
-        self.index = Catalog(db, self.folders)
+        self.index = IndexReader(db, self.folders)
         self.flags = Flags(db, self.folders)
         self._load_adopted()
 
@@ -62,7 +62,7 @@ class View:
     def entries(self) -> list[Note]:
         return self.index.notes("feedback")
 
-    def let_go(self) -> None:
+    def release_lock(self) -> None:
         """Gives up the lock before slow work. A view holds none."""
 
 

@@ -1,1 +1,1 @@
-"""Helpers for text, times and encodings that know nothing of the product."""
+"""Helpers for prose, times, patterns and Unicode that know nothing of the product."""

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from consolidator.extract.speech import is_acknowledgement
-from consolidator.extract.stance import stance_of, stem
+from consolidator.extract.corrections.wording import is_vague, keywords_from
 from consolidator.extract.steps import to_step
-from consolidator.extract.wording import is_vague, keywords_from
+from consolidator.language.speech import is_acknowledgement
+from consolidator.language.stance import stance_of, stem
 from consolidator.model import Note, Observation, Session
 from consolidator.notes.entry import Wording
+from consolidator.recall.explain import Replay
 from consolidator.recall.reminders import Prompt, is_triggered
-from consolidator.recall.replay import Replay
-from consolidator.store.ledger import as_observation
-from consolidator.store.outcomes import Occurrence
+from consolidator.store.ledger.observations import as_observation
+from consolidator.store.ledger.outcomes import Occurrence
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, digest, shorten
 from consolidator.upkeep.backtest import Trial, trials
-from consolidator.upkeep.outcomes import Outcome
+from consolidator.upkeep.effect import EntryEffect
 
 _IGNORED_FROM = 2
 _NOISY_FROM = 0.25
@@ -40,7 +40,7 @@ class Advice:
         return f"advice:{digest(store.identity_of(self.entry), self.kind, self.basis)[:12]}"
 
 
-def advice_on(store: Store, outcomes: list[Outcome]) -> list[Advice]:
+def advice_on(store: Store, outcomes: list[EntryEffect]) -> list[Advice]:
     """Noise and misses are judged by replaying prompts on today's keywords, so advice that was followed goes away."""
     active = [outcome for outcome in outcomes if outcome.entry.state == "active" and outcome.entry.reminder]
     if not active:
@@ -57,7 +57,7 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count) or count_of(count, "time")
 
 
-def _enforce(outcome: Outcome) -> Iterator[Advice]:
+def _enforce(outcome: EntryEffect) -> Iterator[Advice]:
     entry, ignored = outcome.entry, len(outcome.ignored)
     if ignored >= _IGNORED_FROM:
         how = f"`consolidator promote {entry.path.name} --to hook`"
@@ -84,7 +84,7 @@ def _narrow(entry: Note, trial: Trial) -> Iterator[Advice]:
         )
 
 
-def _widen(store: Store, replay: Replay, outcome: Outcome) -> Iterator[Advice]:
+def _widen(store: Store, replay: Replay, outcome: EntryEffect) -> Iterator[Advice]:
     entry, lead = outcome.entry, "corrected again, but the reminder was not shown"
     for relapse in reversed(outcome.missed[-_MISSES_STUDIED:]):
         session = store.ledger.session(relapse.session)

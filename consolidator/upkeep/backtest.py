@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from consolidator.model import USER_SCOPE, Note
+from consolidator.model import Note
 from consolidator.notes.entry import Wording
+from consolidator.recall.explain import Replay, keywords_held
 from consolidator.recall.reminders import Prompt
-from consolidator.recall.replay import Replay, keywords_held
+from consolidator.scopes import is_shared
 from consolidator.store.store import Store
 
 
@@ -47,7 +48,7 @@ def trials(store: Store, replay: Replay, entries: list[Note], limit: int) -> lis
     scopes_of = {scope: store.scopes_of(scope) for scope in (project.slug for project in store.records.projects())}
     found: dict[Path, tuple[int, list[Replayed]]] = {}
     for scope in {entry.scope for entry in entries}:
-        prompts = store.outcomes.prompts(None if scope == USER_SCOPE else store.scopes_of(scope), limit)
+        prompts = store.outcomes.prompts(None if is_shared(scope) else store.scopes_of(scope), limit)
         fires: dict[Path, list[Replayed]] = {entry.path: [] for entry in entries if entry.scope == scope}
         by_path = {entry.path: entry for entry in entries}
         for session, its_scope, time, text in prompts:

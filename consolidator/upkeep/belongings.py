@@ -1,9 +1,9 @@
 """Whether each file, script and package that notes rely on is in a project, has left it, or never was there."""
 
-from consolidator.capture.checkout import Checkout
-from consolidator.extract.manifests import MANIFESTS, Declared, declared_in, is_manifest
-from consolidator.extract.references import Reference
-from consolidator.store.flags import Standing
+from consolidator.store.ledger.stale import Standing
+from consolidator.upkeep.dependencies import Reference
+from consolidator.upkeep.git_history import Checkout
+from consolidator.upkeep.manifests import MANIFESTS, Declared, declared_in, is_manifest
 
 _PATHS_AT_ONCE = 200
 

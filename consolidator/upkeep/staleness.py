@@ -4,15 +4,15 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from consolidator.capture.checkout import Checkout
-from consolidator.capture.project import holds_many_projects, locate
-from consolidator.extract.references import references_of, replaces, subjects_of
+from consolidator.checkout import holds_many_projects, locate
 from consolidator.model import Note
-from consolidator.store.flags import Flag
+from consolidator.store.ledger.stale import Flag
 from consolidator.store.records import Project
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
 from consolidator.upkeep.belongings import standings
+from consolidator.upkeep.dependencies import references_of, replaces, subjects_of
+from consolidator.upkeep.git_history import Checkout
 
 
 def ruling_id(store: Store, flag: Flag) -> str:
@@ -36,7 +36,7 @@ def survey(store: Store, changed: Collection[str] | None = None) -> None:
 
 def survey_if_free(store: Store) -> None:
     """For a command that only reads: while a run holds the lock, the last survey stands."""
-    if not store.is_dry_run:
+    if store.can_land:
         survey(store)
 
 

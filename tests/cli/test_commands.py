@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from consolidator.cli.main import COMMANDS, cli
-from consolidator.config import SETTINGS
 from consolidator.gate.batch import RULES
+from consolidator.home.config import SETTINGS
 from consolidator.mcp.server import TOOLS
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, prompt, spool
 from tests.product import ROOT

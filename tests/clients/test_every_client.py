@@ -6,13 +6,13 @@ import tomllib
 import pytest
 
 from consolidator.clients import all_clients
-from consolidator.config import Home
+from consolidator.home.config import Home
 from consolidator.install.mcp_wiring import command_of
 from tests.builders import DECIDED_QUEUE, FIXED_TEST
-from tests.capture.test_spool import SCHEMA
 from tests.fake_secrets import noise
 from tests.hooks.test_capture import spooled, wait_for_a_page
 from tests.hooks.test_guard import GOOD
+from tests.ingest.test_spool import SCHEMA
 
 pytestmark = pytest.mark.parametrize("client", all_clients(), ids=lambda client: client.name)
 

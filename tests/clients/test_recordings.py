@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from consolidator.text.files import stamp
+from consolidator.files.text import stamp
 from consolidator.text.prose import digest
-from tests.capture.test_transcripts import CLIENTS, HEADLESS_PROMPTS
 from tests.clients.stand_ins import OpenCode
 from tests.hooks.test_capture import replay
+from tests.ingest.test_transcripts import CLIENTS, HEADLESS_PROMPTS
 from tests.product import FIXTURES
 
 FORK, PARENT = sorted((CLIENTS / "opencode-headless").glob("*.json"))

@@ -1,8 +1,8 @@
 import pytest
 
-from consolidator.extract.corrections import PROPOSED_FROM, corrections_in
-from consolidator.extract.stance import relation
-from consolidator.extract.wording import keywords_from, reminder_from, route, triggers_from
+from consolidator.extract.corrections.scorer import PROPOSED_FROM, corrections_in
+from consolidator.extract.corrections.wording import keywords_from, reminder_from, route, triggers_from
+from consolidator.language.stance import relation
 
 
 def found(text):

@@ -1,6 +1,6 @@
 import pytest
 
-from consolidator.extract.session import extract_session
+from consolidator.extract.extractor import extract_session
 from consolidator.model import Observation, Session, ToolCall
 from tests.builders import CWD, FIXED_TEST, bash, edit, interrupt, prompt, reply, spool, tool
 

@@ -7,10 +7,11 @@ import sys
 import tempfile
 import traceback
 
-from consolidator.cli import context, main
+from consolidator.app import opening as context
+from consolidator.cli import main
 from tests.product import Product
 
-for _name in ("cli.run", "cli.check", "cli.failures", "cli.search", "lifecycle.hand_edits", "hooks.handling"):
+for _name in ("cli.run", "cli.check", "cli.failures", "cli.search", "actions.hand_edits", "hooks.handling"):
     importlib.import_module(f"consolidator.{_name}")
 
 

@@ -11,8 +11,8 @@ from datetime import datetime, timedelta
 
 import apsw
 
-from consolidator.cli import context
-from consolidator.store.landing import Landing
+from consolidator.app import opening as context
+from consolidator.store.landing.landing import Landing
 
 FILLED = "(the disk has filled)"
 _kept_alive = []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import apsw
 
-from consolidator import pipeline
+from consolidator.app import run as pipeline
 from tests.builders import claude, jsonl, prompt
 from tests.product import ROOT, in_process
 

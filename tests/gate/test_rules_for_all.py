@@ -4,7 +4,7 @@ import pytest
 
 from consolidator.gate.batch import Approved
 from consolidator.model import Write
-from consolidator.store.records import Forgotten
+from consolidator.store.records import Suppression
 from tests.builders import prompt, reply
 from tests.fake_secrets import noise
 from tests.product import in_process
@@ -77,7 +77,7 @@ def test_nothing_is_written_outside_the_memory(product):
 
 def test_a_forgotten_note_is_refused(product):
     with in_process(product) as store, store.landing("test") as plan:
-        plan.batch.propose(store.records.saving_forgotten([Forgotten("decision:1", "", "deleted", "2026-03-01")]))
+        plan.batch.propose(store.records.saving_forgotten([Suppression("decision:1", "", "deleted", "2026-03-01")]))
     assert refused_by(product, ("user/a.md", HEAD)) == ["forgotten"]
 
 

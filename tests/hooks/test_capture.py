@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.builders import claude, prompt
-from tests.capture.test_spool import SCHEMA
 from tests.fake_secrets import noise
+from tests.ingest.test_spool import SCHEMA
 from tests.product import FIXTURES
 
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "Check the ferry", "prompt_id": "p1"}

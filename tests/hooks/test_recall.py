@@ -4,8 +4,8 @@ import re
 import apsw
 import pytest
 
-from consolidator.config import ManagedFolder
-from consolidator.lifecycle.coverage import apply_coverage
+from consolidator.coverage.verdicts import apply_coverage
+from consolidator.home.config import ManagedFolder
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, bash, codex, prompt, spool
 from tests.product import in_process
 

@@ -4,14 +4,14 @@ import copy
 import json
 import shutil
 
-from consolidator.capture.clip import label
-from consolidator.capture.privacy import Privacy
-from consolidator.capture.reading import read
-from consolidator.capture.sources import Source
 from consolidator.clients import find_client
-from consolidator.config import Home, load_config
+from consolidator.home.config import Home, load_config
 from consolidator.hooks.handling import Handler
-from consolidator.hooks.place import Place
+from consolidator.hooks.state import HookState
+from consolidator.ingest.reading import read
+from consolidator.ingest.sources import Source
+from consolidator.privacy.clip import redact_field
+from consolidator.privacy.policy import Privacy
 from tests.builders import CWD, FIXED_TEST, claude, codex, interrupt, jsonl, rejected, spool, tool
 from tests.product import FIXTURES, ROOT
 
@@ -129,9 +129,9 @@ class Readers:
 
     def payload(self, client_name, payload):
         """What the hook spools."""
-        place, client = Place(self.product.env, 1.8e9), find_client(client_name)
+        place, client = HookState(self.product.env, 1.8e9), find_client(client_name)
         shutil.rmtree(place.spool, ignore_errors=True)
         for event in client.parse(payload, place):
-            if event.kind and label(event.session):  # else the hook logs that it has none
+            if event.kind and redact_field(event.session):  # else the hook logs that it has none
                 Handler(place, client, event).capture()
         return b"".join(path.read_bytes() for path in sorted(self.product.home.glob("spool/*")))

@@ -12,16 +12,17 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from consolidator.capture.shell import join_words, split_commands
-from consolidator.extract.manifests import declared_in
-from consolidator.extract.session import extract_session
-from consolidator.llm import replies
+from consolidator.extract.extractor import extract_session
+from consolidator.files import quickjson
+from consolidator.files import text as files
+from consolidator.llm.jobs import schemas as replies
 from consolidator.model import Observation, Session
 from consolidator.notes import frontmatter, memory_index
 from consolidator.notes.parse import parse_note
-from consolidator.recall.query import terms_of
-from consolidator.text import files, quickjson
+from consolidator.search.query import terms_of
 from consolidator.text.times import parse_time
+from consolidator.tool_calls.shell import join_words, split_commands
+from consolidator.upkeep.manifests import declared_in
 from tests.builders import bash, jsonl, prompt, reply, spool
 from tests.input.samples import FILES, PAYLOADS, Readers, changed, fields_of
 

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from consolidator.extract.manifests import declared_in
-from consolidator.text import limits
+from consolidator.files import limits
+from consolidator.upkeep.manifests import declared_in
 from tests.builders import bash, claude, jsonl, prompt, spool
 from tests.input.samples import Readers
 from tests.product import ROOT

@@ -7,7 +7,7 @@ import zlib
 import msgspec
 import pytest
 
-from consolidator.capture.secrets import redact
+from consolidator.redact import redact
 from tests.builders import FIXED_TEST, claude, codex, prompt, spool, tool
 from tests.fake_secrets import fake_secrets, noise
 from tests.input.samples import FILES, PAYLOADS, Readers, changed, fields_of

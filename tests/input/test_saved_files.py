@@ -5,8 +5,8 @@ from unicodedata import normalize
 
 import pytest
 
-from consolidator.config import Home, load_config
 from consolidator.errors import UserError
+from consolidator.home.config import Home, load_config
 from consolidator.text.times import parse_time
 from tests.builders import CWD, FIXED_TEST, codex, jsonl, prompt, spool, tool
 from tests.input.samples import FILES, Readers

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from consolidator.config import Home
+from consolidator.home.config import Home
 from consolidator.install.nightly import Nightly
 from tests.product import Product
 

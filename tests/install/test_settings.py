@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consolidator.config import Home
 from consolidator.errors import UserError
-from consolidator.install import json_text
+from consolidator.home.config import Home
+from consolidator.install import jsonc as json_text
 from consolidator.install.routing import install_routing
 from tests.product import FIXTURES
 

@@ -9,7 +9,7 @@ import pytest
 
 from consolidator import api
 from consolidator.cli.main import COMMANDS, cli
-from consolidator.config import SETTINGS
+from consolidator.home.config import SETTINGS
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
 from tests.mcp_client import connected
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidator.store.schema import VERSION
+from consolidator.store.db.schema import VERSION
 from tests.releases.make_store import PLACE
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))

@@ -10,7 +10,8 @@ import subprocess
 from contextlib import contextmanager
 
 from consolidator.cli.main import main
-from consolidator.store import database, landing
+from consolidator.store.db import database
+from consolidator.store.landing import landing
 
 TARGET = os.environ["KILL_AT"]
 steps = 0

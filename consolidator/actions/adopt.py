@@ -1,0 +1,115 @@
+"""Indexes memory folders that exist already, where they are."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidator.clients.claude_code import memory as claude_memory
+from consolidator.entries.changes import raise_if_refused, scope_here
+from consolidator.errors import UserError
+from consolidator.privacy.clip import redact_field
+from consolidator.scopes import USER_SCOPE
+from consolidator.store.projects import project_at
+from consolidator.store.records import Adopted
+from consolidator.store.store import Store
+
+
+@dataclass(frozen=True)
+class Candidate:
+    path: Path
+    user: bool
+    directories: list[str]
+    """One working directory for each project that it may belong to."""
+    projects: list[str]
+    adopted: bool
+
+
+def offers(store: Store, cwd: str) -> list[Candidate]:
+    return [_offer(store, folder, cwd) for folder in claude_memory.memory_folders(store.home)]
+
+
+def _offer(store: Store, folder: Path, cwd: str) -> Candidate:
+    adopted = str(folder.resolve()) in [record.path for record in store.records.adopted()]
+    if folder.resolve() == (store.home.claude / "memory").resolve():
+        return Candidate(folder, True, [], [], adopted)
+    projects, directories = store.projects(), {cwd}
+    if claude_memory.is_project_memory(folder):
+        known = {project_at(cwd).folder, *(held for project in projects.all() for held in project.folders)}
+        directories = set(map(redact_field, claude_memory.recorded_directories(folder)))
+        directories |= {held for held in known if claude_memory.is_folder_for(folder.parent.name, held)}
+    by_project = {
+        projects.register(project_at(directory)).slug: directory for directory in sorted(directories, key=len)
+    }
+    by_id = {projects.get(slug).id: directory for slug, directory in by_project.items()}
+    return Candidate(folder, False, list(by_id.values()), list(by_id), adopted)
+
+
+def adopt(store: Store, folder: Path, user: bool, project: str | None, write: bool | None, cwd: str) -> Adopted:
+    """Adopting a folder again changes only what is given."""
+    path = _checked(store, folder)
+    others = [record for record in store.records.adopted() if record.path != str(path)]
+    known = next((record for record in store.records.adopted() if record.path == str(path)), None)
+    with store.landing(f"Adopt {path}") as plan:
+        if user:
+            scope = USER_SCOPE
+        elif project and not os.path.isdir(os.path.join(cwd, project)):
+            scope = _named_or_new(store, project, cwd) or scope_here(store, plan.batch, project)
+        elif project:
+            scope = scope_here(store, plan.batch, os.path.join(cwd, project))
+        elif known:
+            scope = known.scope
+        else:
+            directory = _directory_of(store, folder.absolute(), cwd)
+            scope = USER_SCOPE if directory is None else scope_here(store, plan.batch, directory)
+        record = Adopted(str(path), scope, bool(known and known.write) if write is None else write)
+        raise_if_refused(plan.batch.propose(store.records.saving_adopted([*others, record])))
+    return record
+
+
+def _named_or_new(store: Store, name: str, cwd: str) -> str:
+    """Nothing, for the path of a project that is gone and that no session has named yet."""
+    try:
+        return store.projects().named(name, cwd).slug
+    except UserError:
+        if os.path.isabs(name):
+            return ""
+        raise
+
+
+def _directory_of(store: Store, folder: Path, cwd: str) -> str | None:
+    """A working directory of the folder's project, or None for the user scope."""
+    offer = _offer(store, folder, cwd)
+    if len(offer.projects) > 1:
+        raise UserError(
+            f"{folder} is ambiguous: Claude Code uses this one folder for {' and '.join(offer.projects)}. "
+            "Choose with --project, or use --user."
+        )
+    if not offer.user and not offer.projects:
+        store.notices.append(f"No session says which project {folder} belongs to. Adopt it again with --project.")
+        return str(folder.parent)
+    return None if offer.user else offer.directories[0]
+
+
+def _checked(store: Store, folder: Path) -> Path:
+    if not folder.is_dir():
+        raise UserError(f"{folder} is {'not a folder' if folder.exists() else 'missing'}.")
+    path = folder.resolve()
+    os.scandir(path).close()
+    for other in [
+        store.home.root,
+        store.home.memory.resolve(),
+        *(Path(record.path) for record in store.records.adopted()),
+    ]:
+        is_again = other == path and not path.is_relative_to(store.home.root)
+        if not is_again and (path.is_relative_to(other) or other.is_relative_to(path)):
+            raise UserError(f"{path} overlaps {other}, which is part of the memory already.")
+    return path
+
+
+def drop(store: Store, folder: Path) -> None:
+    adopted = store.records.adopted()
+    kept = [record for record in adopted if record.path != str(folder.resolve())]
+    if kept == adopted:
+        raise UserError(f"{folder} is not adopted.")
+    with store.landing(f"Drop {folder}") as plan:
+        raise_if_refused(plan.batch.propose(store.records.saving_adopted(kept)))

@@ -1,0 +1,80 @@
+"""Draws the consequences of what the user did to the files: what they deleted must stay deleted."""
+
+from consolidator.entries.moves import Entries, tombstone
+from consolidator.files.disk import is_out_of_sight
+from consolidator.gate.batch import Batch
+from consolidator.notes.pages.base import PageKey
+from consolidator.notes.parse import parse_note
+from consolidator.store.landing.generated import Generated
+from consolidator.store.store import Store
+from consolidator.text.prose import count_of
+
+
+def follow_hand_edits(store: Store) -> None:
+    if not store.written.has_unfollowed_edits():
+        return
+    with store.landing("Follow hand edits", undoable=False) as plan:
+        if not store.home.memory.exists():
+            _start_afresh(store)
+            return
+        _follow_renamed_projects(store, plan.batch)
+        _follow_moved_entries(store, plan.batch)
+        _record_deletions(store, plan.batch, _deleted(store))
+
+
+def _deleted(store: Store) -> list[Generated]:
+    """Not what has yet to land, nor what lies in an adopted folder that cannot be looked into."""
+    missing = store.written.deleted()
+    if not missing:
+        return []
+    pending = store.journal.pending_paths()
+    unseen = [folder for folder in store.folders.adopted if is_out_of_sight(folder.path)]
+    return [note for note in missing if note.path not in pending and store.folder_of(note.path) not in unseen]
+
+
+def _start_afresh(store: Store) -> None:
+    """The whole memory is gone, with the list of deletions: that is a loss, and not a ruling on each page."""
+    for note in store.written.deleted():
+        store.written.drop(note.id, note.scope)
+    store.ledger.mark_scope_dirty(None)
+    store.notices.append(f"{store.home.memory} was missing. `run` draws its pages again from the ledger.")
+
+
+def _follow_renamed_projects(store: Store, batch: Batch) -> None:
+    projects = store.projects()
+    known = {project.slug for project in projects.all()}
+    for note in store.written.deleted():
+        if note.id.startswith("session:") and note.scope in known and not store.folders.own(note.scope).exists():
+            for scope, _ in store.index.paths_with_id(note.id):
+                if scope and scope not in known:
+                    projects.rename(note.scope, scope)
+                    store.written.move_scope(note.scope, scope)
+                    store.ledger.mark_scope_dirty(note.scope)
+                    known.add(scope)
+    if projects.merged:
+        batch.propose(store.records.saving_projects(projects.all()))
+
+
+def _follow_moved_entries(store: Store, batch: Batch) -> None:
+    """Moving a file out of `proposed/`, or to another scope, is a ruling too."""
+    entries = Entries(store, batch, "user")
+    for known in store.written.moved_entries():
+        scope, path = store.index.paths_with_id(known.id)[0]
+        if entry := store.index.at(path):
+            entries.relist(entry, known.path)
+        store.written.drop(known.id, known.scope)
+        store.written.save(Generated(known.id, scope, path, known.text))
+
+
+def _record_deletions(store: Store, batch: Batch, deleted: list[Generated]) -> None:
+    notes = [parse_note(known.path, known.scope, known.text) for known in deleted]
+    if notes and not batch.propose(
+        store.records.adding_forgotten(*(tombstone(n, "deleted", store.today) for n in notes))
+    ):
+        for note in notes:
+            store.written.drop(note.id, note.scope)
+            if note.kind == "feedback":
+                batch.propose(*Entries(store, batch, "user").unlisting(note))
+            else:  # the pages that link to it are drawn again
+                store.ledger.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
+        store.notices.append(f"{count_of(len(deleted), 'note')} that you deleted will not be made again.")

@@ -1,0 +1,115 @@
+"""Says where a rule would do most good, and writes it out for that place."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from consolidator.errors import UserError
+from consolidator.files.text import read_text, replace_text
+from consolidator.language.lexicon import says
+from consolidator.language.stance import stance_of, terms_in
+from consolidator.model import Note
+from consolidator.notes import frontmatter
+from consolidator.notes.entry import placement_in
+from consolidator.notes.markdown import literal
+from consolidator.notes.names import slug
+from consolidator.scopes import USER_SCOPE
+from consolidator.store.projects import project_at
+from consolidator.store.store import Store
+
+INSTRUCTION_FILES = {"claude-md": "CLAUDE.md", "agents-md": "AGENTS.md"}
+_HOOK = Template(Path(__file__).with_name("hook.py.template").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Placement:
+    place: str
+    reason: str
+    where: str = ""
+    text: str = ""
+
+
+def forbidden_triggers(entry: Note) -> list[str]:
+    """The triggers that the rule rules out whole. `Never push to main` does not forbid `git push`."""
+    stance, found = stance_of(entry.reminder), []
+    for trigger in entry.triggers:
+        terms = terms_in(trigger.replace("--", " ").replace("/**", "")) - {"git"}
+        clauses = (
+            clause - stance.wanted - {"git", "run", "edit", "touch", "chang", "modify", "fil"}
+            for clause in stance.forbidden
+        )
+        if terms and any(
+            terms_in(" ".join(clause).replace("--", " ")) == terms or clause == terms for clause in clauses
+        ):
+            found.append(trigger)
+    return found
+
+
+def advice(entry: Note) -> tuple[str, str]:
+    if forbidden := forbidden_triggers(entry):
+        return "hook", f"A program can enforce it, by refusing {', '.join(forbidden)}."
+    drafted = placement_in(entry.body)
+    if drafted and (drafted != "hook" or entry.triggers):
+        return drafted, "The model that drafted it advised this."
+    if entry.triggers:
+        return "skill", f"It has a trigger ({', '.join(entry.triggers)}), but a program cannot judge it."
+    if says("personal", entry.reminder) or says("practice", entry.reminder):
+        return "skill", "It corrects how the agent works."
+    return "memory", "It is a preference or a piece of history. CLAUDE.md would cost attention in every session."
+
+
+def placement(store: Store, entry: Note, chosen: str | None, cwd: str) -> Placement:
+    advised, reason = advice(entry)
+    name, chosen = slug(entry.name), chosen or advised
+    reason = reason if chosen == advised else f"The advice is {advised}. {reason}"
+    folder = "~/.claude" if entry.scope == USER_SCOPE else ".claude"
+    if chosen == "hook":
+        return Placement(chosen, reason, f"{folder}/hooks/{name}.py", _hook(entry))
+    if chosen == "skill":
+        return Placement(chosen, reason, f"{folder}/skills/{name}/SKILL.md", _skill(entry, name))
+    if chosen in INSTRUCTION_FILES:
+        return Placement(
+            chosen, reason, str(_instruction_file(store, entry, chosen, cwd)), f"- {literal(entry.reminder)}\n"
+        )
+    return Placement(chosen, reason)
+
+
+def _hook(entry: Note) -> str:
+    if not entry.triggers:
+        raise UserError("A hook needs commands or paths to watch. Add them with `review --edit ENTRY --triggers`.")
+    forbidden = forbidden_triggers(entry)
+    values = {"reminder": entry.reminder, "triggers": forbidden or entry.triggers}
+    return _HOOK.substitute(
+        {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}, deny=bool(forbidden)
+    )
+
+
+def _skill(entry: Note, name: str) -> str:
+    occasions = ", ".join(dict.fromkeys([*entry.triggers, *entry.keywords])) or entry.description
+    head = frontmatter.render(
+        {"name": name, "description": f"{entry.reminder} Use when the work involves: {occasions}."}
+    )
+    return f"{head}\n{literal(entry.reminder)}\n"
+
+
+def _instruction_file(store: Store, entry: Note, chosen: str, cwd: str) -> Path:
+    name = INSTRUCTION_FILES[chosen]
+    if entry.scope == USER_SCOPE:
+        return (store.home.claude if chosen == "claude-md" else store.home.codex) / name
+    projects, here = store.projects(), project_at(cwd)
+    project, current = projects.get(entry.scope), projects.find(here)
+    folders = [here.root] if current and current.slug == project.slug else project.folders
+    return Path(next(filter(os.path.isdir, folders), next(iter(folders), cwd))) / name
+
+
+def add_line(file: Path, line: str, may_make_folder: bool) -> bool:
+    """Appends to an instruction file, unless it has the line. It is the user's file, and no part of the memory."""
+    if not may_make_folder and not file.parent.is_dir():
+        raise UserError(f"{file.parent} is gone. Run this in a checkout of the project.")
+    text = read_text(file) or ""
+    if line.strip() in map(str.strip, text.split("\n")):
+        return False
+    replace_text(file, text + "\n" * (text[-1:] not in ("", "\n")) + line)
+    return True

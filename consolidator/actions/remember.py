@@ -1,0 +1,114 @@
+"""Saves a rule or a decision in the user's own words."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from consolidator.entries.changes import Ruled, bring_back, merge_into, raise_if_refused, replace_entries, scope_here
+from consolidator.entries.moves import Entries, name_for, new_id
+from consolidator.errors import UserError
+from consolidator.extract.corrections.wording import triggers_from
+from consolidator.extract.entities import named_in
+from consolidator.gate.batch import Batch
+from consolidator.gate.feedback import wording_refusals
+from consolidator.model import Note, Write
+from consolidator.notes.entry import Wording, render_entry, split_list, with_block, with_scope, with_wording
+from consolidator.notes.markdown import literal
+from consolidator.notes.pages.base import PageKey, Reference, file_name
+from consolidator.notes.pages.project import stated_decision_page
+from consolidator.pages.planner import PagePlanner
+from consolidator.redact import drop_blocks
+from consolidator.scopes import USER_SCOPE
+from consolidator.store.store import Store
+from consolidator.text.prose import digest, flatten, fold
+from consolidator.text.unicode import printable
+
+
+def tidy(text: str) -> str:
+    """Credentials are left in, for the gate to refuse: the user can mend that better than a blank would."""
+    return flatten(printable(drop_blocks(text)))
+
+
+def wording_from(reminder: str, keywords: str, triggers: str) -> Wording:
+    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)))
+
+
+def remember(store: Store, wording: Wording, why: str, user: bool, replaced: list[Note], cwd: str) -> Ruled:
+    rule = wording.reminder
+    raise_if_refused(wording_refusals(wording))
+    with store.landing("Remember a rule") as plan:
+        entries = Entries(store, plan.batch, "user")
+        scope = USER_SCOPE if user else scope_here(store, plan.batch, cwd)
+        replace_entries(entries, replaced, rule)
+        known = entries.same_as(rule, scope)
+        if known and known.path not in [old.path for old in replaced]:
+            # Asking for a rule again takes back one's own retirement of it. One that a managed rule covers stays.
+            if known.state == "retired" and "**Covered by:**" not in known.body:
+                bring_back(store, entries, known)
+                known = entries.at(known.path)
+            return _again(store, entries, known, wording, why, scope)
+        name = name_for(rule)
+        path = entries.free_path(scope, True, f"feedback_{name}")
+        text = render_entry(
+            new_id(rule, scope, path.name),
+            name,
+            replace(wording, triggers=wording.triggers or triggers_from(rule)),
+            rule,
+            [f"**Why:** On {store.today} the user saved this rule{f': {literal(why)}' if why else '.'}"],
+            f"{'user' if user else 'project'}, because the user saved it there.",
+            store.today,
+        )
+        raise_if_refused(entries.create(path, text))
+        return Ruled("saved", path)
+
+
+def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: str, scope: str) -> Ruled:
+    said = f" as “{literal(wording.reminder)}”" * (wording.reminder != entry.reminder)
+    block = f"**Again:** On {store.today} the user saved this rule again{said}{f': {literal(why)}' if why else '.'}"
+    known = set(map(fold, entry.keywords))
+    more = Wording(
+        wording.reminder if entry.state == "proposed" else "",
+        entry.keywords + new if (new := [word for word in wording.keywords if fold(word) not in known]) else [],
+        list(dict.fromkeys(entry.triggers + wording.triggers)) if wording.triggers else [],
+    )
+    text = with_block(with_wording(entries.text(entry), more), block)
+    is_wider = entry.scope != USER_SCOPE and (scope == USER_SCOPE or not entries.is_visible(entry, scope))
+    if entry.state == "retired" or (entry.state == "active" and not is_wider):
+        raise_if_refused(entries.update(entry, text))
+        return Ruled("merged", entry.path)
+    if is_wider:
+        text = with_scope(
+            text, f"user, because {'it came up in more than one project' if scope else 'the user said so'}."
+        )
+    path, refusals = entries.move(entry, text, USER_SCOPE if is_wider else entry.scope, active=True)
+    raise_if_refused(refusals)
+    if is_wider:
+        merge_into(entries, path)
+    return Ruled("promoted" if is_wider else "merged", path)
+
+
+def remember_decision(store: Store, title: str, keywords: list[str], why: str, user: bool, cwd: str) -> Ruled:
+    if not title:
+        raise UserError("The decision is empty. Say what was settled.")
+    page = PageKey.of("decision", title)
+    with store.landing("Remember a decision") as plan:
+        scope = USER_SCOPE if user else scope_here(store, plan.batch, cwd)
+        for found_scope, path in store.index.paths_with_id(page.id):
+            if found_scope in store.scopes_of(scope):
+                block = f"On {store.today} the user confirmed it{f': {literal(why)}' if why else '.'}"
+                raise_if_refused(
+                    plan.batch.propose(Write(path, with_block(plan.batch.read(path) or "", block), "user"))
+                )
+                return Ruled("merged", path)
+        path = _free_page(store, plan.batch, scope, file_name("decision", store.today, title), page)
+        text = stated_decision_page(page, title, why, store.today, [*keywords, *named_in(f"{title} {why}")])
+        raise_if_refused(plan.batch.propose(Write(path, text, "user")))
+        if scope != USER_SCOPE:
+            planner = PagePlanner(store, plan.batch, store.projects(), scope)
+            planner.include(Reference(page, title, store.today), path)
+            planner.update([])
+        return Ruled("saved", path)
+
+
+def _free_page(store: Store, batch: Batch, scope: str, name: str, page: PageKey) -> Path:
+    path = store.folders.own(scope) / "decisions" / f"{name}.md"
+    return path if batch.is_free(path) else path.with_stem(f"{name}-{digest(page.id)[:6]}")

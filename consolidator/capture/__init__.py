@@ -1,1 +1,0 @@
-"""Outside formats to redacted observations."""

@@ -1,0 +1,99 @@
+"""Looks for credentials in all that the store keeps. It tells where one is, and never what it is."""
+
+import importlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from consolidator.check.files import Fault
+from consolidator.files.text import decode, read_text
+from consolidator.redact import REDACTED, find_secrets, redact
+from consolidator.store.landing.git import History
+from consolidator.store.ledger import stored_text
+from consolidator.store.store import Store
+
+_LOGS_AND_INPUT = ("*.log", "hooks/*.log*", "spool/*", "rejected/*", "conflicts/*")
+_SHORTEST = 8
+
+
+class Scanner:
+    """Our own rules, and Kingfisher's if it is installed."""
+
+    def __init__(self, cache: Path | None) -> None:
+        """Kingfisher takes seconds to compile its rules, and keeps them in the folder `cache`."""
+        self._seen: set[str] = set()
+        self._kingfisher: Any = None
+        try:
+            sdk = importlib.import_module("kingfisher_sdk")
+        except ImportError:
+            return
+        # Only its `Validator` and `Revoker` use the network, and the library has no update check.
+        self._kingfisher = sdk.Scanner(sdk.Rules(cache_dir=cache) if cache else sdk.Rules(cache=False))
+
+    @property
+    def names(self) -> list[str]:
+        return ["consolidator", *["kingfisher"] * (self._kingfisher is not None)]
+
+    def lines(self, text: str) -> list[int]:
+        """The numbers of the lines on which a credential begins."""
+        if len(text) < _SHORTEST:
+            return []
+        found = [(text.count("\n", 0, start) + 1, text[start:end]) for start, end in find_secrets(text)]
+        for finding in self._kingfisher.scan(text.encode(errors="replace")) if self._kingfisher else []:
+            found += [(finding.location["line"], finding.secret)] * finding.visible
+        found = [(line, secret) for line, secret in found if secret.strip("[]") != REDACTED.strip("[]")]
+        self._seen.update(secret for _, secret in found if len(secret) >= _SHORTEST)
+        return sorted({line for line, _ in found})
+
+    def masked(self, text: str) -> str:
+        """For a report, since a file's name or a session's id can hold a credential too."""
+        for secret in self._seen:
+            text = text.replace(secret, REDACTED)
+        return redact(text)
+
+
+def _leak(path: Path, where: str, mend: str) -> Fault:
+    return Fault("secret", str(path), f"holds what looks like a credential {where}", f"Revoke it. {mend}")
+
+
+def in_files(store: Store, scanner: Scanner) -> Iterator[Fault]:
+    notes = dict.fromkeys(map(store.folders.path, sorted(store.folders.scan())), "Then edit it out.")
+    others = {path: "Then delete the file." for name in _LOGS_AND_INPUT for path in sorted(store.home.root.glob(name))}
+    for path, mend in (notes | others).items():
+        if scanner.lines(path.name):
+            yield _leak(path, "in its name", "Then rename the file.")
+        try:
+            lines = scanner.lines((path.is_file() and read_text(path)) or "")
+        except OSError as error:
+            yield Fault("secret", str(path), f"cannot be searched: {error.strerror}", "Make it readable.")
+        else:
+            yield from (_leak(path, f"on line {line}", mend) for line in lines)
+
+
+def in_ledger(store: Store, scanner: Scanner) -> Iterator[Fault]:
+    first_places: dict[str, str] = {}
+    for session, where, text in stored_text.session_texts(store.db):
+        if session not in first_places and scanner.lines(text):
+            first_places[session] = where
+    for session, where in first_places.items():
+        if session:
+            mend = f"Then `consolidator forget --session {session}` takes it out of the database and its backup."
+            yield _leak(store.home.database, f"in session {session}, first in {where}", mend)
+        else:
+            yield _leak(store.home.database, f"in {where}", "Then edit it out of the note that it came from.")
+
+
+def in_undo(store: Store, scanner: Scanner) -> Iterator[Fault]:
+    for key in sorted({key for key, text in stored_text.undo_texts(store.db) if scanner.lines(text)}):
+        mend = "Then `consolidator check --deep --repair` drops all that `undo` keeps."
+        yield _leak(store.home.database, f"in a copy of {key} that is kept for `undo`", mend)
+
+
+def in_history(history: History, scanner: Scanner) -> Iterator[Fault]:
+    found = [name for name, data in history.objects() if scanner.lines(decode(data))]
+    paths, first_versions = history.paths() if found else {}, dict[str, str]()
+    for name in found:
+        first_versions.setdefault(paths.get(name) or "a commit message or a dropped file", name)
+    for path, name in sorted(first_versions.items()):
+        mend = f"Edit it out of the notes, then delete {history.folder}: the next change starts a new history."
+        yield _leak(history.folder, f"in {path} (object {name[:12]})", mend)

@@ -1,0 +1,97 @@
+"""Finds which project a working directory belongs to, by reading git's files rather than starting git."""
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from consolidator.redact import redact
+
+# Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
+_NESTED_WORKTREE = r"[\\/](?:\.git|\.worktrees|\.claude[\\/]worktrees|\.conductor)[\\/].*"
+_WORKSPACE = r"(?s)(.*/conductor/workspaces/[^/]+)/.*"
+_USER_HOME = r"(?:[A-Za-z]:)?(?:[\\/](?:home|Users)[\\/][^\\/]+|/root|/tmp)?[\\/]?"
+
+
+def normalize_url(url: str) -> str:
+    """`git@host:a/b.git` and `https://user:pw@host/a/b` both give `host/a/b`. A local path gives nothing."""
+    url = url.strip()
+    if "://" in url:
+        scheme, _, rest = url.partition("://")
+        host, _, path = rest.rpartition("@")[2].partition("/")
+        host = "" if scheme == "file" else host.partition(":")[0]
+    elif match := re.fullmatch(r"(?:[^/\s]*@)?([\w.-]{2,}):(.+)|([\w-]+(?:\.[\w-]+)+)/(.+)", url):
+        host, path = match[1] or match[3], match[2] or match[4]
+    else:
+        return ""
+    path = path.partition("?")[0].partition("#")[0].strip("/").removesuffix(".git")
+    # In lower case, a token would no longer be known by its shape.
+    return redact(f"{host}/{path}").lower() if host and path else ""
+
+
+def locate(cwd: str) -> tuple[str, str, str, bool]:
+    """The checkout that holds `cwd`, the main checkout, the origin URL, and whether these were seen on disk."""
+    cwd = cwd.rstrip("/\\") or cwd
+    if not os.path.isabs(cwd):
+        return cwd, _guess_main_checkout(cwd), "", False
+    exists = os.path.isdir(cwd)
+    folder = cwd
+    while not (git_dir := _git_dir(folder)):
+        folder, name = os.path.split(folder)
+        # A folder that is gone was more likely a repository of its own than part of one for dotfiles.
+        if not name or (not exists and holds_many_projects(folder)):
+            return cwd, os.path.realpath(cwd) if exists else _guess_main_checkout(cwd), "", exists
+    common = os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
+    main = os.path.dirname(common) if os.path.basename(common) == ".git" else None
+    if main is None:  # a submodule, or a worktree of a bare repository
+        main = os.path.realpath(folder) if common == os.path.realpath(git_dir) else common
+    lost_worktree = not exists and re.search(_NESTED_WORKTREE, cwd[len(folder) :])
+    return cwd if lost_worktree else folder, main, _origin(_read(os.path.join(common, "config"))), True
+
+
+def holds_many_projects(folder: str) -> bool:
+    return re.fullmatch(_USER_HOME, folder) is not None
+
+
+def _guess_main_checkout(cwd: str) -> str:
+    workspace = re.fullmatch(_WORKSPACE, cwd)
+    folder = workspace[1] if workspace else re.sub(_NESTED_WORKTREE, "", cwd)
+    return cwd if holds_many_projects(folder) else folder
+
+
+def is_excluded(entries: list[str], *names: str) -> bool:
+    """`names` are a project's folders and URL. An entry may be one of them, a folder above, a glob or a bare name."""
+    forms = [form for name in names if name for form in (name, name.rpartition("/")[2])]
+    return any(
+        is_within(form, entry) or ("*" in entry and fnmatchcase(form, entry)) for entry in entries for form in forms
+    )
+
+
+def is_within(path: str, folder: str) -> bool:
+    folder = folder.rstrip("/\\")
+    return bool(folder) and path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", "\\")
+
+
+def _git_dir(folder: str) -> str:
+    entry = os.path.join(folder, ".git")
+    if os.path.isdir(entry):
+        return entry
+    pointer = _read(entry)
+    return os.path.join(folder, pointer[7:].strip()) if pointer.startswith("gitdir:") else ""
+
+
+def _origin(config: str) -> str:
+    for line in config.partition('[remote "origin"]')[2].split("\n"):
+        key, _, value = line.strip().partition("=")
+        if key.startswith("["):
+            break
+        if key.strip().lower() == "url":
+            return normalize_url(value.strip().strip('"'))
+    return ""
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(1 << 20)
+    except (OSError, ValueError):
+        return ""

@@ -1,0 +1,74 @@
+"""Codex."""
+
+from consolidator.clients.base import Client, Event, text_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.home.config import Home
+
+
+class Codex(Client):
+    name = "codex"
+    aliases = ("codex-cli",)
+    programs = ("codex",)
+    kinds = {
+        "SessionStart": "start",
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "action",
+        "PostToolUse": "tool",
+        "Stop": "reply",
+        "Interrupt": "interrupt",
+        "SessionEnd": "end",
+    }
+    keeps_start_text = True
+    mcp_key = "mcp_servers"
+    advice = "Codex runs no hook until you trust it: start `codex` once, and accept the hooks when it asks."
+
+    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+        event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
+        if event.kind == "prompt":
+            event.text, event.id = text_in(payload, "prompt"), text_in(payload, "turn_id")
+            event.origin = "headless" if _is_headless(event.transcript) else "typed"
+        elif event.kind == "tool":
+            from consolidator.privacy.tool_calls import text_of
+
+            # The payload has no exit status, so only the output can show a failure.
+            event.text = text_of(payload.get("tool_response"))
+            event.failed = event.tool == "Bash" and any(
+                map(event.text.lower().__contains__, ("error", "fail", "panic", "fatal"))
+            )
+        elif event.kind == "reply":
+            event.text, event.id = text_in(payload, "last_assistant_message"), text_in(payload, "turn_id")
+        return [event]
+
+    def folder(self, home: "Home") -> "Path":
+        return home.codex
+
+    def mcp_file(self, home: "Home") -> "Path":
+        return home.codex / "config.toml"
+
+    def awaits_trust(self, home: "Home") -> bool:
+        import tomllib
+
+        from consolidator.files.text import read_text
+
+        try:
+            states = tomllib.loads(read_text(self.mcp_file(home)) or "").get("hooks", {}).get("state", {})
+        except (tomllib.TOMLDecodeError, AttributeError):
+            return True
+        return not any(key.startswith(str(home.codex / self.hooks_file)) for key in states)
+
+
+def _is_headless(transcript: str) -> bool:
+    """Only the rollout's header says so."""
+    try:
+        with open(transcript, "rb") as file:
+            return b'"source":"exec"' in file.read(4096).replace(b" ", b"")
+    except (OSError, ValueError):
+        return False
+
+
+CLIENT = Codex()

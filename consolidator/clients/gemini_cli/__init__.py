@@ -1,0 +1,127 @@
+"""Gemini CLI."""
+
+import os
+
+from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, table_in, text_in
+from consolidator.clients.gemini_cli import payloads as content
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from pathlib import Path
+
+    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.home.config import Home
+
+
+class GeminiCli(Client):
+    name = "gemini-cli"
+    aliases = ("gemini",)
+    programs = ("gemini",)
+    kinds = {
+        "SessionStart": "start",
+        "BeforeAgent": "prompt",
+        "BeforeTool": "action",
+        "AfterTool": "tool",
+        "AfterAgent": "reply",
+        "SessionEnd": "end",
+    }
+    # Not SessionStart: headless, its text joins the prompt, which a resume then drops; after /clear it is lost.
+    injects_on = ("BeforeAgent", "AfterTool")
+    keeps_start_text = True
+    hooks_file = "settings.json"
+    matchers = {"BeforeTool": "run_shell_command|write_file|replace"}
+    allows_comments = True
+
+    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+        event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
+        event.tool, event.arguments = content.call_of(event.tool, event.arguments)
+        # With no ids, the time of sending is what tells a second delivery from a repeat.
+        event.id = text_in(payload, "timestamp")
+        if event.kind == "prompt":
+            event.text = content.prompt_of(text_in(payload, "prompt"))
+            event.origin = "headless" if content.is_headless_prompt(event.text) or _runs_headless() else "typed"
+        elif event.kind == "tool":
+            response = table_in(payload, "tool_response")
+            given = response.get("llmContent") if response else payload.get("tool_response")
+            event.text, event.exit_code = content.result_of(event.tool, given)
+            if response.get("error") and not event.exit_code:
+                event.text, event.exit_code = text_in(table_in(response, "error"), "message") or event.text, 1
+            event.failed, event.twin = bool(event.exit_code), content.call_twin(event.tool, event.arguments)
+        elif event.kind == "reply":
+            event.text = text_in(payload, "prompt_response").removeprefix("[no response text]")
+            event.twin = content.reply_twin(content.ending_of(event.text))
+        return [event]
+
+    def denial_answer(self, event: Event, reason: str) -> "Payload":
+        return {"decision": "deny", "reason": reason}
+
+    def users_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
+        """Hooks are given the project's `.env`, whose keys and addresses are not meant for us."""
+        from pathlib import Path
+
+        loaded = set()
+        for folder in (Path(cwd), *Path(cwd).parents):
+            for file in (folder / ".gemini" / ".env", folder / ".env"):
+                if str(folder) != environment.get("HOME") and os.path.isfile(file) and os.access(file, os.R_OK):
+                    for line in file.read_text("utf-8-sig", "replace").splitlines():
+                        name, _, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
+                        loaded |= {name} if name in environment and environment[name] in value else set()
+        return {name: value for name, value in environment.items() if name not in loaded - {"HOME", "PATH"}}
+
+    def folder(self, home: "Home") -> "Path":
+        return home.gemini
+
+    def has_been_used(self, home: "Home") -> bool:
+        """Antigravity keeps its files in the same folder."""
+        names = os.listdir(home.gemini) if home.gemini.is_dir() else None
+        if names is None or not any(name == "config" or name.startswith("antigravity") for name in names):
+            return names is not None
+        return "settings.json" in names or "tmp" in names
+
+    def hook_entry(self, event: str, command: str) -> "Payload":
+        handler = {"name": "consolidator", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000}
+        return self.grouped(event, handler)
+
+    def instructions(self, home: "Home") -> "Path":
+        return home.gemini / "GEMINI.md"
+
+    def mcp_file(self, home: "Home") -> "Path":
+        return home.gemini / self.hooks_file
+
+    def off_switch(self, settings: "Payload") -> str:
+        switches = table_in(settings, "hooksConfig")
+        if switches.get("enabled") is False:
+            return "`hooksConfig.enabled: false`"
+        return "`hooksConfig.disabled`" if "consolidator" in str(switches.get("disabled")) else ""
+
+
+def _runs_headless() -> bool:
+    """Neither the payload nor the environment says so, but the client's own process does."""
+    process = os.getppid()
+    try:
+        for _ in range(3):  # a shell may stand between
+            parent, words = _describe(process)
+            if any(os.path.basename(word) in ("gemini", "gemini.js") for word in words[:4]):
+                source = f"/proc/{process}/fd/0"
+                is_piped = os.path.islink(source) and not os.readlink(source).startswith(("/dev/pts/", "/dev/tty"))
+                return is_piped or any(word.partition("=")[0] in ("-p", "--prompt") for word in words)
+            process = parent
+    except (OSError, ValueError, IndexError):
+        pass
+    return False
+
+
+def _describe(process: int) -> tuple[int, list[str]]:
+    """Its parent, and its command line."""
+    if os.path.isdir("/proc/self"):
+        with open(f"/proc/{process}/stat", "rb") as status, open(f"/proc/{process}/cmdline", "rb") as line:
+            return int(status.read().rpartition(b")")[2].split()[1]), os.fsdecode(line.read()).split("\0")
+    import subprocess
+
+    listed = subprocess.run(["ps", "-o", "ppid=,args=", "-p", str(process)], capture_output=True).stdout
+    parent, *words = os.fsdecode(listed).split()
+    return int(parent), words
+
+
+CLIENT = GeminiCli()

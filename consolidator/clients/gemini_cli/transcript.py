@@ -1,0 +1,144 @@
+"""Reads Gemini CLI's chat files: a change log, or in older versions one JSON document.
+
+The log also takes messages back, with `removeIds` and `$rewindTo`. That is about what the model is sent next. The user
+did say them, and a resume can remove a prompt by mistake, so those records are passed over.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from consolidator.clients.gemini_cli import payloads as content
+from consolidator.clients.gemini_cli.folder import project_folder
+from consolidator.clients.lines import Record
+from consolidator.clients.reader import Reader, items, mapping, string
+from consolidator.clients.typed_text import typed_text
+from consolidator.errors import BadRecordError
+from consolidator.home.config import Home
+from consolidator.model import Observation, ToolCall
+from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
+from consolidator.privacy.tool_calls import text_of
+from consolidator.text.prose import digest
+
+_CHANGES = ("$patch", "$rewindTo")
+_NOTICES = ("info", "error", "warning")
+
+
+class GeminiReader(Reader):
+    name = "gemini-cli"
+    suffixes = (".jsonl", ".json")
+
+    @staticmethod
+    def recognizes(record: Record) -> bool:
+        return ("sessionId" in record and "projectHash" in record) or record.get("type") == "gemini"
+
+    @staticmethod
+    def default_folders(home: Home) -> list[Path]:
+        return sorted(home.gemini.glob("tmp/*/chats"))
+
+    def split(self, record: Record) -> Iterable[Record]:
+        return [record, *items(record.get("messages"))]
+
+    def read(self, record: Record) -> Iterator[Observation]:
+        state, kind = self.state, string(record.get("type"))
+        if "projectHash" in record:
+            self._begin(record)
+        elif "$set" in record:
+            if (summary := string(mapping(record["$set"]).get("summary"))) and not state.get("delegated"):
+                yield self.event("context", (state["session"], "title"), summary, "title")
+        elif kind in ("user", "gemini", *_NOTICES):
+            self.note_time(record.get("timestamp"))
+            self.upsert_session(state["session"], self.name, state.get("cwd", ""))
+            yield from self._message(kind, record)
+        elif not any(change in record for change in _CHANGES):
+            self.unknown_types[redact_field(kind)[:60] or "(none)"] += 1
+
+    def _begin(self, header: Record) -> None:
+        state = self.state
+        self.note_time(header.get("startTime"))
+        state["delegated"] = header.get("kind") == "subagent"
+        # Only its folder says whose subagent it is.
+        folder = self.path.parent
+        is_nested = folder.parent.name == "chats" or re.fullmatch(r"[0-9a-f-]{36}", folder.name)
+        state["chat"] = redact_field(string(header.get("sessionId"))) or state["session"]
+        state["session"] = redact_field(folder.name) if state["delegated"] and is_nested else state["chat"]
+        state["cwd"] = redact_field(project_folder(self.path, string(header.get("projectHash"))))
+        self.upsert_session(state["session"], self.name, state["cwd"])
+
+    def _message(self, kind: str, message: Record) -> Iterator[Observation]:
+        given = message.get("content")
+        if not isinstance(given, str | list | dict) and not message.get("toolCalls"):
+            raise BadRecordError("`content` is missing, or neither text nor a list")
+        identity = (self.state.get("chat") or self.state["session"], message.get("id"), message.get("timestamp"))
+        if not self.state.get("delegated"):
+            if kind == "user":
+                yield from self._prompt(identity, _text(given, ""), _text(message.get("displayContent"), ""))
+            elif kind == "gemini":
+                yield from self._reply(identity, _text(given, "\n"))
+            elif given == "Request cancelled.":
+                yield self.event("interrupt", identity)
+        for index, call in enumerate(items(message.get("toolCalls"))):
+            yield self._tool((identity, call.get("id") or index), call)
+
+    def _prompt(self, identity: object, sent: str, displayed: str) -> Iterator[Observation]:
+        """A custom command is `displayed` as it was typed, and `sent` to the model, and to hooks, expanded."""
+        as_sent = typed_text(content.prompt_of(sent))
+        if not as_sent:
+            return
+        self.state["ending"] = ""
+        origin = "headless" if content.is_headless_prompt(displayed or sent) else "typed"
+        prompt = self.event("prompt", identity, typed_text(displayed) if displayed else as_sent, origin)
+        prompt.twin = digest(clean(as_sent, PROMPT_LIMIT).split())
+        if not prompt.text:
+            prompt.text = redact_field(displayed.strip())  # a command with no arguments
+        if prompt.text:
+            yield prompt
+
+    def _reply(self, identity: object, text: str) -> Iterator[Observation]:
+        state, reply = self.state, self.event("reply", identity, text)
+        message, key, before = state.get("reply", ("", "", ""))
+        if not reply.text or reply.key == key:  # a message is logged again for each change to its calls
+            return
+        if message == digest(identity):
+            reply.replaces = key
+        else:
+            before = state.get("ending", "")
+        state["reply"], state["ending"] = (digest(identity), reply.key, before), content.ending_of(text, before)
+        reply.twin = content.reply_twin(state["ending"])
+        yield reply
+
+    def _tool(self, identity: object, call: Record) -> Observation:
+        observation = self.event("tool", identity, origin="subagent" if self.state.get("delegated") else "")
+        self.note_time(call.get("timestamp"))
+        name, given = content.call_of(redact_field(string(call.get("name"))), call.get("args"))
+        responses = [
+            mapping(mapping(part.get("functionResponse")).get("response")) for part in items(call.get("result"))
+        ]
+        output, exit_code = content.result_of(name, responses)
+        status = call.get("status")
+        arguments, output = self.privacy.call(name, given, "" if status == "cancelled" else output, observation.cwd)
+        tool = observation.tool = ToolCall(name, arguments, output, exit_code, id=redact_field(string(call.get("id"))))
+        if status == "cancelled":
+            tool.status, tool.exit_code = "rejected", None
+        elif status in ("success", "error"):
+            tool.status = "error" if exit_code or status == "error" else "done"
+        else:
+            tool.status = "unfinished"
+        # A subagent's file that was moved out of its parent's folder gives way to one that is still there.
+        observation.copied = bool(self.state.get("delegated")) and self.state["session"] == self.state["chat"]
+        observation.time, observation.twin = self.state["time"], content.call_twin(name, given)
+        return observation
+
+
+def _text(parts: object, gap: str) -> str:
+    """Less the model's thoughts, and the parts that a hook added."""
+    if not isinstance(parts, list):
+        return text_of(parts)
+    texts = (
+        part if isinstance(part, str) else "" if part.get("thought") else string(part.get("text")) for part in parts
+    )
+    return gap.join(text for text in texts if text and not _is_hook_context(text))
+
+
+def _is_hook_context(text: str) -> bool:
+    return text.startswith("<hook_context>") and text.partition("</hook_context>")[1:] == ("</hook_context>", "")

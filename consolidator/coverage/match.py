@@ -1,0 +1,170 @@
+"""Judges, with no model, whether a managed statement covers a reminder."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from consolidator.coverage.markdown_rules import Statement
+from consolidator.language.lexicon import pattern, says
+from consolidator.language.stance import relation, stance_of, terms_in
+from consolidator.text.patterns import CJK, lazy
+from consolidator.text.prose import flatten, fold, sentences, shorten
+
+_TOKEN = lazy(
+    rf"[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*[+#]*|[<>=!]=|[<>=%≤≥^~$]|(?<!\S)/(?!\w)",
+    re.UNICODE,
+)
+_LABEL = lazy(
+    r"(?i)^\W*(?:important|note|rule|must|required|policy|blocked|denied|error|warning|重要|必須)(?: \d+)?\W*[:：]"
+)
+_HEADING_LABEL = lazy(r"\*\*[\w -]{2,20}(?::\*\*|\*\*:)|【[^】]{1,8}】")
+_SHORT_OPTION = lazy(r"((?<![\w-])-[A-Za-z]{1,2}\b)")
+_NEGATIVE = lazy(r"\b(?:you )?(?:never|do not|don'?t|must not|must never|mustn't)\b")
+_JAPANESE_NEGATIVE = lazy(r"(?:するな|しない(?:こと|でください|で)?|してはいけない|してはならない)(?=[。.!！\s]*$)")
+_JAPANESE_ENDING = lazy(r"(?:せよ|しろ|する(?:こと)?|して(?:ください)?|します)(?=[。.!！\s]*$)")
+_IDLE_WORDS = {"a", "an", "the", "please", "always", "and"}
+
+
+@dataclass(frozen=True)
+class Match:
+    verdict: Literal["full", "partial", "none"]
+    quote: str = ""
+    angle: str = ""
+    """What the entry has that the statement lacks."""
+
+
+@lru_cache(maxsize=16384)
+def _tokens(sentence: str) -> tuple[str, ...]:
+    """The words of a rule, less what changes nothing: case, punctuation, articles, politeness and its reason."""
+    heading = _HEADING_LABEL.match(sentence)
+    is_neutral = heading and not any(
+        says(name, heading[0].strip("*:【】 ")) for name in ("withdrawn", "narrowing", "condition", "negation")
+    )
+    text = re.sub(
+        r"(?<!\w)_+|_+(?!\w)", "", _LABEL.sub("", sentence[heading.end() :] if heading and is_neutral else sentence)
+    )
+    # `-f` and `-F` are different options.
+    text = "".join(part if at % 2 else fold(part) for at, part in enumerate(_SHORT_OPTION.split(text)))
+    text = _NEGATIVE.sub("not", text.replace("’", "'"))
+    reason = pattern("rationale").search(text)
+    text = text[: reason.start()] if reason and not says("narrowing", reason[0]) else text
+    text = re.sub(r"^\W*(?:you must|must)\b", "", _JAPANESE_ENDING.sub("", _JAPANESE_NEGATIVE.sub(" not", text)))
+    return tuple(token for token in _TOKEN.findall(text) if token not in _IDLE_WORDS)
+
+
+@lru_cache(maxsize=16384)
+def _sentences(text: str) -> list[str]:
+    """Of a statement, with its wrapped lines and sub-items joined."""
+    return sentences(flatten(re.sub(r"(?m)^[^\S\n]*+(?:[-*+•]\s+|・|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?", "", text)))
+
+
+def _word_for_word(reminder: tuple[str, ...], statement: Statement) -> Literal["", "alone", "narrowed", "withdrawn"]:
+    """Whether a run of the statement's sentences is the reminder, and what the other sentences make of it."""
+    said = _sentences(statement.text)
+    for start in range(len(said)):
+        run: tuple[str, ...] = ()
+        for end in range(start, min(start + 6, len(said))):
+            run += _tokens(said[end])
+            if run == reminder and not said[end].endswith(("?", "？")):
+                others = said[:start] + said[end + 1 :]
+                if any(says("withdrawn", other) for other in others) or said[start][0] in '"“「' * bool(others):
+                    return "withdrawn"
+                narrows = any(says("narrowing", o) or re.match(r"(?i)but|however|しかし", o) for o in others)
+                return "narrowed" if narrows or any(says("condition", o) for o in said[:start]) else "alone"
+    return ""
+
+
+def judge(reminder: str, statements: list[Statement]) -> Match:
+    wanted, terms = tuple(token for sentence in sentences(reminder) for token in _tokens(sentence)), terms_in(reminder)
+    near = [statement for statement in statements if not terms.isdisjoint(_terms(statement.text))]
+    if not wanted:
+        return Match("none")
+    is_negative = (bool(stance_of(reminder).forbidden) and not stance_of(reminder).wanted) or wanted[0] == "not"
+    full, partial, is_qualified = None, Match("none"), False
+    for statement in near:
+        found, force = _word_for_word(wanted, statement), statement.force
+        if force == "forbidden":
+            force = "binding" if is_negative or not found else "withdrawn"
+        if found and "withdrawn" in (found, force):
+            return Match("none")
+        if force != "withdrawn" and not found and _takes_back(reminder, wanted, statement):
+            return Match("none")
+        is_qualified = is_qualified or (force != "withdrawn" and not found and _qualifies(terms, statement))
+        if found == "alone" and force == "binding":
+            full = full or Match("full", _quote(statement))
+        elif found and partial.verdict == "none":
+            beyond = f"it also holds beyond “{shorten(statement.condition, 60)}”" if statement.condition else ""
+            partial = Match("partial", _quote(statement), beyond or "it makes no exception")
+    overlaps = (_overlap(reminder, statement) for statement in near if statement.force in ("binding", "narrowed"))
+    if full and is_qualified:
+        return Match("partial", full.quote, "it makes no exception")
+    return full or (partial if partial.verdict == "partial" else next(filter(None, overlaps), partial))
+
+
+def is_taken_back(reminder: str, statements: list[Statement]) -> bool:
+    """Whether a file opposes the rule, or has it only to withdraw it."""
+    wanted, terms = tuple(token for sentence in sentences(reminder) for token in _tokens(sentence)), terms_in(reminder)
+    for statement in (statement for statement in statements if not terms.isdisjoint(_terms(statement.text))):
+        found = _word_for_word(wanted, statement)
+        if found and "withdrawn" in (found, statement.force):
+            return True
+        if not found and statement.force != "withdrawn" and _takes_back(reminder, wanted, statement):
+            return True
+    return False
+
+
+@lru_cache(maxsize=16384)
+def _terms(text: str) -> frozenset[str]:
+    return terms_in(text)
+
+
+def _quote(statement: Statement) -> str:
+    return re.sub(r"^(?:[-*+•]|\d{1,3}[.)])\s+", "", statement.text)
+
+
+def _takes_back(reminder: str, wanted: tuple[str, ...], statement: Statement) -> bool:
+    """Whether another statement opposes the rule, or cites it to withdraw it."""
+    for sentence in _sentences(statement.text):
+        cites = _names(reminder, sentence) and says("withdrawn", sentence) and not says("withdrawn", reminder)
+        is_weaker = says("narrowing", sentence) or _contains(_tokens(sentence), wanted)
+        if cites or (not is_weaker and relation(reminder, sentence) == "opposite"):
+            return True
+    return False
+
+
+def _names(reminder: str, sentence: str) -> bool:
+    """In full, or as in `the pnpm rule`."""
+    terms = terms_in(reminder)
+    return terms <= _terms(sentence) or bool(
+        re.search(r"(?i)\brule\b|ルール|規則", sentence) and terms & _terms(sentence)
+    )
+
+
+def _qualifies(terms: frozenset[str], statement: Statement) -> bool:
+    """Whether another statement makes an exception to the rule."""
+    return says("narrowing", statement.text) and len(terms & _terms(statement.text)) >= max(2, 0.6 * len(terms))
+
+
+def _contains(tokens: tuple[str, ...], part: tuple[str, ...]) -> bool:
+    return tokens[: len(part)] == part and tokens[len(part) :] != ("not",)
+
+
+def _overlap(reminder: str, statement: Statement) -> Match | None:
+    """The statement is a part of the rule, or the rule with a condition added."""
+    mine = stance_of(reminder)
+    for sentence in _sentences(statement.text):
+        theirs = stance_of(sentence)
+        shared = mine.terms & theirs.terms
+        numbers = [{term for term in stance.terms - shared if term[0].isdigit()} for stance in (mine, theirs)]
+        agrees = not (mine.wanted & theirs.unwanted or theirs.wanted & mine.unwanted) or _contains(
+            _tokens(sentence), _tokens(reminder)
+        )
+        is_swapped = sorted(_tokens(sentence)) == sorted(_tokens(reminder))
+        if len(shared) < 2 or all(numbers) or is_swapped or not agrees or says("withdrawn", sentence):
+            continue
+        if len(shared) >= 0.75 * len(mine.terms) or len(shared) >= 0.7 * len(theirs.terms):
+            own = [word for word in re.findall(r"[^\s,.;、。]+", reminder) if terms_in(word) - theirs.terms]
+            span = reminder[reminder.find(own[0]) : reminder.rfind(own[-1]) + len(own[-1])] if own else ""
+            return Match("partial", _quote(statement), f"“{span}”" if span else "it holds with no condition")
+    return None

@@ -1,0 +1,158 @@
+"""Gives each active entry a verdict against the managed rules, and retires or revives entries accordingly."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from consolidator.coverage.match import Match, is_taken_back, judge
+from consolidator.coverage.sources import Managed, RuleSource, read_managed
+from consolidator.entries.moves import Entries
+from consolidator.gate.batch import Batch
+from consolidator.model import Author, Note, Refusal
+from consolidator.notes.entry import with_block, without_line
+from consolidator.notes.markdown import escape, path_text
+from consolidator.notes.retirement import PARTIAL_FOOTER, RETIRED_FOOTER, partial_footer
+from consolidator.redact import redact
+from consolidator.store.ledger.llm_findings import Claim
+from consolidator.store.records import Cover, veto_of
+from consolidator.store.store import Plan, Store
+from consolidator.text.prose import digest, flatten, has_kana
+
+
+@dataclass(frozen=True)
+class Verdict:
+    entry: Note
+    match: Match
+    source: RuleSource | None = None
+    claim: Claim | None = None
+    """Set if only a model says so."""
+
+
+def verdict_on(entry: Note, sources: list[RuleSource]) -> Verdict:
+    # A rule that reaches every client comes before one that reaches only one.
+    found = [Verdict(entry, judge(entry.reminder, source.statements), source) for source in sources]
+    found = [
+        v for v in found if v.match.verdict != "none" and v.source and flatten(v.match.quote) in flatten(v.source.text)
+    ]
+    return min(
+        found,
+        key=lambda v: (v.match.verdict, v.source.client if v.source else ""),
+        default=Verdict(entry, Match("none")),
+    )
+
+
+def verdicts(store: Store, managed: Managed | None = None) -> list[Verdict]:
+    if managed is None:
+        managed = read_managed(store.managed)
+        store.notices += managed.problems
+    claims = store.findings.all(Claim)
+    return [
+        _with_claim(verdict_on(entry, managed.sources), claims.get(store.folders.key(entry.path)), managed.sources)
+        for entry in store.index.notes("feedback", "active")
+    ]
+
+
+def _with_claim(ruled: Verdict, claim: Claim | None, sources: list[RuleSource]) -> Verdict:
+    entry = ruled.entry
+    if claim is None or claim.reminder != entry.reminder or ruled.match.verdict == "full":
+        return ruled
+    source = next((source for source in sources if source.path == Path(claim.source)), None)
+    if source is None or not _still_states(source, claim.statement, claim.verdict, entry):
+        return ruled
+    return Verdict(entry, Match(claim.verdict, claim.quote, claim.angle), source, claim)
+
+
+def _still_states(source: RuleSource, statement: str, verdict: str, entry: Note) -> bool:
+    """Whether the statement that a model judged, given by its digest, is there unchanged and in force."""
+    forces = ("binding",) if verdict == "full" else ("binding", "narrowed")
+    is_there = any(digest(flatten(s.text)) == statement and s.force in forces for s in source.statements)
+    return is_there and not is_taken_back(entry.reminder, source.statements)
+
+
+def is_open(store: Store, verdict: Verdict) -> bool:
+    """Whether a verdict is neither applied yet, nor turned down by the user."""
+    entry, source = verdict.entry, verdict.source
+    # An active entry with a retirement footer was revived by hand.
+    if source is None or RETIRED_FOOTER.search(entry.body):
+        return False
+    if verdict.match.verdict == "partial" and PARTIAL_FOOTER.search(entry.body):
+        return False
+    return not _is_vetoed(store, veto_of(verdict.match.verdict, store.folders.key(entry.path), str(source.path)))
+
+
+def _is_vetoed(store: Store, veto: str) -> bool:
+    return any(record.id == veto for record in store.records.forgotten())
+
+
+def apply_verdict(store: Store, batch: Batch, verdict: Verdict, author: Author) -> list[Refusal]:
+    entry, match, source = verdict.entry, verdict.match, verdict.source
+    assert source is not None
+    entries, key, where = Entries(store, batch, author), store.folders.key(entry.path), path_text(source.path)
+    record = Cover(
+        key, match.verdict, str(source.path), redact(flatten(match.quote)), source.client, entries.index_line(entry)
+    )
+    if verdict.claim:
+        record = replace(record, statement=verdict.claim.statement, credit=verdict.claim.credit)
+    if match.verdict == "full":
+        return entries.retire(entry, source.kind, where, store.records.setting_cover(record))
+    line = partial_footer(where, escape(match.angle), has_kana(entry.reminder))
+    return entries.update(entry, with_block(entries.text(entry), line), store.records.setting_cover(record))
+
+
+def apply_coverage(store: Store) -> list[Plan]:
+    """Each change is a landing of its own, so that it can be undone alone."""
+    managed = read_managed(store.managed)
+    store.notices += managed.problems
+    plans = [plan for record in store.records.covers() if (plan := _revisit(store, record, managed))]
+    for verdict in verdicts(store, managed) if managed.sources else []:
+        folder = store.folder_of(verdict.entry.path)
+        if (
+            verdict.source
+            and folder
+            and folder.writable
+            and _needs_no_review(store, verdict)
+            and is_open(store, verdict)
+        ):
+            kind, name = verdict.match.verdict, verdict.entry.path.name
+            veto = veto_of(kind, store.folders.key(verdict.entry.path), str(verdict.source.path))
+            label = (
+                f"Retire {name}, which a managed rule covers" if kind == "full" else f"Mark {name} as partly covered"
+            )
+            with store.landing(label, veto=veto) as plan:
+                apply_verdict(store, plan.batch, verdict, "extractor")
+            plans.append(plan)
+    return plans
+
+
+def _needs_no_review(store: Store, verdict: Verdict) -> bool:
+    """Rules are sure only of `full`. A model's `partial` costs a line if it is wrong, and its `full` an entry."""
+    is_full = verdict.match.verdict == "full"
+    return (store.config.llm_auto_retire or not is_full) if verdict.claim else is_full
+
+
+def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
+    """Takes a verdict back if its rule has left a source that can still be read."""
+    entry = store.index.at(store.folders.path(record.entry))
+    if entry is None or not record.source or (record.verdict == "full") != (entry.state == "retired"):
+        return None
+    source = next((source for source in managed.sources if source.path == Path(record.source)), None)
+    if source is None:
+        store.notices.append(
+            f"{record.source} covers {entry.path.name}, but is missing or not managed. Nothing was changed."
+        )
+        return None
+    still = {record.verdict, "full"}
+    veto, folder = veto_of("revive", record.entry, record.source), store.folder_of(entry.path)
+    if (
+        verdict_on(entry, managed.sources).match.verdict in still
+        or (record.statement and _still_states(source, record.statement, record.verdict, entry))
+        or _is_vetoed(store, veto)
+        or not (folder and folder.writable)
+    ):
+        return None
+    with store.landing(f"Revive {entry.path.name}, which is no longer covered", veto=veto) as plan:
+        entries, dropped = Entries(store, plan.batch, "extractor"), store.records.dropping_cover(record.entry)
+        if record.verdict == "full":
+            entries.revive(entry, record.index_line, dropped)
+        else:
+            entries.update(entry, without_line(entries.text(entry), PARTIAL_FOOTER), dropped)
+    return plan

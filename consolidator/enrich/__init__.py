@@ -1,1 +1,0 @@
-"""The opt-in work of a model, after the rules have landed theirs. No lock on the store is held during a call."""

@@ -1,0 +1,139 @@
+"""What the user tells the memory to do. Each ruling is one landing, or is refused whole."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidator.entries.moves import Entries, rule_of, tombstone
+from consolidator.errors import RefusedError, UserError
+from consolidator.gate.batch import Batch
+from consolidator.model import PAGE_KINDS, Note, Refusal, Write
+from consolidator.notes.entry import Wording, with_scope, with_wording
+from consolidator.notes.pages.base import PageKey
+from consolidator.pages.facts import plan_pages
+from consolidator.redact import redact
+from consolidator.scopes import USER_SCOPE
+from consolidator.store.projects import project_at
+from consolidator.store.records import Cover, Suppression, veto_of
+from consolidator.store.store import Store
+
+
+@dataclass(frozen=True)
+class Ruled:
+    action: str
+    path: Path
+
+
+def raise_if_refused(refusals: list[Refusal]) -> None:
+    if refusals:
+        raise RefusedError(refusals)
+
+
+def scope_here(store: Store, batch: Batch, cwd: str) -> str:
+    """The project of a folder, registered if it is new."""
+    projects = store.projects()
+    project = projects.register(project_at(cwd))
+    for scope in projects.merged:
+        store.ledger.mark_scope_dirty(scope)
+    raise_if_refused(batch.propose(store.records.saving_projects(projects.all())))
+    return project.slug
+
+
+def require_entry(note: Note, *states: str) -> None:
+    if note.kind != "feedback":
+        raise UserError(f"{note.path} is a {note.kind} note, not a feedback entry.")
+    if note.state not in states:
+        raise UserError(f"{note.path} is {note.state}, and this needs an entry that is {' or '.join(states)}.")
+
+
+def replace_entries(entries: Entries, replaced: list[Note], by: str) -> None:
+    for old in replaced:
+        require_entry(old, "active", "proposed")
+        raise_if_refused(
+            entries.retire(old, "user", f"replaced by “{by}”")
+            if old.state == "active"
+            else entries.delete(old, "rejected")
+        )
+
+
+def merge_into(entries: Entries, kept: Path) -> None:
+    """A rule in the user scope makes its copies in projects needless."""
+    for copy in entries.related(rule_of(entries.at(kept)), "same"):
+        if copy.scope != USER_SCOPE and copy.state == "active" and entries.is_writable(copy):
+            raise_if_refused(entries.retire(copy, "user", "promoted to the user scope"))
+
+
+def settle(
+    store: Store, entry: Note, accept: bool, wording: Wording, scope: str | None, replaced: list[Note], cwd: str
+) -> Ruled:
+    """Rewords an entry, moves it to the `user` or the `project` scope, makes it active, or all of these."""
+    require_entry(entry, "proposed", "active")
+    with store.landing(f"{'Accept' if accept else 'Change'} {entry.path.name}") as plan:
+        entries = Entries(store, plan.batch, "user")
+        text, target = with_wording(entries.text(entry), wording), entry.scope
+        replace_entries(entries, replaced, wording.reminder or rule_of(entry))
+        if scope and (scope == "user") != (entry.scope == USER_SCOPE):
+            target = USER_SCOPE if scope == "user" else _project_of(store, entry) or scope_here(store, plan.batch, cwd)
+            text = with_scope(text, f"{scope}, because the user said so.")
+        active, path = accept or entry.state == "active", entry.path
+        if target == entry.scope and active == (entry.state == "active"):
+            raise_if_refused(entries.update(entry, text))
+        else:
+            path, refusals = entries.move(entry, text, target, active)
+            raise_if_refused(refusals)
+            if active and target == USER_SCOPE:
+                merge_into(entries, path)
+    return Ruled("accepted" if accept else "changed" if target == entry.scope else "moved", path)
+
+
+def _project_of(store: Store, entry: Note) -> str:
+    sessions = filter(None, (store.ledger.session(evidence.session) for evidence in entry.evidence))
+    return next((session.scope for session in sessions), "")
+
+
+def forget(store: Store, note: Note, how: str = "forgotten") -> Ruled:
+    with store.landing(f"Forget {note.path.name}") as plan:
+        if note.kind in PAGE_KINDS and note.id:
+            record = store.records.adding_forgotten(tombstone(note, how, store.today))
+            raise_if_refused(plan.batch.propose(Write(note.path, None, "user"), record))
+            store.written.drop(note.id, note.scope)
+            page = PageKey.from_id(note.id)
+            linking = {
+                found
+                for session in store.facts.sessions_of(note.scope, page)
+                for found in store.facts.pages_of(session)
+            }
+            plan_pages(store, plan.batch, {(note.scope, page), *linking})
+        else:
+            raise_if_refused(Entries(store, plan.batch, "user").delete(note, how if note.kind == "feedback" else None))
+    return Ruled(how, note.path)
+
+
+def retire(store: Store, entry: Note, reason: str) -> Ruled:
+    require_entry(entry, "active")
+    with store.landing(f"Retire {entry.path.name}") as plan:
+        entries = Entries(store, plan.batch, "user")
+        raise_if_refused(_retire(store, entries, entry, reason))
+    return Ruled("retired", entry.path)
+
+
+def _retire(store: Store, entries: Entries, entry: Note, reason: str) -> list[Refusal]:
+    """The line in `MEMORY.md` may be the user's own writing, so it is kept for a revival."""
+    record = Cover(store.folders.key(entry.path), "user", "", "", "", redact(entries.index_line(entry)))
+    return entries.retire(entry, "user", reason, store.records.setting_cover(record))
+
+
+def revive(store: Store, entry: Note) -> Ruled:
+    require_entry(entry, "retired")
+    with store.landing(f"Revive {entry.path.name}") as plan:
+        bring_back(store, Entries(store, plan.batch, "user"), entry)
+    return Ruled("revived", entry.path)
+
+
+def bring_back(store: Store, entries: Entries, entry: Note) -> None:
+    key = store.folders.key(entry.path)
+    covered = next((record for record in store.records.covers() if record.entry == key), None)
+    records = [store.records.dropping_cover(key)]
+    if covered and covered.source:  # or the next run would retire it again
+        veto = Suppression(veto_of("full", key, covered.source), entry.scope, "rejected", store.today)
+        records.append(store.records.adding_forgotten(veto))
+    raise_if_refused(entries.revive(entry, covered.index_line if covered else "", *records))

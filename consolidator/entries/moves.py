@@ -1,0 +1,203 @@
+"""The moves that a feedback entry can make. Each keeps the entry and both index files in step, or does nothing."""
+
+from pathlib import Path
+
+from consolidator.gate.batch import Batch
+from consolidator.language.dates import pin_dates
+from consolidator.language.nouns import content_words
+from consolidator.language.stance import Relation, relation
+from consolidator.model import Author, Note, Refusal, Write
+from consolidator.notes import memory_index
+from consolidator.notes.entry import with_block, without_line
+from consolidator.notes.markdown import literal
+from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
+from consolidator.notes.names import slug
+from consolidator.notes.parse import parse_note
+from consolidator.notes.retirement import PROPOSED, RETIRED_FOOTER, footer, index_folders, index_remark
+from consolidator.scopes import USER_SCOPE
+from consolidator.store.landing.generated import Generated
+from consolidator.store.records import Suppression
+from consolidator.store.store import Store
+from consolidator.text.prose import capitalize, digest, has_kana, sentences, shorten
+
+
+def rule_of(entry: Note) -> str:
+    """A proposal that needs words has the user's sentence as its description."""
+    return entry.reminder or entry.description
+
+
+def name_for(rule: str) -> str:
+    return slug(rule if len(rule) <= 45 else " ".join(content_words(rule)[:5]) or rule, 45)
+
+
+class Entries:
+    def __init__(self, store: Store, batch: Batch, author: Author) -> None:
+        self._store = store
+        self._batch = batch
+        self._author = author
+
+    def text(self, entry: Note) -> str:
+        return self._batch.read(entry.path) or ""
+
+    def at(self, path: Path) -> Note:
+        return next(entry for entry in self._batch.entries() if entry.path == path)
+
+    def is_writable(self, entry: Note) -> bool:
+        folder = self._store.folder_of(entry.path)
+        return folder is not None and folder.writable
+
+    def is_visible(self, entry: Note, scope: str) -> bool:
+        return entry.scope in (USER_SCOPE, *self._store.scopes_of(scope))
+
+    def related(self, rule: str, wanted: Relation) -> list[Note]:
+        """In every scope; active entries first."""
+        entries = sorted(self._batch.entries(), key=lambda entry: (entry.state, entry.path))
+        found = [entry for entry in entries if relation(rule, rule_of(entry)) == wanted]
+        if found or wanted == "opposite":
+            return found
+        # The user may have reworded the reminder, and still repeat what they first said.
+        return [
+            entry
+            for entry in entries
+            if relation(rule, rule_of(entry)) != "opposite"
+            and any(len(sentences(e.quote)) == 1 and relation(rule, e.quote) == "same" for e in entry.evidence[:5])
+        ]
+
+    def same_as(self, rule: str, scope: str) -> Note | None:
+        """The entry for a rule: one that this scope sees, or else a living one of another project."""
+        found = self.related(rule, "same")
+        visible = [entry for entry in found if self.is_visible(entry, scope)]
+        return next(iter(visible or [e for e in found if e.state != "retired" and self.is_writable(e)]), None)
+
+    def opposed_to(self, rule: str, scope: str) -> list[Note]:
+        opposed = (entry for entry in self.related(rule, "opposite") if entry.state == "active")
+        return [entry for entry in opposed if scope == USER_SCOPE or self.is_visible(entry, scope)]
+
+    def free_path(self, scope: str, active: bool, file_name: str) -> Path:
+        """Free in `proposed/` and beside it, so that accepting a proposal keeps its name."""
+        folder, stem = self._store.landing_folder(scope), file_name.removesuffix(".md")
+        names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in range(1, 10_000))
+        name = next(name for name in names if all(map(self._is_free, (folder / name, folder / PROPOSED / name))))
+        return folder / name if active else folder / PROPOSED / name
+
+    def _is_free(self, path: Path) -> bool:
+        return self._batch.is_free(path) or self._batch.frees(path)
+
+    def create(self, path: Path, text: str, report: bool = True) -> list[Refusal]:
+        return self._propose(None, path, text, self._listing(path, text), report)
+
+    def update(self, entry: Note, text: str, *others: Write, report: bool = True) -> list[Refusal]:
+        """If the reminder changes, so does a line in `MEMORY.md` that repeats it."""
+        old, new = literal(entry.reminder), literal(parse_note(entry.path, entry.scope, text).reminder)
+        edits = []
+        for index in self._indexes(entry.path, INDEX) if old and old != new else []:
+            listing = self._batch.read(index) or ""
+            line = memory_index.without_entry(listing, entry.path, index)[1]
+            if line.endswith(f" — {old}"):
+                edits.append(Write(index, listing.replace(line, line.removesuffix(old) + new), self._author))
+        return self._propose(entry, entry.path, text, [*edits, *others], report)
+
+    def move(self, entry: Note, text: str, scope: str, active: bool, report: bool = True) -> tuple[Path, list[Refusal]]:
+        """To another scope, or out of `proposed/`."""
+        folder = self._store.landing_folder(scope)
+        path = folder / entry.path.name if active else folder / PROPOSED / entry.path.name
+        if path != entry.path and not self._batch.is_free(path):
+            path = self.free_path(scope, active, entry.path.name)
+        writes = [] if path == entry.path else self._unlisting(entry, INDEX)[0] + self._listing(path, text)
+        return path, self._propose(entry, path, text, writes, report)
+
+    def retire(self, entry: Note, kind: str, detail: str, *others: Write) -> list[Refusal]:
+        """`kind` is `user`, with their reason, or the kind of a managed source, with its path."""
+        japanese, day = has_kana(rule_of(entry)), self._store.today
+        text = with_block(self.text(entry), footer(None if kind == "user" else detail, detail, day, japanese))
+        indexes = self._indexes(entry.path, INDEX)
+        old = next((i for i in indexes if self._batch.read(i) is not None), indexes[-1]).with_name(RETIRED_INDEX)
+        remark = index_remark(kind, literal(detail) if kind == "user" else detail, day, japanese)
+        line = memory_index.entry_line(_title(entry), entry.path, old, remark)
+        listing = Write(old, memory_index.with_line(self._batch.read(old) or "", line), self._author)
+        return self._propose(entry, entry.path, text, [*self._unlisting(entry, INDEX)[0], listing, *others])
+
+    def index_line(self, entry: Note) -> str:
+        return self._unlisting(entry, INDEX)[1]
+
+    def revive(self, entry: Note, line: str, *others: Write) -> list[Refusal]:
+        """`line` is the entry's old line in `MEMORY.md`, if that is known."""
+        text = without_line(self.text(entry), RETIRED_FOOTER)
+        writes = self._unlisting(entry, RETIRED_INDEX)[0] + self._listing(entry.path, text, line)
+        return self._propose(entry, entry.path, text, [*writes, *others])
+
+    def delete(self, entry: Note, how: str | None) -> list[Refusal]:
+        """With a `how`, the rule is never mined again."""
+        writes = [Write(entry.path, None, self._author), *self.unlisting(entry)]
+        if how:
+            writes.append(self._store.records.adding_forgotten(tombstone(entry, how, self._store.today)))
+        refusals = self._batch.propose(*writes)
+        if not refusals:
+            self._store.written.drop(entry.id, entry.scope)
+        return refusals
+
+    def unlisting(self, entry: Note) -> list[Write]:
+        return self._unlisting(entry, INDEX)[0] + self._unlisting(entry, RETIRED_INDEX)[0]
+
+    def relist(self, entry: Note, old_path: Path) -> None:
+        """Follows an entry that the user moved by hand."""
+        stale = self._unlisting(Note(old_path, entry.scope, entry.kind), INDEX)[0]
+        self._batch.propose(*stale)
+        if entry.state == "active":
+            self._batch.propose(*self._listing(entry.path, self.text(entry)))
+
+    def _indexes(self, path: Path, name: str) -> list[Path]:
+        folder = self._store.folder_of(path)
+        return [parent / name for parent in index_folders(path, folder.path if folder else path.parent)]
+
+    def _unlisting(self, entry: Note, name: str) -> tuple[list[Write], str]:
+        writes, first = [], ""
+        for index in self._indexes(entry.path, name):
+            text, taken = memory_index.without_entry(self._batch.read(index) or "", entry.path, index)
+            if taken:
+                writes.append(Write(index, text, self._author))
+                first = first or taken
+        return writes, first
+
+    def _listing(self, path: Path, text: str, line: str = "") -> list[Write]:
+        indexes = self._indexes(path, INDEX)
+        if path.parent.name == PROPOSED or any(
+            memory_index.is_listed(path, self._batch.listing(i) or "", i) for i in indexes
+        ):
+            return []
+        index = next((index for index in indexes if self._batch.listing(index) is not None), indexes[-1])
+        if path not in memory_index.listed(line, index) or line.lstrip().startswith("|"):
+            entry = parse_note(path, "", text)
+            line = memory_index.entry_line(_title(entry), path, index, f"— {literal(shorten(rule_of(entry), 150))}")
+            author: Author = self._author if entry.id else "undo"  # someone else's summary is not our prose
+        else:
+            author = "undo"
+        return [Write(index, memory_index.with_line(self._batch.listing(index) or "", line), author)]
+
+    def _propose(
+        self, old: Note | None, path: Path, text: str, others: list[Write], report: bool = True
+    ) -> list[Refusal]:
+        moved_from = old.path if old and old.path != path else None
+        refusals = self._batch.propose(Write(path, text, self._author, moved_from), *others, report=report)
+        if not refusals:
+            entry = self.at(path)
+            if entry.id:
+                self._store.written.drop(entry.id, old.scope if old else entry.scope)
+                self._store.written.save(Generated(entry.id, entry.scope, path, text))
+        return refusals
+
+
+def _title(entry: Note) -> str:
+    title = entry.name if " " in entry.name else entry.name.replace("-", " ").replace("_", " ")
+    return literal(pin_dates(capitalize(shorten(title, 60)), ""))
+
+
+def new_id(rule: str, scope: str, salt: str) -> str:
+    return f"feedback:{digest(rule, scope, salt)[:12]}"
+
+
+def tombstone(note: Note, how: str, day: str) -> Suppression:
+    rule = rule_of(note) if note.kind == "feedback" else ""
+    return Suppression(
+        note.id, note.scope, how, day, rule, sorted({e.session for e in note.evidence} - {""}) if rule else []
+    )

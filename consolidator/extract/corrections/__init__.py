@@ -1,0 +1,1 @@
+"""Finds the user's corrections in a prompt, and words them as reminders."""

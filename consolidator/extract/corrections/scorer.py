@@ -1,0 +1,187 @@
+"""Finds and scores what may be standing corrections in the user's prompts.
+
+Wording alone cannot tell a rule from a task, so what happened around a prompt counts as much as its words.
+"""
+
+import posixpath
+import re
+
+from consolidator.extract.facts import Correction
+from consolidator.extract.steps import Step
+from consolidator.language.lexicon import says
+from consolidator.language.speech import is_acknowledgement, is_question, own_sentences, without_openers
+from consolidator.language.stance import stance_of
+from consolidator.model import Observation
+from consolidator.text.prose import flatten, shorten, weight
+
+PROPOSED_FROM = 2.5
+REMEMBERED_FROM = 2.0
+"""A weaker sighting is kept out of sight, and proposed only if it returns."""
+
+# A word list, its weight, and the reason that `review` gives.
+_CUES = (
+    ("lasting", 3.0, "said to hold from now on"),
+    ("absolute", 3.0, "worded as always or never"),
+    ("reproach", 2.5, "said before, or not asked for"),
+    ("remembering", 2.5, "the agent is asked to remember it"),
+    ("custom", 2.5, "states how this team works"),
+    ("convention", 2.0, "states a convention or preference"),
+    ("generality", 1.25, "reaches beyond the task at hand"),
+    ("prohibition", 1.5, "forbids something"),
+    ("insisting", 1.5, "insists"),
+    ("method", 1.5, "says how to work, not what to build"),
+    ("preference", 1.25, "says what the user likes or dislikes"),
+    ("alternative", 1.0, "asks for one thing in place of another"),
+)
+_DOUBTS = (("one_off", 2.0), ("product_requirement", 2.0), ("inquiry", 1.5))
+_INSTRUCTION_FILES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules"}
+_MAX_SENTENCE = 400
+_SHORT_PROMPT = 200
+_LONG_PROMPT = 1200
+_MAX_IN_A_PROMPT = 3
+_MAX_IN_A_SESSION = 200
+_CALLS_THAT_FOLLOW = 8
+
+
+def corrections_in(prompt: str, time: str, origin: str = "typed", after_interrupt: bool = False) -> list[Correction]:
+    """The prompt's likeliest sentence, and any others that are plainly rules too."""
+    said = [sentence for sentence in own_sentences(prompt[:6000]) if len(sentence) <= _MAX_SENTENCE]
+    if not said or is_acknowledgement(prompt):
+        return []
+    is_long = sum(map(weight, said)) > _LONG_PROMPT
+    context = [(1.5, "typed on rejecting a tool call")] * (origin == "rejection")
+    context += [(1.0, "typed after an interrupt")] * (after_interrupt and origin != "rejection")
+    context += [(0.5, "typed while the agent was working")] * (origin == "queued")
+    context += [(1.0, "opens with an objection")] * says("objection", said[0])
+    found = []
+    for index, sentence in enumerate(said):
+        # `That's not what I asked.` has no rule in it; its force goes to the sentence that follows.
+        before = said[index - 1] if index else ""
+        lead = before if 0 < len(before) < 100 and len(stance_of(before).terms) < 2 else ""
+        cues = _wording(sentence, lead)
+        if not cues or not stance_of(sentence).terms:
+            continue
+        score = sum(points for points, _ in cues + context) - 1.5 * is_long
+        reasons = [reason for _, reason in cues + context if reason]
+        standing = not is_long and _is_standing(sentence, lead, bool(context))
+        quote = _quote(prompt, sentence, lead)
+        found.append(Correction(sentence, quote, time, score, reasons, standing, origin == "headless"))
+    found.sort(key=lambda correction: -correction.score)
+    return [correction for at, correction in enumerate(found) if not at or correction.standing][:_MAX_IN_A_PROMPT]
+
+
+def _wording(sentence: str, lead: str) -> list[tuple[float, str]]:
+    plain = without_openers(sentence)
+    forms = {sentence, plain, lead} - {""}
+    cues = [(points, reason) for name, points, reason in _CUES if any(says(name, form) for form in forms)]
+    if says("instruction_file", sentence):
+        cues.append((3.0 if says("recording", sentence) else 1.5, "points to the agent's instructions"))
+    if not cues:
+        return []
+    cues += [(1.0, "")] * _is_about_practice(sentence)
+    if any(says("directive", form) for form in (sentence, plain, plain.partition(": ")[2])):
+        cues.append((0.5, ""))
+    elif not _speaks_to_the_agent(sentence, lead) and max(points for points, _ in cues) < 2:
+        cues.append((-1.0, ""))  # a weak cue in a plain statement is most often a description
+    if says("decision", sentence):
+        cues.append((-1.0, ""))  # a choice made once has a page of its own
+    if says("prohibition", sentence) and says("dangling", plain) and len(stance_of(sentence).terms) < 4:
+        cues.append((-1.0, ""))  # `don't change it` is about one thing, once
+    # Someone who cites the agent's instructions is talking about its conduct, whatever else the sentence names.
+    doubts = _DOUBTS[:1] if says("instruction_file", sentence) else _DOUBTS
+    return cues + [(-points, "") for name, points in doubts if says(name, plain)]
+
+
+def _speaks_to_the_agent(sentence: str, lead: str) -> bool:
+    return any(says(name, sentence) for name in ("prohibition", "method", "preference", "insisting")) or says(
+        "objection", lead or sentence
+    )
+
+
+def _is_about_practice(sentence: str) -> bool:
+    return says("practice", sentence) or stance_of(sentence).names_a_tool
+
+
+def _is_standing(sentence: str, lead: str, corrects: bool) -> bool:
+    plain = without_openers(sentence)
+    is_request = re.match(r"(?i).{0,30}\b(?:can|could|would) you\b", sentence)
+    if (is_question(sentence) and not is_request) or any(says(name, plain) for name, _ in _DOUBTS):
+        return False
+    if says("lasting", sentence) or says("lasting", lead):
+        return True
+    return (says("absolute", sentence) or says("absolute", plain)) and (corrects or _is_about_practice(sentence))
+
+
+def _quote(prompt: str, sentence: str, lead: str) -> str:
+    whole = flatten(prompt)
+    if weight(whole) <= _SHORT_PROMPT and "```" not in whole:
+        return whole
+    with_lead = (flatten(f"{lead}{gap}{sentence}") for gap in (" ", ""))
+    return shorten(next((text for text in with_lead if text in whole), sentence), _MAX_SENTENCE)
+
+
+class Corrections:
+    """Adds to each prompt's score what the agent said and did next."""
+
+    def __init__(self) -> None:
+        self._found: list[Correction] = []
+        self._latest: list[Correction] = []
+        self._prompt: Observation | None = None
+        self._interrupted = False
+        self._replies = self._calls = 0
+
+    def see_interrupt(self) -> None:
+        self._interrupted = True
+
+    def see_prompt(self, prompt: Observation) -> None:
+        self._close_turn()
+        self._latest = corrections_in(prompt.text, prompt.time, prompt.origin, self._interrupted)
+        self._prompt, self._interrupted, self._replies, self._calls = prompt, False, 0, 0
+
+    def see_reply(self, text: str) -> None:
+        self._replies += 1
+        if self._replies <= 2 and self._prompt:
+            opening = text[:300]
+            # `You're right` after a question concedes a fact, not a fault.
+            if self._latest and says("admission", opening) and not is_question(self._latest[0].sentence):
+                self._credit(1.5, "the agent admitted a fault")
+            if says("promise", opening):
+                self._credit(1.5, "the agent promised to comply")
+
+    def see_step(self, step: Step) -> None:
+        self._calls += 1
+        tool = step.observation.tool
+        self._interrupted = tool is not None and tool.status == "rejected"
+        if self._calls <= _CALLS_THAT_FOLLOW:
+            for edit in step.edits:
+                if (name := posixpath.basename(edit.path)).lower() in _INSTRUCTION_FILES:
+                    self._credit(1.5, f"{name} was edited next")
+
+    def _credit(self, points: float, reason: str) -> None:
+        if not self._latest and self._prompt:
+            self._latest = _unmarked(self._prompt)
+        for correction in self._latest:
+            if reason not in correction.reasons:
+                correction.score += points
+                correction.reasons.append(reason)
+
+    def _close_turn(self) -> None:
+        kept = [correction for correction in self._latest if correction.score >= REMEMBERED_FROM]
+        self._found += kept[: _MAX_IN_A_SESSION - len(self._found)]
+        self._latest = []
+
+    def result(self) -> list[Correction]:
+        self._close_turn()
+        return self._found
+
+
+def _unmarked(prompt: Observation) -> list[Correction]:
+    """A short order with no cue in its words, which only what followed marks as a rule."""
+    said = own_sentences(prompt.text) if weight(prompt.text) <= _SHORT_PROMPT else []
+    orders = [
+        sentence for sentence in said if says("directive", without_openers(sentence)) and stance_of(sentence).terms
+    ]
+    if not orders or is_acknowledgement(prompt.text) or any(says(name, orders[0]) for name, _ in _DOUBTS):
+        return []
+    score = 0.5 + _is_about_practice(orders[0]) + (prompt.origin == "rejection")
+    return [Correction(orders[0], flatten(prompt.text), prompt.time, score, [], headless=prompt.origin == "headless")]

@@ -1,0 +1,169 @@
+"""One pass over a session's observations, in bounded memory, that gathers all its facts."""
+
+import posixpath
+import re
+from collections import Counter, deque
+from collections.abc import Iterable
+
+from consolidator.extract.attempts import attempt_in
+from consolidator.extract.changes import Changes, Todos
+from consolidator.extract.checks import Checks
+from consolidator.extract.corrections.scorer import Corrections
+from consolidator.extract.decisions import decisions_in
+from consolidator.extract.entities import Entities
+from consolidator.extract.facts import Decision, SessionFacts
+from consolidator.extract.fixes import Fixes
+from consolidator.extract.steps import OUTSIDE, to_step
+from consolidator.extract.titles import Requests, as_title, excerpt, title_from
+from consolidator.language.speech import is_acknowledgement
+from consolidator.model import Observation, Session
+from consolidator.text.prose import shorten, weight
+
+_MAX_DECISIONS = 20
+_CLOSING_LINES = 6
+_CLOSING_LENGTH = 600
+
+
+def extract_session(session: Session, observations: Iterable[Observation]) -> SessionFacts | None:
+    """None for a session with neither a prompt nor a tool call."""
+    extraction = _Extraction(session)
+    for observation in observations:
+        extraction.see(observation)
+    return extraction.result() if extraction.counts["prompt"] or extraction.counts["tool"] else None
+
+
+class _Extraction:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.counts: Counter[str] = Counter()
+        self.requests, self.changes, self.todos = Requests(), Changes(), Todos()
+        self.checks, self.fixes, self.corrections = Checks(), Fixes(), Corrections()
+        self.entities = Entities(posixpath.basename(session.folder))
+        self.decisions: dict[str, Decision] = {}
+        self.context: dict[str, str] = {}
+        self.final_replies: deque[str] = deque(maxlen=3)
+        """The last reply of each of the last turns."""
+        self.start = self.end = self.last_kind = self.last_prompt = self.reply = ""
+
+    def see(self, observation: Observation) -> None:
+        kind = observation.kind
+        if kind == "context":
+            self._see_context(observation)
+        if kind not in ("prompt", "reply", "tool", "interrupt"):
+            return
+        self.counts[kind] += 1
+        self.start, self.end = self.start or observation.time, observation.time
+        if kind == "prompt":
+            self._see_prompt(observation)
+        elif kind == "reply":
+            self.reply = observation.text
+            self.entities.see_text(observation.text, "reply")
+            self.fixes.see_reply(observation.text)
+            self.corrections.see_reply(observation.text)
+        elif kind == "tool":
+            self._see_tool(observation)
+        else:
+            self.corrections.see_interrupt()
+        self.last_kind = kind
+
+    def _see_context(self, observation: Observation) -> None:
+        if observation.origin == "pull_request":
+            self.changes.see_pull_request(observation.text)
+        elif observation.origin in ("plan", "command"):
+            self.context.setdefault(observation.origin, observation.text)
+        elif observation.text:
+            self.context[observation.origin] = observation.text
+
+    def _see_prompt(self, prompt: Observation) -> None:
+        if prompt.origin != "answer":
+            self.requests.see_prompt(prompt.text, prompt.time)
+        self.entities.see_text(prompt.text, "prompt")
+        self.corrections.see_prompt(prompt)
+        for decision in (
+            decisions_in(prompt.text, prompt.time, self.reply) if len(self.decisions) < _MAX_DECISIONS else []
+        ):
+            self.decisions.setdefault(decision.title.lower(), decision)
+        if self.reply:
+            self.final_replies.append(self.reply)
+        self.last_prompt, self.reply = prompt.text, ""
+
+    def _see_tool(self, observation: Observation) -> None:
+        step = to_step(observation, self.session)
+        attempt = attempt_in(step)
+        if attempt:
+            self.checks.see(attempt)
+        self.fixes.see(step, attempt)
+        self.changes.see(step)
+        self.corrections.see_step(step)
+        self.entities.see_step(step, attempt.error if attempt else "")
+        self.requests.see_edits(len(step.edits))
+        if observation.tool and not observation.origin:
+            self.todos.see(observation.tool)
+
+    def result(self) -> SessionFacts:
+        unanswered = self.last_kind == "prompt" and self.counts["reply"] and not is_acknowledgement(self.last_prompt)
+        return SessionFacts(
+            id=self.session.id,
+            agent=self.session.agent,
+            branch=self.session.branch,
+            title=self._title(),
+            start=self.start,
+            end=self.end,
+            prompts=self.counts["prompt"],
+            events=self.counts.total(),
+            asked=self.requests.result(),
+            closing=_closing_words([*self.final_replies, self.reply]),
+            ending="interrupted" if self.last_kind == "interrupt" else "unanswered" if unanswered else "",
+            last_prompt=excerpt(self.last_prompt),
+            todos=self.todos.result(),
+            files=sorted(self.changes.files.values(), key=lambda file: (file.path.startswith(OUTSIDE), -file.edits)),
+            uncommitted=self.changes.uncommitted,
+            commits=self.changes.commits,
+            pull_requests=list(self.changes.pull_requests.values()),
+            checks=self.checks.result(),
+            entities=self.entities.result(),
+            fixes=self.fixes.result(),
+            decisions=list(self.decisions.values()),
+            corrections=self.corrections.result(),
+        )
+
+    def _title(self) -> str:
+        """The client's own title, else the first request if it is telling, else what the session produced."""
+        context, changes = self.context, self.changes
+        name = context.get("name", "")
+        asked = [title_from(prompt, time) for prompt, time in self.requests.openings]
+        candidates = [
+            name.replace("-", " ") if " " not in name else name,
+            context.get("title", ""),
+            re.sub(r"^Plan: *", "", context.get("plan", "")),
+            *(title for title, telling in asked[:1] if telling),
+            *(request.title for request in changes.pull_requests.values()),
+            *(commit.subject for commit in changes.commits[:1]),
+            *(title for title, telling in asked if telling),
+            *(title for title, _ in asked),
+            *(f"Edit {posixpath.basename(path)}" for path in list(changes.files)[:1]),
+            *(f"Run {check.command}" for check in self.checks.result()[:1]),
+            context.get("command", ""),
+            self.requests.first,
+        ]
+        titles = (as_title(candidate, self.start) for candidate in candidates if candidate)
+        return next(filter(None, titles), f"Session in {self.session.agent}")
+
+
+def _closing_words(replies: list[str]) -> list[str]:
+    """The opening lines of the last reply, or of the one before when the last is only `Done.`"""
+    replies = [reply for reply in replies if reply]
+    reply = next((reply for reply in reversed(replies[-2:]) if weight(reply) >= 16), replies[-1] if replies else "")
+    lines, room, fenced = list[str](), _CLOSING_LENGTH, False
+    for line in map(str.strip, reply.split("\n")):
+        if line.startswith("```"):
+            fenced = not fenced
+        elif not fenced and re.search(r"\w", line) and not line.startswith(("|", "::")) and "───" not in line:
+            if len(lines) == _CLOSING_LINES or room < 60:
+                break
+            lines.append(shorten(line.lstrip("#> "), room))
+            room -= weight(lines[-1])
+    # A last line that introduces something that was left out would hang in the air.
+    while len(lines) > 1 and lines[-1].rstrip("*").endswith((":", "：")):
+        lines.pop()
+    return lines

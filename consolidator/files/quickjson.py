@@ -1,0 +1,57 @@
+"""JSON for hooks. Importing `json` compiles several patterns; its C core alone costs nothing."""
+
+from _json import encode_basestring_ascii, make_scanner
+
+from consolidator.files.limits import MAX_CONTAINERS, MAX_PAYLOAD_BYTES, too_many_containers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, BinaryIO
+
+
+class _Settings:
+    strict = False
+    object_hook = object_pairs_hook = None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+def read_payload(stream: "BinaryIO") -> bytes:
+    data = stream.read(MAX_PAYLOAD_BYTES + 1)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        while stream.read(1 << 20):  # a client may take a broken pipe for a failure
+            pass
+        raise ValueError(f"the event is over the limit of {MAX_PAYLOAD_BYTES >> 20} MiB")
+    if too_many_containers(data):
+        raise ValueError(f"the event has over {MAX_CONTAINERS:,} opening brackets")
+    return data
+
+
+def as_text(data: bytes) -> str:
+    """JSON in any encoding, with any line ends. Plain UTF-8 needs no further import."""
+    if b"\0" not in data[:4] and b"\r" not in data:
+        return data.decode(errors="replace")
+    from consolidator.files.text import decode
+    from consolidator.text.unicode import well_formed
+
+    return well_formed(decode(data))
+
+
+def loads(text: str) -> "Any":
+    try:
+        return make_scanner(_Settings())(text.lstrip("\ufeff \t\r\n"), 0)[0]  # type: ignore[arg-type]
+    except (StopIteration, SystemError):  # the scanner's own error class lives in `json`, which is not loaded
+        raise ValueError("not valid JSON") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply") from None
+
+
+def dumps(value: object) -> str:
+    if isinstance(value, str):
+        return encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{dumps(str(key))}:{dumps(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(dumps, value)) + "]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(value) if isinstance(value, int | float) and value - value == 0 else "null"

@@ -1,0 +1,172 @@
+"""Where things are, and the settings of `config.toml`."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from consolidator.errors import UserError
+from consolidator.files.text import read_text
+from consolidator.files.toml import parse_toml
+from consolidator.text.unicode import well_formed
+
+KEY_VARIABLE = "ANTHROPIC_API_KEY"
+LLM_JOBS = ("draft", "cover", "summary")
+
+
+@dataclass(frozen=True)
+class Config:
+    """`[section] key` is the field `section_key`."""
+
+    ignore_paths: tuple[str, ...] = ()
+    exclude_projects: tuple[str, ...] = ()
+    coverage_managed: tuple[str, ...] | None = None
+    gate_mode: str = "default"
+    hooks_run: bool = True
+    llm_enabled: bool = False
+    llm_model: str = "claude-sonnet-5-6"
+    llm_base_url: str = ""
+    llm_tokenizer: str = "tiktoken"
+    llm_request_tokens: int = 24_000
+    llm_reply_tokens: int = 4_000
+    llm_run_tokens: int = 300_000
+    llm_daily_tokens: int = 1_000_000
+    llm_timeout_seconds: int = 120
+    llm_jobs: tuple[str, ...] = LLM_JOBS
+    llm_batch: bool = False
+    llm_auto_retire: bool = False
+    semantic_enabled: bool = False
+    semantic_model: str = ""
+    retention_observation_days: int = 0
+
+
+_SECTIONS = ("coverage", "gate", "hooks", "llm", "semantic", "retention")
+_DEFAULTS = {field.name.replace("_", ".", field.name.startswith(_SECTIONS)): field.default for field in fields(Config)}
+SETTINGS = tuple(_DEFAULTS)
+_CHOICES = {"gate.mode": ("default", "strict"), "llm.tokenizer": ("tiktoken", "bytes"), "llm.jobs": LLM_JOBS}
+
+
+class Home(NamedTuple):
+    """The store's folder, and the user's folders that it reads."""
+
+    root: Path
+    user: Path
+    variables: tuple[tuple[str, str], ...] = ()
+    """The environment variables that may move a client's folder."""
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> "Home":
+        user = Path(environment.get("HOME") or environment.get("USERPROFILE") or Path.home())
+        root = expand(environment.get("CONSOLIDATOR_HOME") or "~/.consolidator", user).absolute().resolve()
+        return cls(root, user, tuple(item for item in environment.items() if item[0].endswith(("_HOME", "_DIR"))))
+
+    def folder(self, variable: str, default: str) -> Path:
+        """Where `variable` points, or else `default` under the user's home."""
+        return expand(dict(self.variables).get(variable) or f"~/{default}", self.user).absolute()
+
+    @property
+    def claude(self) -> Path:
+        return self.folder("CLAUDE_CONFIG_DIR", ".claude")
+
+    @property
+    def codex(self) -> Path:
+        return self.folder("CODEX_HOME", ".codex")
+
+    @property
+    def gemini(self) -> Path:
+        return self.folder("GEMINI_CLI_HOME", ".") / ".gemini"
+
+    @property
+    def memory(self) -> Path:
+        return self.root / "memory"
+
+    @property
+    def spool(self) -> Path:
+        return self.root / "spool"
+
+    @property
+    def rejected(self) -> Path:
+        return self.root / "rejected"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def database(self) -> Path:
+        return self.root / "consolidator.sqlite3"
+
+    @property
+    def backup(self) -> Path:
+        return self.root / "backup" / "ledger.sqlite3"
+
+
+def expand(path: str, user: Path) -> Path:
+    """Like `expanduser`, for the home folder that was passed in."""
+    return user / path[2:] if path == "~" or path.startswith(("~/", "~" + os.sep)) else Path(path)
+
+
+def load_config(home: Home) -> Config:
+    path = home.root / "config.toml"
+    try:
+        table = parse_toml(read_text(path) or "")
+    except ValueError as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
+    values: dict[str, Any] = {}
+    for key, value in _leaves(table):
+        if key not in SETTINGS:
+            import difflib
+
+            close = difflib.get_close_matches(key, SETTINGS, n=1)
+            hint = f"did you mean `{close[0]}`?" if close else f"the settings are {', '.join(SETTINGS)}"
+            raise UserError(f"{path}: unknown setting `{key}`; {hint}")
+        if expected := _expected(key, value):
+            raise UserError(f"{path}: `{key}` must be {expected}")
+        # Read in the wrong encoding, a pattern in `ignore_paths` would silently match nothing.
+        if any(well_formed(str(item)) != str(item) for item in (value if isinstance(value, list) else [value])):
+            raise UserError(f"{path}: `{key}` is not in UTF-8. Save the file as UTF-8.")
+        values[key.replace(".", "_")] = tuple(value) if isinstance(value, list) else value
+    return Config(**values)
+
+
+def _expected(key: str, value: object) -> str:
+    """What a setting's value should have been, or nothing if it is right."""
+    default, choices = _DEFAULTS[key], _CHOICES.get(key, ())
+    named = " or ".join(map(json.dumps, choices))
+    if isinstance(default, bool):
+        return "" if isinstance(value, bool) else "true or false"
+    if isinstance(default, int):
+        return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"
+    if isinstance(default, str):
+        return "" if isinstance(value, str) and value in (choices or [value]) else named or "a string"
+    if isinstance(value, list) and all(isinstance(item, str) and item in (choices or [item]) for item in value):
+        return ""
+    return f"a list of {named}" if choices else 'a list of strings, such as ["a", "b"]'
+
+
+def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        name = prefix + key
+        is_section = any(setting.startswith(name + ".") for setting in SETTINGS)
+        if isinstance(value, dict) and name not in SETTINGS and (value or is_section):
+            yield from _leaves(value, name + ".")
+        else:
+            yield name, value
+
+
+class ManagedFolder(NamedTuple):
+    path: Path
+    client: str = ""
+    """The client whose own policy folder it is. A configured folder has none, and counts for all."""
+
+
+def managed_folders(config: Config, home: Home, platform: str = sys.platform) -> tuple[ManagedFolder, ...]:
+    if config.coverage_managed is not None:
+        return tuple(ManagedFolder(home.root / expand(folder, home.user)) for folder in config.coverage_managed)
+    claude = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+    return ManagedFolder(Path(claude.get(platform, "/etc/claude-code")), "claude-code"), ManagedFolder(
+        Path("/etc/codex"), "codex"
+    )

@@ -1,0 +1,152 @@
+"""The home as a hook sees it: paths, settings from a snapshot, and the small files that hooks keep."""
+
+import marshal
+import os
+import sys
+import time
+
+from consolidator import __version__
+from consolidator.files import quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_COOLDOWN_SECONDS = 15 * 60
+_LARGEST_LOG = 200_000
+
+
+class HookState:
+    def __init__(self, environment: "Mapping[str, str]", now: float) -> None:
+        self.environment = environment
+        self.now = now
+        self.user = environment.get("HOME") or environment.get("USERPROFILE") or os.path.expanduser("~")
+        root = environment.get("CONSOLIDATOR_HOME") or "~/.consolidator"
+        self.root = os.path.realpath(
+            self.user + root[1:] if root == "~" or root.startswith(("~/", "~" + os.sep)) else root
+        )
+        self.memory = os.path.join(self.root, "memory")
+        self.spool = os.path.join(self.root, "spool")
+        self.database = os.path.join(self.root, "consolidator.sqlite3")
+        self.state = os.path.join(self.root, "hooks")
+        self._names_given = 0
+
+    @property
+    def time(self) -> str:
+        return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(self.now)) + f".{int(self.now % 1 * 1000):03}Z"
+
+    def spool_name(self) -> str:
+        """Names sort by time, and those of one process in the order in which they were given."""
+        self._names_given += 1
+        return f"{int(self.now * 1e6) + self._names_given}-{os.urandom(6).hex()}"
+
+    def write(self, path: str, data: bytes, append: bool = False) -> None:
+        """A failure is only logged: on a full disk, reminders and the guard still have to work."""
+        try:
+            self._write(path, data, append)
+        except OSError as error:
+            self.log(f"{path} could not be written: {error.strerror}")
+
+    def _write(self, path: str, data: bytes, append: bool) -> None:
+        """Whole or not at all: under a temporary name and then renamed, or as one appending write."""
+        folder, name = os.path.split(path)
+        target = path if append else os.path.join(folder, f".{name}.{os.getpid()}.tmp")
+        if not os.path.isdir(folder):
+            os.makedirs(self.root, 0o700, exist_ok=True)
+            os.makedirs(folder, exist_ok=True)
+        try:
+            with open(target, "ab" if append else "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(data)
+            if not append:
+                os.replace(target, path)
+        except OSError:
+            if not append and os.path.exists(target):
+                os.unlink(target)
+            raise
+
+    def settings(self) -> "dict[str, Any]":
+        """Parsing TOML and globs would break a hook's budget, so that is done once for each `config.toml`."""
+        try:
+            status = os.stat(os.path.join(self.root, "config.toml"))
+            stamp = (__version__, self.user, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        except FileNotFoundError:
+            stamp = (__version__, self.user, 0, 0, 0)
+        path = os.path.join(self.state, "settings")
+        try:
+            settings: dict[str, Any] = marshal.loads(_read(path))
+            if settings["stamp"] == stamp:
+                return settings
+        except (ValueError, EOFError, TypeError, KeyError):
+            pass
+        from consolidator.hooks.snapshot import compile_settings
+
+        settings = {**compile_settings(self.environment), "stamp": stamp}
+        self.write(path, marshal.dumps(settings))
+        return settings
+
+    def records(self, name: str) -> "list[dict[str, Any]]":
+        data = _read(os.path.join(self.memory, ".consolidator", f"{name}.jsonl"))
+        return [quickjson.loads(line) for line in quickjson.as_text(data).split("\n") if line.strip()]
+
+    def scopes(self, folder: str, url: str) -> list[str]:
+        """The slugs of the project at a checkout, the current one first."""
+        projects = self.records("projects")
+        found = [p for p in projects if url and p.get("url") == url]
+        found = found or [p for p in projects if folder in p.get("folders", ()) and not (url and p.get("url"))]
+        main = found and (found[-1].get("merged_into") or found[-1]["slug"])
+        return [main, *(p["slug"] for p in projects if p.get("merged_into") == main)] if main else []
+
+    def session_file(self, folder: str, session: str) -> str:
+        """A run removes these a day after their last change."""
+        from consolidator.privacy.clip import redact_field
+
+        return os.path.join(self.state, folder, "".join(filter(str.isalnum, redact_field(session)))[:100] or "none")
+
+    def memo(self, session: str) -> str:
+        return _read(self.session_file("memos", session)).decode()
+
+    def keep_memo(self, session: str, text: str) -> None:
+        self.write(self.session_file("memos", session), text.encode())
+
+    def recently_shown(self, session: str) -> set[str]:
+        text = _read(self.session_file("shown", session)).decode(errors="replace")
+        lines = (line.partition(" ") for line in text.split("\n"))
+        return {key for when, _, key in lines if when.isdigit() and 0 <= self.now - int(when) < _COOLDOWN_SECONDS}
+
+    def note_shown(self, session: str, keys: list[str]) -> None:
+        lines = "".join(f"{int(self.now)} {key}\n" for key in keys)
+        self.write(self.session_file("shown", session), lines.encode(), append=True)
+
+    def note_delivery(self, client: str) -> None:
+        path = os.path.join(self.state, f"last-{client}")
+        try:
+            os.utime(path, (self.now, self.now))
+        except OSError:
+            self.write(path, b"", append=True)
+
+    def suspect_database(self) -> None:
+        from consolidator.store.db.schema import SUSPECT_MARK
+
+        self.write(os.path.join(self.root, SUSPECT_MARK), b"", append=True)
+
+    def log(self, message: str) -> None:
+        from consolidator.privacy.clip import clean
+
+        path = os.path.join(self.state, "errors.log")
+        line = " ".join(clean(message, 600).split())
+        try:
+            if os.path.exists(path) and os.path.getsize(path) > _LARGEST_LOG:
+                os.replace(path, path + ".old")
+            self._write(path, f"{self.time} {line}\n".encode(errors="replace"), append=True)
+        except OSError:  # the client's own debug log is the only place left
+            sys.stderr.buffer.write(f"consolidator: {line}\n".encode(errors="replace"))
+            sys.stderr.buffer.flush()
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return b""

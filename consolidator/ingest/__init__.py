@@ -1,0 +1,1 @@
+"""Reads spool files and transcripts into the ledger."""

@@ -1,0 +1,166 @@
+"""Takes what is new in input files into the ledger."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+import msgspec
+
+from consolidator.clients.opencode.database import changed_sessions, is_opencode_database
+from consolidator.clients.opencode.transcript import OpenCodeReader
+from consolidator.ingest.reading import Cursor, Reading, fault_in, read, read_rows, read_whole
+from consolidator.ingest.rejects import set_aside
+from consolidator.ingest.sources import READERS, Source
+from consolidator.model import Observation, Problem, Session
+from consolidator.privacy.clip import redact_field
+from consolidator.privacy.policy import Privacy
+from consolidator.store.store import Store
+from consolidator.text.prose import digest
+from consolidator.workers import Workers
+
+_WORTH_SENDING = 20_000
+_TOO_LARGE_TO_SEND = 12 << 20
+_UNKNOWN_FORMAT = "not a spool file, nor a Claude Code or Codex transcript, nor a Gemini CLI or OpenCode session"
+# A file that no reader knew is looked at again by a release that has more of them.
+_KNOWN_FORMATS = digest(*READERS)
+
+
+@dataclass
+class IntakeReport:
+    files_read: int = 0
+    files_unchanged: int = 0
+    observations: Counter[str] = field(default_factory=Counter)
+    excluded: int = 0
+    bad_line_count: int = 0
+    bad_lines: list[Problem] = field(default_factory=list)
+    unknown_types: Counter[str] = field(default_factory=Counter)
+    foreign_files: list[str] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+    errors: list[Problem] = field(default_factory=list)
+    """About paths that the user named."""
+
+
+class Intake:
+    def __init__(self, store: Store, report: IntakeReport) -> None:
+        config = store.config
+        self._store = store
+        self._report = report
+        self._privacy = Privacy(store.home, config, [folder.path for folder in store.folders.adopted])
+        self._projects = store.projects()
+        self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
+        # A file with excluded records is read again when the exclusions change.
+        self._exclusions = digest(config.exclude_projects, sorted(self._erased))
+        self._has_exclusions = bool(config.exclude_projects)
+
+    def changed(self, sources: list[Source]) -> list[Source]:
+        known = self._store.ledger.stamps([source.name for source in sources])
+        return [source for source, then in zip(sources, known, strict=True) if self._needs_reading(source, *then)]
+
+    def _needs_reading(self, source: Source, stamp: str, format_name: str) -> bool:
+        unchanged = (source.stamp, source.stamp + self._exclusions) if format_name else (source.stamp + _KNOWN_FORMATS,)
+        if source.in_spool or stamp not in unchanged:
+            return True
+        if format_name:
+            self._report.files_unchanged += 1
+        else:
+            self._foreign(source)
+        return False
+
+    def take(self, sources: list[Source], workers: Workers) -> Iterator[Source]:
+        """Yields each source once it is in the ledger."""
+
+        def job(source: Source) -> Callable[[], Reading] | None:
+            if _WORTH_SENDING < source.size < _TOO_LARGE_TO_SEND and source.path.suffix in (".jsonl", ".json"):
+                return partial(read_whole, source, self._store.ledger.cursor(source.path)[2], self._privacy)
+            return None
+
+        def stream(source: Source) -> Reading:
+            if source.is_database():
+                return self._read_database(source)
+            return read(source, self._store.ledger.cursor(source.path)[2], self._privacy)
+
+        for source, result in workers.ahead(sources, job, stream):
+            try:
+                self._record(source, result())
+            except OSError as error:
+                if error.filename and os.fspath(error.filename) != str(source.path):
+                    raise
+                problem = Problem(redact_field(str(source.path)), f"cannot be read: {error.strerror}")
+                (self._report.errors if source.named else self._report.warnings).append(problem)
+            yield source
+
+    def _read_database(self, source: Source) -> Reading:
+        if not is_opencode_database(source.path):
+            return Reading(Cursor())
+        known = msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor).state
+        seen = known.get("sessions", {}) if known.get("exclusions") == self._exclusions else {}
+        reading = read_rows(source, Cursor(OpenCodeReader.name), changed_sessions(source.path, seen), self._privacy)
+        # Each session is read from its start, so only these marks are kept, and they hold no text.
+        reading.cursor = Cursor(OpenCodeReader.name, state={"sessions": seen, "exclusions": self._exclusions})
+        return reading
+
+    def _record(self, source: Source, reading: Reading) -> None:
+        ledger, report = self._store.ledger, self._report
+        excluded_before = report.excluded
+        try:
+            ledger.add(self._allowed(reading))
+        finally:  # what was read before a failure gets its page too
+            allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
+            ledger.upsert_sessions(allowed)
+        for session in reading.sessions.values():
+            if session.url and session.folder and self._privacy.excludes("", session.url):
+                ledger.exclude_folder(session.folder, session.url)
+        cursor, stamp = reading.cursor, source.stamp
+        if report.excluded > excluded_before or len(allowed) < len(reading.sessions):
+            cursor = cursor if "exclusions" in cursor.state else Cursor(cursor.format)  # it would hold excluded text
+        if not cursor.format:
+            stamp += _KNOWN_FORMATS
+        elif "exclusions" in cursor.state or cursor is not reading.cursor:
+            stamp += self._exclusions
+        if source.in_spool:
+            self._consume(source, reading)
+        else:
+            ledger.save_cursor(source.path, stamp, cursor.format, msgspec.json.encode(cursor).decode())
+        if not cursor.format:
+            self._foreign(source)
+            return
+        report.files_read += 1
+        report.bad_line_count += len(reading.bad_lines)
+        report.bad_lines += reading.problems
+        report.unknown_types += reading.unknown_types
+        if reading.remark:
+            report.warnings.append(Problem(redact_field(str(source.path)), reading.remark))
+
+    def _allowed(self, reading: Reading) -> Iterator[Observation]:
+        for observation in reading.observations:
+            session = reading.sessions.get(observation.session) or Session(observation.session, "")
+            if self._excludes(session) or self._privacy.excludes(observation.cwd):
+                self._report.excluded += 1
+            else:
+                yield observation
+
+    def _excludes(self, session: Session) -> bool:
+        if session.id in self._erased:
+            return True
+        if not self._has_exclusions:
+            return False
+        known = self._projects.find(session)
+        url = session.url or (known.url if known else "") or self._store.ledger.excluded_url(session.folder)
+        return self._privacy.excludes(session.cwd, session.folder, url)
+
+    def _consume(self, source: Source, reading: Reading) -> None:
+        if reading.bad_lines and self._store.can_land:
+            kept = set_aside(source.path, reading.bad_lines, self._store.home.rejected, self._privacy.withholds)
+            self._report.warnings.append(
+                Problem(redact_field(str(source.path)), f"its bad lines were set aside in {kept}")
+            )
+        self._store.consume(source.path, source.stamp)
+
+    def _foreign(self, source: Source) -> None:
+        if source.named:
+            cause = f"{_UNKNOWN_FORMAT} ({fault})" if (fault := fault_in(source)) else _UNKNOWN_FORMAT
+            self._report.errors.append(Problem(redact_field(str(source.path)), cause))
+        else:
+            self._report.foreign_files.append(redact_field(str(source.path)))

@@ -1,0 +1,108 @@
+"""Finds the files to read."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from stat import S_ISREG
+from typing import NamedTuple
+
+from consolidator.clients.claude_code.transcript import ClaudeCodeReader
+from consolidator.clients.codex.transcript import CodexReader
+from consolidator.clients.gemini_cli.transcript import GeminiReader
+from consolidator.clients.opencode.transcript import OpenCodeReader
+from consolidator.clients.reader import Reader
+from consolidator.files.text import stamp
+from consolidator.home.config import Home
+from consolidator.ingest.spool import SpoolReader
+from consolidator.model import Problem
+
+READERS: dict[str, type[Reader]] = {
+    reader.name: reader for reader in (SpoolReader, ClaudeCodeReader, CodexReader, GeminiReader, OpenCodeReader)
+}
+
+
+class Source(NamedTuple):
+    name: str
+    """Its path. Most sources are unchanged, and making a `Path` for each would take longer than finding them."""
+    size: int
+    stamp: str
+    modified: float
+    named: bool = False
+    """The user named this very file, so failing to read it is an error."""
+    in_spool: bool = False
+    """It is in the home's own spool, and is removed once it has landed."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name)
+
+    def is_database(self) -> bool:
+        if self.in_spool:
+            return False
+        with self.path.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+
+
+def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[Problem]]:
+    """The files at and under `paths`, or with none given, the spool and the clients' transcripts."""
+    found: dict[str, Source] = {}
+    errors: list[Problem] = []
+    spool = str(home.spool.resolve())
+
+    def add(folder: str, name: str, named: bool) -> None:
+        path, in_spool = f"{folder.rstrip(os.sep)}{os.sep}{name}", folder == spool
+        status = os.stat(path)
+        if not S_ISREG(status.st_mode):
+            errors.extend([Problem(path, "not a regular file or a folder")] * named)
+        elif named or not (path in found or (in_spool and (name[0] == "." or name.endswith((".tmp", ".part"))))):
+            found[path] = Source(
+                path, status.st_size, stamp(status) + _log_stamp(path), status.st_mtime, named, in_spool
+            )
+
+    def add_if_there(folder: str, name: str) -> None:
+        try:
+            add(folder, name, named=False)
+        except OSError:  # a dangling link, or a file that was just removed
+            return
+
+    def add_folder(top: Path, suffixes: tuple[str, ...] = ("",)) -> None:
+        for folder, name in _walk(str(top.resolve()), skip=str(home.root)):
+            is_companion = name.endswith(("-wal", "-shm")) and os.path.join(folder, name[:-4]) in found
+            if name.endswith(suffixes) and not is_companion:
+                add_if_there(folder, name)
+
+    paths = list(paths)
+    for path in paths:
+        try:
+            if path.is_dir():
+                os.scandir(path).close()
+                add_folder(path)
+            else:
+                add(*os.path.split(path.resolve()), named=True)
+        except FileNotFoundError:
+            errors.append(Problem(str(path), "no such file or folder"))
+        except OSError as error:
+            errors.append(Problem(str(path), error.strerror or str(error)))
+    if not paths:
+        add_folder(home.spool)
+        for reader in READERS.values():
+            for folder in reader.default_folders(home):
+                add_folder(folder, reader.suffixes)
+            for file in reader.default_files(home):
+                add_if_there(*os.path.split(file.resolve()))
+    return list(found.values()), errors
+
+
+def _log_stamp(path: str) -> str:
+    """While a database is open, only its log changes."""
+    try:
+        status = None if path.endswith((".json", ".jsonl")) else os.stat(f"{path}-wal")
+    except OSError:
+        return ""
+    return f"+{status.st_size}:{status.st_mtime_ns}" if status else ""
+
+
+def _walk(top: str, skip: str) -> Iterator[tuple[str, str]]:
+    for folder, folders, names in os.walk(top):
+        folders[:] = sorted(name for name in folders if name != ".git" and os.path.join(folder, name) != skip)
+        yield from ((folder, name) for name in sorted(names))

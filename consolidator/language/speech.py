@@ -1,0 +1,52 @@
+"""Separates what a person said in a prompt from what they pasted into it."""
+
+import re
+
+from consolidator.language.lexicon import pattern, words
+from consolidator.text.patterns import lazy
+from consolidator.text.prose import has_cjk, sentences
+
+_PASTED = lazy(
+    r"""(?x) ^(?: \s{4}|\t | [$>#│|⎿●⏺❯{}\[\]<] | // | [+-]{3}\ | @@ | \d{4}[-/]\d\d[-/]\d\d[T ]\d | \d\d:\d\d:\d\d
+               | \S{1,200}:\d+[:\s] | \S{1,80}@\S{1,80}[ :].{0,200}[%$]\ | at\ \S+\ \( | File\ " | Traceback\ \(
+               | (?:remote|fatal|error|warning|hint|panic|\w{0,60}(?:Error|Exception|Warning)):\  | E\ {3}
+               | (?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN|warn|error))\b )
+      | [;{]$"""
+)
+_MAX_SENTENCES = 60
+
+
+def own_lines(prompt: str) -> list[str]:
+    """The lines that are neither fenced nor look like logs, code or quotations."""
+    kept, fenced = [], False
+    for line in prompt.split("\n"):
+        if line.lstrip().startswith("```"):
+            fenced = not fenced if line.count("```") == 1 else fenced
+        elif not fenced and line.strip() and not _PASTED.search(line):
+            kept.append(line.replace("\xa0", " ").rstrip("\\ "))  # text copied from a web page
+    return kept
+
+
+def own_sentences(prompt: str) -> list[str]:
+    return sentences("\n".join(own_lines(prompt)))[:_MAX_SENTENCES]
+
+
+def without_openers(sentence: str) -> str:
+    """`ok, can you please fix it` gives `fix it`."""
+    sentence = re.sub(r"^(?:[-*•]|\d{1,2}[.)]) +", "", sentence)
+    while (opener := pattern("openers").match(sentence)) and opener.end() < len(sentence):
+        sentence = sentence[opener.end() :]
+    return sentence
+
+
+def is_acknowledgement(prompt: str) -> bool:
+    if len(prompt) > 60:
+        return False
+    said = re.findall(r"[\w']+", prompt.lower())
+    return all(
+        word in words("acknowledgements") or word.isdigit() or (len(word) < 3 and not has_cjk(word)) for word in said
+    )
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip("!！。. 」\"')").endswith(("?", "？"))

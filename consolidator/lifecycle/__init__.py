@@ -1,1 +1,0 @@
-"""Facts and the user's commands to proposed writes."""

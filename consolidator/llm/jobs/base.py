@@ -1,0 +1,88 @@
+"""What a job has to supply. Packing, budgets, retries and batches are the same for all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from consolidator.errors import RefusedError
+from consolidator.gate.batch import Batch
+from consolidator.model import Refusal
+from consolidator.store.ledger.llm_work import Task
+from consolidator.store.store import Store
+
+
+@dataclass(frozen=True)
+class InputGroup:
+    """Input that may share a request: one session, or with no `session`, entries."""
+
+    session: str = ""
+    mark: str = ""
+    """Set once all of its pieces are done, so that the session is not read again until it changes."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The smallest input that is paid for. Its key changes when it does."""
+
+    key: str
+    shown: dict[str, Any]
+    source: Any = None
+
+
+@dataclass(frozen=True)
+class Offered:
+    """The input of one request as it stands now, by the ids that the model was shown."""
+
+    task: Task
+    pieces: dict[str, Piece]
+    entries: dict[str, Piece] = field(default_factory=dict)
+
+    def piece(self, name: str) -> Piece | None:
+        """None if it has changed or gone since the request was sent."""
+        return _named(name, self.task.pieces, self.pieces)
+
+    def entry(self, name: str) -> Piece | None:
+        return _named(name, self.task.entries, self.entries)
+
+
+def _named(name: str, offered: dict[str, str], current: dict[str, Piece]) -> Piece | None:
+    if name not in offered:
+        choices = f"Use one of {', '.join(offered)}." if offered else "None was."
+        raise RefusedError([Refusal("evidence", f"No entry with the id “{name[:40]}” was offered. {choices}")])
+    return current.get(name)
+
+
+@dataclass(frozen=True)
+class ReplyAction:
+    """One draft of a reply."""
+
+    draft: object
+    about: list[str]
+    """The ids of the pieces that a redraft would have to see."""
+    apply: Callable[[], object]
+    """Raises `RefusedError`."""
+
+
+class Job(ABC):
+    name: ClassVar[str]
+    """Also that of its template."""
+    setting: ClassVar[str]
+    """The member of `[llm] jobs` that turns it on."""
+    reply: ClassVar[type]
+    most_pieces: ClassVar[int]
+    """In one request, so that the reply fits too."""
+    id_prefix: ClassVar[str] = "e"
+
+    def subjects(self, store: Store) -> list[InputGroup]:
+        return [InputGroup()]
+
+    @abstractmethod
+    def pieces(self, store: Store, session: str) -> list[Piece]: ...
+
+    def entries(self, store: Store, session: str, pieces: list[Piece]) -> list[Piece]:
+        """The existing entries that a reply may refer to, nearest first."""
+        return []
+
+    @abstractmethod
+    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Any) -> Iterator[ReplyAction]: ...

@@ -1,0 +1,97 @@
+"""The shape of each job's reply."""
+
+import re
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from consolidator.text.prose import shorten
+from consolidator.text.unicode import printable
+
+
+class NewEntry(msgspec.Struct):
+    quote: str
+    reminder: str
+    keywords: list[str]
+    triggers: list[str] = []
+    scope: Literal["project", "user"] = "project"
+    placement: Literal["memory", "skill", "hook"] = "memory"
+
+
+class Repeat(msgspec.Struct):
+    quote: str
+    entry: str
+
+
+class Choice(msgspec.Struct):
+    quote: str
+    title: str
+
+
+class Lessons(msgspec.Struct):
+    entries: list[NewEntry]
+    repeats: list[Repeat]
+    decisions: list[Choice]
+
+
+class Words(msgspec.Struct):
+    entry: str
+    reminder: str
+    keywords: list[str]
+    triggers: list[str] = []
+
+
+class Wordings(msgspec.Struct):
+    wordings: list[Words]
+
+
+class Judgement(msgspec.Struct):
+    entry: str
+    rule: str
+    quote: str
+    verdict: Literal["full", "partial", "none"]
+    angle: str = ""
+
+
+class Judgements(msgspec.Struct):
+    verdicts: list[Judgement]
+
+
+class Summary(msgspec.Struct):
+    summary: str
+
+
+R = TypeVar("R")
+
+
+class MalformedError(ValueError):
+    pass
+
+
+def schema_of(reply: type) -> dict[str, Any]:
+    """In the subset that structured output takes: closed objects, and every field required."""
+
+    def convert(kind: msgspec.inspect.Type) -> dict[str, Any]:
+        if isinstance(kind, msgspec.inspect.StructType):
+            fields = {field.name: convert(field.type) for field in kind.fields}
+            return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        if isinstance(kind, msgspec.inspect.ListType):
+            return {"type": "array", "items": convert(kind.item_type)}
+        choices = {"enum": list(kind.values)} if isinstance(kind, msgspec.inspect.LiteralType) else {}
+        return {"type": "string", **choices}
+
+    return convert(msgspec.inspect.type_info(reply))
+
+
+def parse(text: str, reply: type[R]) -> R:
+    """A local server may ignore the schema, so nothing is taken on trust. A code fence around it all does no harm."""
+    text = printable(text).strip()
+    if not text:
+        raise MalformedError("the reply is empty")
+    fenced = re.fullmatch(r"(?s)```(?:json)?\n(.*)\n```", text)
+    try:
+        return msgspec.json.decode(fenced[1] if fenced else text, type=reply)
+    except msgspec.ValidationError as error:
+        raise MalformedError(f"the reply has the wrong shape: {shorten(str(error), 120)}") from None
+    except (msgspec.DecodeError, RecursionError):
+        raise MalformedError("the reply is not one whole JSON object") from None

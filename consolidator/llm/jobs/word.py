@@ -1,0 +1,62 @@
+"""Words the proposals that need words, and offers reminders and keywords for adopted entries."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from consolidator.actions.remember import wording_from
+from consolidator.entries import offers
+from consolidator.entries.drafts import Draft, Drafts
+from consolidator.extract.corrections.grounding import overlap
+from consolidator.gate.batch import Batch
+from consolidator.llm.exclusions import sendable_entries, sendable_sessions
+from consolidator.llm.jobs.base import Job, Offered, Piece, ReplyAction
+from consolidator.llm.jobs.schemas import Wordings, Words
+from consolidator.llm.turns import cut_middle, turns_of
+from consolidator.model import Note
+from consolidator.store.store import Store
+from consolidator.text.prose import digest
+
+_NOTE = 1200
+
+
+class WordingJob(Job):
+    name, setting = "word", "draft"
+    reply = Wordings
+    most_pieces = 12
+
+    def pieces(self, store: Store, session: str) -> list[Piece]:
+        found, sessions = [], {extent.session for extent in sendable_sessions(store)}
+        for entry in sendable_entries(store):
+            key = digest("word", store.folders.key(entry.path), offers.basis_of(entry))
+            if (
+                entry.state == "proposed"
+                and not entry.reminder
+                and entry.evidence
+                and entry.evidence[0].session in sessions
+            ):
+                found.append(Piece(key, {} if store.work.is_done(key) else _proposal(store, entry), entry))
+            elif offers.lacks_words(entry):
+                note = f"{entry.title}\n{entry.description}\n{entry.body.strip()}"
+                found.append(Piece(key, {"note": cut_middle(note, _NOTE)}, entry))
+        return found
+
+    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Wordings) -> Iterator[ReplyAction]:
+        for words in {words.entry: words for words in reply.wordings if words.reminder.strip()}.values():
+            yield ReplyAction(words, [words.entry], partial(_take, store, batch, offered, words))
+
+
+def _proposal(store: Store, entry: Note) -> dict[str, str]:
+    cited = entry.evidence[0]
+    session = store.ledger.session(cited.session)
+    turns = [turn for turn in (turns_of(store, session) if session else []) if overlap(cited.quote, turn.prompt.text)]
+    return {**({"before": turns[0].before} if turns and turns[0].before else {}), "typed": cited.quote}
+
+
+def _take(store: Store, batch: Batch, offered: Offered, words: Words) -> None:
+    if piece := offered.piece(words.entry):
+        entry: Note = piece.source
+        wording = wording_from(words.reminder, ", ".join(words.keywords[:8]), ", ".join(words.triggers[:4]))
+        if entry.state == "proposed":
+            Drafts(store, batch, entry.scope).word(entry, Draft(wording, offered.task.credit))
+        else:
+            offers.offer_words(store, entry, wording, offered.task.credit)

@@ -1,0 +1,1 @@
+"""Plans which pages to write from the facts of sessions."""

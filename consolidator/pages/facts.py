@@ -1,0 +1,88 @@
+"""From sessions that have new observations, to facts, to the pages that those facts touch."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from consolidator.extract.corrections.grounding import overlap
+from consolidator.extract.extractor import extract_session
+from consolidator.extract.facts import Decision, SessionFacts
+from consolidator.extract.resuming import resumed
+from consolidator.gate.batch import Batch
+from consolidator.gate.rules import pieces_of
+from consolidator.model import Session
+from consolidator.notes.pages.base import PageKey
+from consolidator.pages.planner import PagePlanner
+from consolidator.store.ledger.observations import as_observation
+from consolidator.store.store import Store
+from consolidator.workers import Workers
+
+# In observations.
+_WORTH_SENDING = 10
+_TOO_LARGE_TO_SEND = 3000
+
+Touched = set[tuple[str, PageKey]]
+"""Pages, each with its scope."""
+
+
+def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None:
+    projects = store.projects()
+    found = [projects.register(session) for session in sessions]
+    for session, project in zip(sessions, found, strict=True):
+        session.scope = projects.get(project.slug).slug
+    for scope in projects.merged:
+        store.ledger.mark_scope_dirty(scope)
+    if sessions:
+        batch.propose(store.records.saving_projects(projects.all()))
+
+
+def _facts_of(session: Session, rows: Iterable[Any]) -> SessionFacts | None:
+    return extract_session(session, map(as_observation, rows))
+
+
+def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> Touched:
+    def job(session: Session) -> Callable[[], SessionFacts | None] | None:
+        rows = list(islice(store.ledger.rows_of(session.id), _TOO_LARGE_TO_SEND))
+        return partial(_facts_of, session, rows) if _WORTH_SENDING < len(rows) < _TOO_LARGE_TO_SEND else None
+
+    def stream(session: Session) -> SessionFacts | None:
+        return _facts_of(session, store.ledger.rows_of(session.id))
+
+    touched: Touched = set()
+    for session, result in workers.ahead(sessions, job, stream):
+        touched |= store.facts.pages_of(session.id)
+        try:
+            facts = resumed(store.retention.facts(session.id), result())
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            # The observations are safe in the ledger, and one odd session must not hold up every later run.
+            store.notices.append(
+                f"Session {session.id} could not be summarised ({type(error).__name__}). This is a bug."
+            )
+        else:
+            if facts:
+                facts.decisions += _drafted_decisions(store, facts)
+            store.facts.replace(session.id, session.scope, facts)
+            store.sightings.replace(session.id, session.scope, session.agent, facts.corrections if facts else [])
+        store.ledger.mark_clean(session.id, session.scope)
+        touched |= store.facts.pages_of(session.id)
+    return touched
+
+
+def _drafted_decisions(store: Store, facts: SessionFacts) -> list[Decision]:
+    """Those that a model found and the rules did not, while their words are still this session's."""
+    return [
+        decision
+        for decision in sorted(store.findings.all(Decision, facts.id).values(), key=lambda d: (d.time, d.title))
+        if not any(overlap(decision.quote, mined.quote) for mined in facts.decisions)
+        and store.was_said(facts.id, pieces_of(decision.quote), by_user=True)
+    ]
+
+
+def plan_pages(store: Store, batch: Batch, touched: Iterable[tuple[str, PageKey]], erasing: bool = False) -> None:
+    projects = store.projects()
+    by_project: dict[str, set[PageKey]] = {}
+    for scope, page in touched:
+        by_project.setdefault(projects.get(scope).slug, set()).add(page)
+    for scope, pages in sorted(by_project.items()):
+        PagePlanner(store, batch, projects, scope, erasing).update(pages)

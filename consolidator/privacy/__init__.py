@@ -1,0 +1,1 @@
+"""Decides what of a session may be stored."""

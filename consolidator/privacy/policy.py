@@ -1,0 +1,48 @@
+"""The user's privacy settings, applied to every observation before it leaves a reader."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from consolidator.checkout import is_excluded, locate, normalize_url
+from consolidator.home.config import Config, Home, expand
+from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
+from consolidator.privacy.tool_calls import storable_call
+from consolidator.text.unicode import spellings
+
+
+def exclusions(config: Config, home: Home) -> list[str]:
+    names = (form for written in config.exclude_projects for form in spellings(written))
+    return [normalize_url(name) or str(expand(name, home.user)) for name in names]
+
+
+class Privacy:
+    def __init__(self, home: Home, config: Config, memory_folders: Iterable[Path] = ()) -> None:
+        self._arguments = home, config, tuple(memory_folders)
+        rules = compile_rules([*DEFAULT_IGNORE_PATHS, *config.ignore_paths], str(home.user))
+        self._ignored = IgnoredPaths(rules, map(str, [home.root, *self._arguments[2]]), str(home.user))
+        self._excluded = exclusions(config, home)
+        self.locate = lru_cache(maxsize=4096)(locate)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker makes its own, once, so that its caches last from file to file."""
+        return _privacy_for, self._arguments
+
+    def call(self, name: str, arguments: dict[str, Any], output: str, cwd: str) -> tuple[dict[str, Any], str]:
+        return storable_call(name, arguments, output, self._ignored, cwd, self.locate(cwd)[0])
+
+    def withholds(self, line: str) -> bool:
+        """Whether a line that could not be read as a record names an ignored path or an excluded project."""
+        paths = set(re.findall(r"[^\s\"'\\<>|;&=]{2,300}", line[:100_000]))
+        return any(self._ignored.covers(path, "/", "/") or (path[0] == "/" and self.excludes(path)) for path in paths)
+
+    def excludes(self, cwd: str, *other_names: str) -> bool:
+        """Whether `exclude_projects` names this folder, one above it, its checkout or its URL, in full or by name."""
+        return bool(self._excluded) and is_excluded(self._excluded, cwd, *self.locate(cwd)[1:3], *other_names)
+
+
+@lru_cache(maxsize=1)
+def _privacy_for(*arguments: Any) -> Privacy:
+    return Privacy(*arguments)

@@ -1,0 +1,98 @@
+"""What the prompt hook would show for a prompt, and why. It files entries by token as the index does."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from consolidator.language.keywords import words_of
+from consolidator.model import Note
+from consolidator.recall.reminders import MOST_REMINDERS, SHOWN_FROM, Prompt, choose, is_triggered, relevance
+from consolidator.scopes import visible_from
+from consolidator.store.index.hook_reader import ENTRIES_FOR_A_TOKEN
+from consolidator.store.index.reminder_rows import cue_rows
+from consolidator.store.store import Store
+from consolidator.tool_calls.launchers import core
+from consolidator.tool_calls.shell import split_commands
+
+Cues = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    entry: Note
+    shown: bool
+    score: float
+    matched: list[str]
+    reason: str
+    triggered: bool = False
+    """Whether the text, taken as a command or a path, would bring it up."""
+
+
+class Replay:
+    def __init__(self, store: Store, changed: Note | None = None) -> None:
+        """`changed` stands in for the entry at its path."""
+        self._store = store
+        self._entries = [changed if changed and changed.path == e.path else e for e in store.index.entries_as_filed()]
+        self._filed: dict[tuple[str, str], list[tuple[Note, Cues]]] = {}
+        for entry in self._entries:
+            rows = cue_rows(entry)
+            cues = json.loads(rows[0][1]) if rows else {}
+            for token, _ in rows:
+                self._filed.setdefault((token, entry.scope), []).append((entry, cues))
+
+    def _candidates(self, prompt: Prompt, scopes: list[str]) -> list[tuple[Note, Cues]]:
+        keys = ((token, scope) for token in sorted(prompt.keys) for scope in visible_from(scopes))
+        found = {
+            entry.path: (entry, cues) for key in keys for entry, cues in self._filed.get(key, [])[:ENTRIES_FOR_A_TOKEN]
+        }
+        return [(entry, cues) for entry, cues in found.values() if entry.state == "active"]
+
+    def _ranked(self, prompt: Prompt, scopes: list[str]) -> list[Note]:
+        candidates = self._candidates(prompt, scopes)
+        return [candidates[index][0] for index in choose(prompt, [cues for _, cues in candidates])]
+
+    def shown(self, prompt: Prompt, scopes: list[str]) -> list[Path]:
+        """As for the first prompt of a session: within one, a reminder also rests for 15 minutes."""
+        return [entry.path for entry in self._ranked(prompt, scopes)[:MOST_REMINDERS]]
+
+    def explain(self, text: str, scopes: list[str]) -> list[Explanation]:
+        """On every entry, those that are shown first."""
+        prompt, found = Prompt(text), []
+        ranked = [entry.path for entry in self._ranked(prompt, scopes)]
+        commands = [
+            words for command in split_commands(text) for words in (command.words, core(command.words)) if words
+        ]
+        for entry in self._entries:
+            is_live = entry.state == "active" and entry.scope in visible_from(scopes)
+            triggered = is_live and is_triggered(entry.triggers, commands, [text])
+            found.append(replace(self._explain(entry, prompt, scopes, ranked), triggered=triggered))
+        return sorted(found, key=lambda e: (ranked.index(e.entry.path) if e.shown else len(ranked), -e.score))
+
+    def _explain(self, entry: Note, prompt: Prompt, scopes: list[str], ranked: list[Path]) -> Explanation:
+        rows = cue_rows(replace(entry, state="active", reminder=entry.reminder or entry.description))
+        cues = json.loads(rows[0][1]) if rows else {}
+        is_near = any(token in prompt.keys for token, _ in rows)
+        score, matched = round(relevance(prompt, cues), 2) if is_near else 0.0, keywords_held(entry, prompt)
+        if not matched and cues and (not is_near or (cues["stated"] and not cues["actions"])):
+            score = 0.0
+        shown = entry.path in ranked[:MOST_REMINDERS]
+        if shown:
+            reason = f"matches {', '.join(matched)}" if matched else "matches the words of its reminder"
+        elif entry.state != "active":
+            reason = "is only proposed: accept it in `review`" if entry.state == "proposed" else "is retired"
+        elif entry.scope not in visible_from(scopes):
+            reason = f"belongs to {self._store.projects().id_of(entry.scope)}"
+        elif entry.path in ranked:
+            reason = f"matches, but only the best {MOST_REMINDERS} are shown"
+        elif score >= SHOWN_FROM:
+            reason = "matches, but another entry matches clearly better, or too many share the keyword"
+        elif matched:
+            reason = f"scores {score} and needs {SHOWN_FROM}: the prompt is long, or only mentions {', '.join(matched)}"
+        else:
+            reason = f"has no keyword in the prompt ({', '.join(entry.keywords) or 'it has none'})"
+        return Explanation(entry, shown, score, matched, reason)
+
+
+def keywords_held(entry: Note, prompt: Prompt) -> list[str]:
+    return [keyword for keyword in entry.keywords if (phrase := words_of(keyword)) and prompt.holds(phrase)]

@@ -1,0 +1,27 @@
+"""Keeps secrets and `<private>` spans out of the report. Hand edits and adopted notes have passed no gate."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from consolidator.files.text import read_text
+from consolidator.model import Note
+from consolidator.notes.parse import parse_note
+from consolidator.redact import drop_blocks, redact
+from consolidator.text.unicode import printable
+
+
+@lru_cache(maxsize=8192)
+def public_text(text: str) -> str:
+    return redact(drop_blocks(printable(text)))
+
+
+def public_note(note: Note) -> Note:
+    """The same object, unless it has private spans. Then it is read again: a span may enclose whole fields."""
+    try:
+        text = printable(read_text(note.path) or "")
+    except OSError:
+        text = ""
+    if text and "<private>" not in (text + note.description + note.body).lower():
+        return note
+    public = parse_note(note.path, note.scope, public_text(text))
+    return replace(public, kind=note.kind, state=note.state, id=note.id, session=note.session)

@@ -1,0 +1,1 @@
+"""What waits for the user's decision, and what each decision does."""

@@ -1,0 +1,1 @@
+"""The SQLite file: connections, the schema, the lock and integrity checks."""

@@ -1,0 +1,247 @@
+"""Opens the database, migrates it, backs it up, and brings it back when it is lost."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from consolidator.errors import UserError
+from consolidator.files.disk import NO_SPACE, replace
+from consolidator.files.text import sync
+from consolidator.home.config import Home
+from consolidator.language.fts import index_text
+from consolidator.store.db import integrity
+from consolidator.store.db.schema import SUSPECT_MARK, VERSION, migration
+
+Connection = apsw.Connection
+DatabaseError = apsw.Error
+_DAMAGED = integrity.DAMAGE
+_DISK_FAILURES = (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError)
+_IMPOSSIBLE_VERSION = 1000
+_SCRUB_MARK = "scrub-due"
+_DAY = 24 * 3600
+
+
+def rows(db: Connection, sql: str, *values: Any) -> list[Any]:
+    return db.execute(sql, values).fetchall()
+
+
+def column(db: Connection, sql: str, *values: Any) -> list[Any]:
+    return [row[0] for row in rows(db, sql, *values)]
+
+
+@contextmanager
+def transaction(db: Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    except BaseException:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+        raise
+
+
+def _connect(path: Path | str) -> Connection:
+    db = apsw.Connection(str(path))
+    db.set_busy_timeout(30_000)
+    db.create_scalar_function("index_text", index_text, 1, deterministic=True)  # type: ignore[arg-type]
+    return db
+
+
+def _version(db: Connection, path: Path) -> int:
+    version: int = column(db, "PRAGMA user_version")[0]
+    if not 0 <= version < _IMPOSSIBLE_VERSION:
+        raise apsw.CorruptError("the schema version is garbled")
+    if version > VERSION:
+        raise UserError(
+            f"{path} was written by a newer consolidator (schema version {version}; this one reads up to "
+            f"{VERSION}). Upgrade consolidator. Nothing was changed."
+        )
+    return version
+
+
+def _prepare(db: Connection, path: Path) -> Connection:
+    version = _version(db, path)
+    db.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").fetchall()
+    # On macOS only `fullfsync` empties the drive's cache, and with it goes what was staged before the commit.
+    db.execute("PRAGMA secure_delete = ON; PRAGMA cache_size = -16000; PRAGMA fullfsync = ON").fetchall()
+    for number in range(version + 1, VERSION + 1):
+        with transaction(db):
+            db.execute(f"{migration(number)}; PRAGMA user_version = {number}")
+    return db
+
+
+def open_if_current(home: Home) -> Connection | None:
+    """For a reader that does not hold the lock, and so may not create, migrate or restore."""
+    if not home.database.exists() or (home.root / SUSPECT_MARK).exists():
+        return None
+    db = _connect(home.database)
+    try:
+        if _version(db, home.database) == VERSION:
+            return db
+    except (*_DAMAGED, *_DISK_FAILURES):  # even a reader needs space, for the log's index
+        pass
+    db.close()
+    return None
+
+
+def is_older(home: Home) -> bool:
+    if not home.database.exists():
+        return False
+    with closing(_connect(home.database)) as db, suppress(*_DAMAGED):
+        return 0 < _version(db, home.database) < VERSION
+    return False
+
+
+def suspect(home: Home) -> None:
+    """Has the next command check the database in full, and replace it if it is damaged."""
+    if home.database.exists():
+        (home.root / SUSPECT_MARK).touch()
+
+
+def open_database(home: Home, notices: list[str], verify: bool = False) -> tuple[Connection, bool]:
+    """Also says whether the database is new or restored, so that its index is to be rebuilt. Needs the lock."""
+    mark, partial = home.root / SUSPECT_MARK, home.database.with_suffix(".partial")
+    is_damaged = False
+    if home.database.exists():
+        db = _connect(home.database)
+        if _is_usable(db, home.database, mark.exists(), verify):
+            mark.unlink(missing_ok=True)
+            return _prepare(db, home.database), False
+        is_damaged = not _is_blank(db)
+        db.close()
+    # The replacement is whole before the old file is touched, so a crash or a full disk here costs nothing.
+    notice = _make_replacement(home, partial, is_damaged)
+    if is_damaged:
+        kept = home.database.with_suffix(".damaged")
+        replace(home.database, kept)
+        notices.append(f"The database was damaged; it is kept as {kept}.")
+    _remove(home.database)
+    if partial.exists():
+        replace(partial, home.database)
+    mark.unlink(missing_ok=True)
+    notices += [notice] * bool(notice)
+    return _prepare(_connect(home.database), home.database), True
+
+
+def _is_usable(db: Connection, path: Path, is_suspect: bool, verify: bool) -> bool:
+    with suppress(*integrity.UNREADABLE):
+        if _version(db, path) and rows(db, "SELECT count(*) FROM sqlite_schema"):
+            if db.readonly("main") and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
+                return False  # a garbled header can mark the file as read-only
+            return not integrity.damage(db) if is_suspect else not verify or integrity.seems_sound(db)
+    return False
+
+
+def _is_blank(db: Connection) -> bool:
+    """As a crash leaves it while it is first made."""
+    with suppress(*integrity.UNREADABLE):
+        return not rows(db, "SELECT 1 FROM sqlite_schema")
+    return False
+
+
+def _remove(database: Path) -> None:
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        Path(f"{database}{suffix}").unlink(missing_ok=True)
+
+
+def _make_replacement(home: Home, partial: Path, is_damaged: bool) -> str:
+    """Leaves the best ledger that there is at `partial`, if any, and says where it came from."""
+    import shutil
+
+    _remove(partial)
+    if is_damaged:
+        with closing(_connect(home.database)) as damaged, closing(_connect(partial)) as empty:
+            is_whole = integrity.copy_ledger(damaged, _prepare(empty, partial))
+        if is_whole:
+            return "Its ledger was whole and is still in use. The index was remade."
+        _remove(partial)
+    again = "The notes are whole, and the next `run` reads the transcripts again."
+    if not home.backup.exists():
+        return f"The database had no backup, so it starts empty. {again}" * (is_damaged or home.memory.exists())
+    if not _backup_is_usable(home):
+        os.utime(home.backup, (0, 0))  # so that the next run renews it
+        return f"The backup of the database is damaged, so the database starts empty. {again}"
+    shutil.copyfile(home.backup, partial)
+    sync(partial)
+    return "The database was restored from its backup. The next `run` reads newer transcripts again."
+
+
+def _backup_is_usable(home: Home) -> bool:
+    with closing(_connect(home.backup)) as db:
+        return _is_usable(db, home.backup, is_suspect=False, verify=True)
+
+
+def damage_in_backup(home: Home) -> list[str]:
+    with closing(_connect(home.backup)) as db:
+        return integrity.damage(db)
+
+
+def scratch(home: Home, filled: bool) -> Connection:
+    """A private database that vanishes on closing: a copy of the real one for a dry run, or an empty one."""
+    copy = _connect("" if filled else ":memory:")  # the empty one also serves readers on a full disk
+    copy.execute(f"PRAGMA temp_store = {'DEFAULT' if filled else 'MEMORY'}")
+    if original := next((path for path in (home.database, home.backup) if filled and path.exists()), None):
+        source = _connect(original)
+        with copy.backup("main", source, "main") as backup:
+            backup.step()
+        source.close()
+    return _prepare(copy, home.database)
+
+
+def backup_is_due(home: Home, now: datetime) -> bool:
+    if not home.backup.exists() or (home.root / _SCRUB_MARK).exists():
+        return True
+    return abs(now.timestamp() - home.backup.stat().st_mtime) > _DAY
+
+
+def back_up(db: Connection, home: Home) -> None:
+    mark, partial = home.root / _SCRUB_MARK, home.backup.with_suffix(".partial")
+    if mark.exists():
+        home.database.with_suffix(".damaged").unlink(missing_ok=True)
+        db.execute("INSERT INTO said (said) VALUES ('optimize'); INSERT INTO note_text (note_text) VALUES ('optimize')")
+        db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    # Damage that no query has met yet must not overwrite the last good copy.
+    if home.backup.exists() and not integrity.seems_sound(db):
+        raise apsw.CorruptError("the database failed its check before the backup")
+    home.backup.parent.mkdir(exist_ok=True)
+    _remove(partial)
+    try:
+        with closing(_connect(partial)) as copy:
+            copy.execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF").fetchall()
+            with copy.backup("main", db, "main") as backup:
+                backup.step()
+        sync(partial)
+        replace(partial, home.backup)
+    finally:
+        partial.unlink(missing_ok=True)  # on a full disk, it holds the last of the space
+    mark.unlink(missing_ok=True)
+
+
+def scrub(db: Connection, home: Home) -> None:
+    """Leaves no trace of deleted rows in the text index, the log or the backup. If cut short, `run` finishes it."""
+    (home.root / _SCRUB_MARK).touch()
+    back_up(db, home)
+
+
+def is_damage(error: Exception) -> bool:
+    return isinstance(error, _DAMAGED)
+
+
+def is_disk_failure(error: Exception) -> bool:
+    return isinstance(error, _DISK_FAILURES) or (isinstance(error, OSError) and error.errno in NO_SPACE)
+
+
+def explain(error: DatabaseError | OSError) -> str:
+    if is_damage(error):
+        return "The database is damaged. Run `consolidator rebuild` to mend it, or to bring it back from its backup."
+    if isinstance(error, apsw.FullError | OSError):
+        return "The disk is full. Nothing was lost; free some space and run again."
+    if is_disk_failure(error):
+        return f"The database could not be written ({error}). Nothing was lost; see if the disk is full or read-only."
+    return f"The database failed: {error}. If this goes on, run `consolidator rebuild`."

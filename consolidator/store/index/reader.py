@@ -1,0 +1,69 @@
+"""Looks notes up in the index. It cannot parse or write one, and so is quick to import."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from consolidator.model import Note
+from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.folders import Folders
+from consolidator.store.index.note_rows import decode_note
+from consolidator.store.index.vectors import Vectors
+
+
+class IndexReader:
+    def __init__(self, db: Connection, folders: Folders) -> None:
+        self._db = db
+        self._folders = folders
+        self.vectors = Vectors(db)
+
+    def changed_files(self) -> list[Path]:
+        """Since they were indexed."""
+        on_disk, known = self._folders.scan(), dict(rows(self._db, "SELECT path, stamp FROM files"))
+        changed = () if on_disk == known else sorted({key for key, _ in on_disk.items() ^ known.items()})
+        return list(map(self._folders.path, changed))
+
+    def _notes(self, condition: str, *values: Any) -> list[Note]:
+        found = column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
+        return [decode_note(data, self._folders.memory) for data in found]
+
+    def notes(self, kind: str | None = None, state: str | None = None) -> list[Note]:
+        condition = f"{'kind =' if kind else 'NULL IS'} ? AND {'state =' if state else 'NULL IS'} ?"
+        return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", kind or None, state or None)
+
+    def entries_as_filed(self) -> list[Note]:
+        """In the order in which a hook meets them."""
+        return self._notes("kind = 'feedback' ORDER BY number DESC")
+
+    def lessons(self, scopes: list[str]) -> list[Note]:
+        """The active entries, fixes and decisions of some scopes, oldest first."""
+        condition = """kind IN ('feedback', 'fix', 'decision') AND scope IN (SELECT value FROM json_each(?))
+            AND state = 'active' ORDER BY date, (SELECT min(time) FROM facts f WHERE f.scope = notes.scope
+                AND f.kind = notes.kind AND f.key = substr(notes.id, length(notes.kind) + 2)) NULLS LAST, number"""
+        return self._notes(condition, json.dumps(scopes))
+
+    def decisions_without_facts(self, scopes: list[str]) -> list[Note]:
+        condition = """kind = 'decision' AND scope IN (SELECT value FROM json_each(?)) AND id LIKE 'decision:%'
+            AND NOT EXISTS (SELECT 1 FROM facts f
+                            WHERE f.scope = notes.scope AND f.kind = 'decision' AND f.key = substr(notes.id, 10))"""
+        return self._notes(f"{condition} ORDER BY path", json.dumps(scopes))
+
+    def at(self, path: Path) -> Note | None:
+        return next(iter(self._notes("path = ?", self._folders.key(path))), None)
+
+    def numbered(self, number: int) -> Note:
+        return self._notes("number = ?", number)[0]
+
+    def keys(self) -> list[str]:
+        return column(self._db, "SELECT path FROM notes ORDER BY path")
+
+    def paths(self) -> list[Path]:
+        return list(map(self._folders.path, self.keys()))
+
+    def paths_with_id(self, note_id: str) -> list[tuple[str, Path]]:
+        found = rows(self._db, "SELECT scope, path FROM notes WHERE id = ? ORDER BY path", note_id)
+        return [(scope, self._folders.path(key)) for scope, key in found]
+
+    def counts(self) -> list[tuple[str, str, str, int]]:
+        """Scope, kind, state and the number of such notes."""
+        return rows(self._db, "SELECT scope, kind, state, count(*) FROM notes GROUP BY 1, 2, 3")

@@ -1,0 +1,49 @@
+"""What makes an entry's reminder appear, as rows that a hook can look up by single tokens."""
+
+import json
+
+from consolidator.extract.corrections.wording import is_vague
+from consolidator.extract.entities import named_in
+from consolidator.language.keywords import PATH_TOKEN, key_of, words_of
+from consolidator.language.lexicon import technologies
+from consolidator.language.nouns import content_words
+from consolidator.model import Note
+from consolidator.text.patterns import HAN, KATAKANA, lazy
+
+_JAPANESE_VERB = lazy(f"([{KATAKANA}{HAN}]{{2,}})[しす]")
+_OBJECTS = words_of("this that it them these and")
+
+
+def cue_rows(note: Note) -> list[tuple[str, str]]:
+    """Each token, with all that the hook needs to judge and show the entry."""
+    if note.kind != "feedback" or note.state == "proposed" or not note.reminder:
+        return []
+    # Entries in the wild have no keywords, so their reminder's own words stand in, and count for less.
+    stated = [keyword for keyword in note.keywords if not is_vague(keyword)]
+    keywords = stated or named_in(note.reminder)
+    context = [] if stated else content_words(f"{note.name.replace('_', ' ').replace('-', ' ')} {note.reminder}")
+    phrases = [phrase for phrase in map(words_of, keywords) if phrase]
+    hints = sorted({word for text in context or content_words(note.reminder) for word in words_of(text)})
+    actions, triggers = _actions(phrases), note.triggers
+    data = json.dumps(
+        {
+            "reminder": note.reminder,
+            "phrases": phrases,
+            "actions": actions,
+            "stated": bool(stated),
+            "hints": hints,
+            "triggers": triggers,
+        }
+    )
+    tokens = {key_of(phrase) for phrase in phrases} | {key_of([hint]) for hint in (hints if context else []) + actions}
+    for trigger in triggers:
+        tokens.add(f"${trigger.split()[0]}")
+        tokens.update([PATH_TOKEN] if " " not in trigger and trigger not in technologies().programs else [])
+    return [(token, data) for token in sorted(tokens)]
+
+
+def _actions(phrases: list[list[str]]) -> list[str]:
+    """The verbs that open several of an entry's keywords. What follows a word shows that it is used as a verb."""
+    verbs = {first for first, *rest in phrases if rest and rest[0] in _OBJECTS}
+    verbs.update(found[1] for first, *_ in phrases if (found := _JAPANESE_VERB.match(first)))
+    return sorted(verb for verb in verbs if sum(phrase[0].startswith(verb) for phrase in phrases) > 1)

@@ -1,0 +1,191 @@
+"""Keeps the rows that mirror the notes on disk. The files are the truth."""
+
+import errno
+import json
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from consolidator.files.text import read_text, stamp
+from consolidator.language.fts import index_text
+from consolidator.model import PAGE_KINDS, Folder, Note, State
+from consolidator.notes.markdown import LINK_TARGET
+from consolidator.notes.memory_index import INDEX as INDEX_FILE
+from consolidator.notes.memory_index import RETIRED_INDEX
+from consolidator.notes.parse import is_note, parse_note
+from consolidator.notes.retirement import state_of
+from consolidator.redact import find_secrets, redact
+from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.db.schema import INDEX, INDEX_TABLES
+from consolidator.store.folders import Folders, scope_mark
+from consolidator.store.index.reader import IndexReader
+from consolidator.store.index.reminder_rows import cue_rows
+from consolidator.text.patterns import lazy
+from consolidator.text.prose import fold
+
+_PAGE_FURNITURE = lazy(r"(?m)^(?:#{1,2} .*|<!--.*-->)$")
+_FILES_AT_ONCE = 200
+_ENCODER = msgspec.json.Encoder()
+_DROP_NOTE = """DELETE FROM note_text WHERE rowid = :number; DELETE FROM note_entities WHERE note = :number;
+                DELETE FROM cues WHERE note = :number"""
+
+
+class _Rows(NamedTuple):
+    note: tuple[str, ...]
+    text: tuple[str, ...]
+    entities: list[str]
+    cues: list[tuple[str, str]]
+
+
+class IndexWriter(IndexReader):
+    def __init__(self, db: Connection, folders: Folders, read: Callable[[Path], str | None]) -> None:
+        """`read` gives the index files, on which an entry's state depends."""
+        super().__init__(db, folders)
+        self._read = read
+        self._listings: dict[Path, str | None] = {}
+        self.passed_over: dict[Path, str] = {}
+        """The files that could not be indexed, and why."""
+
+    def refresh(self) -> list[Path]:
+        """Brings the rows in step with the disk, and returns the files that had changed."""
+        changed = self.changed_files()
+        self.update(changed)
+        self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (bool(changed),))
+        return [path for path in changed if path not in self.passed_over]
+
+    def _text(self, path: Path) -> str | None:
+        if find_secrets(self._folders.key(path)) and path.exists():  # the index would have to store the name
+            raise OSError(errno.EINVAL, "its name holds what looks like a credential")
+        return read_text(path)
+
+    def _with_listed(self, paths: Iterable[Path]) -> list[Path]:
+        """When an index file changes, so may the state of any entry below it."""
+        found = dict.fromkeys(paths)
+        self._listings.clear()
+        for index in [path for path in found if path.name in (INDEX_FILE, RETIRED_INDEX)]:
+            prefix = self._folders.key(index).removesuffix(index.name)
+            sql = f"""SELECT path, state, data ->> 'body' FROM notes
+                      WHERE kind NOT IN {PAGE_KINDS} AND path BETWEEN ? AND ?"""
+            for key, state, body in rows(self._db, sql, prefix, prefix + "\U0010ffff"):
+                path = self._folders.path(key)
+                if state != self._state(path, self._folders.holding(path), body):
+                    found[path] = None
+        return list(found)
+
+    def _state(self, path: Path, folder: Folder | None, text: str) -> State:
+        def listing(index: Path) -> str | None:
+            if index not in self._listings:
+                try:
+                    self._listings[index] = self._read(index)
+                except OSError:
+                    self._listings[index] = None
+            return self._listings[index]
+
+        return state_of(path, text, folder.path if folder else path.parent, listing)
+
+    def rebuild(self) -> list[Path]:
+        self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in INDEX_TABLES) + INDEX)
+        self.vectors.drop_notes()
+        files = self.refresh()
+        self._db.execute("REPLACE INTO hand_edits VALUES (1)")
+        self.vectors.follow(notes_changed=True)
+        return files
+
+    def update(self, paths: Iterable[Path]) -> None:
+        changed = self._with_listed(paths)
+        for start in range(0, len(changed), _FILES_AT_ONCE):
+            stamps, notes = {}, {}
+            for path in changed[start : start + _FILES_AT_ONCE]:
+                key, folder = self._folders.key(path), self._folders.holding(path)
+                try:
+                    # Stamped before reading: an edit in between then shows as a change next time.
+                    seen, text = stamp(os.stat(path)) + scope_mark(folder), self._text(path)
+                except OSError as error:
+                    seen, text = "", None
+                    if error.errno not in (errno.ENOENT, errno.ENOTDIR):
+                        self.passed_over[path] = str(error.strerror)
+                if text is not None and folder:
+                    stamps[key] = seen
+                notes[key] = self._parse(path, folder, text)
+            self._db.execute(
+                "DELETE FROM files WHERE path IN (SELECT value FROM json_each(?))", (json.dumps([*notes]),)
+            )
+            self._db.executemany("INSERT INTO files VALUES (?, ?)", stamps.items())
+            self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (len(stamps) < len(notes),))
+            self._put(notes)
+        self.vectors.follow(bool(changed))
+
+    def pretend(self, texts: dict[Path, str | None]) -> None:
+        """Indexes a dry run's changes, which are not on disk."""
+        for path in self._with_listed(texts):
+            text = texts[path] if path in texts else self._read(path)
+            self._put({self._folders.key(path): self._parse(path, self._folders.holding(path), text)})
+
+    def _put(self, notes: dict[str, Note | None]) -> None:
+        db, gone = self._db, "DELETE FROM notes WHERE path IN (SELECT value FROM json_each(?)) RETURNING number"
+        for number in column(db, gone, json.dumps([*notes])):
+            db.execute(_DROP_NOTE, {"number": number})
+            self.vectors.drop_note(number)
+        first = column(db, "SELECT coalesce(max(number), 0) + 1 FROM notes")[0]
+        new = list(enumerate((self._rows_for(key, note) for key, note in notes.items() if note), first))
+        db.executemany("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [(n, *r.note) for n, r in new])
+        db.executemany(
+            "REPLACE INTO note_text (rowid, title, terms, body) VALUES (?, ?, ?, ?)", [(n, *r.text) for n, r in new]
+        )
+        db.executemany("REPLACE INTO note_entities VALUES (?, ?)", [(name, n) for n, r in new for name in r.entities])
+        cues = [(token, r.note[1], n, data) for n, r in new for token, data in r.cues]
+        db.executemany("REPLACE INTO cues VALUES (?, ?, ?, ?)", cues)
+
+    def _parse(self, path: Path, folder: Folder | None, text: str | None) -> Note | None:
+        if text is None or folder is None or not is_note(path):
+            return None
+        # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
+        note = parse_note(path, folder.scope, redact(text))
+        if note.kind not in PAGE_KINDS:
+            note.state = self._state(path, folder, note.body)
+        return note
+
+    def _rows_for(self, key: str, note: Note) -> _Rows:
+        data = _ENCODER.encode({name: getattr(note, name) for name in Note.__slots__} | {"path": key}).decode()
+        body = LINK_TARGET.sub("", note.body)
+        body = _PAGE_FURNITURE.sub("", body) if note.id and note.kind in PAGE_KINDS and note.kind != "fix" else body
+        summary = "" if note.kind in ("session", "topic", "overview") else note.description
+        terms = "\n".join([summary, note.reminder, *note.entities, *note.keywords])
+        return _Rows(
+            (key, note.scope, note.kind, note.state, note.id, note.session, note.date, data),
+            (index_text(note.title), index_text(terms), index_text(body)),
+            sorted({fold(name) for name in (*note.entities, *note.keywords)}),
+            cue_rows(note),
+        )
+
+    def differences(self) -> list[tuple[Path, str]]:
+        """Compares both ways by content, not by stamp."""
+        db, found = self._db, []
+        self._listings.clear()
+        numbers = dict(rows(db, "SELECT path, number FROM notes"))
+        for key in sorted(self._folders.scan().keys() | numbers.keys()):
+            path = self._folders.path(key)
+            try:
+                note = self._parse(path, self._folders.holding(path), self._text(path))
+            except OSError as error:
+                found.append((path, f"cannot be read: {error.strerror}"))
+                continue
+            if note and key not in numbers:
+                found.append((path, "is not in the index"))
+            elif key in numbers and not note:
+                found.append((path, "is in the index, but the file is gone"))
+            elif note and self._stored(numbers[key]) != self._rows_for(key, note):
+                found.append((path, "differs from its index rows"))
+        strays = """SELECT rowid FROM note_text UNION SELECT note FROM note_entities UNION SELECT note FROM split_notes
+                    EXCEPT SELECT number FROM notes"""
+        return found + [(self._folders.memory, "has index rows that belong to no note")] * bool(rows(db, strays))
+
+    def _stored(self, number: int) -> tuple[Any, ...]:
+        db = self._db
+        row = rows(db, "SELECT * FROM notes WHERE number = ?", number)[0][1:]
+        searchable = next(iter(rows(db, "SELECT title, terms, body FROM note_text WHERE rowid = ?", number)), None)
+        entities = sorted(column(db, "SELECT entity FROM note_entities WHERE note = ?", number))
+        return row, searchable, entities, sorted(rows(db, "SELECT token, data FROM cues WHERE note = ?", number))

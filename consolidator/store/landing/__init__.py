@@ -1,0 +1,1 @@
+"""Writes a gated batch to the files, the database and git."""

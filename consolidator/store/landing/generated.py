@@ -1,0 +1,82 @@
+"""Remembers each mined note as it was last generated, to tell our text from the user's."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from consolidator.store.db.database import Connection, rows
+from consolidator.store.folders import Folders
+
+
+@dataclass(frozen=True)
+class Generated:
+    id: str
+    scope: str
+    path: Path
+    text: str
+
+
+class Written:
+    def __init__(self, db: Connection, folders: Folders) -> None:
+        self._db = db
+        self._folders = folders
+
+    def _select(self, condition: str, *values: str) -> list[Generated]:
+        found = rows(self._db, f"SELECT id, scope, path, text FROM written WHERE {condition}", *values)
+        return [Generated(note_id, scope, self._folders.path(key), text) for note_id, scope, key, text in found]
+
+    def with_id(self, note_id: str) -> list[Generated]:
+        return self._select("id = ?", note_id)
+
+    def save(self, generated: Generated) -> None:
+        values = (generated.id, generated.scope, self._folders.key(generated.path), generated.text)
+        self._db.execute("REPLACE INTO written VALUES (?, ?, ?, ?)", values)
+
+    def drop(self, note_id: str, scope: str) -> None:
+        self._db.execute("DELETE FROM written WHERE id = ? AND scope = ?", (note_id, scope))
+
+    def drop_at(self, path: Path) -> None:
+        self._db.execute("DELETE FROM written WHERE path = ?", (self._folders.key(path),))
+
+    def move_scope(self, old: str, new: str) -> None:
+        before, after = (self._folders.key(self._folders.own(scope)) + "/" for scope in (old, new))
+        self._db.execute(
+            "UPDATE written SET scope = ?, path = replace(path, ?, ?) WHERE scope = ?", (new, before, after, old)
+        )
+
+    def has_unfollowed_edits(self) -> bool:
+        """Looking for deleted and moved notes reads every row, so it is done only after files have changed."""
+        if not rows(self._db, "SELECT 1 FROM hand_edits"):
+            return False
+        if self.deleted() or self.moved_entries():
+            return True
+        self._db.execute("DELETE FROM hand_edits")
+        return False
+
+    def deleted(self) -> list[Generated]:
+        """The notes that we wrote, and that are now neither where we put them nor under another name."""
+        missing = self._select("""rowid IN (SELECT rowid FROM written w WHERE NOT EXISTS (
+            SELECT 1 FROM notes n WHERE n.id = w.id AND (n.scope = w.scope OR n.kind = 'feedback')))""")
+        return [generated for generated in missing if _is_gone(generated.path) and self._is_in_sight(generated)]
+
+    def _is_in_sight(self, generated: Generated) -> bool:
+        """A folder that is dropped or not mounted says nothing about the files in it."""
+        folder = self._folders.holding(generated.path)
+        return folder is not None and (not folder.adopted or folder.path.is_dir())
+
+    def moved_entries(self) -> list[Generated]:
+        """The entries that the user moved or renamed, as we last knew them."""
+        return self._select(
+            """id GLOB 'feedback:*' AND EXISTS (SELECT 1 FROM notes n WHERE n.id = written.id)
+               AND NOT EXISTS (SELECT 1 FROM notes n WHERE n.path = written.path)"""
+        )
+
+
+def _is_gone(path: Path) -> bool:
+    """Not if it merely cannot be looked at, or lies behind a link to a disk that is not mounted."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+        return is_missing and not any(folder.is_symlink() and not folder.exists() for folder in path.parents)
+    return False

@@ -1,0 +1,152 @@
+"""Commits landed files to the git repository in `memory/`. A failure here undoes nothing."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from consolidator.files.disk import replace
+
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "core.autocrlf": "false",
+    "core.longpaths": "true",
+    "commit.gpgSign": "false",
+    # A detached process would inherit the store's lock and hold it.
+    "gc.autoDetach": "false",
+    "maintenance.autoDetach": "false",
+    "user.name": "consolidator",
+    "user.email": "consolidator@localhost",
+}
+_NOTHING_TO_COMMIT = (b"nothing to commit", b"no changes added")
+_TIME_LIMIT = 300
+_PATIENCE_WITH_LOCKS = 1.0
+_BYTES_AT_ONCE = 8 << 20
+# Windows would open a console for each git that a detached run starts.
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+class GitError(Exception):
+    pass
+
+
+class History:
+    def __init__(self, memory: Path, environment: Mapping[str, str], lock_descriptor: int | None = None) -> None:
+        self._memory = memory
+        self.folder = memory / ".git"
+        self._environment = {name: value for name, value in environment.items() if not name.startswith("GIT_")}
+        self._environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+        # Git holds the lock with us, so a git that outlives a killed run is waited for, not raced.
+        self._inherited = () if os.name == "nt" or lock_descriptor is None else (lock_descriptor,)
+
+    def commit(self, keys: list[str], message: str) -> None:
+        """Works on a copy of git's index, so an `index.lock` neither stops it nor has to be broken."""
+        if not self.folder.exists():
+            self._create()
+        index, copy = self.folder / "index", self.folder / "consolidator-index"
+        for leftover in (copy, copy.with_suffix(".lock")):
+            leftover.unlink(missing_ok=True)
+        if index.exists():
+            shutil.copy2(index, copy)
+        elif self._has_commits():
+            self._git("read-tree", "HEAD", index=copy)
+        self._clear_dead_ref_locks()
+        linked = {parent for parent in {(self._memory / key).parent for key in keys} if self._is_linked(parent)}
+        names = "".join(f"{key}\0" for key in keys if (self._memory / key).parent not in linked)
+        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        try:
+            self._git(*add, stdin=names, index=copy)
+        except GitError:  # the index may be damaged, and the last commit can stand in for it
+            copy.unlink(missing_ok=True)
+            self._git("read-tree", "HEAD" if self._has_commits() else "--empty", index=copy)
+            self._git(*add, stdin=names, index=copy)
+        self._git("commit", "--quiet", "--no-verify", "--untracked-files=no", "-m", message, index=copy)
+        if copy.exists():
+            replace(copy, index)
+
+    def _has_commits(self) -> bool:
+        return (self.folder / "packed-refs").exists() or any(
+            path.suffix != ".lock" for path in self.folder.glob("refs/heads/*")
+        )
+
+    def damage(self) -> str:
+        """The first thing that `git fsck` objects to."""
+        if not self.folder.exists():
+            return ""
+        self._run(["--version"])  # a git that is missing, or cannot start, says nothing about the history
+        try:
+            self._git("fsck", "--full", "--no-dangling", "--no-progress")
+        except GitError as error:
+            return str(error).removeprefix("git failed: ")
+        return ""
+
+    def objects(self) -> Iterator[tuple[str, bytes]]:
+        """The id and content of every commit and every version of a file, also those that no branch leads to."""
+        if not self.folder.exists():
+            return
+        listed = [line.split() for line in self._git("cat-file", "--batch-all-objects", "--batch-check").splitlines()]
+        waiting = [(name.decode(), int(size)) for name, kind, size in listed if kind != b"tree"]
+        while waiting:
+            chunk, total = [], 0
+            while waiting and total < _BYTES_AT_ONCE:
+                chunk.append(waiting.pop())
+                total += chunk[-1][1]
+            data, end = self._git("cat-file", "--batch", stdin="".join(f"{name}\n" for name, _ in chunk)), -1
+            for name, size in chunk:
+                start = data.index(b"\n", end + 1) + 1
+                yield name, data[start : (end := start + size)]
+
+    def paths(self) -> dict[str, str]:
+        """The path that each object had."""
+        lines = self._git("rev-list", "--objects", "--all").decode(errors="replace").split("\n")
+        return {name: path for name, _, path in (line.partition(" ") for line in lines)}
+
+    def _is_linked(self, folder: Path) -> bool:
+        return folder.resolve() != self._memory.resolve() / folder.relative_to(self._memory)
+
+    def _create(self) -> None:
+        partial = self._memory / ".git-partial"
+        shutil.rmtree(partial, ignore_errors=True)
+        self._run(["init", "--quiet", "--template=", "--initial-branch=main", str(partial)])
+        replace(partial / ".git", self.folder)
+        partial.rmdir()
+
+    def _clear_dead_ref_locks(self) -> None:
+        # A live git holds these for milliseconds.
+        deadline = time.monotonic() + _PATIENCE_WITH_LOCKS
+        for lock in [self.folder / "HEAD.lock", *self.folder.glob("refs/heads/**/*.lock")]:
+            while lock.exists() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            lock.unlink(missing_ok=True)
+
+    def _git(self, *arguments: str, index: Path | None = None, stdin: str = "") -> bytes:
+        # Naming the repository keeps git from ever finding one above `memory/`.
+        where = [f"--git-dir={self.folder}", f"--work-tree={self._memory}"]
+        return self._run([*where, *arguments], stdin, {"GIT_INDEX_FILE": str(index)} if index else None)
+
+    def _run(self, arguments: list[str], stdin: str = "", variables: Mapping[str, str] | None = None) -> bytes:
+        settings = [part for name, value in _SETTINGS.items() for part in ("-c", f"{name}={value}")]
+        try:
+            done = subprocess.run(
+                ["git", *settings, *arguments],
+                cwd=self._memory,
+                env={**self._environment, **(variables or {})},
+                input=stdin.encode(),
+                capture_output=True,
+                timeout=_TIME_LIMIT,
+                pass_fds=self._inherited,
+                creationflags=_NO_WINDOW,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise GitError("git is not installed") from None
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git did not finish in {_TIME_LIMIT} seconds") from None
+        nothing_to_commit = "commit" in arguments and any(words in done.stdout for words in _NOTHING_TO_COMMIT)
+        if done.returncode and not nothing_to_commit:
+            said = (done.stderr or done.stdout).decode(errors="replace").strip().partition("\n")[0]
+            raise GitError(f"git failed: {said or f'exit status {done.returncode}'}")
+        return done.stdout

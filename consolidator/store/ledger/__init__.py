@@ -1,0 +1,1 @@
+"""The tables that no note can restore: observations, and the record of work done on them."""

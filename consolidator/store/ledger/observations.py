@@ -1,0 +1,279 @@
+"""Sessions, their observations, and how far each input file was read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from consolidator.language.fts import index_text
+from consolidator.model import Observation, Session, ToolCall
+from consolidator.privacy.tool_calls import changed_files
+from consolidator.store.db.database import Connection, column, rows
+from consolidator.text.prose import digest, flatten
+
+_CHUNK = 500
+_HISTORY_NEEDED = 30
+_FREQUENT_SHARE = 0.08
+_TOOL = msgspec.json.Decoder(ToolCall)
+_SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
+_OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
+_SEARCHED = "kind IN ('prompt', 'reply', 'tool') AND text != '' AND NOT hidden"
+_MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
+
+
+class Ledger:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def mark(self) -> int:
+        """Every observation added from now on has a higher number."""
+        return int(column(self._db, "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'observations'")[0])
+
+    def add(self, observations: Iterable[Observation]) -> None:
+        stream = iter(observations)
+        while chunk := list(islice(stream, _CHUNK)):
+            self._db.executemany(
+                """INSERT OR IGNORE INTO observations
+                   (key, session, kind, time, origin, echo, rank, spooled, twin, empty, cwd, text, tool)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                map(_as_row, chunk),
+            )
+            replaced = [(observation.replaces,) for observation in chunk if observation.replaces]
+            self._db.executemany("DELETE FROM observations WHERE key = ?", replaced)
+
+    def upsert_sessions(self, sessions: Iterable[Session]) -> None:
+        """What is known of a session stays; only its blanks are filled."""
+        self._db.executemany(
+            f"""INSERT INTO sessions ({_SESSION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET
+                cwd = iif(cwd = '', excluded.cwd, cwd), root = iif(cwd = '', excluded.root, root),
+                folder = iif(cwd = '', excluded.folder, folder), on_disk = iif(cwd = '', excluded.on_disk, on_disk),
+                url = iif(url = '' AND folder IN ('', excluded.folder), excluded.url, url),
+                branch = iif(branch = '', excluded.branch, branch),
+                forked_from = iif(forked_from = '', excluded.forked_from, forked_from)""",
+            map(astuple, sessions),
+        )
+
+    def settle(self, mark: int) -> Counter[str]:
+        """Hides replays among the observations added since `mark`, indexes the rest, and counts them by kind."""
+        db = self._db
+        db.execute("UPDATE sessions SET dirty = 1 WHERE id IN (SELECT session FROM observations WHERE id > ?)", (mark,))
+        for parent in column(db, _PARENTS_LEFT_EMPTY):
+            db.execute(_HAND_OVER, {"parent": parent})
+        for fork in column(db, _FORKS_TO_CHECK):
+            db.execute(_HIDE_REPLAYS, {"fork": fork})
+            db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
+        for session in column(db, _SESSIONS_WITH_BOTH):
+            db.execute(_KEEP_HEADLESS, {"session": session})
+            db.execute(_HIDE_TWINS, {"session": session})
+        self.index_messages(mark)
+        return Counter(
+            dict(rows(db, "SELECT kind, count(*) FROM observations WHERE id > ? AND NOT hidden GROUP BY 1", mark))
+        )
+
+    def index_messages(self, mark: int = 0) -> None:
+        self._db.execute(
+            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? "
+            f"AND {_SEARCHED}",
+            (mark,),
+        )
+
+    def unindexed_messages(self) -> int:
+        sql = f"SELECT count(*) FROM observations WHERE {_SEARCHED} AND id NOT IN (SELECT rowid FROM said)"
+        return int(column(self._db, sql)[0])
+
+    def _sessions(self, condition: str, *values: Any) -> list[Session]:
+        return [
+            Session(*row)
+            for row in rows(self._db, f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE {condition}", *values)
+        ]
+
+    def dirty_sessions(self, limit: int) -> list[Session]:
+        # Those that know their URL go first, so that the others in their folder find the project under its name.
+        return self._sessions("dirty ORDER BY url = '', length(folder), id LIMIT ?", limit)
+
+    def session(self, session_id: str) -> Session | None:
+        return next(iter(self._sessions("id = ?", session_id)), None)
+
+    def session_ids(self, prefix: str) -> list[str]:
+        return column(self._db, "SELECT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id", len(prefix), prefix)
+
+    def mark_dirty(self, sessions: Iterable[str]) -> None:
+        self._db.executemany("UPDATE sessions SET dirty = 1 WHERE id = ?", [(session,) for session in sessions])
+
+    def mark_scope_dirty(self, scope: str | None) -> None:
+        """None stands for every scope."""
+        self._db.execute("UPDATE sessions SET dirty = 1 WHERE scope = coalesce(?, scope)", (scope,))
+
+    def mark_clean(self, session: str, scope: str) -> None:
+        self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
+
+    def rows_of(self, session: str) -> Iterator[Any]:
+        """A session's observations in order, as plain rows that are cheap to send to a worker. See `as_observation`."""
+        sql = f"SELECT {_OBSERVATION_COLUMNS} FROM observations WHERE session = ? AND NOT hidden ORDER BY time, id"
+        return iter(self._db.execute(sql, (session,)))
+
+    def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
+        # The longest word narrows the search in SQL; white space is compared here.
+        word = max((word for piece in pieces for word in piece.split()), key=len, default="")
+        sql = f"SELECT kind, text FROM observations WHERE session = ? AND {_MESSAGES} AND instr(text, ?)"
+        found: Iterable[Any] = self._db.execute(sql, (session, word))
+        texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
+        return any(all(flatten(piece) in text for piece in pieces) for text in texts)
+
+    def prompts_holding(self, word: str) -> Iterator[Observation]:
+        """Newest first."""
+        sql = f"""SELECT {_OBSERVATION_COLUMNS} FROM observations
+                  WHERE {_MESSAGES} AND kind = 'prompt' AND instr(lower(text), lower(?)) ORDER BY time DESC"""
+        return map(as_observation, rows(self._db, sql, word))
+
+    def is_frequent(self, word: str, except_in: str) -> bool:
+        """Whether the user's other sessions have a word in so many prompts that it would tell nothing apart."""
+        db = self._db
+        total = column(
+            db, f"SELECT count(*) FROM observations WHERE {_MESSAGES} AND kind = 'prompt' AND session != ?", except_in
+        )[0]
+        tokens = index_text(word).split()
+        phrase = " ".join(tokens[:-1] if len(tokens) > 1 and len(tokens[-1]) == 1 else tokens).replace('"', '""')
+        sql = """SELECT count(*) FROM said JOIN observations o ON o.id = said.rowid
+                 WHERE said MATCH ? AND kind = 'prompt' AND session != ?"""
+        return bool(total >= _HISTORY_NEEDED and column(db, sql, f'"{phrase}"', except_in)[0] > total * _FREQUENT_SHARE)
+
+    def sharers(self, session: str) -> list[str]:
+        """The sessions that hold events of this one, because a fork copied them without a mark."""
+        return column(
+            self._db,
+            "SELECT DISTINCT o.session FROM shared s JOIN observations o USING (key) WHERE s.session = ?",
+            session,
+        )
+
+    def forget(self, session: str) -> int:
+        db, values = self._db, {"session": session}
+        its_own = "(session = :session OR key IN (SELECT key FROM shared WHERE session = :session)) AND NOT hidden"
+        db.execute(f"UPDATE observations SET hidden = 1, cwd = '', text = '', tool = NULL WHERE {its_own}", values)
+        count = db.changes()
+        self._drop(session)
+        return count
+
+    def exclude_folder(self, folder: str, url: str) -> None:
+        """Remembers that a folder is a checkout of an excluded URL, and drops what this run took from it unawares."""
+        self._db.execute("REPLACE INTO excluded_folders VALUES (?, ?)", (digest(folder), url))
+        for session in column(self._db, "SELECT id FROM sessions WHERE folder = ? AND url = '' AND scope = ''", folder):
+            self._db.execute("DELETE FROM observations WHERE session = ?", (session,))
+            self._drop(session)
+
+    def excluded_url(self, folder: str) -> str:
+        return str(
+            next(iter(column(self._db, "SELECT url FROM excluded_folders WHERE folder = ?", digest(folder))), "")
+        )
+
+    def _drop(self, session: str) -> None:
+        db = self._db
+        db.execute("DELETE FROM sessions WHERE id = ?", (session,))
+        # A cursor can hold a waiting call or message of the session.
+        db.execute("DELETE FROM cursors WHERE cursor ->> '$.state.session' = ?", (session,))
+
+    def counts(self) -> tuple[int, dict[str, int], int]:
+        """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
+        db = self._db
+        sql = """SELECT count(*) FROM (SELECT session FROM observations WHERE kind IN ('prompt', 'tool') AND NOT hidden
+                                       UNION SELECT session FROM pruned)"""
+        kinds = rows(db, "SELECT kind, count(*), sum(empty) FROM observations WHERE NOT hidden GROUP BY kind")
+        return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
+
+    def stamps(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Of each file: its stamp when it was last read, and its format."""
+        sql = """SELECT coalesce(stamp, ''), coalesce(format, '') FROM json_each(?) wanted
+                 LEFT JOIN cursors ON file = wanted.value ORDER BY wanted.key"""
+        return rows(self._db, sql, msgspec.json.encode(list(map(digest, paths))).decode())
+
+    def cursor(self, file: Path) -> tuple[str, str, str]:
+        """The file's stamp when it was last read, its format, and the cursor as JSON."""
+        found = rows(self._db, "SELECT stamp, format, cursor FROM cursors WHERE file = ?", digest(file))
+        return found[0] if found else ("", "", "{}")
+
+    def save_cursor(self, file: Path, stamp: str, format_name: str, cursor: str) -> None:
+        self._db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", (digest(file), stamp, format_name, cursor))
+
+
+def as_observation(row: Any) -> Observation:
+    session, kind, time, cwd, text, origin, tool = row
+    return Observation(session, kind, time, cwd, text, origin, tool and _TOOL.decode(tool))
+
+
+def _as_row(seen: Observation) -> tuple[Any, ...]:
+    tool = seen.tool
+    rank = (0 if seen.copied else 1) + (0 if tool and tool.status == "unfinished" else 2)
+    empty = tool is not None and tool.status == "done" and not tool.output
+    text = changed_files(tool.name, tool.input) if tool else seen.text
+    encoded = tool and msgspec.json.encode(tool).decode()
+    return (
+        seen.key,
+        seen.session,
+        seen.kind,
+        seen.time,
+        seen.origin,
+        seen.echo,
+        rank,
+        seen.spooled,
+        seen.twin or (tool.id if tool else digest(seen.text.split())),
+        empty,
+        seen.cwd,
+        text,
+        encoded,
+    )
+
+
+# A session that has nothing but what another has too is the one that was forked.
+_PARENTS_LEFT_EMPTY = """
+SELECT id FROM sessions WHERE id IN (SELECT session FROM shared)
+AND NOT EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND kind != 'context')
+"""
+_HAND_OVER = """
+UPDATE sessions SET dirty = 1
+WHERE id = :parent OR id IN (SELECT o.session FROM shared s JOIN observations o USING (key) WHERE s.session = :parent);
+UPDATE observations SET session = :parent WHERE key IN (SELECT key FROM shared WHERE session = :parent);
+DELETE FROM shared WHERE session = :parent
+"""
+_SESSIONS_WITH_BOTH = """
+SELECT id FROM sessions WHERE dirty
+AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND spooled AND NOT hidden)
+AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND NOT spooled)
+"""
+# These clients' transcripts do not always say that a script sent a prompt, and their hooks do.
+_KEEP_HEADLESS = """
+UPDATE observations SET origin = 'headless' WHERE session = :session AND kind = 'prompt' AND origin = 'typed'
+AND NOT spooled AND (SELECT agent FROM sessions WHERE id = :session) IN ('gemini-cli', 'opencode')
+AND twin IN (SELECT twin FROM observations WHERE session = :session AND spooled AND origin = 'headless')
+"""
+# Records pair off in order, so a prompt that was really typed twice stays twice while the transcript lags.
+_HIDE_TWINS = """
+UPDATE observations SET hidden = 1, text = '', tool = NULL WHERE NOT hidden AND id IN (
+    SELECT id FROM (
+        SELECT id, spooled, row_number() OVER (PARTITION BY kind, twin, spooled ORDER BY time, id) AS place,
+               sum(NOT spooled) OVER (PARTITION BY kind, twin) AS in_transcript
+        FROM observations WHERE session = :session AND twin != ''
+    ) WHERE spooled AND place <= in_transcript
+)
+"""
+_FORKS_TO_CHECK = """
+WITH RECURSIVE family (id) AS (
+    SELECT id FROM sessions WHERE dirty
+    UNION SELECT s.id FROM sessions s JOIN family ON s.forked_from = family.id WHERE s.forked_from != ''
+)
+SELECT id FROM family JOIN sessions USING (id) WHERE forked_from != ''
+"""
+_HIDE_REPLAYS = """
+UPDATE observations SET hidden = 1, text = '', tool = NULL
+WHERE session = :fork AND NOT hidden AND echo != '' AND echo IN (
+    WITH RECURSIVE ancestors (id) AS (
+        SELECT forked_from FROM sessions WHERE id = :fork
+        UNION SELECT forked_from FROM sessions JOIN ancestors USING (id)
+    )
+    SELECT echo FROM observations WHERE session IN ancestors AND session != :fork
+)
+"""

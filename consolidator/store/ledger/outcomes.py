@@ -1,0 +1,61 @@
+"""When each note was shown, and when its correction had to be given again."""
+
+from dataclasses import dataclass
+
+from consolidator.store.db.database import Connection, rows
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    note: str
+    session: str
+    time: str
+    prompt: str
+    """Equal for a correction, and a showing that the correction itself brought up."""
+
+
+_PROMPT_AT = "coalesce((SELECT twin FROM observations WHERE session = ?2 AND time = ?3 AND kind = 'prompt'), '')"
+
+
+class Outcomes:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def unread_showings(self) -> list[tuple[int, str, str, str]]:
+        """Number, session, time and paths of the hooks' records that have not been filed under their notes."""
+        sql = """SELECT id, session, time, text FROM observations WHERE kind = 'shown' AND NOT hidden
+                 AND id > (SELECT coalesce(max(observation), 0) FROM showings) ORDER BY id"""
+        return rows(self._db, sql)
+
+    def add_showing(self, observation: int, note: str, session: str, time: str) -> None:
+        sql = f"INSERT OR IGNORE INTO showings VALUES (?4, ?1, ?2, ?3, {_PROMPT_AT})"
+        self._db.execute(sql, (note, session, time, observation))
+
+    def add_relapse(self, note: str, session: str, time: str) -> None:
+        self._db.execute(f"INSERT OR IGNORE INTO relapses VALUES (?1, ?2, {_PROMPT_AT}, ?3)", (note, session, time))
+
+    def showings(self) -> list[Occurrence]:
+        sql = "SELECT note, session, time, occasion FROM showings ORDER BY time"
+        return [Occurrence(*row) for row in rows(self._db, sql)]
+
+    def relapses(self) -> list[Occurrence]:
+        return [
+            Occurrence(*row) for row in rows(self._db, "SELECT note, session, time, prompt FROM relapses ORDER BY time")
+        ]
+
+    def prompts(self, scopes: list[str] | None, limit: int) -> list[tuple[str, str, str, str]]:
+        """Session, scope, time and text of the latest prompts, newest first."""
+        within = "" if scopes is None else f"AND s.scope IN ({', '.join('?' * len(scopes))})"
+        sql = f"""SELECT o.session, s.scope, o.time, o.text
+                  FROM sessions s CROSS JOIN observations o ON o.session = s.id
+                  WHERE o.kind IN ('prompt', 'reply') AND o.kind = 'prompt' AND NOT o.hidden AND o.origin != 'answer'
+                  {within} ORDER BY o.time DESC LIMIT ?"""
+        return rows(self._db, sql, *(scopes or ()), limit)
+
+    def forget(self, session: str) -> None:
+        self._db.execute(
+            "DELETE FROM showings WHERE session = ?; DELETE FROM relapses WHERE session = ?", (session,) * 2
+        )
+
+    def retract(self, session: str, time: str) -> None:
+        self._db.execute("DELETE FROM relapses WHERE session = ? AND time = ?", (session, time))

@@ -1,0 +1,54 @@
+"""The notes that may no longer be true, and what each project was seen to hold."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.folders import Folders
+
+Standing = Literal["here", "left", "never"]
+
+
+class Flag(NamedTuple):
+    path: Path
+    cause: str
+    """Such as `file:src/cart.py`: what the user's ruling on the flag is remembered by."""
+    reason: str
+
+
+class Flags:
+    def __init__(self, db: Connection, folders: Folders) -> None:
+        self._db = db
+        self._folders = folders
+
+    def all(self) -> list[Flag]:
+        sql = "SELECT path, cause, reason FROM flags JOIN notes USING (path) WHERE state != 'retired' ORDER BY 1, 2"
+        return [Flag(self._folders.path(key), cause, reason) for key, cause, reason in rows(self._db, sql)]
+
+    def reasons(self) -> dict[Path, str]:
+        return {flag.path: flag.reason for flag in reversed(self.all())}
+
+    def replace(self, scope: str, flags: Iterable[Flag], day: str) -> None:
+        self._db.execute("DELETE FROM flags WHERE scope = ?; REPLACE INTO surveys VALUES (?, ?)", (scope, scope, day))
+        values = [(self._folders.key(flag.path), scope, flag.cause, flag.reason) for flag in flags]
+        self._db.executemany("REPLACE INTO flags VALUES (?, ?, ?, ?)", values)
+
+    def drop(self, flag: Flag) -> None:
+        self._db.execute("DELETE FROM flags WHERE path = ? AND cause = ?", (self._folders.key(flag.path), flag.cause))
+
+    def surveyed(self, day: str) -> set[str]:
+        return set(column(self._db, "SELECT scope FROM surveys WHERE day = ?", day))
+
+    def belongings(self, scope: str) -> dict[tuple[str, str], Standing]:
+        """By kind and name."""
+        found = rows(self._db, "SELECT kind, name, standing FROM belongings WHERE scope = ?", scope)
+        return {(kind, name): standing for kind, name, standing in found}
+
+    def note_belongings(self, scope: str, found: dict[tuple[str, str], Standing]) -> None:
+        values = [(scope, kind, name, standing) for (kind, name), standing in found.items()]
+        self._db.executemany("REPLACE INTO belongings VALUES (?, ?, ?, ?)", values)
+
+    def forget(self) -> None:
+        """All of it may repeat a forgotten session's words, and the next survey finds the rest again."""
+        self._db.execute("DELETE FROM flags; DELETE FROM surveys; DELETE FROM belongings WHERE standing = 'never'")

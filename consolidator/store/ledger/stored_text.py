@@ -1,0 +1,50 @@
+"""The text that the ledger holds, for a search for credentials."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from consolidator.files.text import decode
+from consolidator.store.db.database import Connection
+
+
+class Stored(NamedTuple):
+    session: str
+    where: str
+    text: str
+
+
+_JSON = {
+    "its facts": "SELECT session, data FROM facts UNION ALL SELECT session, facts FROM pruned",
+    "a correction": "SELECT session, data FROM sightings",
+    "a call that has no result yet": "SELECT cursor ->> '$.state.session', cursor FROM cursors",
+    "the model's work": "SELECT session, task FROM llm_tasks UNION ALL SELECT session, data FROM llm_findings",
+}
+
+
+def session_texts(db: Connection) -> Iterator[Stored]:
+    found: Iterator[Any] = db.execute("SELECT session, kind, time, cwd, text, tool FROM observations")
+    for session, kind, time, cwd, text, tool in found:
+        yield from (Stored(session, f"the {kind} of {time}", piece) for piece in (cwd, text, *_strings(tool)) if piece)
+    for where, sql in _JSON.items():
+        found = db.execute(sql)
+        for session, data in found:
+            yield from (Stored(session or "", where, piece) for piece in _strings(data))
+
+
+def undo_texts(db: Connection) -> Iterator[tuple[str, str]]:
+    """The path key and content of each version of a file that is kept for `undo`."""
+    found: Iterator[Any] = db.execute("SELECT path, before, after FROM changes")
+    for key, *versions in found:
+        yield from ((key, decode(data)) for data in versions if data)
+
+
+def _strings(data: str | None) -> Iterator[str]:
+    """One by one, as they were redacted: JSON's own quotes and escapes would hide some secrets and feign others."""
+    waiting = [json.loads(data or "null")]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, list | dict):
+            waiting += value.values() if isinstance(value, dict) else value

@@ -1,0 +1,1 @@
+"""Reads an agent's tool calls: shell commands, edits and patches."""

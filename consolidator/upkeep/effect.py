@@ -1,0 +1,74 @@
+"""Did the lesson work: how often each entry was shown, and how often its correction came again all the same."""
+
+import os
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from consolidator.language.dates import is_real_date
+from consolidator.model import Note
+from consolidator.store.ledger.outcomes import Occurrence
+from consolidator.store.store import Store
+
+
+@dataclass
+class EntryEffect:
+    entry: Note
+    shown: list[Occurrence] = field(default_factory=list)
+    ignored: list[Occurrence] = field(default_factory=list)
+    """Corrections that came after the reminder was shown in their session."""
+    missed: list[Occurrence] = field(default_factory=list)
+    """Corrections that came without it."""
+
+    @property
+    def corrected(self) -> int:
+        return len(self.ignored) + len(self.missed)
+
+
+def file_showings(store: Store) -> None:
+    """Hooks name notes by path. Call inside a transaction."""
+    unread = store.outcomes.unread_showings()
+    entries = store.entries() if unread else []
+    for number, session, time, paths in unread:
+        for path in map(Path, paths.split("\n")):
+            # The entry may have been promoted, or the home moved, since.
+            namesakes = [entry for entry in entries if entry.path.name == path.name]
+            note = store.index.at(path) or (namesakes[0] if len(namesakes) == 1 else None)
+            store.outcomes.add_showing(number, store.identity_of(note) if note else os.fspath(path), session, time)
+
+
+def outcomes_of(store: Store) -> list[EntryEffect]:
+    found = {store.identity_of(entry): EntryEffect(entry) for entry in store.entries() if entry.state != "proposed"}
+    for showing in store.outcomes.showings():
+        if showing.note in found:
+            found[showing.note].shown.append(showing)
+    relapses: dict[str, list[Occurrence]] = {}
+    for relapse in store.outcomes.relapses():
+        relapses.setdefault(relapse.note, []).append(relapse)
+    for name, outcome in found.items():
+        for relapse in _with_unrecorded(outcome, relapses.get(name, [])):
+            was_shown = any(
+                shown.session == relapse.session
+                and shown.time < relapse.time
+                and not (shown.prompt and shown.prompt == relapse.prompt)
+                for shown in outcome.shown
+            )
+            if was_shown or not _is_older(relapse, outcome.entry):
+                (outcome.ignored if was_shown else outcome.missed).append(relapse)
+    return list(found.values())
+
+
+def _is_older(relapse: Occurrence, entry: Note) -> bool:
+    """As when old sessions are imported. An entry's date is local, and may be a day ahead of UTC."""
+    days = (relapse.time[:10], entry.date)
+    return all(map(is_real_date, days)) and (date.fromisoformat(days[1]) - date.fromisoformat(days[0])).days > 1
+
+
+def _with_unrecorded(outcome: EntryEffect, recorded: list[Occurrence]) -> list[Occurrence]:
+    """The entry's own quotes tell of repeats that the ledger lacks: those on a later day than its first showing."""
+    sessions, first = {relapse.session for relapse in recorded}, outcome.shown[0].time[:10] if outcome.shown else "~"
+    return recorded + [
+        Occurrence("", cited.session, cited.date, "")
+        for cited in outcome.entry.evidence
+        if cited.session and cited.session not in sessions and cited.date > first
+    ]
