@@ -1,0 +1,52 @@
+"""Every path in the home, relative to it. Plain strings with no imports, so that hooks share them."""
+
+DEFAULT_HOME = "~/.consolidator"
+
+# What the user reads or edits
+CONFIG = "config.toml"
+MEMORY = "memory"
+PROMPTS = "prompts"
+REPORT = "report.html"
+ERROR_LOG = "error.log"
+
+RECORDS_FOLDER = ".consolidator"
+"""Inside `MEMORY`: the projects, the adopted folders, and what was deleted or is covered."""
+
+# Input
+SPOOL = "spool"
+REJECTED = "rejected"
+
+# The database
+DATABASE = "consolidator.sqlite3"
+BACKUP = "backup/ledger.sqlite3"
+
+# Locks
+LOCK = "lock"
+LLM_LOCK = "llm.lock"
+EMBEDDING_LOCK = "embedding.lock"
+
+# Small files that carry a fact from one command to the next
+CHECK_DUE = "check-due"
+SCRUB_DUE = "scrub-due"
+FORGETTING = "forgetting"
+CLOCK = "clock"
+NIGHTLY = "nightly"
+
+# Downloads and caches
+MODELS = "models"
+TIKTOKEN_CACHE = "cache/tiktoken"
+KINGFISHER = "kingfisher"
+
+# Written or read by hooks
+HOOKS = "hooks"
+HOOK_SETTINGS = "hooks/settings"
+HOOK_ERROR_LOG = "hooks/errors.log"
+HOOK_RUN_LOG = "hooks/run.log"
+LAST_EVENT = "hooks/last-{client}"
+GRANTS = "hooks/grants"
+REFUSED = "hooks/refused"
+
+# One file for each session
+MEMOS = "hooks/memos"
+SHOWN = "hooks/shown"
+WAITING = "hooks/waiting"
