@@ -3,10 +3,12 @@
 import codecs
 import errno
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from consolidator.files.atomic import write_atomically
+from consolidator.files.disk import listing as listing  # TEMPORARY: use files.disk.listing
+from consolidator.files.disk import stamp as stamp  # TEMPORARY: use files.disk.stamp
+from consolidator.files.disk import sync as sync  # TEMPORARY: use files.disk.sync
 from consolidator.files.limits import MAX_FILE_BYTES
 
 _MARKS = (
@@ -75,40 +77,8 @@ def read_text(path: Path) -> str | None:
     return None if data is None else decode(data)
 
 
-def listing(folder: str) -> Iterator[os.DirEntry[str]]:
-    """Nothing for a folder that cannot be read. An entry's `stat` is then relative to the folder, which is quicker."""
-    with suppress(OSError), ExitStack() as stack:
-        where: str | int = folder
-        if os.scandir in os.supports_fd:
-            where = os.open(folder, os.O_RDONLY | getattr(os, "O_DIRECTORY", 0))
-            stack.callback(os.close, where)
-        yield from stack.enter_context(os.scandir(where))
-
-
-def sync(path: Path) -> None:
-    """Flush a file, or a folder's list of names, to disk."""
-    if os.name == "nt" and path.is_dir():
-        return
-    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
-
-
 def replace_text(path: Path, text: str) -> None:
     """Rewrites one of the user's files in one step, keeping its link, mode, encoding and line ends."""
-    target, old = path.resolve(), read_bytes(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    partial.touch(0o666 if old is None else 0o600)
-    partial.write_bytes(encode(text, old))
-    if old is not None:
-        partial.chmod(target.stat().st_mode)
-    sync(partial)
-    os.replace(partial, target)
-
-
-def stamp(status: os.stat_result) -> str:
-    """Changes whenever the file does, even if an editor restores its modification time."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+    data = encode(text, like=read_bytes(path))
+    path.resolve().parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, [data])

@@ -1,12 +1,11 @@
 """Puts the report on disk: whole or not at all, and for its owner's eyes only."""
 
 import os
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from consolidator.errors import UserError
-from consolidator.files.text import sync
+from consolidator.files.atomic import OWNER_ONLY, write_atomically
 from consolidator.store.store import Store
 
 
@@ -30,13 +29,6 @@ def destination(store: Store, named: Path | None) -> Path:
 
 def save(path: Path, pieces: Iterable[str]) -> None:
     try:
-        descriptor, partial = tempfile.mkstemp(".partial", f".{path.name[:50]}.", path.parent)
-        try:
-            with open(descriptor, "w", encoding="utf-8", newline="\n") as file:
-                file.writelines(pieces)
-            sync(Path(partial))
-            os.replace(partial, path)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        write_atomically(path, (piece.encode() for piece in pieces), OWNER_ONLY)
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror}.") from error

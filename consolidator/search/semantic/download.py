@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from consolidator.files.text import read_text
+from consolidator.files.text import read_text, replace_text
 from consolidator.home.config import Home
 from consolidator.redact import redact
 from consolidator.search.semantic.model_files import (
@@ -35,10 +35,7 @@ def fetch_if_missing(home: Home, model: str, tell: Callable[[str], None]) -> Non
             record = {"error": shorten(redact(str(error)), 200).rstrip(".") or type(error).__name__}
     path, text = download_record(home, model), json.dumps(record)
     if read_text(path) != text:
-        path.parent.mkdir(exist_ok=True)
-        partial = path.with_suffix(".partial")
-        partial.write_text(text, "utf-8")
-        os.replace(partial, path)
+        replace_text(path, text)
 
 
 def _fetch(model: str) -> Path:
