@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import closing
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,14 +15,20 @@ import pytest
 from consolidator.home.config import Home, load_config
 from consolidator.store.store import open_store
 from tests.builders import jsonl, spool
+from tests.fork_server import TIMEOUT_SECONDS, ForkServer
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 REAL = ROOT.parent / "shared" / "data" / "real"
 needs_real_sessions = pytest.mark.skipif(not REAL.is_dir(), reason="the real sessions are not beside this checkout")
 
+_READ_WHEN_PYTHON_STARTS = ("PYTHON", "LC_", "LANG")
+_fork_server = cache(ForkServer)
+
 
 class Product:
+    """Commands and hooks run in a fork. `start`, a `launcher` or a locale variable gives a new interpreter instead."""
+
     def __init__(self, root):
         self.root = root
         self.home = root / "store"
@@ -48,13 +55,24 @@ class Product:
             encoding="utf-8",
         )
 
-    def call(self, *arguments, keys="", **options):
-        process = self.start(*arguments, **options)
-        out, err = process.communicate(keys, timeout=120)
+    def _can_fork(self, variables):
+        return not any(name.startswith(_READ_WHEN_PYTHON_STARTS) for name in self.env | variables)
+
+    def _fork(self, module, arguments, given, cwd, variables):
+        environment = {name: str(value) for name, value in (self.env | variables).items()}
+        return _fork_server().start(module, arguments, cwd or self.root, environment, given)
+
+    def call(self, *arguments, keys="", cwd=None, launcher=None, **variables):
+        if launcher is None and self._can_fork(variables):
+            done = self._fork("consolidator", arguments, keys.encode(), cwd, variables).wait()
+        else:
+            process = self.start(*arguments, cwd=cwd, launcher=launcher or ("-m", "consolidator"), **variables)
+            out, err = process.communicate(keys, timeout=TIMEOUT_SECONDS)
+            done = subprocess.CompletedProcess(arguments, process.returncode, out, err)
         log = self.home / "error.log"
-        assert "Traceback" not in err, err
+        assert "Traceback" not in done.stderr, done.stderr
         assert not log.exists(), log.read_text()
-        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+        return done
 
     def ok(self, *arguments, **options):
         done = self.call(*arguments, **options)
@@ -85,9 +103,13 @@ class Product:
         """What the hook answers, or an empty dictionary."""
         if isinstance(payload, dict):
             payload = json.dumps({"session_id": "live", "cwd": str(self.root), **payload}, ensure_ascii=False).encode()
-        command = [Path(sys.executable).with_name("consolidator-hook"), client, *arguments]
-        done = subprocess.run(command, input=payload, env={**self.env, **variables}, capture_output=True, timeout=60)
-        assert (done.returncode, done.stderr) == (0, b"")
+        if self._can_fork(variables):
+            done = self._fork("consolidator.hooks", [client, *arguments], payload, None, variables).wait()
+        else:
+            command = [Path(sys.executable).with_name("consolidator-hook"), client, *arguments]
+            environment = self.env | variables
+            done = subprocess.run(command, input=payload, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
+        assert done.returncode == 0 and not done.stderr, done
         return json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
 
     def context(self, event, client="claude-code", **fields):
