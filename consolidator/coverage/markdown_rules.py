@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from consolidator.language.lexicon import says
+from consolidator.language.pasted import CODE, FENCE, line_kinds
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
@@ -125,17 +126,15 @@ def _whole_file(head: str) -> tuple[Force, str]:
 def _items(text: str) -> list[_Item]:
     items: list[_Item] = []
     headings: list[tuple[int, str]] = []
-    position, fenced, is_open = 0, "", False
+    position, is_open = 0, False
     lines = text.split("\n")
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following, kind in zip(lines, [*lines[1:], ""], line_kinds(lines), strict=True):
         start, position, stripped = position, position + len(line) + 1, line.strip()
         heading, bullet = _HEADING.match(stripped), _BULLET.match(line)
         is_underlined = not is_open and not bullet and re.fullmatch(r"={3,}|-{3,}", following.strip())
-        if (fence := re.match(r"`{3,}|~{3,}", stripped)) and fence[0].startswith(fenced):
-            fenced, is_open = "" if fenced else fence[0], False
-        elif not heading and not re.search(r"\w", stripped):
+        if kind == FENCE or (not heading and not re.search(r"\w", stripped)):
             is_open = False
-        elif (heading or is_underlined or stripped.startswith("<summary>")) and not fenced:
+        elif (heading or is_underlined or stripped.startswith("<summary>")) and kind != CODE:
             level = len(heading[1]) if heading and heading[1] else 2 if is_underlined else 7
             # Bold lines have no levels, so a withdrawal among them holds until a real heading.
             outer = [known for known in headings if known[0] < level or (level == 7 and says("withdrawn", known[1]))]
@@ -146,7 +145,7 @@ def _items(text: str) -> list[_Item]:
         else:
             item = _Item(start, position - 1, len(bullet[1]) if bullet else -1, tuple(title for _, title in headings))
             item.inert = (
-                bool(fenced) or stripped.startswith((">", "|")) or (not bullet and line.startswith(("    ", "\t")))
+                kind == CODE or stripped.startswith((">", "|")) or (not bullet and line.startswith(("    ", "\t")))
             )
             item.parents = _parents(item, items, text)
             items.append(item)

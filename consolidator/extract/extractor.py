@@ -15,6 +15,7 @@ from consolidator.extract.facts import Decision, SessionFacts
 from consolidator.extract.fixes import Fixes
 from consolidator.extract.steps import OUTSIDE, to_step
 from consolidator.extract.titles import Requests, as_title, excerpt, title_from
+from consolidator.language.pasted import outside_fences
 from consolidator.language.speech import is_acknowledgement
 from consolidator.model import Observation, Session
 from consolidator.text.prose import shorten, weight
@@ -154,11 +155,10 @@ def _closing_words(replies: list[str]) -> list[str]:
     """The opening lines of the last reply, or of the one before when the last is only `Done.`"""
     replies = [reply for reply in replies if reply]
     reply = next((reply for reply in reversed(replies[-2:]) if weight(reply) >= 16), replies[-1] if replies else "")
-    lines, room, fenced = list[str](), _CLOSING_LENGTH, False
-    for line in map(str.strip, reply.split("\n")):
-        if line.startswith("```"):
-            fenced = not fenced
-        elif not fenced and re.search(r"\w", line) and not line.startswith(("|", "::")) and "───" not in line:
+    lines: list[str] = []
+    room = _CLOSING_LENGTH
+    for line in map(str.strip, outside_fences(reply)):
+        if re.search(r"\w", line) and not line.startswith(("|", "::")) and "───" not in line:
             if len(lines) == _CLOSING_LINES or room < 60:
                 break
             lines.append(shorten(line.lstrip("#> "), room))

@@ -3,6 +3,7 @@
 import re
 
 from consolidator.language.lexicon import pattern, words
+from consolidator.language.pasted import outside_fences
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import has_cjk, sentences
 
@@ -18,13 +19,9 @@ _MAX_SENTENCES = 60
 
 def own_lines(prompt: str) -> list[str]:
     """The lines that are neither fenced nor look like logs, code or quotations."""
-    kept, fenced = [], False
-    for line in prompt.split("\n"):
-        if line.lstrip().startswith("```"):
-            fenced = not fenced if line.count("```") == 1 else fenced
-        elif not fenced and line.strip() and not _PASTED.search(line):
-            kept.append(line.replace("\xa0", " ").rstrip("\\ "))  # text copied from a web page
-    return kept
+    lines = [line for line in outside_fences(prompt) if line.strip() and not _PASTED.search(line)]
+    # Text that was copied from a web page has no-break spaces.
+    return [line.replace("\xa0", " ").rstrip("\\ ") for line in lines]
 
 
 def own_sentences(prompt: str) -> list[str]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from consolidator.language.pasted import outside_fences
 from consolidator.redact import redact
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
@@ -82,14 +83,5 @@ def _way(folder: str, start: str) -> str:
 
 
 def outside_code(text: str) -> list[str]:
-    """The lines that are not in a fenced block."""
-    if "```" not in text and "~~~" not in text:
-        return [line.rstrip() for line in text.split("\n")]
-    kept, fence = [], ""
-    for line in text.split("\n"):
-        marker = re.match(r"\s{0,8}(```+(?=[^`]*$)|~~~+)", line)
-        if marker and marker[1].startswith(fence):
-            fence = "" if fence else marker[1]
-        elif not fence:
-            kept.append(line.rstrip())
-    return kept
+    """The lines that are not in a fenced block, without trailing spaces."""
+    return [line.rstrip() for line in outside_fences(text)]

@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 
 from consolidator.language.keywords import is_unspaced, keys_in, words_of
+from consolidator.language.pasted import outside_fences
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,11 +102,9 @@ class Prompt:
     """The clauses that a person wrote, less what they pasted."""
 
     def __init__(self, text: str) -> None:
-        lines, fenced = [], False
-        for line in text[:8000].split("\n"):
-            if line.lstrip().startswith("```"):
-                fenced = not fenced
-            elif not fenced and line.strip() and not line.startswith(_PASTED_STARTS):
+        lines = []
+        for line in outside_fences(text[:8000]):
+            if line.strip() and not line.startswith(_PASTED_STARTS):
                 line = line.partition("] ")[2] if line.startswith("[") and "] " in line[:30] else line
                 lines.append(" ".join(word for word in line.split() if "://" not in word))
         self.text = parted = "\n".join(lines) or text[:300]
