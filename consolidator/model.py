@@ -8,7 +8,7 @@ State = Literal["active", "proposed", "retired"]
 Author = Literal["extractor", "user", "agent", "undo"]
 """`undo` puts back text that was there before, so its wording is not judged again."""
 
-PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")
+PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")  # TEMPORARY: use Note.is_page
 
 
 @dataclass(slots=True)
@@ -105,10 +105,12 @@ class Note:
     triggers: list[str] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     body: str = ""
+    is_page: bool = False
+    """Its kind is one of `notes.pages.kinds.KINDS`. The index does not store this."""
 
     @property
     def headline(self) -> str:
-        return self.title if self.kind in PAGE_KINDS else self.reminder or self.description or self.title
+        return self.title if self.is_page else self.reminder or self.description or self.title
 
 
 class Write(NamedTuple):

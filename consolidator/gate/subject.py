@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
-from consolidator.model import PAGE_KINDS, Author, Folder, Note, State
+from consolidator.model import Author, Folder, Note, State
 from consolidator.notes import frontmatter
 from consolidator.notes.parse import is_note, parse_note
 
@@ -61,7 +61,7 @@ class Subject:
 
     @property
     def is_page(self) -> bool:
-        return self.note is not None and self.note.kind in PAGE_KINDS
+        return self.note is not None and self.note.is_page
 
 
 Rule = Callable[[Subject], str | None]

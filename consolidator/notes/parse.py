@@ -4,12 +4,13 @@ from pathlib import Path
 
 from consolidator.extract.corrections.wording import MAX_REMINDER
 from consolidator.language.dates import ISO_DATE
-from consolidator.model import PAGE_KINDS, Evidence, Note
+from consolidator.model import Evidence, Note
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import stated_wording
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import outside_code
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
+from consolidator.notes.pages.kinds import KINDS
 from consolidator.notes.retirement import PROPOSED
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences, shorten
@@ -31,6 +32,7 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
     lines = [line for line in outside_code(document.body) if line.strip()]
     prefix = _PREFIXED.match(path.name)
     note = Note(path, scope, field("type").lower() or (prefix[1] if prefix else "note"), body=document.body)
+    note.is_page = note.kind in KINDS
     note.id, note.session = field("id"), field("session")
     note.name = field("name") or printable(path.stem)
     note.title = field("title") or note.name
@@ -46,7 +48,7 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
     note.evidence = [
         Evidence(quote.quote, quote.session, quote.date or note.date)
         for quote in quotes_in(document.body)
-        if quote.session or (quote.date and note.kind not in PAGE_KINDS)
+        if quote.session or (quote.date and not note.is_page)
     ]
     return note
 

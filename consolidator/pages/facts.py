@@ -12,7 +12,7 @@ from consolidator.extract.resuming import resumed
 from consolidator.gate.batch import Batch
 from consolidator.gate.rules import pieces_of
 from consolidator.model import Session
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.planner import PagePlanner
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store

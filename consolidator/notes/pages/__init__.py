@@ -1,1 +1,1 @@
-"""One module for each kind of page."""
+"""One module for each kind of page. `kinds.py` lists them."""

@@ -1,11 +1,13 @@
 """A session on about one screen."""
 
+from collections.abc import Iterator
+
 from consolidator.extract.facts import Check, FileChange, SessionFacts
 from consolidator.notes.entry import credit_line
 from consolidator.notes.markdown import blockquote, code, literal, quoted
 from consolidator.notes.names import slug
-from consolidator.notes.pages.base import PageContext, PageKey, render_page, section, some, words
-from consolidator.notes.pages.project import fix_title
+from consolidator.notes.pages.base import Fact, PageContext, join_first, render_page, section, words
+from consolidator.notes.pages.kinds import LESSON_KINDS, PageKey
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import count_of, shorten
 
@@ -28,23 +30,30 @@ def narrative_in(page: str) -> str:
     return found[0] if found else ""
 
 
-def session_page(facts: SessionFacts, place: PageContext, narrated: str = "") -> str:
+def facts_in(session: SessionFacts) -> Iterator[Fact]:
+    yield Fact(PageKey("session", session.id), session.start, session.title, session)
+
+
+def render(page: PageKey, context: PageContext) -> str:
+    ((_, facts),) = context.facts.occurrences(context.scope, page, SessionFacts, 1)
+    left_open = _left_open(facts)
     blocks = [
-        _byline(facts, place),
-        narrated,
+        _byline(facts, context),
+        context.model_summary,
         section("Asked", _asked(facts)),
         section("Changed", _changed(facts)),
         section("Checks", _checks(facts.checks)),
-        section("Left open", _left_open(facts)),
-        section("Learned", _learned(facts, place)),
+        section("Left open", left_open),
+        section("Learned", _learned(facts, context)),
         section("Closing words", [blockquote(line) for line in facts.closing]),
-        section("About", [", ".join(map(place.topic, facts.entities))] if facts.entities else []),
+        section("About", [", ".join(map(context.topic_link, facts.entities))] if facts.entities else []),
     ]
     names = [entity.name for entity in facts.entities]
-    tags = [slug(facts.agent), *(["left-open"] if _left_open(facts) else [])]
-    return render_page(
-        PageKey("session", facts.id), facts.title, summary(facts), facts.date, names, tags, blocks, facts.events
-    )
+    tags = [slug(facts.agent)]
+    if left_open:
+        tags.append("left-open")
+    fields = {"session": facts.id, "events": str(facts.events)}
+    return render_page(page, facts.title, summary(facts), facts.date, names, tags, blocks, fields)
 
 
 def summary(facts: SessionFacts) -> str:
@@ -62,11 +71,11 @@ def summary(facts: SessionFacts) -> str:
     return ", ".join(parts)
 
 
-def _byline(facts: SessionFacts, place: PageContext) -> str:
+def _byline(facts: SessionFacts, context: PageContext) -> str:
     start, end = (time[:16].replace("T", " ") for time in (facts.start, facts.end))
     span = start if start == end else f"{start} to {end.removeprefix(facts.date).strip()}"
     branch = [f"branch {code(facts.branch)}"] if facts.branch not in ("", "HEAD") else []
-    return " · ".join([f"{span} UTC", words(facts.agent), place.project, *branch])
+    return " · ".join([f"{span} UTC", words(facts.agent), context.project_link, *branch])
 
 
 def _asked(facts: SessionFacts) -> list[str]:
@@ -81,13 +90,15 @@ def _file(change: FileChange) -> str:
 
 
 def _changed(facts: SessionFacts) -> list[str]:
-    lines = [f"- Files: {some([_file(change) for change in facts.files], _FILES)}"] if facts.files else []
+    lines = [f"- Files: {join_first([_file(change) for change in facts.files], _FILES)}"] if facts.files else []
     earlier = len(facts.commits) - _COMMITS
-    lines += [f"- {count_of(earlier, 'earlier commit')}"] * (earlier > 0)
+    if earlier > 0:
+        lines.append(f"- {count_of(earlier, 'earlier commit')}")
     for commit in facts.commits[-_COMMITS:]:
         lines.append(f"- Commit {code(commit.sha) + ' ' if commit.sha else ''}{quoted(commit.subject)}")
     earlier = len(facts.pull_requests) - _PULL_REQUESTS
-    lines += [f"- {count_of(earlier, 'earlier pull request')}"] * (earlier > 0)
+    if earlier > 0:
+        lines.append(f"- {count_of(earlier, 'earlier pull request')}")
     for request in facts.pull_requests[-_PULL_REQUESTS:]:
         title = f" {quoted(request.title)}" if request.title else ""
         lines.append(f"- Pull request [#{request.url.rpartition('/')[2]}]({request.url}){title}")
@@ -102,7 +113,9 @@ def _checks(checks: list[Check]) -> list[str]:
         if check.outcome == "passed" and check.failures:
             ended += f", after {count_of(check.failures, 'failure')}"
         lines.append(f"- {code(shorten(check.command, 110))} {ended}")
-    return lines + [f"- {count_of(len(known) - _CHECKS, 'other check')}"] * (len(known) > _CHECKS)
+    if len(known) > _CHECKS:
+        lines.append(f"- {count_of(len(known) - _CHECKS, 'other check')}")
+    return lines
 
 
 def _left_open(facts: SessionFacts) -> list[str]:
@@ -112,9 +125,10 @@ def _left_open(facts: SessionFacts) -> list[str]:
         if check.outcome == "failed"
     ][:_OPEN_ITEMS]
     if facts.todos:
-        lines.append(f"- Not ticked off: {some([quoted(todo) for todo in facts.todos], _OPEN_ITEMS + 1)}")
+        lines.append(f"- Not ticked off: {join_first([quoted(todo) for todo in facts.todos], _OPEN_ITEMS + 1)}")
     if facts.uncommitted:
-        lines.append(f"- Edited after the last commit: {some([code(path) for path in facts.uncommitted], _OPEN_ITEMS)}")
+        paths = [code(path) for path in facts.uncommitted]
+        lines.append(f"- Edited after the last commit: {join_first(paths, _OPEN_ITEMS)}")
     if facts.ending == "interrupted":
         lines.append("- The last turn was interrupted.")
     elif facts.ending == "unanswered":
@@ -122,8 +136,13 @@ def _left_open(facts: SessionFacts) -> list[str]:
     return lines
 
 
-def _learned(facts: SessionFacts, place: PageContext) -> list[str]:
-    lessons = [("Decided", PageKey.of("decision", item.title), item.title) for item in facts.decisions]
-    lessons += [("Fixed", PageKey.of("fix", item.signature), fix_title(item)) for item in facts.fixes]
-    lines = [f"- {verb}: {place.link(page, words(title))}" for verb, page, title in lessons if place.locate(page)]
-    return lines[:_LESSONS] + [f"- And {len(lines) - _LESSONS} more"] * (len(lines) > _LESSONS)
+def _learned(facts: SessionFacts, context: PageContext) -> list[str]:
+    lines = [
+        f"- {kind.lesson_label}: {context.link(fact.page, words(fact.title))}"
+        for kind in LESSON_KINDS
+        for fact in kind.module.facts_in(facts)
+        if context.locate(fact.page)
+    ]
+    if len(lines) > _LESSONS:
+        return [*lines[:_LESSONS], f"- And {len(lines) - _LESSONS} more"]
+    return lines

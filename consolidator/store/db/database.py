@@ -1,7 +1,7 @@
 """Opens the database, migrates it, backs it up, and brings it back when it is lost."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -32,6 +32,11 @@ def rows(db: Connection, sql: str, *values: Any) -> list[Any]:
 
 def column(db: Connection, sql: str, *values: Any) -> list[Any]:
     return [row[0] for row in rows(db, sql, *values)]
+
+
+def sql_list(names: Iterable[str]) -> str:
+    """For `IN (...)`. Only for names written in our own code, since nothing is escaped."""
+    return ", ".join(f"'{name}'" for name in names)
 
 
 @contextmanager

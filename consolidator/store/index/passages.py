@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from consolidator.model import PAGE_KINDS, Note
+from consolidator.model import Note
 from consolidator.notes.markdown import LINK_TARGET, outside_code, unescape
+from consolidator.notes.pages.kinds import KINDS
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, sentences, weight
 
@@ -30,8 +31,8 @@ _FURNITURE = lazy(
 def of_note(note: Note) -> list[str]:
     """The first is its headline, which for an entry is the reminder."""
     lines = outside_code(note.body)
-    if note.id and note.kind in PAGE_KINDS:
-        heads = [] if note.kind in ("topic", "overview") else [note.title]
+    if note.id and note.is_page:
+        heads = [] if KINDS[note.kind].is_hub else [note.title]
         lines = [line for line in lines if not _FURNITURE.match(line)]
     else:
         heads = [note.headline, note.description]

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.model import Note
-from consolidator.store.db.database import Connection, column, rows
+from consolidator.notes.pages.kinds import LESSON_KINDS
+from consolidator.store.db.database import Connection, column, rows, sql_list
 from consolidator.store.folders import Folders
 from consolidator.store.index.note_rows import decode_note
 from consolidator.store.index.vectors import Vectors
@@ -36,17 +37,19 @@ class IndexReader:
         return self._notes("kind = 'feedback' ORDER BY number DESC")
 
     def lessons(self, scopes: list[str]) -> list[Note]:
-        """The active entries, fixes and decisions of some scopes, oldest first."""
-        condition = """kind IN ('feedback', 'fix', 'decision') AND scope IN (SELECT value FROM json_each(?))
+        """The active entries and lesson pages of some scopes, oldest first."""
+        kinds = sql_list(["feedback", *(kind.name for kind in LESSON_KINDS)])
+        condition = f"""kind IN ({kinds}) AND scope IN (SELECT value FROM json_each(?))
             AND state = 'active' ORDER BY date, (SELECT min(time) FROM facts f WHERE f.scope = notes.scope
                 AND f.kind = notes.kind AND f.key = substr(notes.id, length(notes.kind) + 2)) NULLS LAST, number"""
         return self._notes(condition, json.dumps(scopes))
 
-    def decisions_without_facts(self, scopes: list[str]) -> list[Note]:
-        condition = """kind = 'decision' AND scope IN (SELECT value FROM json_each(?)) AND id LIKE 'decision:%'
+    def pages_without_facts(self, kind: str, scopes: list[str]) -> list[Note]:
+        """The pages of a kind to which no session contributes."""
+        condition = """kind = ?1 AND scope IN (SELECT value FROM json_each(?2)) AND id LIKE ?1 || ':%'
             AND NOT EXISTS (SELECT 1 FROM facts f
-                            WHERE f.scope = notes.scope AND f.kind = 'decision' AND f.key = substr(notes.id, 10))"""
-        return self._notes(f"{condition} ORDER BY path", json.dumps(scopes))
+                            WHERE f.scope = notes.scope AND f.kind = ?1 AND f.key = substr(notes.id, length(?1) + 2))"""
+        return self._notes(f"{condition} ORDER BY path", kind, json.dumps(scopes))
 
     def at(self, path: Path) -> Note | None:
         return next(iter(self._notes("path = ?", self._folders.key(path))), None)

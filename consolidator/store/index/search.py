@@ -4,6 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from consolidator.language.lexicon import technologies
+from consolidator.notes.pages.kinds import KINDS
 from consolidator.store.db.database import Connection, column
 from consolidator.text.prose import fold
 
@@ -101,9 +102,10 @@ class Finder:
         return {number: message for number, message, _ in self._rows(sql, match=match, depth=depth)}
 
     def by_entity(self, names: list[str]) -> list[int]:
+        ranks = " ".join(f"WHEN '{kind.name}' THEN {kind.entity_rank}" for kind in KINDS.values())
         sql = f"""SELECT n.number FROM note_entities e JOIN notes n ON n.number = e.note
                   WHERE e.entity IN (SELECT value FROM json_each(:names)) AND {self._visible}
-                  GROUP BY n.number ORDER BY count(*) DESC, n.kind = 'overview', n.kind = 'session', n.date DESC, n.path
+                  GROUP BY n.number ORDER BY count(*) DESC, CASE n.kind {ranks} ELSE 0 END, n.date DESC, n.path
                   LIMIT {_DEPTH}"""
         return self._column(sql, names=json.dumps(names))
 

@@ -11,16 +11,18 @@ import msgspec
 
 from consolidator.files.text import read_text, stamp
 from consolidator.language.fts import index_text
-from consolidator.model import PAGE_KINDS, Folder, Note, State
+from consolidator.model import Folder, Note, State
 from consolidator.notes.markdown import LINK_TARGET
 from consolidator.notes.memory_index import INDEX as INDEX_FILE
 from consolidator.notes.memory_index import RETIRED_INDEX
+from consolidator.notes.pages.kinds import KINDS
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
 from consolidator.redact import find_secrets, redact
-from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.db.database import Connection, column, rows, sql_list
 from consolidator.store.db.schema import INDEX, INDEX_TABLES
 from consolidator.store.folders import Folders, scope_mark
+from consolidator.store.index.note_rows import STORED_FIELDS
 from consolidator.store.index.reader import IndexReader
 from consolidator.store.index.reminder_rows import cue_rows
 from consolidator.text.patterns import lazy
@@ -68,7 +70,7 @@ class IndexWriter(IndexReader):
         for index in [path for path in found if path.name in (INDEX_FILE, RETIRED_INDEX)]:
             prefix = self._folders.key(index).removesuffix(index.name)
             sql = f"""SELECT path, state, data ->> 'body' FROM notes
-                      WHERE kind NOT IN {PAGE_KINDS} AND path BETWEEN ? AND ?"""
+                      WHERE kind NOT IN ({sql_list(KINDS)}) AND path BETWEEN ? AND ?"""
             for key, state, body in rows(self._db, sql, prefix, prefix + "\U0010ffff"):
                 path = self._folders.path(key)
                 if state != self._state(path, self._folders.holding(path), body):
@@ -144,15 +146,19 @@ class IndexWriter(IndexReader):
             return None
         # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
         note = parse_note(path, folder.scope, redact(text))
-        if note.kind not in PAGE_KINDS:
+        if not note.is_page:
             note.state = self._state(path, folder, note.body)
         return note
 
     def _rows_for(self, key: str, note: Note) -> _Rows:
-        data = _ENCODER.encode({name: getattr(note, name) for name in Note.__slots__} | {"path": key}).decode()
-        body = LINK_TARGET.sub("", note.body)
-        body = _PAGE_FURNITURE.sub("", body) if note.id and note.kind in PAGE_KINDS and note.kind != "fix" else body
-        summary = "" if note.kind in ("session", "topic", "overview") else note.description
+        data = _ENCODER.encode({name: getattr(note, name) for name in STORED_FIELDS} | {"path": key}).decode()
+        body, summary = LINK_TARGET.sub("", note.body), note.description
+        if note.is_page:
+            kind = KINDS[note.kind]
+            if note.id and not kind.searches_headings:
+                body = _PAGE_FURNITURE.sub("", body)
+            if not kind.is_lesson:  # its description only counts things
+                summary = ""
         terms = "\n".join([summary, note.reminder, *note.entities, *note.keywords])
         return _Rows(
             (key, note.scope, note.kind, note.state, note.id, note.session, note.date, data),

@@ -1,25 +1,25 @@
 """The facts of each session, filed under the pages that they feed."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from consolidator.extract.facts import Entity, SessionFacts
-from consolidator.extract.steps import OUTSIDE
-from consolidator.notes.pages.base import PageKey, Reference, file_name
-from consolidator.notes.pages.project import fix_title
-from consolidator.store.db.database import Connection, column, rows
+from consolidator.notes.pages.base import Reference, file_name
+from consolidator.notes.pages.kinds import KINDS, LESSON_KINDS, OVERVIEW, PageKey
+from consolidator.store.db.database import Connection, column, rows, sql_list
 
 T = TypeVar("T")
-_SUMMED = "facts INDEXED BY facts_for_overview WHERE kind IN ('command', 'file')"
-_FEED_PAGES = "kind NOT IN ('file', 'command')"
+# SQLite uses a partial index only if the query repeats its condition.
+_OVERVIEW_FACTS = "facts INDEXED BY facts_for_overview WHERE kind IN ('command', 'file')"
+_HUBS = sql_list(kind.name for kind in KINDS.values() if kind.is_hub)
+_LESSONS = sql_list(kind.name for kind in LESSON_KINDS)
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The first fact of a page, which names it, and how many sessions feed the page."""
+    """The title and date of a page's oldest fact, and how many sessions contribute to the page."""
 
     title: str
     date: str
@@ -27,35 +27,28 @@ class Origin:
 
 
 class Facts:
+    """The table `facts`: one row for each session and page that it contributes to."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
     def replace(self, session: str, scope: str, facts: SessionFacts | None) -> None:
         self._db.execute("DELETE FROM facts WHERE session = ?", (session,))
-        self._db.executemany(
-            "INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    session,
-                    scope,
-                    page.kind,
-                    page.key,
-                    time,
-                    title,
-                    file_name(page.kind, time, title),
-                    msgspec.json.encode(data).decode(),
-                )
-                for page, time, title, data in (_filed(facts) if facts else ())
-            ],
-        )
+        if facts is None:
+            return
+        values = []
+        for kind in KINDS.values():
+            for page, time, title, data in kind.module.facts_in(facts):
+                name, encoded = file_name(page.kind, time, title), msgspec.json.encode(data).decode()
+                values.append((session, scope, page.kind, page.key, time, title, name, encoded))
+        self._db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def pages_of(self, session: str) -> set[tuple[str, PageKey]]:
-        """With their namesakes, whose file names depend on them."""
+        """The pages that a session contributes to, and those that want the same file names, each with its scope."""
         sql = f"""SELECT DISTINCT f.scope, f.kind, coalesce(other.key, f.key) FROM facts f LEFT JOIN facts other
-                  ON f.kind != 'topic' AND (other.scope, other.kind, other.name) = (f.scope, f.kind, f.name)
-                  WHERE f.session = ? AND f.{_FEED_PAGES}"""
-        found = rows(self._db, sql, session)
-        return {(scope, PageKey(kind, key)) for scope, kind, key in found}
+                  ON f.kind NOT IN ({_HUBS}) AND (other.scope, other.kind, other.name) = (f.scope, f.kind, f.name)
+                  WHERE f.session = ? AND +f.kind IN ({sql_list(KINDS)})"""
+        return {(scope, PageKey(kind, key)) for scope, kind, key in rows(self._db, sql, session)}
 
     def namesakes(self, scope: str, kind: str, name: str) -> list[PageKey]:
         """The pages that want one file name. The first, which is the oldest, gets it."""
@@ -94,13 +87,17 @@ class Facts:
                  WHERE EXISTS (SELECT 1 FROM notes WHERE id = 'session:' || s.id) ORDER BY end_ DESC, f.session"""
         return rows(self._db, sql)
 
-    def session_count(self, scope: str) -> int:
-        return int(column(self._db, "SELECT count(*) FROM facts WHERE scope = ? AND kind = 'session'", scope)[0])
+    def session_count(self, scope: str, page: PageKey = OVERVIEW) -> int:
+        """How many sessions contribute to a page. All of a project's contribute to its overview."""
+        if page == OVERVIEW:
+            return int(column(self._db, "SELECT count(*) FROM facts WHERE scope = ? AND kind = 'session'", scope)[0])
+        sql = "SELECT count(*) FROM facts WHERE scope = ? AND kind = ? AND key = ?"
+        return int(column(self._db, sql, scope, page.kind, page.key)[0])
 
     def latest(self, scope: str, kind: str, limit: int) -> list[Reference]:
-        sql = (
-            "SELECT kind, key FROM facts WHERE scope = ? AND kind = ? GROUP BY key ORDER BY max(time) DESC, key LIMIT ?"
-        )
+        """The pages of a kind that were last contributed to, newest first."""
+        sql = """SELECT kind, key FROM facts WHERE scope = ? AND kind = ?
+                 GROUP BY key ORDER BY max(time) DESC, key LIMIT ?"""
         return self._references(scope, rows(self._db, sql, scope, kind, limit))
 
     def _references(self, scope: str, keys: list[tuple[str, str]]) -> list[Reference]:
@@ -108,17 +105,18 @@ class Facts:
         return [Reference(page, origin.title, origin.date) for page in pages if (origin := self.origin(scope, page))]
 
     def lessons_about(self, scope: str, topic: PageKey, limit: int) -> list[Reference]:
-        """The decisions and fixes that name an entity, in the sessions that were about it."""
-        sql = """SELECT l.kind, l.key FROM facts t
-                 JOIN facts l ON l.session = t.session AND l.kind IN ('decision', 'fix')
-                 WHERE t.scope = ? AND t.kind = 'topic' AND t.key = ?
+        """The lessons that name an entity, in the sessions that were about it."""
+        sql = f"""SELECT l.kind, l.key FROM facts t
+                 JOIN facts l ON l.session = t.session AND l.kind IN ({_LESSONS})
+                 WHERE t.scope = ? AND t.kind = ? AND t.key = ?
                    AND (EXISTS (SELECT 1 FROM json_each(l.data, '$.entities') WHERE lower(value) = t.key)
                         OR (t.data ->> 'kind' = 'term' AND instr(lower(l.title), t.key)))
                  GROUP BY l.kind, l.key ORDER BY max(l.time) DESC, l.key LIMIT ?"""
-        return self._references(scope, rows(self._db, sql, scope, topic.key, limit))
+        return self._references(scope, rows(self._db, sql, scope, topic.kind, topic.key, limit))
 
     def most_changed_files(self, scope: str, limit: int) -> list[tuple[str, int]]:
-        sql = f"""SELECT key, count(*) FROM {_SUMMED} AND scope = ? AND kind = 'file'
+        """Each path with the number of sessions that changed it."""
+        sql = f"""SELECT key, count(*) FROM {_OVERVIEW_FACTS} AND scope = ? AND kind = 'file'
                  GROUP BY key ORDER BY count(*) DESC, sum(data) DESC, key LIMIT ?"""
         return rows(self._db, sql, scope, limit)
 
@@ -129,32 +127,17 @@ class Facts:
                          PARTITION BY title
                          ORDER BY min(data ->> 'narrow'), count(*) DESC, sum(data ->> 'runs') DESC, key
                      ) AS place, min(data ->> 'narrow') AS narrow
-                     FROM {_SUMMED} AND scope = ? AND kind = 'command' GROUP BY key
+                     FROM {_OVERVIEW_FACTS} AND scope = ? AND kind = 'command' GROUP BY key
                  ) WHERE place <= iif(narrow, 1, ?) ORDER BY title != 'test', title, place"""
         return rows(self._db, sql, scope, for_each_kind)
 
-    def main_topics(self, scope: str, limit: int) -> list[Entity]:
+    def most_mentioned(self, scope: str, kind: str, limit: int) -> list[Entity]:
+        """For a kind whose facts are entities: those of several sessions, as they were last spelled."""
         sql = """SELECT title, data ->> 'kind' FROM (
-                     SELECT key AS topic, count(*) AS sessions FROM facts WHERE scope = ?1 AND kind = 'topic'
+                     SELECT key AS topic, count(*) AS sessions FROM facts WHERE scope = ?1 AND kind = ?3
                      GROUP BY key HAVING sessions > 1 ORDER BY sessions DESC, key LIMIT ?2
                  ) JOIN facts ON facts.rowid = (
-                     SELECT rowid FROM facts WHERE scope = ?1 AND kind = 'topic' AND key = topic
+                     SELECT rowid FROM facts WHERE scope = ?1 AND kind = ?3 AND key = topic
                      ORDER BY time DESC, session DESC LIMIT 1
                  ) ORDER BY sessions DESC, topic"""
-        return [Entity(*row) for row in rows(self._db, sql, scope, limit)]
-
-
-def _filed(facts: SessionFacts) -> Iterable[tuple[PageKey, str, str, Any]]:
-    yield PageKey("session", facts.id), facts.start, facts.title, facts
-    for entity in facts.entities:
-        yield PageKey.of("topic", entity.name), facts.start, entity.name, entity
-    for fix in facts.fixes:
-        yield PageKey.of("fix", fix.signature), fix.time, fix_title(fix), fix
-    for decision in facts.decisions:
-        yield PageKey.of("decision", decision.title), decision.time, decision.title, decision
-    for file in facts.files:
-        if not file.path.startswith(OUTSIDE) and file.action != "delete":
-            yield PageKey("file", file.path), facts.end, "", file.edits
-    for check in facts.checks:
-        if check.outcome == "passed" and len(check.command) < 200:
-            yield PageKey("command", check.command), facts.end, check.kind, {"narrow": check.narrow, "runs": check.runs}
+        return [Entity(*row) for row in rows(self._db, sql, scope, limit, kind)]

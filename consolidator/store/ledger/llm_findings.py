@@ -8,7 +8,7 @@ import msgspec
 from consolidator.extract.facts import Decision
 from consolidator.model import Evidence, Note
 from consolidator.notes.entry import Wording, credit_in
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.store.db.database import Connection, rows
 from consolidator.text.prose import digest
 
