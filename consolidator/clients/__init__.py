@@ -1,33 +1,36 @@
-"""One module for each client: its hook payloads, its answers, and where its settings are.
+"""One folder for each client: its hook payloads, its transcripts, and where it keeps its files.
 
-A module is found by being here, and names its client as `CLIENT`. A hook imports only the one that called it, so none
-may import anything slow at its top.
+Each folder here is a client, and its `__init__.py` names a `base.Client` as `CLIENT`. The files beside the folders are
+shared code. A hook imports only the client that called it, so no `__init__.py` may import anything slow at its top.
 """
 
 import os
 
 from consolidator.clients.base import Client
 
-_SHARED_CODE = ("base", "lines", "plugins", "reader", "typed_text")
-
-
-def _modules() -> list[str]:
-    names = (name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__)))
-    return sorted(name for name in names if name.isidentifier() and name[0] != "_" and name not in _SHARED_CODE)
-
-
-def _load(module: str) -> Client:
-    client: Client = __import__(f"{__name__}.{module}", fromlist=["CLIENT"]).CLIENT
-    return client
+_FOLDER = os.path.dirname(__file__)
 
 
 def all_clients() -> list[Client]:
-    return [_load(module) for module in _modules()]
+    """In the alphabetical order of their folders."""
+    return [_load(name) for name in sorted(os.listdir(_FOLDER)) if _is_client(name)]
 
 
 def find_client(name: str) -> Client | None:
     """By its name or an alias, in any case, and with `-`, `_` or a space between words."""
     words = name.lower().replace("_", " ").replace("-", " ").split()
-    if "_".join(words) in _modules():
+    if _is_client("_".join(words)):
         return _load("_".join(words))
-    return next((client for client in all_clients() if "-".join(words) in client.aliases), None)
+    for client in all_clients():
+        if "-".join(words) in client.aliases:
+            return client
+    return None
+
+
+def _is_client(folder: str) -> bool:
+    return folder.isidentifier() and os.path.isfile(os.path.join(_FOLDER, folder, "__init__.py"))
+
+
+def _load(folder: str) -> Client:
+    client: Client = __import__(f"{__name__}.{folder}", fromlist=["CLIENT"]).CLIENT
+    return client

@@ -1,16 +1,17 @@
-"""What a client's module provides. The defaults are the conventions that Claude Code set and others took up."""
+"""What a client's folder declares. The defaults are the conventions that Claude Code set and others took up."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
     from pathlib import Path
     from typing import Any, Protocol
 
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
     Payload = dict[str, Any]
 
-    class Surroundings(Protocol):
+    class HookContext(Protocol):
         """What a hook knows besides its payload."""
 
         @property
@@ -26,7 +27,7 @@ TIMEOUT_SECONDS = 10
 
 
 class Event:
-    """A hook event in one shape, whichever client sent it. Tools are named as in `capture.vocabulary`.
+    """A hook event in one shape, whichever client sent it. Tools are named as in `tool_calls.names`.
 
     `kind` is a spool kind, `action` for a tool call about to run, or empty for an event of no interest.
     """
@@ -42,51 +43,31 @@ class Event:
         self.source = text_in(payload, "source")
         self.id = text_in(payload, "tool_use_id")
         self.tool = text_in(payload, "tool_name")
+        self.arguments: dict[str, Any] = {}
         given = payload.get("tool_input")
-        self.arguments: dict[str, Any] = given if isinstance(given, dict) else {"command": given} if given else {}
+        if isinstance(given, dict):
+            self.arguments = given
+        elif given:
+            self.arguments = {"command": given}
         self.text = ""
         """A prompt, a reply or a tool's output."""
         self.origin = "typed"
         self.exit_code: int | None = None
         self.failed = False
         self.twin = ""
-        """What the transcript's record of this event is known by, if that is neither the id nor the text."""
+        """Matches this event with the transcript's record of it, where neither the id nor the text does."""
 
 
 class Client:
+    """A coding agent. A subclass needs `name`, `title`, `programs`, `kinds`, `parse` and `folder`."""
+
     name: str
+    """The name of its folder, with `-` for `_`."""
+    title: str
+    """Its name in a sentence."""
     aliases: tuple[str, ...] = ()
     programs: tuple[str, ...]
-    kinds: "Mapping[str, str]"
-    """The events to subscribe to, each with the kind that it gives."""
-    injects_on: tuple[str, ...] | None = None
-    """The events whose answer reaches the model, if not all do. What others have to say waits for one of these."""
-    keeps_start_text = False
-    """A resumed session still has the brief in its history, and would get it twice."""
-
-    hooks_file = "hooks.json"
-    hooks_key = "hooks"
-    hooks_file_needs: "Mapping[str, object]" = {}
-    plugin = ""
-    """The file in `plugins/` that is installed as `hooks_file`, for a client that has no command hooks."""
-    matchers: "Mapping[str, str]" = {}
-    allows_comments = allows_trailing_commas = False
-    mcp_key = "mcpServers"
-    advice = ""
-
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
-        raise NotImplementedError
-
-    def context_answer(self, event: Event, text: str) -> "Payload":
-        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
-
-    def denial_answer(self, event: Event, reason: str) -> "Payload":
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return {"hookSpecificOutput": {"hookEventName": event.name, **denial}}
-
-    def users_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
-        """For the run that a hook starts, which works on every project."""
-        return environment
+    """Its commands. One on the PATH shows that it is installed."""
 
     def folder(self, home: "Home") -> "Path":
         """Holds `hooks_file` and the skills."""
@@ -95,13 +76,104 @@ class Client:
     def has_been_used(self, home: "Home") -> bool:
         return self.folder(home).is_dir()
 
+    # Hook events
+
+    kinds: "Mapping[str, str]"
+    """The events to subscribe to, each with the `Event.kind` that it gives."""
+    injects_on: tuple[str, ...] | None = None
+    """The events whose answer reaches the model, if not all do. Text from other events waits for one of these."""
+    keeps_start_text = False
+    """A resumed session still has the brief in its history, and would get it twice."""
+
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
+        raise NotImplementedError
+
+    def context_answer(self, event: Event, text: str) -> "Payload":
+        """The answer that shows `text` to the model."""
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+
+    def denial_answer(self, event: Event, reason: str) -> "Payload":
+        """The answer that stops a tool call."""
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **denial}}
+
+    def run_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
+        """The hook's environment without what belongs to one project, for the run that the hook starts."""
+        return environment
+
+    # Transcripts
+
+    transcript_suffixes: tuple[str, ...] = (".jsonl",)
+    transcript_omits_headless = False
+    """Its transcripts do not always say that a script sent a prompt, so what its hook said is kept."""
+    transcript_variables: tuple[str, ...] = ()
+    """The environment variables that move its transcripts."""
+
+    def reader(self) -> "type[Reader] | None":
+        """The reader of its transcripts. Import it inside this method, so that hooks do not load it."""
+        return None
+
+    def transcript_folders(self, home: "Home") -> "list[Path]":
+        """Searched, with all that is under them, for files with one of the `transcript_suffixes`."""
+        return []
+
+    def transcript_files(self, home: "Home") -> "list[Path]":
+        """Single files to read, such as a database."""
+        return []
+
+    def nightly_variables(self, home: "Home") -> dict[str, str]:
+        """What a scheduled run needs in its environment to find the transcripts."""
+        return {name: value for name, value in home.variables if name in self.transcript_variables}
+
+    # Its credentials, its own memory, and its administrator's rules
+
+    credential_patterns: tuple[str, ...] = ()
+    """Gitignore patterns. The content of a matching file is never stored, whichever client reads it."""
+    memory_patterns: tuple[str, ...] = ()
+    """The same for its own memory, which would otherwise be learned again."""
+
+    def user_memory_folder(self, home: "Home") -> "Path | None":
+        """Its own memory for all projects. None for a client whose memory cannot be adopted."""
+        return None
+
+    def memory_folders(self, home: "Home") -> "list[Path]":
+        """Its own memory folders that hold notes, which `adopt` offers."""
+        return []
+
+    def memory_directories(self, folder: "Path", known: "Iterable[str]") -> set[str] | None:
+        """The working directories, recorded or among `known`, whose memory is `folder`. None if it is not its own."""
+        return None
+
+    def policy_folder(self, platform: str) -> str:
+        """Where an administrator puts rules for every user of the machine, if there is such a folder."""
+        return ""
+
+    # What `install` writes
+
+    hooks_file = "hooks.json"
+    hooks_key = "hooks"
+    hooks_file_needs: "Mapping[str, object]" = {}
+    """Top-level settings without which the client rejects `hooks_file`."""
+    plugin = ""
+    """The path of the script that is installed as `hooks_file`, for a client that has no command hooks."""
+    matchers: "Mapping[str, str]" = {}
+    """For an event, the pattern of the tools that it is wanted for."""
+    allows_comments = allows_trailing_commas = False
+    mcp_key = "mcpServers"
+    advice = ""
+    """What the user still has to do after `install`."""
+    promote_target = ""
+    """The target of `promote` that stands for this client's `instructions`."""
+
     def hook_entry(self, event: str, command: str) -> "Payload":
         """An item of the event's list in `hooks_file`."""
         timeout = 3 if event == "SessionEnd" else TIMEOUT_SECONDS
-        return self.grouped(event, {"type": "command", "command": command, "timeout": timeout})
+        return self.handler_group(event, {"type": "command", "command": command, "timeout": timeout})
 
-    def grouped(self, event: str, handler: "Payload") -> "Payload":
-        return {**({"matcher": self.matchers[event]} if event in self.matchers else {}), "hooks": [handler]}
+    def handler_group(self, event: str, handler: "Payload") -> "Payload":
+        if event in self.matchers:
+            return {"matcher": self.matchers[event], "hooks": [handler]}
+        return {"hooks": [handler]}
 
     def instructions(self, home: "Home") -> "Path | None":
         """The file that the client reads in every session."""
@@ -117,11 +189,12 @@ class Client:
     def mcp_entry(self, command: list[str]) -> "Payload":
         return {"command": command[0], "args": command[1:]}
 
-    def off_switch(self, settings: "Payload") -> str:
+    def disabling_setting(self, settings: "Payload") -> str:
         """Names the setting in `hooks_file` that keeps our hooks from running, if there is one."""
         return "`disableAllHooks`" if settings.get("disableAllHooks") else ""
 
     def awaits_trust(self, home: "Home") -> bool:
+        """Whether the client will not run our hooks until the user accepts them."""
         return False
 
 

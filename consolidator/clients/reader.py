@@ -10,7 +10,6 @@ import msgspec
 
 from consolidator.checkout import normalize_url
 from consolidator.clients.lines import ANY_RECORD, Record
-from consolidator.home.config import Home
 from consolidator.model import Observation, Session
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 from consolidator.privacy.policy import Privacy
@@ -26,9 +25,10 @@ class Reader(ABC):
     """
 
     name: ClassVar[str]
+    """Stored with each file's position, so it never changes."""
+    noun: ClassVar[str] = "transcript"
+    """What messages call a file of this format."""
     decoder: ClassVar[msgspec.json.Decoder[Any]] = ANY_RECORD
-    suffixes: ClassVar[tuple[str, ...]] = (".jsonl",)
-    """Of the files in `default_folders` that are worth a look."""
     path = Path()
     """The file being read, for a format that leaves something to its place."""
 
@@ -57,13 +57,14 @@ class Reader(ABC):
         return iter(())
 
     @staticmethod
-    def default_folders(home: Home) -> list[Path]:
-        """Where the client keeps its transcripts."""
-        return []
+    def recognizes_database(path: Path) -> bool:
+        """Whether this SQLite file is one in which the client keeps its sessions."""
+        return False
 
     @staticmethod
-    def default_files(home: Home) -> list[Path]:
-        return []
+    def database_records(path: Path, seen: dict[str, str]) -> Iterable[bytes | Record]:
+        """The records of each session that has changed. `seen` is the reader's note of what it has read, to update."""
+        return ()
 
     def upsert_session(self, session_id: str, agent: str, cwd: str, url: str = "") -> Session:
         """The session of that id. Its project is settled by the first folder that it names."""

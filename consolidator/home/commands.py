@@ -23,7 +23,7 @@ def mcp_command(home: Home) -> list[str]:
 
 
 def _home_option(home: Home) -> list[str]:
-    """Not a variable, since Codex strips a server's environment."""
+    """Not a variable, since some clients strip a server's environment."""
     return [] if _is_default(home) else ["--home", str(home.root)]
 
 

@@ -2,9 +2,8 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,40 +43,43 @@ class Config:
 
 
 _SECTIONS = ("coverage", "gate", "hooks", "llm", "semantic", "retention")
-_DEFAULTS = {field.name.replace("_", ".", field.name.startswith(_SECTIONS)): field.default for field in fields(Config)}
+
+
+def _setting_name(field_name: str) -> str:
+    return field_name.replace("_", ".", 1) if field_name.startswith(_SECTIONS) else field_name
+
+
+_DEFAULTS = {_setting_name(setting.name): setting.default for setting in fields(Config)}
 SETTINGS = tuple(_DEFAULTS)
 _CHOICES = {"gate.mode": ("default", "strict"), "llm.tokenizer": ("tiktoken", "bytes"), "llm.jobs": LLM_JOBS}
 
 
-class Home(NamedTuple):
-    """The store's folder, and the user's folders that it reads."""
+@dataclass(frozen=True)
+class Home:
+    """The store's folder, and what is needed to find the clients' folders."""
 
     root: Path
     user: Path
-    variables: tuple[tuple[str, str], ...] = ()
-    """The environment variables that may move a client's folder."""
+    variables: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """The environment, any variable of which may move a client's folder. It can hold keys, so it is never printed."""
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Home":
         user = Path(environment.get("HOME") or environment.get("USERPROFILE") or Path.home())
         root = expand(environment.get("CONSOLIDATOR_HOME") or "~/.consolidator", user).absolute().resolve()
-        return cls(root, user, tuple(item for item in environment.items() if item[0].endswith(("_HOME", "_DIR"))))
+        return cls(root, user, tuple(environment.items()))
 
     def folder(self, variable: str, default: str) -> Path:
         """Where `variable` points, or else `default` under the user's home."""
         return expand(dict(self.variables).get(variable) or f"~/{default}", self.user).absolute()
 
     @property
-    def claude(self) -> Path:
+    def claude(self) -> Path:  # TEMPORARY: use Client.folder
         return self.folder("CLAUDE_CONFIG_DIR", ".claude")
 
     @property
-    def codex(self) -> Path:
+    def codex(self) -> Path:  # TEMPORARY: use clients.registry.user_instructions
         return self.folder("CODEX_HOME", ".codex")
-
-    @property
-    def gemini(self) -> Path:
-        return self.folder("GEMINI_CLI_HOME", ".") / ".gemini"
 
     @property
     def memory(self) -> Path:
@@ -158,15 +160,13 @@ def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
 
 
 class ManagedFolder(NamedTuple):
+    """A folder of rules that an administrator keeps."""
+
     path: Path
     client: str = ""
     """The client whose own policy folder it is. A configured folder has none, and counts for all."""
 
 
-def managed_folders(config: Config, home: Home, platform: str = sys.platform) -> tuple[ManagedFolder, ...]:
-    if config.coverage_managed is not None:
-        return tuple(ManagedFolder(home.root / expand(folder, home.user)) for folder in config.coverage_managed)
-    claude = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
-    return ManagedFolder(Path(claude.get(platform, "/etc/claude-code")), "claude-code"), ManagedFolder(
-        Path("/etc/codex"), "codex"
-    )
+def managed_folders(config: Config, home: Home) -> tuple[ManagedFolder, ...]:  # TEMPORARY: use clients.registry's
+    registry = __import__("consolidator.clients.registry", fromlist=["managed_folders"])
+    return tuple(registry.managed_folders(config, home))

@@ -20,7 +20,7 @@ def guard(place: HookState, event: Event, cwd: str) -> tuple[str, str]:
     files = resulting_files(event.tool, event.arguments, Path(cwd))
     with peek(place) as store:
         refusals, advice = judge_agent_writes(store, files)
-        if refusals and not Privacy(store.home, store.config).excludes(event.cwd):
+        if refusals and not Privacy(store.home, store.config, client_patterns=()).excludes(event.cwd):
             _leave_for_the_store(place, store, refusals, files)
     said = " ".join(f"[{item.rule}] {item.message}" for item in refusals or advice)[:3000]
     if refusals:

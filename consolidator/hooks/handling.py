@@ -214,7 +214,7 @@ class Handler:
                 [sys.executable, "-P", "-m", "consolidator", "run", "--no-download"],
                 cwd=place.root,
                 env={
-                    **self._client.users_environment(place.environment, self.event.cwd),
+                    **self._client.run_environment(place.environment, self.event.cwd),
                     "CONSOLIDATOR_HOME": place.root,
                 },
                 stdin=subprocess.DEVNULL,

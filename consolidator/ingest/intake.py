@@ -8,11 +8,10 @@ from functools import partial
 
 import msgspec
 
-from consolidator.clients.opencode.database import changed_sessions, is_opencode_database
-from consolidator.clients.opencode.transcript import OpenCodeReader
+from consolidator.clients.registry import private_patterns
 from consolidator.ingest.reading import Cursor, Reading, fault_in, read, read_rows, read_whole
 from consolidator.ingest.rejects import set_aside
-from consolidator.ingest.sources import READERS, Source
+from consolidator.ingest.sources import READERS, Source, unknown_format_message
 from consolidator.model import Observation, Problem, Session
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.policy import Privacy
@@ -22,7 +21,6 @@ from consolidator.workers import Workers
 
 _WORTH_SENDING = 20_000
 _TOO_LARGE_TO_SEND = 12 << 20
-_UNKNOWN_FORMAT = "not a spool file, nor a Claude Code or Codex transcript, nor a Gemini CLI or OpenCode session"
 # A file that no reader knew is looked at again by a release that has more of them.
 _KNOWN_FORMATS = digest(*READERS)
 
@@ -44,10 +42,10 @@ class IntakeReport:
 
 class Intake:
     def __init__(self, store: Store, report: IntakeReport) -> None:
-        config = store.config
+        config, adopted = store.config, [folder.path for folder in store.folders.adopted]
         self._store = store
         self._report = report
-        self._privacy = Privacy(store.home, config, [folder.path for folder in store.folders.adopted])
+        self._privacy = Privacy(store.home, config, private_patterns(), adopted)
         self._projects = store.projects()
         self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
         # A file with excluded records is read again when the exclusions change.
@@ -92,13 +90,14 @@ class Intake:
             yield source
 
     def _read_database(self, source: Source) -> Reading:
-        if not is_opencode_database(source.path):
+        reader = next((reader for reader in READERS.values() if reader.recognizes_database(source.path)), None)
+        if reader is None:
             return Reading(Cursor())
         known = msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor).state
         seen = known.get("sessions", {}) if known.get("exclusions") == self._exclusions else {}
-        reading = read_rows(source, Cursor(OpenCodeReader.name), changed_sessions(source.path, seen), self._privacy)
+        reading = read_rows(source, Cursor(reader.name), reader.database_records(source.path, seen), self._privacy)
         # Each session is read from its start, so only these marks are kept, and they hold no text.
-        reading.cursor = Cursor(OpenCodeReader.name, state={"sessions": seen, "exclusions": self._exclusions})
+        reading.cursor = Cursor(reader.name, state={"sessions": seen, "exclusions": self._exclusions})
         return reading
 
     def _record(self, source: Source, reading: Reading) -> None:
@@ -160,7 +159,9 @@ class Intake:
 
     def _foreign(self, source: Source) -> None:
         if source.named:
-            cause = f"{_UNKNOWN_FORMAT} ({fault})" if (fault := fault_in(source)) else _UNKNOWN_FORMAT
+            cause = unknown_format_message()
+            if error := fault_in(source):
+                cause += f" ({error})"
             self._report.errors.append(Problem(redact_field(str(source.path)), cause))
         else:
             self._report.foreign_files.append(redact_field(str(source.path)))

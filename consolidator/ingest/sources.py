@@ -6,19 +6,33 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import NamedTuple
 
-from consolidator.clients.claude_code.transcript import ClaudeCodeReader
-from consolidator.clients.codex.transcript import CodexReader
-from consolidator.clients.gemini_cli.transcript import GeminiReader
-from consolidator.clients.opencode.transcript import OpenCodeReader
+from consolidator.clients import all_clients
 from consolidator.clients.reader import Reader
 from consolidator.files.text import stamp
 from consolidator.home.config import Home
 from consolidator.ingest.spool import SpoolReader
 from consolidator.model import Problem
 
-READERS: dict[str, type[Reader]] = {
-    reader.name: reader for reader in (SpoolReader, ClaudeCodeReader, CodexReader, GeminiReader, OpenCodeReader)
-}
+
+def _readers() -> dict[str, type[Reader]]:
+    readers: dict[str, type[Reader]] = {SpoolReader.name: SpoolReader}
+    for client in all_clients():
+        if reader := client.reader():
+            readers[reader.name] = reader
+    return readers
+
+
+READERS = _readers()
+"""By name, in the order in which they are asked whether they recognise a file."""
+
+
+def unknown_format_message() -> str:
+    """Names each format that a file could have been in."""
+    titles: dict[str, list[str]] = {}
+    for client in all_clients():
+        if reader := client.reader():
+            titles.setdefault(reader.noun, []).append(client.title)
+    return ", nor ".join(["not a spool file", *(f"a {' or '.join(names)} {noun}" for noun, names in titles.items())])
 
 
 class Source(NamedTuple):
@@ -85,10 +99,10 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
             errors.append(Problem(str(path), error.strerror or str(error)))
     if not paths:
         add_folder(home.spool)
-        for reader in READERS.values():
-            for folder in reader.default_folders(home):
-                add_folder(folder, reader.suffixes)
-            for file in reader.default_files(home):
+        for client in all_clients():
+            for folder in client.transcript_folders(home):
+                add_folder(folder, client.transcript_suffixes)
+            for file in client.transcript_files(home):
                 add_if_there(*os.path.split(file.resolve()))
     return list(found.values()), errors
 

@@ -99,7 +99,7 @@ def _client(client: Client, home: Home) -> Iterator[Finding]:
         text = read_text(hooks.path)
         hooks.added(text)  # refuses settings of the wrong shape
         commands = installed_commands(client, hooks.path, text)
-        switch = "" if client.plugin else client.off_switch(parse_settings(client, hooks.path, text))
+        switch = "" if client.plugin else client.disabling_setting(parse_settings(client, hooks.path, text))
     except (UserError, OSError, ValueError) as error:
         yield Finding(f"{name} hooks", "problem", str(error))
         return

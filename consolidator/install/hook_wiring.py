@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from consolidator import clients
 from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.home.commands import hook_command
@@ -40,9 +39,8 @@ def installed_commands(client: Client, path: Path, text: str | None) -> list[lis
 def _plugin(client: Client, path: Path, command: list[str], text: str | None) -> str:
     if _without_plugin(text):
         raise UserError(f"{path} was not written by `consolidator install`. Move it first; nothing was changed.")
-    folder = Path(clients.__file__).with_name("plugins")
-    send, plugin = ((folder / name).read_text("utf-8") for name in ("send.js", client.plugin))
-    return f"{send.replace('HOOK_COMMAND', json.dumps(command))}\n{plugin}"
+    header = Path(__file__).with_name("plugin_header.js").read_text("utf-8")
+    return header.replace("HOOK_COMMAND", json.dumps(command)) + "\n" + Path(client.plugin).read_text("utf-8")
 
 
 def _without_plugin(text: str | None) -> str | None:
@@ -76,7 +74,7 @@ def _wire(client: Client, path: Path, command: str, table: Settings) -> None:
         if groups is None or not all(isinstance(group.get("hooks", []), list) for group in groups):
             raise unusable(path, f": `{client.hooks_key}` is not a table of lists")
         ours, wanted = _ours(entries), client.hook_entry(event, command) if command and event in client.kinds else None
-        # Codex trusts a hook by its position, so one that is there already is changed in place.
+        # A client may trust a hook by its position, so one that is there already is changed in place.
         if wanted and ours:
             _update(groups, ours.pop(0), wanted)
         elif wanted:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from consolidator.clients import all_clients
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home.commands import program
@@ -64,12 +65,9 @@ class Nightly:
             return None
         home = self._home
         # A scheduler has none of the shell's variables.
-        variables = {
-            "CONSOLIDATOR_HOME": str(home.root),
-            "CLAUDE_CONFIG_DIR": str(home.claude),
-            "CODEX_HOME": str(home.codex),
-            **{name: value for name, value in home.variables if name in ("GEMINI_CLI_HOME", "XDG_DATA_HOME")},
-        }
+        variables = {"CONSOLIDATOR_HOME": str(home.root)}
+        for client in all_clients():
+            variables |= client.nightly_variables(home)
         command = [
             "/usr/bin/env",
             *(f"{name}={value}" for name, value in variables.items()),

@@ -20,13 +20,11 @@ DEFAULT_IGNORE_PATHS = (
     "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*",
     # Credential files and folders
     ".ssh/", ".aws/", ".gnupg/", ".azure/", ".kube/", ".secrets/", "**/.config/gcloud/", "**/.config/gh/",
-    "**/.docker/config.json", "**/.codex/auth.json", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials",
-    "credentials.json", ".credentials.json", "**/.gemini/oauth_creds.json", "**/opencode/auth.json",
-    "**/.pi/agent/auth.json",
+    "**/.docker/config.json", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json",
     # Memory, which would otherwise be learned again from itself
-    "**/memory/**/*.md", "**/.claude/**/memory/", "**/.claude/agent-memory/", "**/.codex/memories/",
-    ".consolidator/", "MEMORY.md", "OLD-MEMORY.md",
+    "**/memory/**/*.md", ".consolidator/", "MEMORY.md", "OLD-MEMORY.md",
 )  # fmt: skip
+"""Each client adds patterns for its own credentials and memory."""
 
 LONGEST_PATH = 1000
 """Patterns with `**` take quadratic time, so of a longer word only the end is matched."""

@@ -8,21 +8,38 @@ from typing import Any
 
 from consolidator.checkout import is_excluded, locate, normalize_url
 from consolidator.home.config import Config, Home, expand
-from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
+from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, Rule, compile_rules
 from consolidator.privacy.tool_calls import storable_call
 from consolidator.text.unicode import spellings
 
 
 def exclusions(config: Config, home: Home) -> list[str]:
+    """`exclude_projects` in the form that `checkout.is_excluded` takes."""
     names = (form for written in config.exclude_projects for form in spellings(written))
     return [normalize_url(name) or str(expand(name, home.user)) for name in names]
 
 
+def ignore_rules(config: Config, home: Home, client_patterns: Iterable[str]) -> list[Rule]:
+    """The user's patterns come last, so that they can take any other back."""
+    return compile_rules([*DEFAULT_IGNORE_PATHS, *client_patterns, *config.ignore_paths], str(home.user))
+
+
 class Privacy:
-    def __init__(self, home: Home, config: Config, memory_folders: Iterable[Path] = ()) -> None:
-        self._arguments = home, config, tuple(memory_folders)
-        rules = compile_rules([*DEFAULT_IGNORE_PATHS, *config.ignore_paths], str(home.user))
-        self._ignored = IgnoredPaths(rules, map(str, [home.root, *self._arguments[2]]), str(home.user))
+    """Applies `ignore_paths` to tool calls, and `exclude_projects` to folders."""
+
+    def __init__(
+        self,
+        home: Home,
+        config: Config,
+        client_patterns: tuple[str, ...] | None = None,
+        memory_folders: Iterable[Path] = (),
+    ) -> None:
+        if client_patterns is None:  # TEMPORARY: use clients.registry.private_patterns(), and make it required
+            client_patterns = __import__("consolidator.clients.registry", fromlist=["_"]).private_patterns()
+        memory_folders = tuple(memory_folders)
+        self._arguments = home, config, client_patterns, memory_folders
+        rules = ignore_rules(config, home, client_patterns)
+        self._ignored = IgnoredPaths(rules, map(str, [home.root, *memory_folders]), str(home.user))
         self._excluded = exclusions(config, home)
         self.locate = lru_cache(maxsize=4096)(locate)
 

@@ -1,4 +1,4 @@
-"""What holds for every client. A new module in `consolidator/clients/` fails here until it has a stand-in."""
+"""What holds for every client. A new folder in `consolidator/clients/` fails here until it has a stand-in."""
 
 import json
 import tomllib

@@ -3,6 +3,7 @@ import json
 import jsonschema
 import pytest
 
+from consolidator.clients.registry import private_patterns
 from consolidator.errors import BadRecordError
 from consolidator.home.config import Config, Home
 from consolidator.ingest.spool import SpoolReader
@@ -29,7 +30,7 @@ def variations(record):
 
 
 def test_schema_and_reader_agree(tmp_path):
-    privacy = Privacy(Home.from_environment({"HOME": str(tmp_path)}), Config())
+    privacy = Privacy(Home.from_environment({"HOME": str(tmp_path)}), Config(), private_patterns())
 
     def is_read(record):
         try:

@@ -4,14 +4,19 @@ from consolidator.clients.base import Client, Event, tables_in, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
 
 class ClaudeCode(Client):
+    """Has command hooks, transcripts, a memory of its own and a policy folder."""
+
     name = "claude-code"
+    title = "Claude Code"
     aliases = ("claude", "claudecode")
     programs = ("claude",)
     kinds = {
@@ -27,14 +32,17 @@ class ClaudeCode(Client):
     }
     hooks_file = "settings.json"
     matchers = {"PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit"}
+    credential_patterns = (".credentials.json",)
+    memory_patterns = ("**/.claude/**/memory/", "**/.claude/agent-memory/")
+    promote_target = "claude-md"
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         if "cursor_version" in payload or "conversation_id" in payload or "workspace_roots" in payload:
             return []  # Cursor runs these hooks as well as its own, which take the event
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         if event.name == "UserPromptSubmit":
             event.text, event.id = text_in(payload, "prompt"), text_in(payload, "prompt_id")
-            is_scripted = surroundings.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+            is_scripted = context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
             event.origin = "headless" if is_scripted else "typed"
         elif event.name == "PostToolBatch":
             _read_rejection(event, tables_in(payload, "tool_calls"))
@@ -51,10 +59,37 @@ class ClaudeCode(Client):
         return [event]
 
     def folder(self, home: "Home") -> "Path":
-        return home.claude
+        return home.folder("CLAUDE_CONFIG_DIR", ".claude")
+
+    def reader(self) -> "type[Reader]":
+        from consolidator.clients.claude_code.transcript import ClaudeCodeReader
+
+        return ClaudeCodeReader
+
+    def transcript_folders(self, home: "Home") -> "list[Path]":
+        return [self.folder(home) / "projects"]
+
+    def nightly_variables(self, home: "Home") -> dict[str, str]:
+        return {"CLAUDE_CONFIG_DIR": str(self.folder(home))}
+
+    def user_memory_folder(self, home: "Home") -> "Path":
+        return self.folder(home) / "memory"
+
+    def memory_folders(self, home: "Home") -> "list[Path]":
+        folders = [self.user_memory_folder(home), *sorted(self.folder(home).glob("projects/*/memory"))]
+        return [folder for folder in folders if folder.is_dir() and any(folder.rglob("*.md"))]
+
+    def memory_directories(self, folder: "Path", known: "Iterable[str]") -> set[str] | None:
+        from consolidator.clients.claude_code.memory import working_directories
+
+        return working_directories(folder, known)
+
+    def policy_folder(self, platform: str) -> str:
+        folders = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+        return folders.get(platform, "/etc/claude-code")
 
     def instructions(self, home: "Home") -> "Path":
-        return home.claude / "CLAUDE.md"
+        return self.folder(home) / "CLAUDE.md"
 
     def mcp_file(self, home: "Home") -> "Path":
         return home.folder("CLAUDE_CONFIG_DIR", ".") / ".claude.json"

@@ -1,20 +1,27 @@
-"""Finds Claude Code's own memory folders, and the working directories that each belongs to."""
+"""Finds the working directories that one of Claude Code's own memory folders belongs to."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
+from consolidator.clients.claude_code import CLIENT
 from consolidator.clients.lines import Lines, Position, parse_record
 from consolidator.errors import BadRecordError
-from consolidator.home.config import Home
+from consolidator.privacy.clip import redact_field
 
 _LONGEST_NAME = 200
 _LINES_SEARCHED = 100
 
+memory_folders = CLIENT.memory_folders  # TEMPORARY: use Client.memory_folders
 
-def memory_folders(home: Home) -> list[Path]:
-    folders = [home.claude / "memory", *sorted(home.claude.glob("projects/*/memory"))]
-    return [folder for folder in folders if folder.is_dir() and any(folder.rglob("*.md"))]
+
+def working_directories(folder: Path, known: Iterable[str]) -> set[str] | None:
+    """Those that its sessions recorded, and those of `known` that fit its name. None if it is no project's memory."""
+    if not is_project_memory(folder):
+        return None
+    recorded = {redact_field(directory) for directory in recorded_directories(folder)}
+    return recorded | {directory for directory in known if is_folder_for(folder.parent.name, directory)}
 
 
 def is_project_memory(folder: Path) -> bool:

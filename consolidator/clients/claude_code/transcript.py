@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TypedDict
 
 import msgspec
@@ -12,7 +11,6 @@ from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, items, mapping, string
 from consolidator.clients.typed_text import plan_title, rejection_feedback, slash_command, typed_text
 from consolidator.errors import BadRecordError
-from consolidator.home.config import Home
 from consolidator.model import Observation, ToolCall
 from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 from consolidator.privacy.ignore import DROPPED
@@ -81,10 +79,6 @@ class ClaudeCodeReader(Reader):
             return isinstance(record.get("message"), dict)
         known = kind in _BOOKKEEPING or kind in _CONTEXT or kind in ("attachment", "queue-operation", "progress")
         return known and any(field in record for field in ("sessionId", "leafUuid", "snapshot", "attachment"))
-
-    @staticmethod
-    def default_folders(home: Home) -> list[Path]:
-        return [home.claude / "projects"]
 
     def read(self, record: Record) -> Iterator[Observation]:
         kind = string(record.get("type"))

@@ -6,12 +6,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
 
 class Codex(Client):
+    """Has command hooks, which the user must accept, and transcripts that it calls rollouts."""
+
     name = "codex"
+    title = "Codex"
     aliases = ("codex-cli",)
     programs = ("codex",)
     kinds = {
@@ -26,8 +30,11 @@ class Codex(Client):
     keeps_start_text = True
     mcp_key = "mcp_servers"
     advice = "Codex runs no hook until you trust it: start `codex` once, and accept the hooks when it asks."
+    credential_patterns = ("**/.codex/auth.json",)
+    memory_patterns = ("**/.codex/memories/",)
+    promote_target = "agents-md"
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         if event.kind == "prompt":
             event.text, event.id = text_in(payload, "prompt"), text_in(payload, "turn_id")
@@ -45,10 +52,24 @@ class Codex(Client):
         return [event]
 
     def folder(self, home: "Home") -> "Path":
-        return home.codex
+        return home.folder("CODEX_HOME", ".codex")
+
+    def reader(self) -> "type[Reader]":
+        from consolidator.clients.codex.transcript import CodexReader
+
+        return CodexReader
+
+    def transcript_folders(self, home: "Home") -> "list[Path]":
+        return [self.folder(home) / "sessions", self.folder(home) / "archived_sessions"]
+
+    def nightly_variables(self, home: "Home") -> dict[str, str]:
+        return {"CODEX_HOME": str(self.folder(home))}
+
+    def policy_folder(self, platform: str) -> str:
+        return "/etc/codex"
 
     def mcp_file(self, home: "Home") -> "Path":
-        return home.codex / "config.toml"
+        return self.folder(home) / "config.toml"
 
     def awaits_trust(self, home: "Home") -> bool:
         import tomllib
@@ -59,7 +80,7 @@ class Codex(Client):
             states = tomllib.loads(read_text(self.mcp_file(home)) or "").get("hooks", {}).get("state", {})
         except (tomllib.TOMLDecodeError, AttributeError):
             return True
-        return not any(key.startswith(str(home.codex / self.hooks_file)) for key in states)
+        return not any(key.startswith(str(self.folder(home) / self.hooks_file)) for key in states)
 
 
 def _is_headless(transcript: str) -> bool:

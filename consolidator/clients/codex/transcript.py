@@ -6,7 +6,6 @@ record a command only as the model's call and its output. All three can name one
 
 import json
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,7 +13,6 @@ from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, mapping, string
 from consolidator.clients.typed_text import plan_title, typed_text
 from consolidator.errors import BadRecordError
-from consolidator.home.config import Home
 from consolidator.model import Observation, ToolCall
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.ignore import DROPPED
@@ -42,10 +40,6 @@ class CodexReader(Reader):
     @staticmethod
     def recognizes(record: Record) -> bool:
         return string(record.get("type")) in _LINE_TYPES and isinstance(record.get("payload"), dict)
-
-    @staticmethod
-    def default_folders(home: Home) -> list[Path]:
-        return [home.codex / "sessions", home.codex / "archived_sessions"]
 
     def read(self, record: Record) -> Iterator[Observation]:
         kind, payload, state = string(record.get("type")), record.get("payload"), self.state

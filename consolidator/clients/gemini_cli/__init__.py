@@ -10,12 +10,16 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
 
 class GeminiCli(Client):
+    """Has command hooks and transcripts, which share no ids."""
+
     name = "gemini-cli"
+    title = "Gemini CLI"
     aliases = ("gemini",)
     programs = ("gemini",)
     kinds = {
@@ -32,8 +36,12 @@ class GeminiCli(Client):
     hooks_file = "settings.json"
     matchers = {"BeforeTool": "run_shell_command|write_file|replace"}
     allows_comments = True
+    transcript_suffixes = (".jsonl", ".json")
+    transcript_omits_headless = True
+    transcript_variables = ("GEMINI_CLI_HOME",)
+    credential_patterns = ("**/.gemini/oauth_creds.json",)
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         event.tool, event.arguments = content.call_of(event.tool, event.arguments)
         # With no ids, the time of sending is what tells a second delivery from a repeat.
@@ -56,7 +64,7 @@ class GeminiCli(Client):
     def denial_answer(self, event: Event, reason: str) -> "Payload":
         return {"decision": "deny", "reason": reason}
 
-    def users_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
+    def run_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
         """Hooks are given the project's `.env`, whose keys and addresses are not meant for us."""
         from pathlib import Path
 
@@ -70,26 +78,35 @@ class GeminiCli(Client):
         return {name: value for name, value in environment.items() if name not in loaded - {"HOME", "PATH"}}
 
     def folder(self, home: "Home") -> "Path":
-        return home.gemini
+        return home.folder("GEMINI_CLI_HOME", ".") / ".gemini"
+
+    def reader(self) -> "type[Reader]":
+        from consolidator.clients.gemini_cli.transcript import GeminiReader
+
+        return GeminiReader
+
+    def transcript_folders(self, home: "Home") -> "list[Path]":
+        return sorted(self.folder(home).glob("tmp/*/chats"))
 
     def has_been_used(self, home: "Home") -> bool:
         """Antigravity keeps its files in the same folder."""
-        names = os.listdir(home.gemini) if home.gemini.is_dir() else None
-        if names is None or not any(name == "config" or name.startswith("antigravity") for name in names):
-            return names is not None
-        return "settings.json" in names or "tmp" in names
+        if not self.folder(home).is_dir():
+            return False
+        names = os.listdir(self.folder(home))
+        is_shared = any(name == "config" or name.startswith("antigravity") for name in names)
+        return not is_shared or "settings.json" in names or "tmp" in names
 
     def hook_entry(self, event: str, command: str) -> "Payload":
         handler = {"name": "consolidator", "type": "command", "command": command, "timeout": TIMEOUT_SECONDS * 1000}
-        return self.grouped(event, handler)
+        return self.handler_group(event, handler)
 
     def instructions(self, home: "Home") -> "Path":
-        return home.gemini / "GEMINI.md"
+        return self.folder(home) / "GEMINI.md"
 
     def mcp_file(self, home: "Home") -> "Path":
-        return home.gemini / self.hooks_file
+        return self.folder(home) / self.hooks_file
 
-    def off_switch(self, settings: "Payload") -> str:
+    def disabling_setting(self, settings: "Payload") -> str:
         switches = table_in(settings, "hooksConfig")
         if switches.get("enabled") is False:
             return "`hooksConfig.enabled: false`"

@@ -6,7 +6,6 @@ did say them, and a resume can remove a prompt by mistake, so those records are 
 
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from consolidator.clients.gemini_cli import payloads as content
 from consolidator.clients.gemini_cli.folder import project_folder
@@ -14,7 +13,6 @@ from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, items, mapping, string
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
-from consolidator.home.config import Home
 from consolidator.model import Observation, ToolCall
 from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 from consolidator.privacy.tool_calls import text_of
@@ -26,15 +24,11 @@ _NOTICES = ("info", "error", "warning")
 
 class GeminiReader(Reader):
     name = "gemini-cli"
-    suffixes = (".jsonl", ".json")
+    noun = "session"
 
     @staticmethod
     def recognizes(record: Record) -> bool:
         return ("sessionId" in record and "projectHash" in record) or record.get("type") == "gemini"
-
-    @staticmethod
-    def default_folders(home: Home) -> list[Path]:
-        return sorted(home.gemini.glob("tmp/*/chats"))
 
     def split(self, record: Record) -> Iterable[Record]:
         return [record, *items(record.get("messages"))]

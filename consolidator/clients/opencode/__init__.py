@@ -1,4 +1,6 @@
-"""OpenCode. `plugins/opencode.js` passes each callback on as `{hook, input, output, session, cwd, headless}`."""
+"""OpenCode. `plugin.js` passes each callback on as `{hook, input, output, session, cwd, headless}`."""
+
+import os
 
 from consolidator.clients.base import Client, Event, table_in, tables_in, text_in
 from consolidator.clients.opencode import payloads as content
@@ -7,12 +9,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
 
 class OpenCode(Client):
+    """Calls the hook through a plugin, and keeps its sessions in SQLite."""
+
     name = "opencode"
+    title = "OpenCode"
     aliases = ("open-code",)
     programs = ("opencode",)
     kinds = {
@@ -26,11 +32,14 @@ class OpenCode(Client):
         "dispose": "end",
     }
     hooks_file = "plugins/consolidator.js"
-    plugin = "opencode.js"
+    plugin = os.path.join(os.path.dirname(__file__), "plugin.js")
     allows_comments = allows_trailing_commas = True
     mcp_key = "mcp"
+    transcript_omits_headless = True
+    transcript_variables = ("XDG_DATA_HOME",)
+    credential_patterns = ("**/opencode/auth.json",)
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         given, output = table_in(payload, "input"), table_in(payload, "output")
         event = self._event(payload)
         event.id = text_in(given, "callID")
@@ -72,6 +81,15 @@ class OpenCode(Client):
 
     def folder(self, home: "Home") -> "Path":
         return home.folder("XDG_CONFIG_HOME", ".config") / "opencode"
+
+    def reader(self) -> "type[Reader]":
+        from consolidator.clients.opencode.transcript import OpenCodeReader
+
+        return OpenCodeReader
+
+    def transcript_files(self, home: "Home") -> "list[Path]":
+        """Each release channel has its own database."""
+        return sorted((home.folder("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db"))
 
     def instructions(self, home: "Home") -> "Path | None":
         """Until it has a file of its own, OpenCode reads Claude Code's. Making one would hide the user's rules."""

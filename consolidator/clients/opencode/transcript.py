@@ -5,10 +5,10 @@ from pathlib import Path
 
 from consolidator.clients.lines import Record
 from consolidator.clients.opencode import payloads as content
+from consolidator.clients.opencode.database import changed_sessions, is_opencode_database
 from consolidator.clients.reader import Reader, items, mapping, string
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
-from consolidator.home.config import Home
 from consolidator.model import Observation, ToolCall
 from consolidator.privacy.clip import redact_field
 
@@ -20,15 +20,19 @@ _UNNAMED = ("New session - ", "Child session - ")
 
 class OpenCodeReader(Reader):
     name = "opencode"
+    noun = "session"
 
     @staticmethod
     def recognizes(record: Record) -> bool:
         return isinstance(record.get("messages"), list) and "id" in mapping(record.get("info"))
 
     @staticmethod
-    def default_files(home: Home) -> list[Path]:
-        """Each release channel has its own database."""
-        return sorted((home.folder("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db"))
+    def recognizes_database(path: Path) -> bool:
+        return is_opencode_database(path)
+
+    @staticmethod
+    def database_records(path: Path, seen: dict[str, str]) -> Iterable[bytes | Record]:
+        return changed_sessions(path, seen)
 
     def split(self, record: Record) -> Iterable[Record]:
         return [record, *items(record.get("messages"))]

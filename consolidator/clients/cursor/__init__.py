@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
     from consolidator.home.config import Home
 
 _TOOLS = {"Shell": "Bash", "Read": "Read", "Grep": "Search", "Write": "Write", "Edit": "Edit", "StrReplace": "Edit"}
@@ -17,7 +17,10 @@ _FIELDS = {"working_directory": "workdir", "cwd": "workdir", "path": "file_path"
 
 
 class Cursor(Client):
+    """Has command hooks, and reads instructions only from a project."""
+
     name = "cursor"
+    title = "Cursor"
     aliases = ("cursor-agent", "cursor-cli")
     programs = ("cursor", "cursor-agent")
     kinds = {
@@ -33,7 +36,7 @@ class Cursor(Client):
     injects_on = ("sessionStart", "postToolUse")
     hooks_file_needs = {"version": 1}
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         event.session = text_in(payload, "conversation_id") or event.session
         event.cwd = event.cwd or text_of(payload.get("workspace_roots")).partition("\n")[0]

@@ -10,9 +10,13 @@ if TYPE_CHECKING:
 
 
 class Omp(Pi):
+    """Runs Pi's extension unchanged."""
+
     name = "omp"
+    title = "OMP"
     aliases = ("oh-my-pi",)
     programs = ("omp",)
+    credential_patterns = ()
 
     def folder(self, home: "Home") -> "Path":
         return home.user / ".omp" / "agent"

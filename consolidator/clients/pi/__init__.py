@@ -1,4 +1,6 @@
-"""Pi, from its documented events. `plugins/pi.js` passes each on with `hook_event_name`, `session_id` and `cwd`."""
+"""Pi, from its documented events. `plugin.js` passes each on with `hook_event_name`, `session_id` and `cwd`."""
+
+import os
 
 from consolidator.clients.base import Client, Event, text_in
 from consolidator.privacy.tool_calls import text_of
@@ -8,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
     from consolidator.home.config import Home
 
 _TOOLS = {"bash": "Bash", "read": "Read", "grep": "Search", "write": "Write", "edit": "Edit"}
@@ -17,7 +19,10 @@ _FIELDS |= {"old_text": "old_string", "new_text": "new_string"}
 
 
 class Pi(Client):
+    """Calls the hook through an extension."""
+
     name = "pi"
+    title = "Pi"
     aliases: tuple[str, ...] = ("pi-coding-agent",)
     programs = ("pi",)
     kinds = {
@@ -32,9 +37,10 @@ class Pi(Client):
     injects_on = ("before_agent_start", "tool_result")
     keeps_start_text = True
     hooks_file = "extensions/consolidator.ts"
-    plugin = "pi.js"
+    plugin = os.path.join(os.path.dirname(__file__), "plugin.js")
+    credential_patterns: tuple[str, ...] = ("**/.pi/agent/auth.json",)
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         event.id = text_in(payload, "toolCallId")
         event.tool, event.arguments = in_common_terms(

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from consolidator.clients.base import Payload, Surroundings
+    from consolidator.clients.base import HookContext, Payload
     from consolidator.home.config import Home
 
 _TOOLS = {
@@ -36,7 +36,10 @@ _MOST_BYTES = 4 << 20
 
 
 class Antigravity(Client):
+    """Has command hooks, but no event for the start or the end of a session."""
+
     name = "antigravity"
+    title = "Antigravity"
     aliases = ("antigravity-cli", "agy")
     programs = ("agy",)
     kinds = {"PreInvocation": "prompt", "PreToolUse": "action", "PostToolUse": "tool", "Stop": "reply"}
@@ -44,10 +47,10 @@ class Antigravity(Client):
     hooks_key = "consolidator"
     matchers = {"PreToolUse": "*", "PostToolUse": "*"}
 
-    def parse(self, payload: "Payload", surroundings: "Surroundings") -> list[Event]:
+    def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         name = text_in(payload, "hook_event_name") or text_in(payload, "hookEventName") or _name_by_shape(payload)
         if name in ("PreInvocation", "Stop"):
-            return _turn_events(payload, name, surroundings)
+            return _turn_events(payload, name, context)
         call, event = table_in(payload, "toolCall"), _event(payload, name, self.kinds.get(name, ""))
         event.tool, event.arguments = in_common_terms(text_in(call, "name"), call.get("args"), _TOOLS, _FIELDS)
         if event.kind == "tool":
@@ -77,12 +80,12 @@ class Antigravity(Client):
 
     def hook_entry(self, event: str, command: str) -> "Payload":
         handler = {"type": "command", "command": f"{command} --event {event}", "timeout": TIMEOUT_SECONDS}
-        return self.grouped(event, handler) if event in self.matchers else handler
+        return self.handler_group(event, handler) if event in self.matchers else handler
 
     def mcp_file(self, home: "Home") -> "Path":
         return self.folder(home) / "mcp_config.json"
 
-    def off_switch(self, settings: "Payload") -> str:
+    def disabling_setting(self, settings: "Payload") -> str:
         return "`consolidator.enabled: false`" if table_in(settings, self.hooks_key).get("enabled") is False else ""
 
 
@@ -102,10 +105,10 @@ def _event(payload: "Payload", name: str, kind: str, event_id: str = "", text: s
     return event
 
 
-def _turn_events(payload: "Payload", name: str, surroundings: "Surroundings") -> list[Event]:
+def _turn_events(payload: "Payload", name: str, context: "HookContext") -> list[Event]:
     """`invocationNum` is 0 on every turn, so what is new is told from the last prompt that was taken."""
     session = text_in(payload, "conversationId")
-    memo, steps = surroundings.memo(session), _steps(text_in(payload, "transcriptPath"))
+    memo, steps = context.memo(session), _steps(text_in(payload, "transcriptPath"))
     events = [] if memo else [_event(payload, name, "start", "start")]
     is_subagent = payload.get("lastUserInput") == ""
     prompts = [(index, text) for index, kind, text in steps if kind == "USER_INPUT" and not is_subagent]
@@ -115,7 +118,7 @@ def _turn_events(payload: "Payload", name: str, surroundings: "Surroundings") ->
         typed = request.rpartition("</USER_REQUEST>")[0] if found else "" if text.startswith("<USER_") else text
         events.append(_event(payload, name, "prompt", f"step-{index}", typed))
         taken = index
-    surroundings.keep_memo(session, str(taken))
+    context.keep_memo(session, str(taken))
     if name == "Stop":
         last = [(index, text) for index, kind, text in steps[-1:] if kind == "PLANNER_RESPONSE"]
         events += [_event(payload, name, "reply", f"step-{index}", text) for index, text in last]
