@@ -1,5 +1,6 @@
 """Streams the JSON records of a file, and remembers how far it got."""
 
+import codecs
 import io
 import json
 import zlib
@@ -12,7 +13,7 @@ import msgspec
 
 from consolidator.errors import BadRecordError
 from consolidator.files.limits import MAX_CONTAINERS, MAX_LINE_BYTES, too_many_containers
-from consolidator.files.text import detect_encoding
+from consolidator.files.text import BYTE_ORDER_MARK, encoding_of
 
 _CHUNK = 1 << 20
 _TOO_DEEP = "the JSON is nested too deeply or holds too long a number"
@@ -45,25 +46,25 @@ class Lines:
         checksum, left = 0, self.position.offset
         with self.path.open("rb") as file:
             while left and (chunk := file.read(min(left, _CHUNK))):
-                checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
+                checksum = zlib.crc32(chunk, checksum)
+                left -= len(chunk)
         return not left and checksum == self.position.checksum
 
     def __iter__(self) -> Iterator[tuple[int, bytes | None]]:
         with self.path.open("rb", buffering=_CHUNK) as file:
-            mark, encoding = detect_encoding(file.read(6))
-            file.seek(0)
-            if document := self._document(file, len(mark), encoding):
+            encoding = encoding_of(file.read(4))
+            if document := self._document(file, encoding):
                 yield from document
             elif encoding == "utf-8":
-                yield from self._from_position(file, mark)
+                yield from self._from_position(file)
             else:
-                yield from _transcoded(file, len(mark), encoding)
+                yield from _transcoded(file, encoding)
 
-    def _from_position(self, file: BinaryIO, mark: bytes) -> Iterator[tuple[int, bytes | None]]:
+    def _from_position(self, file: BinaryIO) -> Iterator[tuple[int, bytes | None]]:
         position = self.position
         file.seek(position.offset)
         while piece := file.readline(MAX_LINE_BYTES):
-            line: bytes | None = piece if position.offset else piece[len(mark) :]
+            line: bytes | None = piece if position.offset else piece.lstrip(codecs.BOM_UTF8)
             size, checksum = len(piece), zlib.crc32(piece, position.checksum)
             if size == MAX_LINE_BYTES:
                 line = None
@@ -73,26 +74,30 @@ class Lines:
             # No prefix of a JSON object is valid JSON, so a last line that parses is complete.
             if not ended and (line is None or (line.strip() and not _parses(line))):
                 if not position.offset and line and b"}\r{" in line:  # its lines end in CR alone
-                    yield from _transcoded(file, len(mark), "utf-8")
+                    yield from _transcoded(file, "utf-8")
                 else:
                     self.unfinished = True
                 return
-            position.offset, position.checksum, position.line = position.offset + size, checksum, number + ended
+            position.offset += size
+            position.checksum = checksum
+            if ended:
+                position.line += 1
             if line is None or (line and not line.isspace()):
                 yield number, line
 
-    def _document(self, file: BinaryIO, start: int, encoding: str) -> list[tuple[int, bytes]]:
+    def _document(self, file: BinaryIO, encoding: str) -> list[tuple[int, bytes]]:
         """The records of a file that is one indented JSON object, or an array of them."""
-        file.seek(start)
-        head = file.read(200).decode(encoding, "replace").lstrip()
+        file.seek(0)
+        head = _decoded(file.read(200), encoding).lstrip()
         first = head.partition("\n")[0].partition("\r")[0].strip()
         if not (first == "{" or first.startswith("[") or (first.startswith("{") and first.endswith(","))):
             return []
-        file.seek(start)
+        file.seek(0)
         data = file.read(MAX_LINE_BYTES)
         try:
             _check_size(None if file.read(1) else data, "document")
-            value = _loads(text := data.decode(encoding, "replace"))
+            text = _decoded(data, encoding)
+            value = _loads(text)
             records = [(1, json.dumps(record).encode()) for record in (value if isinstance(value, list) else [value])]
         except (BadRecordError, RecursionError) as error:
             self.document_fault = str(error) if isinstance(error, BadRecordError) else _TOO_DEEP
@@ -101,9 +106,13 @@ class Lines:
         return records
 
 
-def _transcoded(file: BinaryIO, start: int, encoding: str) -> Iterator[tuple[int, bytes | None]]:
+def _decoded(data: bytes, encoding: str) -> str:
+    return data.decode(encoding, "replace").lstrip(BYTE_ORDER_MARK)
+
+
+def _transcoded(file: BinaryIO, encoding: str) -> Iterator[tuple[int, bytes | None]]:
     """No client appends UTF-16 or CR lines, so such a file keeps no position, and is read whole when it changes."""
-    file.seek(start)
+    file.seek(0)
     with io.TextIOWrapper(file, encoding, "replace") as text:
         number = 0
         while line := text.readline(MAX_LINE_BYTES):
@@ -112,7 +121,9 @@ def _transcoded(file: BinaryIO, start: int, encoding: str) -> Iterator[tuple[int
                 while line and not line.endswith("\n"):
                     line = text.readline(_CHUNK)
                 yield number, None
-            elif line.strip():
+                continue
+            line = line.lstrip(BYTE_ORDER_MARK)
+            if line.strip():
                 yield number, line.encode()
 
 
@@ -136,7 +147,7 @@ def _loads(text: str) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        line = f"line {error.lineno}, " * ("\n" in text.strip())
+        line = f"line {error.lineno}, " if "\n" in text.strip() else ""
         raise BadRecordError(f"not valid JSON: {error.msg} ({line}column {error.colno})") from None
     except (ValueError, RecursionError):
         raise BadRecordError(_TOO_DEEP) from None
@@ -147,7 +158,9 @@ def _has_bad_bytes(data: bytes, decoded: str) -> bool:
 
 
 def parse_record(
-    line: bytes | None, decoder: msgspec.json.Decoder[Any] = ANY_RECORD, on_bad_bytes: Callable[[], object] = tuple
+    line: bytes | None,
+    decoder: msgspec.json.Decoder[Any] = ANY_RECORD,
+    on_bad_bytes: Callable[[], object] | None = None,
 ) -> Record:
     if line is None or len(line) > MAX_CONTAINERS:
         line = _check_size(line, "line")
@@ -155,8 +168,9 @@ def parse_record(
         record: Record = decoder.decode(line)
     except (ValueError, RecursionError):
         # The standard parser also takes lone surrogates, and says more clearly what is wrong.
-        record = _loads(text := line.decode("utf-8", "replace").lstrip("\ufeff"))
-        if _has_bad_bytes(line, text):
+        text = _decoded(line, "utf-8")
+        record = _loads(text)
+        if on_bad_bytes and _has_bad_bytes(line, text):
             on_bad_bytes()
         if not isinstance(record, dict):
             raise BadRecordError("the line is JSON, but not an object") from None

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 
 class _Settings:
+    """What the C scanner reads from a `json.JSONDecoder`."""
+
     strict = False
     object_hook = object_pairs_hook = None
     parse_float, parse_int, parse_constant = float, int, float
@@ -26,14 +28,26 @@ def read_payload(stream: "BinaryIO") -> bytes:
     return data
 
 
-def as_text(data: bytes) -> str:
-    """JSON in any encoding, with any line ends. Plain UTF-8 needs no further import."""
-    if b"\0" not in data[:4] and b"\r" not in data:
+def loads_payload(data: bytes) -> "Any":
+    """A hook's event, which is UTF-8, with or without a byte-order mark."""
+    return loads(data.decode(errors="replace"))
+
+
+def loads_records(data: bytes) -> "list[Any]":
+    """The lines of one of the store's JSONL files, which the user's editor may have saved in another encoding."""
+    return [loads(line) for line in _saved_text(data).split("\n") if line.strip()]
+
+
+def _saved_text(data: bytes) -> str:
+    if not data or (data.startswith(b'{"') and b"\r" not in data):  # as the store wrote it: spare the slow imports
         return data.decode(errors="replace")
     from consolidator.files.text import decode
     from consolidator.text.unicode import well_formed
 
     return well_formed(decode(data))
+
+
+as_text = _saved_text  # TEMPORARY: use loads_payload (hooks/main.py) and loads_records (hooks/state.py)
 
 
 def loads(text: str) -> "Any":
@@ -54,4 +68,5 @@ def dumps(value: object) -> str:
         return "[" + ",".join(map(dumps, value)) + "]"
     if isinstance(value, bool):
         return str(value).lower()
-    return repr(value) if isinstance(value, int | float) and value - value == 0 else "null"
+    is_finite_number = isinstance(value, int | float) and value - value == 0  # NaN for infinity and for NaN
+    return repr(value) if is_finite_number else "null"

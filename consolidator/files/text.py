@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import json
 import os
 from pathlib import Path
 
@@ -11,44 +12,35 @@ from consolidator.files.disk import stamp as stamp  # TEMPORARY: use files.disk.
 from consolidator.files.disk import sync as sync  # TEMPORARY: use files.disk.sync
 from consolidator.files.limits import MAX_FILE_BYTES
 
-_MARKS = (
-    (codecs.BOM_UTF8 * 2, "utf-8"),  # a program read the first as text, and saved the file with another
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+BYTE_ORDER_MARK = "\ufeff"
 _SMALLEST_LIMIT = min(MAX_FILE_BYTES.values())
 
 
-def detect_encoding(data: bytes) -> tuple[bytes, str]:
-    """The byte-order mark that `data` starts with, and its encoding."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return mark, encoding
-    if len(data) >= 4 and (data[0] == data[2] == 0) != (data[1] == data[3] == 0):
-        return b"", "utf-16-le" if data[0] else "utf-16-be"
-    return b"", "utf-8"
+def encoding_of(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32. The zeros that a crash can leave at the start of a file say nothing of its encoding."""
+    return json.detect_encoding(data[:4].removeprefix(b"\0\0\0\0")).removesuffix("-sig")
 
 
 def decode(data: bytes) -> str:
     """Text with LF line ends. Bytes that are not UTF-8 survive as surrogates, so `encode` restores them."""
-    text = _raw_text(data)
+    encoding = encoding_of(data)
+    text = data.decode(encoding, _error_handler(encoding)).lstrip(BYTE_ORDER_MARK)
     return text.replace(_line_end(text), "\n") if "\r" in text else text
 
 
 def encode(text: str, like: bytes | None = None) -> bytes:
-    """`text` in the encoding and line ends of the file content `like`."""
-    mark, encoding = detect_encoding(like or b"")
-    if like:
-        text = text.replace("\n", _line_end(_raw_text(like)))
-    return mark + text.encode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    """`text` with the encoding, byte-order mark and line ends of the file content `like`."""
+    like = like or b""
+    encoding = encoding_of(like)
+    if encoding in ("utf-16", "utf-32"):  # these two would write this machine's byte order, and not the file's
+        encoding += "-le" if like.startswith(codecs.BOM_LE) else "-be"
+    old = like.decode(encoding, "replace")
+    marks = old.removesuffix(old.lstrip(BYTE_ORDER_MARK))
+    return (marks + text.replace("\n", _line_end(old))).encode(encoding, _error_handler(encoding))
 
 
-def _raw_text(data: bytes) -> str:
-    mark, encoding = detect_encoding(data)
-    return data[len(mark) :].decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+def _error_handler(encoding: str) -> str:
+    return "surrogateescape" if encoding == "utf-8" else "replace"
 
 
 def _line_end(text: str) -> str:
@@ -65,8 +57,10 @@ def read_bytes(path: Path) -> bytes | None:
     try:
         with open(path, "rb", buffering=0) as file:
             size = os.fstat(file.fileno()).st_size
-            if size > _SMALLEST_LIMIT and size > (limit := MAX_FILE_BYTES.get(Path(path).suffix.lower(), size)):
-                raise OSError(errno.EOVERFLOW, f"it is over the limit of {limit >> 20} MiB", str(path))
+            if size > _SMALLEST_LIMIT:  # most files are not, which saves the look-up
+                limit = MAX_FILE_BYTES.get(Path(path).suffix.lower())
+                if limit is not None and size > limit:
+                    raise OSError(errno.EOVERFLOW, f"it is over the limit of {limit >> 20} MiB", str(path))
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None

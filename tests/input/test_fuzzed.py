@@ -9,13 +9,13 @@ from pathlib import Path
 import apsw
 import msgspec
 import pytest
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
 
 from consolidator.extract.extractor import extract_session
 from consolidator.files import quickjson
-from consolidator.files import text as files
-from consolidator.llm.jobs import schemas as replies
+from consolidator.files.text import decode, encode
+from consolidator.llm.jobs import schemas
 from consolidator.model import Observation, Session
 from consolidator.notes import frontmatter, memory_index
 from consolidator.notes.parse import parse_note
@@ -32,38 +32,10 @@ ODD = ["\ud83d", "\udce9", "\0", "\x1b[1m", "\r", "\n", " ", "\t", "\xa0", "\u20
 SHELL = """' " \\ $( ) ` ; && | > >> < <<EOF EOF 2>&1 # = * - -- -c -m cat .env cd git commit sudo docker exec uv run
 npm install pip pytest bash make sed rm mv / a.py""".split()  # noqa: SIM905
 MARKDOWN = [
-    *(
-        "---\n",
-        "name: ",
-        "description: ",
-        "type: feedback\n",
-        "metadata:\n",
-        "  ",
-        "reminder: ",
-        "keywords: ",
-        "id: x\n",
-    ),
-    *(
-        "entities: ",
-        "[",
-        "]",
-        "(",
-        ")",
-        '"',
-        "'",
-        "\\",
-        '"\\ud83d"',
-        '"\\u0000"',
-        ",",
-        "- ",
-        "> ",
-        "|",
-        "#",
-        "```",
-        "a",
-    ),
-    "id: x\n",
-    *("2026-03-01", "<!-- session: %ff -->", "[A](a.md)", "[B](b.md)", "[N](%00.md)", "[C](a.md) ", "## Feedback\n"),
+    *("---\n", "name: ", "description: ", "type: feedback\n", "metadata:\n", "  ", "reminder: ", "keywords: "),
+    *("id: x\n", "entities: ", "[", "]", "(", ")", '"', "'", "\\", '"\\ud83d"', '"\\u0000"', ",", "- ", "> ", "|"),
+    *("#", "```", "a", "2026-03-01", "<!-- session: %ff -->", "[A](a.md)", "[B](b.md)", "[N](%00.md)"),
+    *("[C](a.md) ", "## Feedback\n"),
 ]
 PROSE = (
     "No, always never use instead of because let's go with remember don't ください 必ず 。 . ? ! ` ``` > <private> pnpm"
@@ -121,6 +93,7 @@ def test_a_damaged_line_costs_no_other(product):
     @given(st.integers(0, 1), st.integers(0, 150), st.integers(0, 9), st.binary(max_size=6))
     def check(line, start, length, noise):
         damaged = lines[line][:start] + noise + lines[line][start + length :]
+        assume(b"\0" not in damaged[:2])  # that is how UTF-16 and UTF-32 begin
         reading = readers.file(b"\n".join([*lines[:line], damaged, *lines[line + 1 :]]))
         assert {"one", "two", "three"} - {seen.text for seen in reading.observations} <= {["one", "two"][line]}
         assert_storable(reading)
@@ -164,7 +137,7 @@ def test_any_command_output_and_prompt_is_extracted(product):
 def test_quoted_words_are_split_as_they_were_joined(words):
     assert [command.words for command in split_commands(" ".join(map(shlex.quote, words)))] == [words]
     # A backslash inside a word is left bare, so that Windows paths stay readable.
-    plain = [word.replace("\\", "") + "\\" * word.endswith("\\") for word in words]
+    plain = [word.replace("\\", "") + ("\\" if word.endswith("\\") else "") for word in words]
     assert [command.words for command in split_commands(join_words(plain))] == [plain]
 
 
@@ -194,7 +167,7 @@ def test_an_edit_of_the_index_changes_only_its_entry(text):
 @given(soup("a", "\r\n"), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252", "cp932"]))
 def test_a_file_is_written_back_byte_for_byte(text, encoding):
     data = f"# {text}".replace("\0", "").encode(encoding, "replace")
-    assert files.encode(files.decode(data), data) == data
+    assert encode(decode(data), data) == data
 
 
 def test_any_query_is_valid_for_the_index():
@@ -222,7 +195,7 @@ def test_any_query_is_valid_for_the_index():
 )
 @example("package.json", '{"dependencies": {"\\ud83d": "1"}}')
 def test_any_manifest_gives_names_that_can_be_stored_or_nothing(name, text):
-    found = declared_in(name, files.decode(text.encode(errors="replace")))
+    found = declared_in(name, decode(text.encode(errors="replace")))
     assert found is None or msgspec.json.encode(found)
 
 
@@ -233,8 +206,8 @@ def test_any_model_reply_is_taken_or_called_malformed(data):
     records, path, _ = data.draw(st.sampled_from(fields_of([[good]])))
     text = json.dumps(changed(records, path, data.draw(VALUES))[0], ensure_ascii=data.draw(st.booleans()))
     try:
-        outcome = replies.parse(text[: data.draw(st.none() | st.integers(0, 99))], replies.Lessons)
-    except replies.MalformedError as error:
+        outcome = schemas.parse(text[: data.draw(st.none() | st.integers(0, 99))], schemas.Lessons)
+    except schemas.MalformedError as error:
         outcome = str(error)
     assert msgspec.json.encode(outcome)
 

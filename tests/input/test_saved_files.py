@@ -18,7 +18,9 @@ SAVINGS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-unmarked": lambda text: text.encode("utf-16-be"),
+    "utf-16-big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "utf-32": lambda text: text.encode("utf-32"),
+    "utf-32-unmarked": lambda text: text.encode("utf-32-le"),
     "blank-lines": lambda text: f"\n{text}\n \n".encode(),
 }
 ENTRY = (
@@ -33,6 +35,11 @@ def test_each_format_reads_the_same_however_it_is_saved(product, name):
     clean = readers.file(text).observations
     assert clean
     assert [how for how, save in SAVINGS.items() if readers.file(save(text)).observations != clean] == []
+
+
+def test_zeros_left_by_a_crash_cost_only_the_first_line(product):
+    data = bytes(4096) + jsonl(spool([prompt("one"), prompt("two")])).encode()
+    assert [seen.text for seen in Readers(product).file(data).observations] == ["two"]
 
 
 def test_settings_read_the_same_however_they_are_saved(product):
@@ -60,7 +67,7 @@ def test_privacy_settings_hold_for_either_form_of_an_accent(product, written, on
     assert readers.privacy.excludes(normalize(on_disk, "/home/dev/café"))
 
 
-@pytest.mark.parametrize("how", ["two-boms", "cr", "utf-16", "utf-32"])
+@pytest.mark.parametrize("how", ["two-boms", "cr", "utf-16", "utf-16-big-endian", "utf-32"])
 def test_a_memory_folder_is_read_by_the_hook_and_edited_in_its_own_style(product, how):
     save = SAVINGS[how]
     entry = product.write("notes/feedback_café.md", save(ENTRY))
@@ -70,7 +77,7 @@ def test_a_memory_folder_is_read_by_the_hook_and_edited_in_its_own_style(product
         path.write_bytes(save(path.read_text("utf-8")))
 
     payload = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "ferry harbour"})
-    assert "café's tide table" in product.hook(save(payload))["additionalContext"]
+    assert "café's tide table" in product.hook(payload.encode("utf-8-sig"))["additionalContext"]
     product.ok("retire", entry)
     assert index.read_bytes() == save("# Notes\nThe end\n")
     assert entry.read_bytes().startswith(save(ENTRY))
