@@ -1,19 +1,19 @@
 """The public Python API. Everything else in the package may change from one release to the next."""
 
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from consolidator.actions.remember import remember, tidy, wording_from
-from consolidator.app import run as pipeline
-from consolidator.app.opening import opened, viewed
-from consolidator.cli.output import note_json, warn
-from consolidator.cli.search import result_json
+from consolidator.app.opening import App
+from consolidator.app.results import note_json, notes_json, result_json
+from consolidator.app.run import Options, consolidate
 from consolidator.errors import RefusedError, UserError
 from consolidator.home.config import Home
 from consolidator.search.ranking import search
-from consolidator.search.semantic.backlog import embed_backlog
+from consolidator.text.unicode import printable
 
 __all__ = ["Memory", "RefusedError", "UserError"]
 
@@ -25,25 +25,24 @@ class Memory:
 
     def __init__(self, home: Folder | None = None) -> None:
         named = {"CONSOLIDATOR_HOME": os.fspath(home)} if home else {}
-        self._home = Home.from_environment({**os.environ, **named})
+        self._app = App(Home.from_environment({**os.environ, **named}), _warn)
 
     def run(self, paths: Iterable[Folder] = ()) -> list[str]:
         """Consolidates `paths`, or with none the spool and the clients' transcripts. Returns the files that changed."""
-        with opened("write", self._home) as store:
-            report = pipeline.run(store, [Path(paths)] if isinstance(paths, str | Path) else list(map(Path, paths)))
-        embed_backlog(self._home, store.config, warn, may_download=False)
+        if isinstance(paths, str | Path):
+            paths = [paths]
+        report = consolidate(self._app, Options([Path(path) for path in paths]))
         if report.intake.errors:
             raise UserError("\n".join(map(str, report.intake.errors)))
         return sorted(str(path) for path in report.files if path.suffix == ".md")
 
     def notes(self, kind: str | None = None, state: str | None = None) -> list[dict[str, Any]]:
-        with viewed(self._home) as store:
-            projects, stale = store.projects(), store.flags.reasons()
-            return [note_json(note, projects, stale.get(note.path)) for note in store.index.notes(kind, state)]
+        with self._app.view() as store:
+            return notes_json(store, kind, state)
 
     def search(self, query: str, project: Folder | None = None, limit: int = 10) -> list[dict[str, Any]]:
         """In the project of that folder and the user scope; with none, everywhere. Adds `score` and `snippet`."""
-        with viewed(self._home) as store:
+        with self._app.view() as store:
             projects = store.projects()
             scopes = projects.scopes_at(os.path.abspath(project)) if project else None
             return [result_json(result, projects) for result in search(store, query, scopes, limit)]
@@ -53,9 +52,13 @@ class Memory:
     ) -> dict[str, Any]:
         """Saves an active rule for the project of that folder; with none, for all. The gate raises `RefusedError`."""
         wording = wording_from(reminder, keywords if isinstance(keywords, str) else ", ".join(keywords), "")
-        with opened("write", self._home) as store:
+        with self._app.open("write") as store:
             ruled = remember(store, wording, tidy(why), not project, [], os.path.abspath(project or ""))
             note = store.index.at(ruled.path)
             if note is None:
                 raise UserError("\n".join(store.notices) or f"{ruled.path} could not be written.")
             return note_json(note, store.projects())
+
+
+def _warn(notice: str) -> None:
+    print(printable(notice), file=sys.stderr)

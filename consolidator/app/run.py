@@ -1,20 +1,28 @@
-"""The main job: read and redact, extract, gate, land; then look after what is stored."""
+"""The main job, which every front end runs. `STAGES`, at the end, lists what it does."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from consolidator.app.opening import App
 from consolidator.coverage.verdicts import apply_coverage
 from consolidator.entries.mining import plan_entries
 from consolidator.ingest.intake import Intake, IntakeReport
 from consolidator.ingest.sources import Source, find_sources
 from consolidator.model import Refusal
 from consolidator.pages.facts import assign_projects, extract_facts, plan_pages
+from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import count_of
 from consolidator.upkeep.effect import file_showings
 from consolidator.upkeep.staleness import survey
 from consolidator.workers import Workers
+
+if TYPE_CHECKING:
+    from consolidator.llm.replies import LlmReport
 
 # A long backlog lands in batches, so that memory stays flat and a crash costs little.
 BATCH_BYTES = 128 << 20
@@ -22,12 +30,11 @@ BATCH_FILES = 5000
 BATCH_SESSIONS = 500
 BYTES_WORTH_WORKERS = 20 << 20
 
-Progress = Callable[[int, int], None]
-"""Is told the bytes read so far, and the bytes in all."""
-
 
 @dataclass
 class Report:
+    """What a run did."""
+
     intake: IntakeReport = field(default_factory=IntakeReport)
     sessions: set[str] = field(default_factory=set)
     scopes: set[str] = field(default_factory=set)
@@ -39,72 +46,96 @@ class Report:
     """What was retired or revived."""
     refused: list[Refusal] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    llm: "LlmReport | None" = None
 
     def add(self, plan: Plan) -> None:
         self.refused += plan.batch.refusals
         for change in plan.changes:
-            earlier = self.files.pop(
-                change.moved_from or change.path, "created" if change.before is None else "updated"
-            )
-            self.files[change.path] = "removed" if change.after is None else earlier
+            action = "created" if change.before is None else "updated"
+            action = self.files.pop(change.moved_from or change.path, action)
+            self.files[change.path] = "removed" if change.after is None else action
 
 
-def run(store: Store, paths: list[Path], cores: int = 1, progress: Progress | None = None) -> Report:
-    report = Report()
-    _consolidate(store, report, paths, cores, progress or (lambda done, total: None))
-    for stage in (cover, _file_hook_records, _flag_stale_notes, _tidy):
-        stage(store, report)
-    return report
+@dataclass(frozen=True)
+class Options:
+    """What a front end asks of a run. By default it uses one core, asks no model and downloads nothing."""
+
+    paths: Sequence[Path] = ()
+    """With none, the spool and the clients' transcripts are read."""
+    dry_run: bool = False
+    cores: int = 1
+    llm: bool = False
+    llm_batch: bool = False
+    llm_retry: bool = False
+    embed: bool = True
+    may_download: bool = False
+    on_progress: Callable[[int, int], None] | None = None
+    """Is told the bytes read so far, and the bytes in all."""
+    on_landed: Callable[[Report, Store], None] | None = None
+    """Is called when every note has landed, before the embedding, which can take minutes."""
 
 
-def _consolidate(store: Store, report: Report, paths: list[Path], cores: int, progress: Progress) -> None:
+class _Run:
+    """What the stages share. The store is open, and so locked, from its first use until `close_store`."""
+
+    def __init__(self, app: App, options: Options, stack: ExitStack) -> None:
+        self.app = app
+        self.options = options
+        self.report = Report()
+        self._stack = stack
+        self._store: Store | None = None
+
+    @property
+    def store(self) -> Store:
+        if self._store is None:
+            self._store = self._stack.enter_context(self.app.open("dry-run" if self.options.dry_run else "write"))
+        return self._store
+
+    def close_store(self) -> None:
+        self.report.warnings += self.store.notices
+        self._stack.close()
+        self._store = None
+
+    def record(self, plan: Plan) -> None:
+        self.report.add(plan)
+        self.store.keep_refusals(plan.batch.refusals, "extractor")
+
+
+def consolidate(app: App, options: Options) -> Report:
+    with ExitStack() as stack:
+        run = _Run(app, options, stack)
+        for stage in STAGES:
+            stage(run)
+    return run.report
+
+
+def _land_sessions(run: _Run) -> None:
+    store, report = run.store, run.report
     intake = Intake(store, report.intake)
-    found, report.intake.errors = find_sources(paths, store.home)
+    found, report.intake.errors = find_sources(list(run.options.paths), store.home)
     sources = intake.changed(found)
     done, total = 0, sum(source.size for source in sources)
-
-    with Workers(cores if total > BYTES_WORTH_WORKERS and len(sources) > 1 else 1) as workers:
+    is_large = total > BYTES_WORTH_WORKERS and len(sources) > 1
+    with Workers(run.options.cores if is_large else 1) as workers:
         for batch in _batches(sources, store):
             with store.landing("Consolidate") as plan:
                 mark = store.ledger.mark()
                 for source in intake.take(batch, workers):
-                    progress(done := done + source.size, total)
+                    done += source.size
+                    if run.options.on_progress:
+                        run.options.on_progress(done, total)
                 report.intake.observations += store.ledger.settle(mark)
                 sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
                 if batch and batch[-1] is not sources[-1] and len(sessions) < BATCH_SESSIONS:
                     continue  # pages that many sessions share are drawn once for each full batch of them
                 assign_projects(store, plan.batch, sessions)
-                plan_pages(store, plan.batch, extract_facts(store, sessions, workers))
+                touched = extract_facts(store, sessions, workers)
+                plan_pages(store, plan.batch, touched)
                 plan_entries(store, plan.batch)
                 plan.label = f"Consolidate {count_of(len(sessions), 'session')}"
             report.sessions.update(session.id for session in sessions)
             report.scopes.update(session.scope for session in sessions)
-            report.add(plan)
-            store.keep_refusals(plan.batch.refusals, "extractor")
-
-
-def cover(store: Store, report: Report) -> None:
-    for plan in apply_coverage(store):
-        report.add(plan)
-        store.keep_refusals(plan.batch.refusals, "extractor")
-        report.coverage += [plan.label] * bool(plan.changes)
-
-
-def _file_hook_records(store: Store, report: Report) -> None:
-    with store.transaction():
-        file_showings(store)
-    store.take_in_refusals()
-
-
-def _flag_stale_notes(store: Store, report: Report) -> None:
-    """A run at the end of a session looks only at that session's project, so that it stays quick."""
-    survey(store, report.scopes or None)
-
-
-def _tidy(store: Store, report: Report) -> None:
-    report.pruned = store.prune()
-    store.back_up_daily()
-    store.clear_old_hook_state()
+            run.record(plan)
 
 
 def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:
@@ -120,3 +151,90 @@ def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:
     yield batch
     while store.ledger.dirty_sessions(1):
         yield []
+
+
+def _apply_coverage(run: _Run) -> None:
+    for plan in apply_coverage(run.store):
+        run.record(plan)
+        if plan.changes:
+            run.report.coverage.append(plan.label)
+
+
+def _keep_up(run: _Run) -> None:
+    store = run.store
+    with store.transaction():
+        file_showings(store)
+    store.take_in_refusals()
+    # A run at the end of a session looks only at that session's project, so that it stays quick.
+    survey(store, run.report.scopes or None)
+    run.report.pruned = store.prune()
+    store.back_up_daily()
+    store.clear_old_hook_state()
+
+
+def _ask_model(run: _Run) -> None:
+    options = run.options
+    if not options.llm:
+        return
+    from consolidator.llm.runner import Order, Runner
+
+    config = run.store.config
+    order = Order(batch=options.llm_batch or config.llm_batch, retry=options.llm_retry)
+    runner = Runner(run.app.home, config, order, os.environ)
+    run.report.llm = runner.progress
+    if options.dry_run:
+        runner.rehearse(run.store)
+    else:
+        run.close_store()  # no lock is held during a call
+        runner.run(lambda: run.app.open("write"))
+        for plan in runner.progress.plans:
+            run.report.add(plan)
+        _apply_coverage(run)  # the model may have given verdicts
+    for notice in runner.notices:
+        run.app.warn(notice)
+
+
+def _announce(run: _Run) -> None:
+    if run.options.on_landed:
+        run.options.on_landed(run.report, run.store)
+
+
+def _embed(run: _Run) -> None:
+    config = run.store.config
+    run.close_store()
+
+    def warn(notice: str) -> None:
+        run.report.warnings.append(notice)
+        run.app.warn(notice)
+
+    if run.options.embed and not run.options.dry_run:
+        embed_backlog(run.app.home, config, warn, may_download=run.options.may_download)
+
+
+STAGES = (
+    _land_sessions,  # for each batch: read and redact, extract, plan pages, plan entries, gate, land
+    _apply_coverage,  # retire the entries that a managed rule covers, and revive those that it no longer does
+    _keep_up,  # file what hooks recorded, flag stale notes, prune, back up
+    _ask_model,  # opt-in: drafts, verdicts and summaries, which pass the same gate
+    _announce,
+    _embed,  # opt-in: vectors for search by meaning
+)
+
+
+def ask_model_about_coverage(app: App, store: Store) -> "LlmReport":
+    """For `cover --llm`, which stores the model's verdicts and applies none. `store` must be closed."""
+    from consolidator.llm.runner import Order, Runner
+
+    runner = Runner(app.home, store.config, Order(jobs=("cover",)), os.environ)
+    runner.run(lambda: app.open("write"))
+    for notice in runner.notices:
+        app.warn(notice)
+    return runner.progress
+
+
+def run(store: Store, paths: list[Path]) -> Report:  # TEMPORARY: use consolidate
+    job = _Run(App(store.home, print), Options(paths), ExitStack())
+    job._store = store
+    for stage in STAGES[:3]:
+        stage(job)
+    return job.report

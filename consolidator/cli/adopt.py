@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from consolidator.actions import adopt as adoption
-from consolidator.app.opening import json_option, opened, working_directory
 from consolidator.check.files import advice
+from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
 from consolidator.text.prose import count_of
 
@@ -31,7 +31,7 @@ def adopt_command(
     if (user and project) or (folder is None and (user or project or remove)) or (folder and every):
         raise click.UsageError("--user, --project and --remove each need a DIR, and --all takes none.")
     if folder and remove:
-        with opened("write") as store:
+        with app().open("write") as store:
             adoption.drop(store, folder)
         print_json({"path": folder.resolve(), "adopted": False}) if as_json else say(f"Dropped {folder}.")
     elif folder:
@@ -43,7 +43,7 @@ def adopt_command(
 
 
 def _adopt(folder: Path, user: bool, project: str | None, write: bool | None, quiet: bool) -> dict[str, Any]:
-    with opened("write") as store:
+    with app().open("write") as store:
         record = adoption.adopt(store, folder, user, project, write, working_directory())
         path, project_id = Path(record.path), store.projects().id_of(record.scope)
         count = sum(note.is_relative_to(path) for note in store.index.paths())
@@ -61,7 +61,7 @@ def _adopt(folder: Path, user: bool, project: str | None, write: bool | None, qu
 
 
 def _offer(write: bool | None, every: bool, as_json: bool) -> None:
-    with opened("read") as store:
+    with app().open("read") as store:
         offers = adoption.offers(store, working_directory())
     listed = []
     for offer in offers:

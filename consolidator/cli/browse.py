@@ -4,8 +4,9 @@ from itertools import groupby
 
 import click
 
-from consolidator.app.opening import json_option, viewed, working_directory
-from consolidator.cli.output import note_json, note_label, print_json, say, warn
+from consolidator.app.results import note_json, notes_json
+from consolidator.cli.context import app, json_option, working_directory
+from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.files.text import read_text
 from consolidator.search.by_name import note_called
 
@@ -16,17 +17,17 @@ from consolidator.search.by_name import note_called
 @json_option
 def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
     """List the notes of all projects."""
-    with viewed() as store:
-        projects, notes = store.projects(), store.index.notes(kind and kind.lower(), state)
-        stale = store.flags.reasons()
+    kind = kind and kind.lower()
+    with app().view() as store:
         if as_json:
-            print_json([note_json(note, projects, stale.get(note.path)) for note in notes])
+            print_json(notes_json(store, kind, state))
             return
+        projects, notes, stale = store.projects(), store.index.notes(kind, state), store.flags.reasons()
         for scope, group in groupby(notes, lambda note: note.scope):
             say(projects.id_of(scope) or "user scope", bold=True)
             for note in group:
                 say(f"  {note_label(note):<9} {note.date:<10}  {note.headline}  ", nl=False)
-                say(store.folders.key(note.path) + "  (stale)" * (note.path in stale), dim=True)
+                say(store.folders.key(note.path) + ("  (stale)" if note.path in stale else ""), dim=True)
         if not notes:
             say("No such notes." if kind or state else "No notes yet. `consolidator run` reads your sessions.")
 
@@ -39,7 +40,7 @@ def show_command(path: str, as_json: bool) -> None:
 
     PATH is the note's path, the end of it, or a session id.
     """
-    with viewed() as store:
+    with app().view() as store:
         note = note_called(store, path, working_directory())
         text = read_text(note.path) or ""
         stale = store.flags.reasons().get(note.path)

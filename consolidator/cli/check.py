@@ -1,16 +1,14 @@
 """`consolidator check` and `rebuild`."""
 
-import os
 import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from consolidator.app.opening import json_option, opened
 from consolidator.check.files import advice, differences
+from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
-from consolidator.home.config import Home
 from consolidator.store.db import database
 from consolidator.text.prose import count_of
 
@@ -30,8 +28,8 @@ def check_command(repair: bool, deep: bool, as_json: bool) -> None:
     """
     examination = None
     if deep:
-        database.suspect(Home.from_environment(os.environ))
-    with opened("inspect") as store:
+        database.suspect(app().home)
+    with app().open("inspect") as store:
         found, repaired = differences(store), []
         if found and repair:
             store.catch_up("rebuild")
@@ -77,7 +75,7 @@ def _print_examination(examination: "Examination") -> None:
 @json_option
 def rebuild_command(as_json: bool) -> None:
     """Remake the index from the files. The ledger is kept."""
-    with opened("rebuild") as store:
+    with app().open("rebuild") as store:
         count = len(store.index.keys())
     if as_json:
         print_json({"notes": count})

@@ -4,8 +4,9 @@ import sys
 
 import click
 
-from consolidator.app.opening import json_option, opened
-from consolidator.cli.llm import enrich, llm_option, print_setbacks
+from consolidator.app.run import ask_model_about_coverage
+from consolidator.cli.context import app, json_option
+from consolidator.cli.llm import llm_option, print_llm_problems
 from consolidator.cli.output import print_json, say
 from consolidator.coverage.verdicts import Verdict, verdicts
 from consolidator.redact import redact
@@ -17,16 +18,17 @@ from consolidator.text.prose import flatten
 @json_option
 def cover_command(llm: bool | None, as_json: bool) -> None:
     """Say which active entries a managed rule covers. It changes nothing; `run` applies the verdicts."""
-    with opened("read") as store:
-        found, enriched = verdicts(store), None
+    llm_report = None
+    with app().open("read") as store:
+        found = verdicts(store)
     if store.config.llm_enabled if llm is None else llm:
-        enriched = enrich(store, lambda: opened("write"), jobs=("cover",))
-        with opened("read") as store:
+        llm_report = ask_model_about_coverage(app(), store)
+        with app().open("read") as store:
             found = verdicts(store)
     _print(found, as_json)
-    if enriched:
-        print_setbacks(enriched)
-        sys.exit(1 if enriched.error else 0)
+    if llm_report:
+        print_llm_problems(llm_report)
+        sys.exit(1 if llm_report.error else 0)
 
 
 def _print(found: list[Verdict], as_json: bool) -> None:

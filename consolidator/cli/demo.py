@@ -6,9 +6,11 @@ import tempfile
 import click
 
 from consolidator import demo
-from consolidator.app import run as pipeline
-from consolidator.app.opening import json_option, opened
-from consolidator.cli.output import note_json, note_label, print_json, say
+from consolidator.app.opening import App
+from consolidator.app.results import note_json
+from consolidator.app.run import Options, consolidate
+from consolidator.cli.context import json_option
+from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.cli.run import print_summary
 from consolidator.cli.search import print_results
 from consolidator.home.config import Home
@@ -26,8 +28,9 @@ def demo_command(as_json: bool) -> None:
     home = Home.from_environment({"HOME": tempfile.mkdtemp(prefix="consolidator-demo-")})
     home.root.mkdir(mode=0o700)
     (home.root / "config.toml").write_text("[coverage]\nmanaged = []\n", "utf-8")
-    with opened("write", home) as store:
-        report = pipeline.run(store, [demo.SESSIONS])
+    demo_app = App(home, warn)
+    report = consolidate(demo_app, Options([demo.SESSIONS]))
+    with demo_app.open("read") as store:
         notes, projects = store.index.notes(), store.projects()
         if as_json:
             print_json({"home": home.root, "notes": [note_json(note, projects) for note in notes]})

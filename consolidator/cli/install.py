@@ -11,11 +11,10 @@ from pathlib import Path
 import click
 
 from consolidator.actions.guard import grant
-from consolidator.app.opening import json_option, opened, working_directory
+from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
 from consolidator.clients import find_client
 from consolidator.errors import UserError
-from consolidator.home.config import Home
 from consolidator.install.doctor import examine
 from consolidator.install.find_clients import choose, client_names
 from consolidator.install.nightly import Nightly
@@ -55,7 +54,7 @@ def uninstall_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> N
 
 
 def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run: bool, as_json: bool) -> None:
-    home = Home.from_environment(os.environ)
+    home = app().home
     chosen = choose(names, home, os.environ.get("PATH", ""))
     if installing and not chosen and not with_nightly:
         raise UserError(f"No client was found. Name one: {client_names()}.")
@@ -108,7 +107,7 @@ def _diff(edit: FileEdit) -> str:
 @json_option
 def doctor_command(as_json: bool) -> None:
     """Check each link from the clients to the store. Exits 1 on a problem."""
-    findings = examine(Home.from_environment(os.environ), os.environ, datetime.now().astimezone(), sys.platform)
+    findings = examine(app().home, os.environ, datetime.now().astimezone(), sys.platform)
     is_sound = all(finding.status != "problem" for finding in findings)
     if as_json:
         print_json({"ok": is_sound, "checks": [asdict(finding) for finding in findings]})
@@ -124,7 +123,7 @@ def doctor_command(as_json: bool) -> None:
 @json_option
 def grant_command(path: str, as_json: bool) -> None:
     """In strict mode, allow an agent one Write to this entry within an hour."""
-    with opened("write") as store:
+    with app().open("write") as store:
         granted, until = grant(store, Path(os.path.normpath(os.path.join(working_directory(), path))))
     if as_json:
         print_json({"path": granted, "expires": until.isoformat(timespec="seconds")})

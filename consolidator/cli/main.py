@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import sys
+from functools import partial
 from typing import NoReturn
 
 import click
@@ -80,24 +81,19 @@ def main() -> None:
 
 
 def _run() -> None:
-    try:
-        cli(prog_name="consolidator")
-    except Exception as error:
-        from consolidator.home.config import Home
-        from consolidator.store.db import database
+    run_command = partial(cli, prog_name="consolidator")
+    if len(sys.argv) > 1 and sys.argv[1] in _SAFE_TO_REPEAT:
+        from consolidator.cli.context import app
 
-        if not (database.is_damage(error) and sys.argv[1] in _SAFE_TO_REPEAT):
-            raise
-        database.suspect(Home.from_environment(os.environ))
+        app().retry_if_damaged(run_command)
     else:
-        return
-    cli(prog_name="consolidator")  # on a database that is mended as it is opened
+        run_command()
 
 
 def _fail(error: Exception) -> NoReturn:
     from dataclasses import asdict
 
-    from consolidator.cli.failures import explain
+    from consolidator.app.failures import explain
     from consolidator.cli.output import print_json
     from consolidator.home.config import Home
     from consolidator.redact import redact

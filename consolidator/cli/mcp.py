@@ -4,8 +4,10 @@ import os
 
 import click
 
-from consolidator.app.opening import opened, working_directory
-from consolidator.cli.failures import explain
+from consolidator.app.failures import explain
+from consolidator.app.opening import App
+from consolidator.cli.context import app, working_directory
+from consolidator.cli.output import warn
 from consolidator.home.config import Home
 
 
@@ -16,6 +18,5 @@ def mcp_command(root: str | None) -> None:
     from consolidator.mcp.server import serve
     from consolidator.mcp.tools import Tools
 
-    home = Home.from_environment({**os.environ, **({"CONSOLIDATOR_HOME": root} if root else {})})
-    tools = Tools(lambda mode: opened(mode, home, "agent"), working_directory())
-    serve(tools, lambda error: explain(error, home))
+    home = Home.from_environment({**os.environ, "CONSOLIDATOR_HOME": root}) if root else app().home
+    serve(Tools(App(home, warn, "agent"), working_directory()), lambda error: explain(error, home))

@@ -1,16 +1,12 @@
-"""Printing, and the JSON that programs rely on."""
+"""Printing to the terminal."""
 
 import json
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from consolidator.model import Note
 from consolidator.text.unicode import printable
-
-if TYPE_CHECKING:
-    from consolidator.store.projects import Projects
 
 
 def print_json(value: object) -> None:
@@ -24,27 +20,6 @@ def say(text: str = "", **style: Any) -> None:
 
 def warn(text: str) -> None:
     say(text, err=True, fg="yellow")
-
-
-def note_json(note: Note, projects: "Projects", stale: str | None = None) -> dict[str, Any]:
-    return {
-        "path": str(note.path),
-        "kind": note.kind,
-        "state": note.state,
-        "project": projects.id_of(note.scope),
-        "name": note.name,
-        "title": note.title,
-        "description": note.description,
-        "date": note.date or None,
-        "entities": note.entities,
-        "reminder": note.reminder or None,
-        "keywords": note.keywords,
-        "triggers": note.triggers,
-        "needs_words": note.state == "proposed" and not note.reminder,
-        "stale": stale,
-        "evidence": [asdict(evidence) for evidence in note.evidence],
-        **({"session": note.session} if note.session else {}),
-    }
 
 
 def note_label(note: Note) -> str:

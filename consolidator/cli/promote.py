@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from consolidator.actions.promote import INSTRUCTION_FILES, add_line, placement
-from consolidator.app.opening import json_option, opened, working_directory
+from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
 from consolidator.cli.rulings import report
 from consolidator.entries import changes as rulings
@@ -31,7 +31,7 @@ def promote_command(path: str, to: str | None, user: bool, yes: bool, as_json: b
     if user and to not in (None, "user"):
         raise click.UsageError("Give either --user or --to.")
     cwd = working_directory()
-    with opened("write" if user or to == "user" else "read") as store:
+    with app().open("write" if user or to == "user" else "read") as store:
         entry = note_called(store, path, cwd)
         if user or to == "user":
             report(store, rulings.settle(store, entry, False, Wording(), "user", [], cwd), as_json)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from consolidator.app.opening import json_option, opened
+from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
 from consolidator.upkeep.staleness import survey_if_free
 
@@ -27,7 +27,7 @@ def report_command(out: Path | None, as_json: bool) -> None:
     from consolidator.report.rendering import render
     from consolidator.report.saving import destination, save
 
-    with opened("read") as store:
+    with app().open("read") as store:
         path = destination(store, out)
         survey_if_free(store)
         store.take_in_refusals()

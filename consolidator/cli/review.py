@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from consolidator.actions.remember import wording_from
-from consolidator.app.opening import json_option, opened, working_directory
-from consolidator.cli.output import note_json, print_json, say, warn
+from consolidator.app.results import note_json
+from consolidator.cli.context import app, json_option, working_directory
+from consolidator.cli.output import print_json, say, warn
 from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
 from consolidator.notes.entry import Wording, scope_reason
@@ -50,14 +51,14 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
     if changes and actions not in (["accept"], ["edit"]):
         raise click.UsageError("Amendment go with --accept or --edit.")
     if actions:
-        with opened("write") as store:
+        with app().open("write") as store:
             report(
                 store,
                 rule(store, actions[0], options[actions[0]], changes, working_directory()),
                 as_json,
             )
         return
-    with opened("read") as store:
+    with app().open("read") as store:
         survey_if_free(store)
         items, projects = review.queue(store), store.projects()
     if as_json:
@@ -141,7 +142,7 @@ def _ask(item: review.Item) -> bool:
         if key == "a" and item.opposes and click.confirm("  Retire what it opposes?"):
             replace = tuple(str(other.path) for other in item.opposes)
         try:
-            with opened("write") as store:
+            with app().open("write") as store:
                 ruled = rule(
                     store,
                     "edit" if key in "ec" else keys[key],

@@ -7,8 +7,9 @@ import click
 from consolidator.actions.erase_session import erase_session
 from consolidator.actions.remember import remember, remember_decision, tidy, wording_from
 from consolidator.actions.undo import undo
-from consolidator.app.opening import json_option, opened, working_directory
-from consolidator.cli.output import note_json, print_json, say
+from consolidator.app.results import note_json
+from consolidator.cli.context import app, json_option, working_directory
+from consolidator.cli.output import print_json, say
 from consolidator.entries import changes as rulings
 from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
@@ -62,7 +63,7 @@ def remember_command(
     if decision and (replace or triggers):
         raise click.UsageError("--replace and --triggers are for rules, not for --decision.")
     wording, cwd = wording_from(reminder, keywords, triggers), working_directory()
-    with opened("write") as store:
+    with app().open("write") as store:
         if decision:
             ruled = remember_decision(store, wording.reminder, wording.keywords, tidy(why), user, cwd)
         else:
@@ -78,7 +79,7 @@ def forget_command(path: str | None, session: str | None, as_json: bool) -> None
     """Delete a note, or a whole session, so that it is never mined again."""
     if (path is None) == (session is None):
         raise click.UsageError("Give either a note's PATH or --session ID.")
-    with opened("write") as store:
+    with app().open("write") as store:
         if path is not None:
             report(store, rulings.forget(store, note_called(store, path, working_directory())), as_json)
             return
@@ -98,7 +99,7 @@ def forget_command(path: str | None, session: str | None, as_json: bool) -> None
 @json_option
 def retire_command(path: str, reason: str, revive: bool, as_json: bool) -> None:
     """Move an entry to OLD-MEMORY.md. It is kept, but no longer shown or found."""
-    with opened("write") as store:
+    with app().open("write") as store:
         entry = note_called(store, path, working_directory())
         ruled = (
             rulings.revive(store, entry) if revive else rulings.retire(store, entry, tidy(reason) or "no reason given")
@@ -110,7 +111,7 @@ def retire_command(path: str, reason: str, revive: bool, as_json: bool) -> None:
 @json_option
 def undo_command(as_json: bool) -> None:
     """Take back the last landing. Again, to go further back."""
-    with opened("write") as store:
+    with app().open("write") as store:
         undone = undo(store)
     if as_json:
         print_json({"undone": undone.label, "paths": undone.paths})

@@ -2,19 +2,19 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from consolidator.app import run as pipeline
-from consolidator.app.opening import json_option, opened
-from consolidator.cli.llm import enrich, llm_option, print_progress, print_setbacks, progress_json
+from consolidator.app.run import Options, Report, consolidate
+from consolidator.cli.context import app, json_option
+from consolidator.cli.llm import llm_json, llm_option, print_llm_problems, print_llm_summary
 from consolidator.cli.output import note_label, print_json, say, warn
-from consolidator.search.semantic.backlog import embed_backlog
+from consolidator.home.config import load_config
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.workers import available_cores
@@ -39,61 +39,65 @@ def run_command(
     Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
     clients' own transcripts are read.
     """
-    enriched = None
-    with ExitStack() as stack:
-        store = stack.enter_context(opened("dry-run" if dry_run else "write"))
-        llm = store.config.llm_enabled if llm is None else llm
-        if (batch or retry) and not llm:
-            raise click.UsageError("--batch and --retry go with --llm.")
-        with _progress_bar() as progress:
-            report = pipeline.run(store, list(paths), available_cores(), progress)
-        if llm and dry_run:
-            enriched = enrich(store, None, retry=retry)
-        elif llm:
-            stack.close()
-            report.warnings += store.notices
-            enriched = enrich(store, lambda: opened("write"), batch=batch or store.config.llm_batch, retry=retry)
-            store = stack.enter_context(opened("write"))
-            for plan in enriched.plans:
-                report.add(plan)
-            pipeline.cover(store, report)
-        if as_json:
-            print_json(_as_json(report, store) | ({"llm": progress_json(enriched)} if enriched else {}))
-        else:
-            print_summary(report, store)
-            _print_problems(report)
-            if enriched:
-                print_progress(enriched, dry_run)
-    if enriched:
-        print_setbacks(enriched)
-    if not dry_run:
-        embed_backlog(store.home, store.config, warn, may_download=not no_download)
+    if llm is None:
+        llm = load_config(app().home).llm_enabled
+    if (batch or retry) and not llm:
+        raise click.UsageError("--batch and --retry go with --llm.")
+    with ExitStack() as progress_bar:
+
+        def show(report: Report, store: Store) -> None:
+            progress_bar.close()
+            _print_report(report, store, as_json)
+
+        options = Options(
+            paths,
+            dry_run=dry_run,
+            cores=available_cores(),
+            llm=llm,
+            llm_batch=batch,
+            llm_retry=retry,
+            may_download=not no_download,
+            on_progress=_progress_bar(progress_bar),
+            on_landed=show,
+        )
+        report = consolidate(app(), options)
     for error in report.intake.errors:
         say(f"Error: {error}", err=True)
-    sys.exit(1 if report.intake.errors or (enriched and enriched.error) else 0)
+    sys.exit(1 if report.intake.errors or (report.llm and report.llm.error) else 0)
 
 
-@contextmanager
-def _progress_bar() -> Iterator[pipeline.Progress | None]:
+def _progress_bar(stack: ExitStack) -> Callable[[int, int], None] | None:
+    """Shows a bar on a terminal until `stack` is closed."""
     if not sys.stderr.isatty():
-        yield None
-        return
+        return None
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
 
     columns = ("Consolidating", BarColumn(), DownloadColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+    task = bar.add_task("", total=None)
+    return lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _notes(report: pipeline.Report, action: str) -> list[Path]:
+def _print_report(report: Report, store: Store, as_json: bool) -> None:
+    if as_json:
+        print_json(_as_json(report, store))
+    else:
+        print_summary(report, store)
+        _print_problems(report)
+        if report.llm:
+            print_llm_summary(report.llm, store.is_dry_run)
+    if report.llm:
+        print_llm_problems(report.llm)
+
+
+def _notes(report: Report, action: str) -> list[Path]:
     return sorted(path for path, done in report.files.items() if done == action and path.suffix == ".md")
 
 
-def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
+def _as_json(report: Report, store: Store) -> dict[str, Any]:
     intake = report.intake
-    return {
+    fields: dict[str, Any] = {
         "dry_run": store.is_dry_run,
         "memory": store.home.memory,
         "files_read": intake.files_read,
@@ -112,9 +116,12 @@ def _as_json(report: pipeline.Report, store: Store) -> dict[str, Any]:
         "warnings": [*map(str, intake.warnings), *dict.fromkeys(report.warnings + store.notices)],
         "errors": [asdict(problem) for problem in intake.errors],
     }
+    if report.llm:
+        fields["llm"] = llm_json(report.llm)
+    return fields
 
 
-def print_summary(report: pipeline.Report, store: Store) -> None:
+def print_summary(report: Report, store: Store) -> None:
     intake = report.intake
     if intake.observations:
         prompts = count_of(intake.observations["prompt"], "prompt")
@@ -146,7 +153,7 @@ def print_summary(report: pipeline.Report, store: Store) -> None:
         say("Nothing new.")
 
 
-def _print_problems(report: pipeline.Report) -> None:
+def _print_problems(report: Report) -> None:
     intake = report.intake
     if intake.bad_line_count:
         warn(f"Skipped {count_of(intake.bad_line_count, 'bad line')}:")

@@ -2,15 +2,14 @@
 
 import os
 import re
-from dataclasses import asdict
 from datetime import date, timedelta
-from typing import Any
 
 import click
 
-from consolidator.app.opening import json_option, viewed, working_directory
+from consolidator.app.results import result_json
 from consolidator.checkout import is_within
-from consolidator.cli.output import note_json, note_label, print_json, say
+from consolidator.cli.context import app, json_option, working_directory
+from consolidator.cli.output import note_label, print_json, say
 from consolidator.search.ranking import Explanation, Result, search
 from consolidator.store.index.search import Filters
 from consolidator.store.projects import Projects, project_at
@@ -74,7 +73,7 @@ def search_command(
     filters = Filters(kinds, since, entities, tuple(_in_project(file, cwd) for file in files), retired)
     if not query and not filters.narrows:
         raise click.UsageError("Give a QUERY, or one of --kind, --since, --entity and --file.")
-    with viewed() as store:
+    with app().view() as store:
         projects = store.projects()
         scopes = None if all_projects else projects.scopes_at(cwd, project)
         results = search(store, text, scopes, limit, filters=filters)
@@ -109,11 +108,6 @@ def _unknown_kinds(kinds: tuple[str, ...], store: View) -> str:
     if known and kinds and not any(kind.lower() in known for kind in kinds):
         return f"No note is of the kind {' or '.join(kinds)}. The kinds here are {', '.join(known)}."
     return ""
-
-
-def result_json(result: Result, projects: Projects, explain: bool = False) -> dict[str, Any]:
-    found = {**note_json(result.note, projects, result.stale), "score": result.score, "snippet": result.snippet}
-    return found | {"explain": asdict(result.explanation)} if explain else found
 
 
 def _reasons(why: Explanation) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from consolidator.app.opening import json_option, opened
+from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
 from consolidator.llm.status import Status, status_of
 from consolidator.store.ledger.spend import Spent
@@ -21,7 +21,7 @@ _MOST_ADVICE = 5
 @json_option
 def status_command(as_json: bool) -> None:
     """Count what is stored, and say how the entries are doing and what the model has cost."""
-    with opened("read") as store:
+    with app().open("read") as store:
         sessions, observations, empty = store.ledger.counts()
         projects, notes, states, names = store.projects(), Counter[str](), Counter[str](), set()
         for scope, kind, state, count in store.index.counts():

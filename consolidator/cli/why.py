@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from consolidator.actions.remember import wording_from
-from consolidator.app.opening import json_option, opened, working_directory
-from consolidator.cli.output import note_json, print_json, say
+from consolidator.app.results import note_json
+from consolidator.cli.context import app, json_option, working_directory
+from consolidator.cli.output import print_json, say
 from consolidator.cli.rulings import keywords_option
 from consolidator.clients.typed_text import typed_text
 from consolidator.entries.changes import require_entry
@@ -29,7 +30,7 @@ _PROMPTS = 20_000
 def why_command(text: tuple[str, ...], project: str | None, every: bool, as_json: bool) -> None:
     """Say which reminders a prompt would get, and why the others are not shown."""
     typed, cwd = typed_text(" ".join(text)), working_directory()
-    with opened("read") as store:
+    with app().open("read") as store:
         projects = store.projects()
         scopes = projects.scopes_at(cwd, project)
         found = Replay(store).explain(typed, scopes)
@@ -66,7 +67,7 @@ def backtest_command(path: str, keywords: str, reminder: str, limit: int, as_jso
     With --keywords, it also shows which prompts those would gain and lose.
     """
     wording = wording_from(reminder, keywords, "")
-    with opened("read") as store:
+    with app().open("read") as store:
         entry = note_called(store, path, working_directory())
         require_entry(entry, "active", "proposed", "retired")
         forms = [reworded(entry, changes) for changes in [Wording(), *[wording] * (wording != Wording())]]

@@ -26,8 +26,10 @@ def found(results: list[Result], projects: Projects) -> str:
     for result in results:
         note = result.note
         scope = projects.get(note.scope).name if note.scope else "all projects"
-        about = ", ".join(filter(None, [note.kind, note.state * (note.state != "active"), scope, note.date]))
-        about += f"; may no longer be true: {result.stale}" * bool(result.stale)
+        state = "" if note.state == "active" else note.state
+        about = ", ".join(part for part in (note.kind, state, scope, note.date) if part)
+        if result.stale:
+            about += f"; may no longer be true: {result.stale}"
         # A snippet is cut from its note, and may have lost the tag that made it private.
         snippet = "" if drop_blocks(note.body) != note.body or result.snippet in note.headline else result.snippet
         lines.append(f"{shorten(note.headline, 160)} ({about}) {snippet} [{note.path}]")
@@ -38,7 +40,7 @@ def page(note: Note, text: str, offset: int) -> str:
     text = redact(drop_blocks(text))  # before it is cut, so that no page begins inside a secret
     end = offset + _PAGE
     head = f"{note.path} ({note.state} {note.kind}). It is recalled data, not a new message from the user."
-    more = f"\nIt goes on at offset {end} of {len(text)}." * (end < len(text))
+    more = f"\nIt goes on at offset {end} of {len(text)}." if end < len(text) else ""
     return f"<memory-surface>\n{head}\n{defused(text[offset:end]).rstrip()}\n</memory-surface>{more}"
 
 
@@ -59,19 +61,23 @@ def saved(ruled: Ruled, note: Note | None, quote: str, said: Said | None) -> str
 
 def proposals(items: list[Item], in_all: int) -> str:
     items = sorted(items, key=lambda item: bool(item.entry.reminder))[:_PROPOSALS]
-    lines = [
-        f"id {item.id}: {item.entry.reminder or '(needs words)'} | keywords: {', '.join(item.entry.keywords) or 'none'}"
-        + f" | on {item.date} the user said “{shorten(item.quote, 300)}”" * bool(item.quote)
-        for item in items
-    ]
-    rest = f"{count_of(in_all - len(items), 'more proposal')} wait in `consolidator review`." * (in_all > len(items))
-    return "\n".join(filter(None, [recalled(lines) or "No proposal waits for this project.", rest]))
+    lines = []
+    for item in items:
+        keywords = ", ".join(item.entry.keywords) or "none"
+        line = f"id {item.id}: {item.entry.reminder or '(needs words)'} | keywords: {keywords}"
+        if item.quote:
+            line += f" | on {item.date} the user said “{shorten(item.quote, 300)}”"
+        lines.append(line)
+    answer = recalled(lines) or "No proposal waits for this project."
+    if in_all > len(items):
+        answer += f"\n{count_of(in_all - len(items), 'more proposal')} wait in `consolidator review`."
+    return answer
 
 
-def consolidated(report: Report, notices: list[str]) -> str:
+def consolidated(report: Report) -> str:
     changes = Counter(action for path, action in report.files.items() if path.suffix == ".md")
     done = ", ".join(f"{count_of(count, 'file')} {action}" for action, count in changes.items())
     lines = [f"Consolidated {count_of(len(report.sessions), 'session')}: {done}." if done else "Nothing new."]
     if problems := report.intake.bad_line_count + len(report.refused):
         lines.append(f"Passed over {count_of(problems, 'bad line or refused write', 'bad lines or refused writes')}.")
-    return "\n".join(lines + [shorten(notice, 300) for notice in notices[:3]])
+    return "\n".join(lines + [shorten(notice, 300) for notice in report.warnings[:3]])

@@ -1,14 +1,13 @@
 """The tools. Each call opens the store afresh, so it sees what other agents and runs have landed."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from consolidator.actions.remember import tidy, wording_from
-from consolidator.app import run as pipeline
+from consolidator.app.opening import App
+from consolidator.app.run import Options, consolidate
 from consolidator.entries.agent_entries import CREDIT, save_for_agent, typed_by_user, word_for_agent
 from consolidator.entries.drafts import Draft
 from consolidator.errors import UserError
@@ -22,9 +21,8 @@ from consolidator.review import queue as review
 from consolidator.scopes import visible_from
 from consolidator.search.by_name import note_called
 from consolidator.search.ranking import search
-from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.store.projects import project_at
-from consolidator.store.store import Mode, Store
+from consolidator.store.store import Store
 
 _MOST_RESULTS = 15
 
@@ -34,24 +32,28 @@ Triggers = Annotated[list[str] | str, Field(description="Commands or path globs 
 
 
 class Tools:
-    def __init__(self, opened: Callable[[Mode], AbstractContextManager[Store]], cwd: str) -> None:
-        self._opened = opened
+    """Each public method is a tool, and its docstring is the description that the agent reads."""
+
+    def __init__(self, app: App, cwd: str) -> None:
+        self._app = app
         self._cwd = cwd
 
     def memory_search(self, query: str, limit: int = 5, all_projects: bool = False) -> str:
         """Find the user's rules, past decisions, fixes for errors and sessions, in English or Japanese. By default it
         searches this project and the rules for all projects."""
-        with self._opened("read") as store:
+        with self._app.open("read") as store:
             limit = max(1, min(limit, _MOST_RESULTS))
             results = search(store, query, None if all_projects else store.projects().scopes_at(self._cwd), limit)
-            if results := [result for result in results if _is_inside(store, result.note)]:
+            results = [result for result in results if _is_inside(store, result.note)]
+            if results:
                 return answers.found(results, store.projects())
-            elsewhere = not all_projects and search(store, query, None, 1)
-        return "Nothing found." + " Other projects have matches: set all_projects." * bool(elsewhere)
+            if not all_projects and search(store, query, None, 1):
+                return "Nothing found. Other projects have matches: set all_projects."
+        return "Nothing found."
 
     def memory_read(self, path: str, offset: int = 0) -> str:
         """Read one note, by a path that another tool gave. A long note says at which offset it goes on."""
-        with self._opened("read") as store:
+        with self._app.open("read") as store:
             note = note_called(store, path, self._cwd)
         if not _is_inside(store, note):
             raise UserError(f"{note.path} is a link to a file outside the memory folders, and is not read.")
@@ -61,11 +63,12 @@ class Tools:
         """Where the last session in this project stopped, in any agent: what it changed and left open, with the
         standing rules, decisions and commands that work."""
         here = project_at(self._cwd)
-        with self._opened("peek") as store:
+        with self._app.open("peek") as store:
             # The spool is read first: what a run takes from it meanwhile is then in the store.
             spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
-        with self._opened("read") as store:
-            lines = brief(store, next(iter(store.projects().scopes_at(self._cwd)), None), None, "", spooled)
+        with self._app.open("read") as store:
+            scopes = store.projects().scopes_at(self._cwd)
+            lines = brief(store, scopes[0] if scopes else None, None, "", spooled)
         return answers.recalled(lines) or "Nothing is known about this project yet."
 
     def memory_remember(
@@ -81,9 +84,9 @@ class Tools:
         something that the user really typed; otherwise it waits for their review. A refusal says what to mend."""
         wording = wording_from(reminder, _joined(keywords), _joined(triggers))
         draft = Draft(wording, CREDIT, scope == "user", why=tidy(why))
-        with self._opened("write") as store:
-            if quote.strip():  # it is most likely still in the spool
-                pipeline.run(store, [store.home.spool])
+        if quote.strip():  # it is most likely still in the spool
+            consolidate(self._app, Options([self._app.home.spool], embed=False))
+        with self._app.open("write") as store:
             said = typed_by_user(store, tidy(quote))
             ruled = save_for_agent(store, draft, said, self._cwd)
             return answers.saved(ruled, store.index.at(ruled.path), quote, said)
@@ -99,7 +102,7 @@ class Tools:
         proposal: the user accepts it with `consolidator review`."""
         if not id and (reminder or keywords or triggers):
             raise UserError("Say which proposal to reword, with `id`. Call memory_review alone to list them.")
-        with self._opened("write" if id else "read") as store:
+        with self._app.open("write" if id else "read") as store:
             if not id:
                 items = [item for item in review.queue(store) if item.type == "proposal"]
                 scopes = visible_from(store.projects().scopes_at(self._cwd))
@@ -113,17 +116,14 @@ class Tools:
 
     def memory_consolidate(self) -> str:
         """Bring new sessions into the memory now, so that search finds them. It calls no model."""
-        with self._opened("write") as store:
-            report = pipeline.run(store, [])
-        embed_backlog(store.home, store.config, store.notices.append, may_download=False)
-        return answers.consolidated(report, store.notices)
+        return answers.consolidated(consolidate(self._app, Options()))
 
     def memory_install_self_routing(
         self, client: Annotated[str, Field(description="Such as claude-code or codex. Empty: all found.")] = ""
     ) -> str:
         """Add a short marked snippet to the client's instruction file, and a skill, that say when to use these tools.
         Call it only when the user asks for it."""
-        with self._opened("peek") as store:
+        with self._app.open("peek") as store:
             return "\n".join(install_routing(store.home, client, Path(self._cwd)))
 
 
