@@ -2,7 +2,7 @@
 
 import re
 
-from consolidator.extract.corrections.scorer import corrections_in
+from consolidator.extract.corrections.scorer import Strength, corrections_in, strength_of
 from consolidator.extract.facts import Correction
 from consolidator.language.lexicon import says
 from consolidator.language.stance import relation, stance_of, terms_in
@@ -79,4 +79,4 @@ def is_faithful(reminder: str, quotes: list[str]) -> bool:
 def cues_in(quote: str, prompt: str, origin: str) -> list[Correction]:
     """What the rules alone make of the quoted part of a prompt."""
     found = corrections_in(prompt, "", origin)
-    return [item for item in found if item.score >= 1 and overlap(item.sentence, quote)]
+    return [item for item in found if strength_of(item) >= Strength.FAINT and overlap(item.sentence, quote)]

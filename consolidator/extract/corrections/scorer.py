@@ -5,6 +5,7 @@ Wording alone cannot tell a rule from a task, so what happened around a prompt c
 
 import posixpath
 import re
+from enum import IntEnum
 
 from consolidator.extract.facts import Correction
 from consolidator.extract.steps import Step
@@ -14,9 +15,22 @@ from consolidator.language.stance import stance_of
 from consolidator.model import Observation
 from consolidator.text.prose import flatten, shorten, weight
 
-PROPOSED_FROM = 2.5
-REMEMBERED_FROM = 2.0
-"""A weaker sighting is kept out of sight, and proposed only if it returns."""
+
+class Strength(IntEnum):
+    """How much a sentence reads as a rule. Only ranking uses the score itself."""
+
+    NONE = 0
+    FAINT = 1
+    """Enough to agree with a model that calls it a correction."""
+    WEAK = 2
+    """Kept out of sight, and proposed only if it returns."""
+    PROPOSED = 3
+    FIRM = 4
+    """Becomes active if it returns. Anything weaker may be a task that the user often asks for."""
+
+
+LEAST_SCORE = {Strength.FIRM: 3.25, Strength.PROPOSED: 2.5, Strength.WEAK: 2.0, Strength.FAINT: 1.0}
+PROPOSED_FROM = LEAST_SCORE[Strength.PROPOSED]  # TEMPORARY: use strength_of
 
 # A word list, its weight, and the reason that `review` gives.
 _CUES = (
@@ -43,16 +57,20 @@ _MAX_IN_A_SESSION = 200
 _CALLS_THAT_FOLLOW = 8
 
 
+def strength_of(correction: Correction) -> Strength:
+    for strength, least in LEAST_SCORE.items():
+        if correction.score >= least:
+            return strength
+    return Strength.NONE
+
+
 def corrections_in(prompt: str, time: str, origin: str = "typed", after_interrupt: bool = False) -> list[Correction]:
     """The prompt's likeliest sentence, and any others that are plainly rules too."""
     said = [sentence for sentence in own_sentences(prompt[:6000]) if len(sentence) <= _MAX_SENTENCE]
     if not said or is_acknowledgement(prompt):
         return []
     is_long = sum(map(weight, said)) > _LONG_PROMPT
-    context = [(1.5, "typed on rejecting a tool call")] * (origin == "rejection")
-    context += [(1.0, "typed after an interrupt")] * (after_interrupt and origin != "rejection")
-    context += [(0.5, "typed while the agent was working")] * (origin == "queued")
-    context += [(1.0, "opens with an objection")] * says("objection", said[0])
+    context = _context(said[0], origin, after_interrupt)
     found = []
     for index, sentence in enumerate(said):
         # `That's not what I asked.` has no rule in it; its force goes to the sentence that follows.
@@ -61,13 +79,30 @@ def corrections_in(prompt: str, time: str, origin: str = "typed", after_interrup
         cues = _wording(sentence, lead)
         if not cues or not stance_of(sentence).terms:
             continue
-        score = sum(points for points, _ in cues + context) - 1.5 * is_long
+        score = sum(points for points, _ in cues + context)
+        if is_long:
+            score -= 1.5
         reasons = [reason for _, reason in cues + context if reason]
         standing = not is_long and _is_standing(sentence, lead, bool(context))
         quote = _quote(prompt, sentence, lead)
         found.append(Correction(sentence, quote, time, score, reasons, standing, origin == "headless"))
     found.sort(key=lambda correction: -correction.score)
-    return [correction for at, correction in enumerate(found) if not at or correction.standing][:_MAX_IN_A_PROMPT]
+    others = [correction for correction in found[1:] if correction.standing]
+    return [*found[:1], *others][:_MAX_IN_A_PROMPT]
+
+
+def _context(first_sentence: str, origin: str, after_interrupt: bool) -> list[tuple[float, str]]:
+    """The signs that a prompt corrects what the agent was doing."""
+    signs = []
+    if origin == "rejection":
+        signs.append((1.5, "typed on rejecting a tool call"))
+    elif after_interrupt:
+        signs.append((1.0, "typed after an interrupt"))
+    if origin == "queued":
+        signs.append((0.5, "typed while the agent was working"))
+    if says("objection", first_sentence):
+        signs.append((1.0, "opens with an objection"))
+    return signs
 
 
 def _wording(sentence: str, lead: str) -> list[tuple[float, str]]:
@@ -78,7 +113,8 @@ def _wording(sentence: str, lead: str) -> list[tuple[float, str]]:
         cues.append((3.0 if says("recording", sentence) else 1.5, "points to the agent's instructions"))
     if not cues:
         return []
-    cues += [(1.0, "")] * _is_about_practice(sentence)
+    if _is_about_practice(sentence):
+        cues.append((1.0, ""))
     if any(says("directive", form) for form in (sentence, plain, plain.partition(": ")[2])):
         cues.append((0.5, ""))
     elif not _speaks_to_the_agent(sentence, lead) and max(points for points, _ in cues) < 2:
@@ -166,7 +202,7 @@ class Corrections:
                 correction.reasons.append(reason)
 
     def _close_turn(self) -> None:
-        kept = [correction for correction in self._latest if correction.score >= REMEMBERED_FROM]
+        kept = [correction for correction in self._latest if strength_of(correction) >= Strength.WEAK]
         self._found += kept[: _MAX_IN_A_SESSION - len(self._found)]
         self._latest = []
 
@@ -183,5 +219,9 @@ def _unmarked(prompt: Observation) -> list[Correction]:
     ]
     if not orders or is_acknowledgement(prompt.text) or any(says(name, orders[0]) for name, _ in _DOUBTS):
         return []
-    score = 0.5 + _is_about_practice(orders[0]) + (prompt.origin == "rejection")
+    score = 0.5
+    if _is_about_practice(orders[0]):
+        score += 1
+    if prompt.origin == "rejection":
+        score += 1
     return [Correction(orders[0], flatten(prompt.text), prompt.time, score, [], headless=prompt.origin == "headless")]
