@@ -26,3 +26,8 @@ def breadth(scope: str) -> int:
 def widen(scope: str) -> str:
     """The scope that an entry moves to when it also holds outside its own. The widest scope stays as it is."""
     return SHARED_SCOPES[min(breadth(scope), len(SHARED_SCOPES) - 1)]
+
+
+def scope_name(scope: str) -> str:
+    """What an entry's `**Scope:**` line and the `--scope` option call it."""
+    return "user" if scope == USER_SCOPE else "project"

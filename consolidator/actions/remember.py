@@ -3,8 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 
-from consolidator.entries.changes import Ruled, bring_back, merge_into, raise_if_refused, replace_entries, scope_here
-from consolidator.entries.moves import Entries, name_for, new_id
+from consolidator.entries.changes import (
+    Ruled,
+    bring_back,
+    raise_if_refused,
+    replace_entries,
+    retire_project_copies,
+    scope_here,
+)
+from consolidator.entries.mining import SECOND_PROJECT
+from consolidator.entries.moves import Entries, name_for, new_id, new_keywords
+from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.errors import UserError
 from consolidator.extract.corrections.wording import triggers_from
 from consolidator.extract.entities import named_in
@@ -17,9 +26,9 @@ from consolidator.notes.pages.base import PageKey, Reference, file_name
 from consolidator.notes.pages.project import stated_decision_page
 from consolidator.pages.planner import PagePlanner
 from consolidator.redact import drop_blocks
-from consolidator.scopes import USER_SCOPE
+from consolidator.scopes import USER_SCOPE, is_shared, scope_name
 from consolidator.store.store import Store
-from consolidator.text.prose import digest, flatten, fold
+from consolidator.text.prose import digest, flatten
 from consolidator.text.unicode import printable
 
 
@@ -46,43 +55,55 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
                 bring_back(store, entries, known)
                 known = entries.at(known.path)
             return _again(store, entries, known, wording, why, scope)
+        state, scope = decide(None, Grounds(scope, accepted=True), "user")
         name = name_for(rule)
-        path = entries.free_path(scope, True, f"feedback_{name}")
+        path = entries.free_path(scope, state == "active", f"feedback_{name}")
         text = render_entry(
             new_id(rule, scope, path.name),
             name,
             replace(wording, triggers=wording.triggers or triggers_from(rule)),
             rule,
-            [f"**Why:** On {store.today} the user saved this rule{f': {literal(why)}' if why else '.'}"],
-            f"{'user' if user else 'project'}, because the user saved it there.",
+            [f"**Why:** On {store.today} the user saved this rule{_because(why)}"],
+            f"{scope_name(scope)}, because the user saved it there.",
             store.today,
         )
         raise_if_refused(entries.create(path, text))
         return Ruled("saved", path)
 
 
+def _because(why: str) -> str:
+    """The end of a sentence that says what the user did."""
+    return f": {literal(why)}" if why else "."
+
+
 def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: str, scope: str) -> Ruled:
-    said = f" as “{literal(wording.reminder)}”" * (wording.reminder != entry.reminder)
-    block = f"**Again:** On {store.today} the user saved this rule again{said}{f': {literal(why)}' if why else '.'}"
-    known = set(map(fold, entry.keywords))
+    said = "" if wording.reminder == entry.reminder else f" as “{literal(wording.reminder)}”"
+    block = f"**Again:** On {store.today} the user saved this rule again{said}{_because(why)}"
+    added = new_keywords(entry, wording)
     more = Wording(
         wording.reminder if entry.state == "proposed" else "",
-        entry.keywords + new if (new := [word for word in wording.keywords if fold(word) not in known]) else [],
+        entry.keywords + added if added else [],
         list(dict.fromkeys(entry.triggers + wording.triggers)) if wording.triggers else [],
     )
     text = with_block(with_wording(entries.text(entry), more), block)
-    is_wider = entry.scope != USER_SCOPE and (scope == USER_SCOPE or not entries.is_visible(entry, scope))
-    if entry.state == "retired" or (entry.state == "active" and not is_wider):
+    grounds = Grounds(
+        scope,
+        accepted=True,
+        other_project=not entries.is_visible(entry, scope),
+        asked_scope=scope if is_shared(scope) else None,
+    )
+    current = Status(entry.state, entry.scope)
+    status = decide(current, grounds, "user")
+    if status == current:
         raise_if_refused(entries.update(entry, text))
         return Ruled("merged", entry.path)
+    is_wider = status.scope != entry.scope
     if is_wider:
-        text = with_scope(
-            text, f"user, because {'it came up in more than one project' if scope else 'the user said so'}."
-        )
-    path, refusals = entries.move(entry, text, USER_SCOPE if is_wider else entry.scope, active=True)
+        text = with_scope(text, "user, because the user said so." if is_shared(scope) else SECOND_PROJECT)
+    path, refusals = entries.move(entry, text, status.scope, status.state == "active")
     raise_if_refused(refusals)
     if is_wider:
-        merge_into(entries, path)
+        retire_project_copies(entries, path)
     return Ruled("promoted" if is_wider else "merged", path)
 
 
@@ -94,7 +115,7 @@ def remember_decision(store: Store, title: str, keywords: list[str], why: str, u
         scope = USER_SCOPE if user else scope_here(store, plan.batch, cwd)
         for found_scope, path in store.index.paths_with_id(page.id):
             if found_scope in store.scopes_of(scope):
-                block = f"On {store.today} the user confirmed it{f': {literal(why)}' if why else '.'}"
+                block = f"On {store.today} the user confirmed it{_because(why)}"
                 raise_if_refused(
                     plan.batch.propose(Write(path, with_block(plan.batch.read(path) or "", block), "user"))
                 )
@@ -102,7 +123,7 @@ def remember_decision(store: Store, title: str, keywords: list[str], why: str, u
         path = _free_page(store, plan.batch, scope, file_name("decision", store.today, title), page)
         text = stated_decision_page(page, title, why, store.today, [*keywords, *named_in(f"{title} {why}")])
         raise_if_refused(plan.batch.propose(Write(path, text, "user")))
-        if scope != USER_SCOPE:
+        if not is_shared(scope):
             planner = PagePlanner(store, plan.batch, store.projects(), scope)
             planner.include(Reference(page, title, store.today), path)
             planner.update([])

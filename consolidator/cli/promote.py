@@ -34,7 +34,7 @@ def promote_command(path: str, to: str | None, user: bool, yes: bool, as_json: b
     with app().open("write" if user or to == "user" else "read") as store:
         entry = note_called(store, path, cwd)
         if user or to == "user":
-            report(store, rulings.settle(store, entry, False, Wording(), "user", [], cwd), as_json)
+            report(store, rulings.amend(store, entry, False, Wording(), "user", [], cwd), as_json)
             return
         rulings.require_entry(entry, "active")
         placed = placement(store, entry, to, cwd)

@@ -1,9 +1,10 @@
-"""What the user tells the memory to do. Each ruling is one landing, or is refused whole."""
+"""The changes that the user asks for. Each is one landing, or is refused whole."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from consolidator.entries.moves import Entries, rule_of, tombstone
+from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.errors import RefusedError, UserError
 from consolidator.gate.batch import Batch
 from consolidator.model import PAGE_KINDS, Note, Refusal, Write
@@ -11,7 +12,7 @@ from consolidator.notes.entry import Wording, with_scope, with_wording
 from consolidator.notes.pages.base import PageKey
 from consolidator.pages.facts import plan_pages
 from consolidator.redact import redact
-from consolidator.scopes import USER_SCOPE
+from consolidator.scopes import USER_SCOPE, is_shared, scope_name
 from consolidator.store.projects import project_at
 from consolidator.store.records import Cover, Suppression, veto_of
 from consolidator.store.store import Store
@@ -19,6 +20,8 @@ from consolidator.store.store import Store
 
 @dataclass(frozen=True)
 class Ruled:
+    """What a command did, such as `saved` or `retired`, and to which note."""
+
     action: str
     path: Path
 
@@ -55,39 +58,46 @@ def replace_entries(entries: Entries, replaced: list[Note], by: str) -> None:
         )
 
 
-def merge_into(entries: Entries, kept: Path) -> None:
+def retire_project_copies(entries: Entries, kept: Path) -> None:
     """A rule in the user scope makes its copies in projects needless."""
     for copy in entries.related(rule_of(entries.at(kept)), "same"):
-        if copy.scope != USER_SCOPE and copy.state == "active" and entries.is_writable(copy):
+        if not is_shared(copy.scope) and copy.state == "active" and entries.is_writable(copy):
             raise_if_refused(entries.retire(copy, "user", "promoted to the user scope"))
 
 
-def settle(
+def amend(
     store: Store, entry: Note, accept: bool, wording: Wording, scope: str | None, replaced: list[Note], cwd: str
 ) -> Ruled:
     """Rewords an entry, moves it to the `user` or the `project` scope, makes it active, or all of these."""
     require_entry(entry, "proposed", "active")
     with store.landing(f"{'Accept' if accept else 'Change'} {entry.path.name}") as plan:
         entries = Entries(store, plan.batch, "user")
-        text, target = with_wording(entries.text(entry), wording), entry.scope
+        text, asked_scope = with_wording(entries.text(entry), wording), None
         replace_entries(entries, replaced, wording.reminder or rule_of(entry))
-        if scope and (scope == "user") != (entry.scope == USER_SCOPE):
-            target = USER_SCOPE if scope == "user" else _project_of(store, entry) or scope_here(store, plan.batch, cwd)
+        if scope and scope != scope_name(entry.scope):
+            asked_scope = USER_SCOPE if scope == "user" else _project_of(store, plan.batch, entry, cwd)
             text = with_scope(text, f"{scope}, because the user said so.")
-        active, path = accept or entry.state == "active", entry.path
-        if target == entry.scope and active == (entry.state == "active"):
+        current = Status(entry.state, entry.scope)
+        status = decide(current, Grounds(entry.scope, accepted=accept, asked_scope=asked_scope), "user")
+        path = entry.path
+        if status == current:
             raise_if_refused(entries.update(entry, text))
         else:
-            path, refusals = entries.move(entry, text, target, active)
+            path, refusals = entries.move(entry, text, status.scope, status.state == "active")
             raise_if_refused(refusals)
-            if active and target == USER_SCOPE:
-                merge_into(entries, path)
-    return Ruled("accepted" if accept else "changed" if target == entry.scope else "moved", path)
+            if status.state == "active" and is_shared(status.scope):
+                retire_project_copies(entries, path)
+    if accept:
+        return Ruled("accepted", path)
+    return Ruled("changed" if status.scope == entry.scope else "moved", path)
 
 
-def _project_of(store: Store, entry: Note) -> str:
-    sessions = filter(None, (store.ledger.session(evidence.session) for evidence in entry.evidence))
-    return next((session.scope for session in sessions), "")
+def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
+    """The project in which the rule was first given, or else the one that the user is in."""
+    for evidence in entry.evidence:
+        if session := store.ledger.session(evidence.session):
+            return session.scope or scope_here(store, batch, cwd)
+    return scope_here(store, batch, cwd)
 
 
 def forget(store: Store, note: Note, how: str = "forgotten") -> Ruled:

@@ -1,8 +1,9 @@
 """From sightings of corrections to entries: new proposals, repeats, activation and promotion."""
 
 from consolidator.entries.moves import Entries, name_for, new_id
+from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.extract.corrections.grounding import is_faithful, overlap
-from consolidator.extract.corrections.scorer import PROPOSED_FROM
+from consolidator.extract.corrections.scorer import Strength, strength_of
 from consolidator.extract.corrections.wording import keywords_from, reminder_from, route, triggers_from
 from consolidator.gate.batch import Batch
 from consolidator.language.stance import relation
@@ -10,12 +11,10 @@ from consolidator.model import Evidence, Note
 from consolidator.notes import entry as entry_format
 from consolidator.notes.entry import Wording
 from consolidator.notes.markdown import one_line
-from consolidator.scopes import USER_SCOPE
+from consolidator.scopes import scope_name, visible_from
 from consolidator.store.ledger.sightings import Fate, Sighting
 from consolidator.store.store import Store
 
-_ACTIVE_ON_RETURN_FROM = 3.25
-"""An order with no more than a rule's wording is a task, however often it is given."""
 _WEAK_SIGHTINGS_SEARCHED = 2000
 SECOND_PROJECT = "user, because it came up in more than one project."
 
@@ -80,6 +79,8 @@ def _is_same(evidence: Evidence, cited: Evidence, entry: Note) -> bool:
 
 
 class _Miner:
+    """Turns each sighting into a new entry, a repeat of one, or nothing yet."""
+
     def __init__(self, store: Store, entries: Entries) -> None:
         self._store = store
         self._entries = entries
@@ -96,7 +97,8 @@ class _Miner:
         if entry and not sighting.correction.headless:
             return self._repeat(entry, sighting)
         earlier = [weak for weak, its_rule in self._weak.values() if relation(rule, its_rule) == "same"]
-        if sighting.correction.score < PROPOSED_FROM and all(weak.session == sighting.session for weak in earlier):
+        is_weak = strength_of(sighting.correction) < Strength.PROPOSED
+        if is_weak and all(weak.session == sighting.session for weak in earlier):
             self._weak[sighting.key] = sighting, rule
             return "weak"
         self._create(sighting, rule)
@@ -107,7 +109,7 @@ class _Miner:
         return "done"
 
     def _was_refused(self, rule: str, scope: str) -> bool:
-        scopes = (USER_SCOPE, *self._store.scopes_of(scope))
+        scopes = visible_from(self._store.scopes_of(scope))
         return any(record.scope in scopes and relation(rule, record.rule) == "same" for record in self._forgotten)
 
     def _wording(self, sighting: Sighting) -> Wording:
@@ -119,57 +121,85 @@ class _Miner:
         return Wording(reminder if keywords else "", keywords, triggers_from(reminder) if reminder else [])
 
     def _create(self, sighting: Sighting, rule: str) -> None:
-        correction, entries, wording = sighting.correction, self._entries, self._wording(sighting)
-        is_personal, reason = route(correction.sentence)
-        scope, name = USER_SCOPE if is_personal else sighting.scope, name_for(rule)
-        evidence = evidence_of(sighting)
+        correction, entries = sighting.correction, self._entries
+        is_universal, reason = route(correction.sentence)
+        grounds = Grounds(
+            sighting.scope,
+            own_words=not correction.headless,
+            supported=True,
+            standing=correction.standing,
+            universal=is_universal,
+        )
+        state, scope = decide(None, grounds, "miner")
+        name, evidence = name_for(rule), evidence_of(sighting)
         text = entry_format.render_entry(
             new_id(rule, scope, sighting.session),
             name,
-            wording,
+            self._wording(sighting),
             one_line(correction.sentence),
             [entry_format.sighting(evidence, correction.headless, first=True)],
-            f"{'user' if is_personal else 'project'}, because {reason}.",
+            f"{scope_name(scope)}, because {reason}.",
             evidence.date,
         )
-        # The gate decides whether it can be active: one that it refuses, say for opposing another, waits instead.
-        may_be_active = correction.standing and not correction.headless
-        if not may_be_active or entries.create(entries.free_path(scope, True, f"feedback_{name}"), text, report=False):
-            entries.create(entries.free_path(scope, False, f"feedback_{name}"), text)
+        if state == "active":
+            refusals = entries.create(entries.free_path(scope, True, f"feedback_{name}"), text, report=False)
+            if not refusals:
+                return
+        # One that the gate refuses as an active entry, say for opposing another, waits as a proposal.
+        entries.create(entries.free_path(scope, False, f"feedback_{name}"), text)
 
     def _repeat(self, entry: Note, sighting: Sighting) -> Fate:
         entries, correction, evidence = self._entries, sighting.correction, evidence_of(sighting)
         if any(_is_same(evidence, cited, entry) for cited in entry.evidence):
             return "done"
-        if not correction.headless and entries.is_visible(entry, sighting.scope):
+        is_visible = entries.is_visible(entry, sighting.scope)
+        if is_visible and not correction.headless:
             note_relapse(self._store, entry, sighting.session, correction.time)
         if not entries.is_writable(entry):
             return "waiting"
-        text = entry_format.with_block(entries.text(entry), entry_format.sighting(evidence, correction.headless, False))
-        # Another's wording becomes active only as far as the user's words bear it out.
-        quotes = [evidence.quote, *(cited.quote for cited in entry.evidence)]
-        is_doubtful = bool(entry_format.credit_in(text)) and not is_faithful(entry.reminder, quotes)
-        needs_words = not entry.reminder or (is_doubtful and correction.standing and not correction.headless)
-        if entry.state == "proposed" and needs_words and (wording := self._wording(sighting)).reminder:
-            is_doubtful = False
-            text = entry_format.with_wording(text, wording)
-        if entries.update(entry, text) or entry.state == "retired" or correction.headless:
+        text, is_supported = self._with_repeat(entry, sighting)
+        if entries.update(entry, text):
             return "done"
         entry = entries.at(entry.path)
-        scope = entry.scope if entries.is_visible(entry, sighting.scope) else USER_SCOPE
-        text = text if scope == entry.scope else entry_format.with_scope(text, SECOND_PROJECT)
-        should_be_active = entry.state == "active" or (
-            not is_doubtful and (correction.standing or self._has_returned(entry, sighting, text))
+        grounds = Grounds(
+            sighting.scope,
+            own_words=not correction.headless,
+            supported=is_supported,
+            standing=correction.standing,
+            returned=self._has_returned(entry, sighting, text),
+            other_project=not is_visible,
         )
-        if scope == entry.scope and (entry.state == "active" or not should_be_active):
-            return "done"
-        refused = (
-            not should_be_active or entries.move(entry, text, scope, active=True, report=entry.state == "active")[1]
-        )
-        if refused and scope != entry.scope and entry.state == "proposed":
-            entries.move(entry, text, scope, active=False)
+        self._move(entry, text, decide(Status(entry.state, entry.scope), grounds, "miner"))
         return "done"
 
+    def _with_repeat(self, entry: Note, sighting: Sighting) -> tuple[str, bool]:
+        """The entry's text with the new quote, and whether the user's words bear its reminder out."""
+        correction, evidence = sighting.correction, evidence_of(sighting)
+        block = entry_format.sighting(evidence, correction.headless, first=False)
+        text = entry_format.with_block(self._entries.text(entry), block)
+        quotes = [evidence.quote, *(cited.quote for cited in entry.evidence)]
+        is_supported = not entry_format.credit_in(text) or is_faithful(entry.reminder, quotes)
+        needs_words = not entry.reminder or (not is_supported and correction.standing and not correction.headless)
+        if entry.state == "proposed" and needs_words:
+            wording = self._wording(sighting)
+            if wording.reminder:
+                return entry_format.with_wording(text, wording), True
+        return text, is_supported
+
+    def _move(self, entry: Note, text: str, status: Status) -> None:
+        if status == (entry.state, entry.scope):
+            return
+        if status.scope != entry.scope:
+            text = entry_format.with_scope(text, SECOND_PROJECT)
+        if status.state == "active":
+            _, refusals = self._entries.move(entry, text, status.scope, active=True, report=entry.state == "active")
+            if not refusals:
+                return
+        if entry.state == "proposed" and status.scope != entry.scope:
+            self._entries.move(entry, text, status.scope, active=False)
+
     def _has_returned(self, entry: Note, latest: Sighting, text: str) -> bool:
-        scores = [sighting.correction.score for sighting in (latest, *sightings_behind(self._store, entry))]
-        return len(entry_format.typed_in(text)) > 1 and max(scores) >= _ACTIVE_ON_RETURN_FROM
+        if len(entry_format.typed_in(text)) < 2:
+            return False
+        sightings = (latest, *sightings_behind(self._store, entry))
+        return any(strength_of(sighting.correction) >= Strength.FIRM for sighting in sightings)

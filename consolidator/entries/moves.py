@@ -8,17 +8,17 @@ from consolidator.language.nouns import content_words
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Author, Note, Refusal, Write
 from consolidator.notes import memory_index
-from consolidator.notes.entry import with_block, without_line
+from consolidator.notes.entry import Wording, with_block, without_line
 from consolidator.notes.markdown import literal
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.names import slug
 from consolidator.notes.parse import parse_note
 from consolidator.notes.retirement import PROPOSED, RETIRED_FOOTER, footer, index_folders, index_remark
-from consolidator.scopes import USER_SCOPE
+from consolidator.scopes import is_shared, visible_from
 from consolidator.store.landing.generated import Generated
 from consolidator.store.records import Suppression
 from consolidator.store.store import Store
-from consolidator.text.prose import capitalize, digest, has_kana, sentences, shorten
+from consolidator.text.prose import capitalize, digest, fold, has_kana, sentences, shorten
 
 
 def rule_of(entry: Note) -> str:
@@ -30,7 +30,14 @@ def name_for(rule: str) -> str:
     return slug(rule if len(rule) <= 45 else " ".join(content_words(rule)[:5]) or rule, 45)
 
 
+def new_keywords(entry: Note, wording: Wording) -> list[str]:
+    known = {fold(keyword) for keyword in entry.keywords}
+    return [keyword for keyword in wording.keywords if fold(keyword) not in known]
+
+
 class Entries:
+    """Finds and changes the entries of one landing, as one author."""
+
     def __init__(self, store: Store, batch: Batch, author: Author) -> None:
         self._store = store
         self._batch = batch
@@ -47,7 +54,7 @@ class Entries:
         return folder is not None and folder.writable
 
     def is_visible(self, entry: Note, scope: str) -> bool:
-        return entry.scope in (USER_SCOPE, *self._store.scopes_of(scope))
+        return entry.scope in visible_from(self._store.scopes_of(scope))
 
     def related(self, rule: str, wanted: Relation) -> list[Note]:
         """In every scope; active entries first."""
@@ -64,20 +71,27 @@ class Entries:
         ]
 
     def same_as(self, rule: str, scope: str) -> Note | None:
-        """The entry for a rule: one that this scope sees, or else a living one of another project."""
+        """The entry for a rule: one that this scope sees, or else another project's that is not retired."""
         found = self.related(rule, "same")
-        visible = [entry for entry in found if self.is_visible(entry, scope)]
-        return next(iter(visible or [e for e in found if e.state != "retired" and self.is_writable(e)]), None)
+        for entry in found:
+            if self.is_visible(entry, scope):
+                return entry
+        for entry in found:
+            if entry.state != "retired" and self.is_writable(entry):
+                return entry
+        return None
 
     def opposed_to(self, rule: str, scope: str) -> list[Note]:
         opposed = (entry for entry in self.related(rule, "opposite") if entry.state == "active")
-        return [entry for entry in opposed if scope == USER_SCOPE or self.is_visible(entry, scope)]
+        return [entry for entry in opposed if is_shared(scope) or self.is_visible(entry, scope)]
 
     def free_path(self, scope: str, active: bool, file_name: str) -> Path:
         """Free in `proposed/` and beside it, so that accepting a proposal keeps its name."""
         folder, stem = self._store.landing_folder(scope), file_name.removesuffix(".md")
-        names = (f"{stem}{f'-{number}' * (number > 1)}.md" for number in range(1, 10_000))
-        name = next(name for name in names if all(map(self._is_free, (folder / name, folder / PROPOSED / name))))
+        name, number = f"{stem}.md", 1
+        while not (self._is_free(folder / name) and self._is_free(folder / PROPOSED / name)):
+            number += 1
+            name = f"{stem}-{number}.md"
         return folder / name if active else folder / PROPOSED / name
 
     def _is_free(self, path: Path) -> bool:
@@ -89,13 +103,17 @@ class Entries:
     def update(self, entry: Note, text: str, *others: Write, report: bool = True) -> list[Refusal]:
         """If the reminder changes, so does a line in `MEMORY.md` that repeats it."""
         old, new = literal(entry.reminder), literal(parse_note(entry.path, entry.scope, text).reminder)
+        edits = self._reworded_index_lines(entry, old, new) if old and old != new else []
+        return self._propose(entry, entry.path, text, [*edits, *others], report)
+
+    def _reworded_index_lines(self, entry: Note, old: str, new: str) -> list[Write]:
         edits = []
-        for index in self._indexes(entry.path, INDEX) if old and old != new else []:
+        for index in self._indexes(entry.path, INDEX):
             listing = self._batch.read(index) or ""
             line = memory_index.without_entry(listing, entry.path, index)[1]
             if line.endswith(f" — {old}"):
                 edits.append(Write(index, listing.replace(line, line.removesuffix(old) + new), self._author))
-        return self._propose(entry, entry.path, text, [*edits, *others], report)
+        return edits
 
     def move(self, entry: Note, text: str, scope: str, active: bool, report: bool = True) -> tuple[Path, list[Refusal]]:
         """To another scope, or out of `proposed/`."""
@@ -197,6 +215,7 @@ def new_id(rule: str, scope: str, salt: str) -> str:
 
 
 def tombstone(note: Note, how: str, day: str) -> Suppression:
+    """The record that keeps a note from being mined again."""
     rule = rule_of(note) if note.kind == "feedback" else ""
     return Suppression(
         note.id, note.scope, how, day, rule, sorted({e.session for e in note.evidence} - {""}) if rule else []

@@ -4,7 +4,7 @@ from collections import Counter
 
 from consolidator.app.run import Report
 from consolidator.entries.changes import Ruled
-from consolidator.entries.drafts import Said
+from consolidator.entries.quotes import Said
 from consolidator.hooks.reminders import defused, wrap
 from consolidator.model import Note
 from consolidator.redact import drop_blocks, redact

@@ -8,8 +8,8 @@ from pydantic import Field
 from consolidator.actions.remember import tidy, wording_from
 from consolidator.app.opening import App
 from consolidator.app.run import Options, consolidate
-from consolidator.entries.agent_entries import CREDIT, save_for_agent, typed_by_user, word_for_agent
-from consolidator.entries.drafts import Draft
+from consolidator.entries.drafts import AGENT_CREDIT, Draft, save_for_agent, word_for_agent
+from consolidator.entries.quotes import typed_by_user
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.install.routing import install_routing
@@ -83,7 +83,7 @@ class Tools:
         """Save a correction or preference that should hold in later sessions. It becomes active only if `quote` is
         something that the user really typed; otherwise it waits for their review. A refusal says what to mend."""
         wording = wording_from(reminder, _joined(keywords), _joined(triggers))
-        draft = Draft(wording, CREDIT, scope == "user", why=tidy(why))
+        draft = Draft(wording, AGENT_CREDIT, scope == "user", why=tidy(why))
         if quote.strip():  # it is most likely still in the spool
             consolidate(self._app, Options([self._app.home.spool], embed=False))
         with self._app.open("write") as store:
@@ -111,7 +111,7 @@ class Tools:
             wording = wording_from(
                 reminder or entry.reminder, _joined(keywords or entry.keywords), _joined(triggers or entry.triggers)
             )
-            ruled = word_for_agent(store, entry, Draft(wording, CREDIT))
+            ruled = word_for_agent(store, entry, Draft(wording, AGENT_CREDIT))
         return f"Reworded {ruled.path}. It waits for the user in `consolidator review`."
 
     def memory_consolidate(self) -> str:

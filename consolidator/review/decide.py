@@ -33,14 +33,14 @@ def rule(store: Store, action: str, name: str, changes: Amendment, cwd: str) -> 
     """`action` is `accept`, `edit`, `reject` or `skip`."""
     replaced = [note_called(store, old, cwd) for old in changes.replace]
     if action == "edit":
-        return rulings.settle(
+        return rulings.amend(
             store, entry_called(store, name, cwd), False, changes.wording, changes.scope, replaced, cwd
         )
     item = item_called(store, name, cwd)
     if action != "accept":
         return _reject(store, item) if action == "reject" else _skip(store, item)
     if item.type == "proposal":
-        return rulings.settle(store, item.entry, True, changes.wording, changes.scope, replaced, cwd)
+        return rulings.amend(store, item.entry, True, changes.wording, changes.scope, replaced, cwd)
     if changes.scope or replaced or (changes and not (item.advice or item.flag or item.offer)):
         raise UserError(f"Accepting a {item.type} item takes no such change. Make it with --edit.")
     return _accept_finding(store, item, changes.wording)
@@ -49,7 +49,7 @@ def rule(store: Store, action: str, name: str, changes: Amendment, cwd: str) -> 
 def _accept_finding(store: Store, item: Item, changes: Wording) -> Ruled:
     entry, advice = item.entry, item.advice
     if (advice or item.flag) and (mend := changes if changes != Wording() else advice and advice.mend):
-        return rulings.settle(store, entry, False, mend, None, [], "")
+        return rulings.amend(store, entry, False, mend, None, [], "")
     if advice and advice.kind == "narrow":
         raise UserError("No keyword would be left. Give new ones with --keywords; `consolidator backtest` tries them.")
     if advice:

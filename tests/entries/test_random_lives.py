@@ -63,7 +63,7 @@ def act(product, store, chance, action, step):
     elif action == "delete":
         entry.path.unlink()
     elif action in ("accept", "promote"):
-        rulings.settle(store, entry, action == "accept", Wording(), "user" if action == "promote" else None, [], cwd)
+        rulings.amend(store, entry, action == "accept", Wording(), "user" if action == "promote" else None, [], cwd)
     elif action == "retire":
         rulings.retire(store, entry, "enough")
     else:
