@@ -1,7 +1,6 @@
 """`consolidator review`."""
 
 import sys
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -13,15 +12,17 @@ from consolidator.cli.output import print_json, say, warn
 from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
 from consolidator.notes.entry import Wording, scope_reason
-from consolidator.review import queue as review
-from consolidator.review.decide import Amendment, rule
-from consolidator.scopes import USER_SCOPE
+from consolidator.review.items import Amendment, Item
+from consolidator.review.queue import act_on, item_called, review_queue
+from consolidator.scopes import is_shared
+from consolidator.search.by_name import note_called
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of
 from consolidator.upkeep.staleness import survey_if_free
 
 _QUEUE_LENGTH = 10
 _KEYS = {"a": "accept", "e": "edit", "c": "change scope", "r": "reject", "s": "skip", "q": "quit"}
+_EDIT_KEYS = ("e", "c")
 
 
 @click.command("review")
@@ -45,22 +46,21 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
     """
     actions = [name for name in ("accept", "edit", "reject", "skip") if options[name]]
     wording = wording_from(options["reminder"], options["keywords"], options["triggers"])
-    changes = Amendment(wording, options["scope"], options["replace"])
+    has_changes = wording != Wording() or options["scope"] or options["replace"]
     if len(actions) > 1:
         raise click.UsageError("Give one of --accept, --edit, --reject and --skip.")
-    if changes and actions not in (["accept"], ["edit"]):
+    if has_changes and actions not in (["accept"], ["edit"]):
         raise click.UsageError("Amendment go with --accept or --edit.")
     if actions:
+        cwd = working_directory()
         with app().open("write") as store:
-            report(
-                store,
-                rule(store, actions[0], options[actions[0]], changes, working_directory()),
-                as_json,
-            )
+            replaced = [note_called(store, name, cwd) for name in options["replace"]]
+            amendment = Amendment(wording, options["scope"], replaced, cwd)
+            report(store, act_on(store, actions[0], options[actions[0]], amendment), as_json)
         return
     with app().open("read") as store:
         survey_if_free(store)
-        items, projects = review.queue(store), store.projects()
+        items, projects = review_queue(store), store.projects()
     if as_json:
         print_json([_item_json(item, projects) for item in items[:limit]])
         return
@@ -76,10 +76,9 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
         say("\nRule with --accept, --edit, --reject or --skip and an id." if items else "Nothing waits for review.")
 
 
-def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
-    verdict = item.verdict
+def _item_json(item: Item, projects: Projects) -> dict[str, Any]:
     return {
-        **note_json(item.entry, projects, item.flag.reason if item.flag else None),
+        **note_json(item.entry, projects),
         "id": item.id,
         "type": item.type,
         "quote": item.quote,
@@ -87,75 +86,59 @@ def _item_json(item: review.Item, projects: Projects) -> dict[str, Any]:
         "why": item.why,
         "rank": round(item.rank, 3),
         "opposes": [entry.path for entry in item.opposes],
-        **({"verdict": verdict.match.verdict, "source": verdict.source.path} if verdict and verdict.source else {}),
-        **({"offered": asdict(item.offer.wording)} if item.offer and item.offer.wording else {}),
-        **({"twin": item.twin.path} if item.twin else {}),
-        **({"advice": item.advice.kind} if item.advice else {}),
-        **({"offered": asdict(item.advice.mend)} if item.advice and item.advice.mend else {}),
+        **item.json_fields(),
     }
 
 
-def _show(item: review.Item, projects: Projects) -> None:
+def _show(item: Item, projects: Projects) -> None:
     entry = item.entry
     say(entry.reminder or ("(needs words)" if item.type == "proposal" else f"{entry.title} ({entry.kind})"), bold=True)
-    scope = f"{projects.id_of(entry.scope) or 'all projects'}: {scope_reason(entry.body)}".rstrip(": ")
     rows = [
-        ("rule" if item.verdict else "said", f"“{item.quote}” ({item.date})" * bool(item.quote)),
+        (item.quote_label, f"“{item.quote}” ({item.date})" if item.quote else ""),
         ("why", "; ".join(item.why)),
+        *item.details(),
+        *(("opposes", other.reminder) for other in item.opposes),
+        ("keywords", ", ".join(entry.keywords)),
+        ("scope", f"{projects.id_of(entry.scope) or 'all projects'}: {scope_reason(entry.body)}".rstrip(": ")),
+        ("id", item.id),
     ]
-    if offered := item.offer and item.offer.wording:
-        rows += [("offered", offered.reminder), ("with", ", ".join([*offered.keywords, *offered.triggers]))]
-    rows += [("accept", _effect(item))]
-    rows += [("opposes", other.reminder) for other in item.opposes]
-    for name, value in [*rows, ("keywords", ", ".join(entry.keywords)), ("scope", scope), ("id", item.id)]:
+    for name, value in rows:
         if value:
             say(f"  {name:<9} {value}")
 
 
-def _effect(item: review.Item) -> str:
-    if item.flag:
-        accepted = "retires it" if item.entry.kind == "feedback" else "keeps it flagged"
-        return f"{accepted}; reject says that it still holds"
-    if item.twin:
-        return "drops this one; reject says that they differ"
-    if item.advice:
-        return "makes that change" if item.advice.mend else "notes the advice" * (item.advice.kind == "enforce")
-    return ""
-
-
-def _ask(item: review.Item) -> bool:
-    """False to quit. The store is opened only to apply a ruling, so no run waits for a key."""
-    keys = {key: label for key, label in _KEYS.items() if item.type == "proposal" or key not in "ec"}
-    name, entry = str(item.entry.path) if item.type == "proposal" else item.id, item.entry
+def _ask(item: Item) -> bool:
+    """False to quit. The store is opened only to apply a decision, so no run waits for a key."""
+    is_proposal = item.type == "proposal"
+    keys = {key: label for key, label in _KEYS.items() if is_proposal or key not in _EDIT_KEYS}
     while True:
         say("  " + "  ".join(f"[{key}]{label[1:]}" for key, label in keys.items()), fg="cyan")
-        while (key := click.getchar().lower()) not in keys:
-            pass
+        key = ""
+        while key not in keys:
+            key = click.getchar().lower()
         if key == "q":
             return False
-        wording, scope, replace = Wording(), None, tuple[str, ...]()
-        if key == "e" or (key == "a" and item.type == "proposal" and not entry.reminder):
-            reminder = click.prompt("  reminder", default=entry.reminder or None)
-            wording = wording_from(reminder, click.prompt("  keywords", default=", ".join(entry.keywords) or None), "")
-        if key == "c":
-            scope = "project" if entry.scope == USER_SCOPE else "user"
-        if key == "a" and item.opposes and click.confirm("  Retire what it opposes?"):
-            replace = tuple(str(other.path) for other in item.opposes)
+        amendment = _ask_for_changes(item, key)
+        name = str(item.entry.path) if is_proposal else item.id
         try:
             with app().open("write") as store:
-                ruled = rule(
-                    store,
-                    "edit" if key in "ec" else keys[key],
-                    name,
-                    Amendment(wording, scope, replace),
-                    working_directory(),
-                )
-                if key not in "ec":
-                    say(f"  {ruled.action.capitalize()}.")
+                result = act_on(store, "edit" if key in _EDIT_KEYS else keys[key], name, amendment)
+                if key not in _EDIT_KEYS:
+                    say(f"  {result.action.capitalize()}.")
                     return True
-                name = str(ruled.path)
-                item = review.item_called(store, name, working_directory())
-                entry = item.entry
+                item = item_called(store, str(result.path), amendment.cwd)
                 _show(item, store.projects())
         except UserError as error:
             warn(f"  {error}")
+
+
+def _ask_for_changes(item: Item, key: str) -> Amendment:
+    entry, wording, scope, replaced = item.entry, Wording(), None, []
+    if key == "e" or (key == "a" and item.type == "proposal" and not entry.reminder):
+        reminder = click.prompt("  reminder", default=entry.reminder or None)
+        wording = wording_from(reminder, click.prompt("  keywords", default=", ".join(entry.keywords) or None), "")
+    if key == "c":
+        scope = "project" if is_shared(entry.scope) else "user"
+    if key == "a" and item.opposes and click.confirm("  Retire what it opposes?"):
+        replaced = item.opposes
+    return Amendment(wording, scope, replaced, working_directory())

@@ -8,7 +8,7 @@ from consolidator.entries.quotes import Said
 from consolidator.hooks.reminders import defused, wrap
 from consolidator.model import Note
 from consolidator.redact import drop_blocks, redact
-from consolidator.review.queue import Item
+from consolidator.review.items import Item
 from consolidator.search.ranking import Result
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of, shorten

@@ -17,7 +17,7 @@ from consolidator.mcp import answers
 from consolidator.model import Note
 from consolidator.recall.brief import brief
 from consolidator.recall.unconsolidated import spooled_sessions
-from consolidator.review import queue as review
+from consolidator.review.queue import entry_called, review_queue
 from consolidator.scopes import visible_from
 from consolidator.search.by_name import note_called
 from consolidator.search.ranking import search
@@ -104,10 +104,10 @@ class Tools:
             raise UserError("Say which proposal to reword, with `id`. Call memory_review alone to list them.")
         with self._app.open("write" if id else "read") as store:
             if not id:
-                items = [item for item in review.queue(store) if item.type == "proposal"]
+                items = [item for item in review_queue(store) if item.type == "proposal"]
                 scopes = visible_from(store.projects().scopes_at(self._cwd))
                 return answers.proposals([item for item in items if item.entry.scope in scopes], len(items))
-            entry = review.entry_called(store, id, self._cwd)
+            entry = entry_called(store, id, self._cwd)
             wording = wording_from(
                 reminder or entry.reminder, _joined(keywords or entry.keywords), _joined(triggers or entry.triggers)
             )

@@ -1,0 +1,179 @@
+"""The items that question a stored note: it is covered, does not work, is stale, or is there twice."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from consolidator.coverage import verdicts
+from consolidator.entries import changes
+from consolidator.entries.changes import Ruled, raise_if_refused
+from consolidator.entries.moves import Entries, rule_of
+from consolidator.errors import UserError
+from consolidator.language.stance import relation
+from consolidator.model import Note
+from consolidator.notes.entry import Wording
+from consolidator.review.items import Item, suppressed_ids
+from consolidator.scopes import breadth
+from consolidator.search.semantic.shortlist import near_entries
+from consolidator.store.ledger.stale import Flag
+from consolidator.store.records import veto_of
+from consolidator.store.store import Store
+from consolidator.text.prose import digest, flatten
+from consolidator.upkeep.advice import Advice, advice_on
+from consolidator.upkeep.effect import outcomes_of
+from consolidator.upkeep.staleness import ruling_id
+
+
+@dataclass(kw_only=True)
+class Covered(Item):
+    """A coverage verdict that `run` may not apply by itself."""
+
+    type = "coverage"
+    answers_to_name = True
+    quote_label = "rule"
+
+    verdict: verdicts.Verdict
+    source: Path
+
+    @classmethod
+    def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
+        for verdict in verdicts.verdicts(store):
+            if verdict.source is None or not verdicts.is_open(store, verdict):
+                continue
+            entry, match, source = verdict.entry, verdict.match, verdict.source.path
+            if match.verdict == "full":
+                why = [f"fully covered by {source}"]
+            else:
+                why = [f"partly covered by {source}", f"the entry adds: {match.angle}"]
+            if verdict.claim:
+                why.append(f"according to {verdict.claim.credit}")
+            if not entries.is_writable(entry):
+                why.append("its folder is adopted for reading only")
+            quote = flatten(match.quote)
+            yield cls(entry=entry, quote=quote, date=store.today, why=why, rank=2.0, verdict=verdict, source=source)
+
+    def _accept(self, store: Store, wording: Wording) -> Ruled:
+        with self._changing(store) as batch:
+            raise_if_refused(verdicts.apply_verdict(store, batch, self.verdict, "user"))
+        return Ruled("accepted", self.entry.path)
+
+    def reject(self, store: Store) -> Ruled:
+        veto = veto_of(self.verdict.match.verdict, store.folders.key(self.entry.path), str(self.source))
+        return self._remember(store, veto, "rejected")
+
+    def json_fields(self) -> dict[str, Any]:
+        return {"verdict": self.verdict.match.verdict, "source": self.source}
+
+
+@dataclass(kw_only=True)
+class Ineffective(Item):
+    """Advice on an entry that is ignored, shown too often, or not shown when it is needed."""
+
+    type = "outcome"
+    takes_wording = True
+
+    advice: Advice
+
+    @classmethod
+    def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
+        for advice in advice_on(store, outcomes_of(store)):
+            why = [advice.message]
+            yield cls(entry=advice.entry, date=store.today, why=why, rank=4.0, key=advice.kind, advice=advice)
+
+    def _accept(self, store: Store, wording: Wording) -> Ruled:
+        if wording != Wording():
+            return self._reword(store, wording)
+        if self.advice.mend:
+            return self._reword(store, self.advice.mend)
+        if self.advice.kind == "narrow":
+            raise UserError(
+                "No keyword would be left. Give new ones with --keywords; `consolidator backtest` tries them."
+            )
+        return self._remember(store, self.advice.ruling_id(store), "noted")
+
+    def reject(self, store: Store) -> Ruled:
+        return self._remember(store, self.advice.ruling_id(store), "rejected")
+
+    def json_fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"advice": self.advice.kind}
+        if self.advice.mend:
+            fields["offered"] = asdict(self.advice.mend)
+        return fields
+
+    def details(self) -> list[tuple[str, str]]:
+        if self.advice.mend:
+            return [("accept", "makes that change")]
+        return [("accept", "notes the advice")] if self.advice.kind == "enforce" else []
+
+
+@dataclass(kw_only=True)
+class Stale(Item):
+    """A note that may no longer be true."""
+
+    type = "stale"
+    takes_wording = True
+
+    flag: Flag
+
+    @classmethod
+    def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
+        suppressed = suppressed_ids(store)
+        for flag in store.flags.all():
+            note = store.index.at(flag.path)
+            if note and ruling_id(store, flag) not in suppressed:
+                rank = 3.0 if note.kind == "feedback" else 1.0
+                yield cls(entry=note, date=store.today, why=[flag.reason], rank=rank, key=flag.cause, flag=flag)
+
+    def _accept(self, store: Store, wording: Wording) -> Ruled:
+        if wording != Wording():
+            return self._reword(store, wording)
+        if self.entry.kind == "feedback":
+            return changes.retire(store, self.entry, self.flag.reason)
+        return self._remember(store, ruling_id(store, self.flag), "confirmed")
+
+    def reject(self, store: Store) -> Ruled:
+        store.flags.drop(self.flag)
+        return self._remember(store, ruling_id(store, self.flag), "rejected")
+
+    def json_fields(self) -> dict[str, Any]:
+        return {"stale": self.flag.reason}
+
+    def details(self) -> list[tuple[str, str]]:
+        accepted = "retires it" if self.entry.kind == "feedback" else "keeps it flagged"
+        return [("accept", f"{accepted}; reject says that it still holds")]
+
+
+@dataclass(kw_only=True)
+class Duplicate(Item):
+    """Of two entries that are near in meaning, the one that could go: a proposal, or else the narrower or newer."""
+
+    type = "duplicate"
+
+    kept: Note
+
+    @classmethod
+    def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
+        suppressed, seen = suppressed_ids(store), set()
+        for first, second, _ in near_entries(store):
+            kept, spare = sorted((first, second), key=lambda e: (e.state, -breadth(e.scope), e.date, e.path))
+            key = f"twins:{digest(*sorted(map(store.identity_of, (kept, spare))))[:12]}"
+            is_open = key not in suppressed and spare.path not in seen and entries.is_writable(spare)
+            if is_open and relation(rule_of(kept), rule_of(spare)) != "opposite":
+                seen.add(spare.path)
+                why = [f"is near in meaning to “{rule_of(kept)}”"]
+                yield cls(entry=spare, date=spare.date, why=why, rank=1.5, key=key, kept=kept)
+
+    def _accept(self, store: Store, wording: Wording) -> Ruled:
+        if self.entry.state == "proposed":
+            return changes.forget(store, self.entry, "rejected")
+        return changes.retire(store, self.entry, f"the same as “{rule_of(self.kept)}”")
+
+    def reject(self, store: Store) -> Ruled:
+        return self._remember(store, self.key, "rejected")
+
+    def json_fields(self) -> dict[str, Any]:
+        return {"twin": self.kept.path}
+
+    def details(self) -> list[tuple[str, str]]:
+        return [("accept", "drops this one; reject says that they differ")]
