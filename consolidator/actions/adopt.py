@@ -16,6 +16,8 @@ from consolidator.store.store import Store
 
 @dataclass(frozen=True)
 class Candidate:
+    """A client's memory folder that could be adopted."""
+
     path: Path
     user: bool
     directories: list[str]
@@ -24,11 +26,11 @@ class Candidate:
     adopted: bool
 
 
-def offers(store: Store, cwd: str) -> list[Candidate]:
-    return [_offer(store, folder, cwd) for folder in claude_memory.memory_folders(store.home)]
+def candidates(store: Store, cwd: str) -> list[Candidate]:
+    return [_candidate(store, folder, cwd) for folder in claude_memory.memory_folders(store.home)]
 
 
-def _offer(store: Store, folder: Path, cwd: str) -> Candidate:
+def _candidate(store: Store, folder: Path, cwd: str) -> Candidate:
     adopted = str(folder.resolve()) in [record.path for record in store.records.adopted()]
     if folder.resolve() == (store.home.claude / "memory").resolve():
         return Candidate(folder, True, [], [], adopted)
@@ -78,16 +80,16 @@ def _named_or_new(store: Store, name: str, cwd: str) -> str:
 
 def _directory_of(store: Store, folder: Path, cwd: str) -> str | None:
     """A working directory of the folder's project, or None for the user scope."""
-    offer = _offer(store, folder, cwd)
-    if len(offer.projects) > 1:
+    candidate = _candidate(store, folder, cwd)
+    if len(candidate.projects) > 1:
         raise UserError(
-            f"{folder} is ambiguous: Claude Code uses this one folder for {' and '.join(offer.projects)}. "
+            f"{folder} is ambiguous: Claude Code uses this one folder for {' and '.join(candidate.projects)}. "
             "Choose with --project, or use --user."
         )
-    if not offer.user and not offer.projects:
+    if not candidate.user and not candidate.projects:
         store.notices.append(f"No session says which project {folder} belongs to. Adopt it again with --project.")
         return str(folder.parent)
-    return None if offer.user else offer.directories[0]
+    return None if candidate.user else candidate.directories[0]
 
 
 def _checked(store: Store, folder: Path) -> Path:

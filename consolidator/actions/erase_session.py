@@ -17,6 +17,8 @@ _SHORTEST_PREFIX = 6
 
 @dataclass(frozen=True)
 class Erased:
+    """What forgetting a session removed, and the notes that it changed."""
+
     session: str
     observations: int
     removed: list[Path]

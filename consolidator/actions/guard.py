@@ -54,12 +54,19 @@ def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[R
         ):
             is_advice = not is_strict and folder is not None and folder.adopted and refusal.rule in _ONLY_ADVICE
             (advice if is_advice else refusals).append(refusal)
-    for _, path in judged if is_strict and not refusals else []:
+    if is_strict and not refusals:
+        refusals = _use_grants(store, [path for _, path in judged])
+    return refusals, advice
+
+
+def _use_grants(store: Store, paths: list[Path]) -> list[Refusal]:
+    refusals = []
+    for path in paths:
         try:
             _grant_file(store, path).unlink()
         except FileNotFoundError:
             refusals.append(Refusal("strict", "Another write has just used this grant. Ask for a new one."))
-    return refusals, advice
+    return refusals
 
 
 def _grant_file(store: Store, path: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Draws the consequences of what the user did to the files: what they deleted must stay deleted."""
+"""Follows what the user did to the files by hand. A note that they deleted is never made again."""
 
 from consolidator.entries.moves import Entries, tombstone
 from consolidator.files.disk import is_out_of_sight
@@ -33,7 +33,7 @@ def _deleted(store: Store) -> list[Generated]:
 
 
 def _start_afresh(store: Store) -> None:
-    """The whole memory is gone, with the list of deletions: that is a loss, and not a ruling on each page."""
+    """The whole memory is gone, with the list of deletions: that is a loss, and not a wish to delete each page."""
     for note in store.written.deleted():
         store.written.drop(note.id, note.scope)
     store.ledger.mark_scope_dirty(None)
@@ -56,7 +56,7 @@ def _follow_renamed_projects(store: Store, batch: Batch) -> None:
 
 
 def _follow_moved_entries(store: Store, batch: Batch) -> None:
-    """Moving a file out of `proposed/`, or to another scope, is a ruling too."""
+    """Moving a file out of `proposed/`, or to another scope, accepts or promotes it."""
     entries = Entries(store, batch, "user")
     for known in store.written.moved_entries():
         scope, path = store.index.paths_with_id(known.id)[0]

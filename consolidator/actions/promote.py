@@ -25,6 +25,8 @@ _HOOK = Template(Path(__file__).with_name("hook.py.template").read_text("utf-8")
 
 @dataclass(frozen=True)
 class Placement:
+    """Where a rule should go and why, with the file and the text for that place."""
+
     place: str
     reason: str
     where: str = ""
@@ -101,7 +103,8 @@ def _instruction_file(store: Store, entry: Note, chosen: str, cwd: str) -> Path:
     projects, here = store.projects(), project_at(cwd)
     project, current = projects.get(entry.scope), projects.find(here)
     folders = [here.root] if current and current.slug == project.slug else project.folders
-    return Path(next(filter(os.path.isdir, folders), next(iter(folders), cwd))) / name
+    existing = [folder for folder in folders if os.path.isdir(folder)]
+    return Path((existing or folders or [cwd])[0]) / name
 
 
 def add_line(file: Path, line: str, may_make_folder: bool) -> bool:
@@ -111,5 +114,7 @@ def add_line(file: Path, line: str, may_make_folder: bool) -> bool:
     text = read_text(file) or ""
     if line.strip() in map(str.strip, text.split("\n")):
         return False
-    replace_text(file, text + "\n" * (text[-1:] not in ("", "\n")) + line)
+    if text and not text.endswith("\n"):
+        text += "\n"
+    replace_text(file, text + line)
     return True

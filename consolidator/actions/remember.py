@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from consolidator.entries.changes import (
-    Ruled,
+    ActionResult,
     bring_back,
     raise_if_refused,
     replace_entries,
@@ -33,7 +33,7 @@ from consolidator.text.unicode import printable
 
 
 def tidy(text: str) -> str:
-    """Credentials are left in, for the gate to refuse: the user can mend that better than a blank would."""
+    """One printable line. A credential is left in for the gate to refuse, so that the user can reword the text."""
     return flatten(printable(drop_blocks(text)))
 
 
@@ -41,7 +41,7 @@ def wording_from(reminder: str, keywords: str, triggers: str) -> Wording:
     return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)))
 
 
-def remember(store: Store, wording: Wording, why: str, user: bool, replaced: list[Note], cwd: str) -> Ruled:
+def remember(store: Store, wording: Wording, why: str, user: bool, replaced: list[Note], cwd: str) -> ActionResult:
     rule = wording.reminder
     raise_if_refused(wording_refusals(wording))
     with store.landing("Remember a rule") as plan:
@@ -68,7 +68,7 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
             store.today,
         )
         raise_if_refused(entries.create(path, text))
-        return Ruled("saved", path)
+        return ActionResult("saved", path)
 
 
 def _because(why: str) -> str:
@@ -76,7 +76,7 @@ def _because(why: str) -> str:
     return f": {literal(why)}" if why else "."
 
 
-def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: str, scope: str) -> Ruled:
+def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: str, scope: str) -> ActionResult:
     said = "" if wording.reminder == entry.reminder else f" as “{literal(wording.reminder)}”"
     block = f"**Again:** On {store.today} the user saved this rule again{said}{_because(why)}"
     added = new_keywords(entry, wording)
@@ -96,7 +96,7 @@ def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: s
     status = decide(current, grounds, "user")
     if status == current:
         raise_if_refused(entries.update(entry, text))
-        return Ruled("merged", entry.path)
+        return ActionResult("merged", entry.path)
     is_wider = status.scope != entry.scope
     if is_wider:
         text = with_scope(text, "user, because the user said so." if is_shared(scope) else SECOND_PROJECT)
@@ -104,10 +104,10 @@ def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: s
     raise_if_refused(refusals)
     if is_wider:
         retire_project_copies(entries, path)
-    return Ruled("promoted" if is_wider else "merged", path)
+    return ActionResult("promoted" if is_wider else "merged", path)
 
 
-def remember_decision(store: Store, title: str, keywords: list[str], why: str, user: bool, cwd: str) -> Ruled:
+def remember_decision(store: Store, title: str, keywords: list[str], why: str, user: bool, cwd: str) -> ActionResult:
     if not title:
         raise UserError("The decision is empty. Say what was settled.")
     page = PageKey.of("decision", title)
@@ -119,7 +119,7 @@ def remember_decision(store: Store, title: str, keywords: list[str], why: str, u
                 raise_if_refused(
                     plan.batch.propose(Write(path, with_block(plan.batch.read(path) or "", block), "user"))
                 )
-                return Ruled("merged", path)
+                return ActionResult("merged", path)
         path = _free_page(store, plan.batch, scope, file_name("decision", store.today, title), page)
         text = stated_decision_page(page, title, why, store.today, [*keywords, *named_in(f"{title} {why}")])
         raise_if_refused(plan.batch.propose(Write(path, text, "user")))
@@ -127,7 +127,7 @@ def remember_decision(store: Store, title: str, keywords: list[str], why: str, u
             planner = PagePlanner(store, plan.batch, store.projects(), scope)
             planner.include(Reference(page, title, store.today), path)
             planner.update([])
-        return Ruled("saved", path)
+        return ActionResult("saved", path)
 
 
 def _free_page(store: Store, batch: Batch, scope: str, name: str, page: PageKey) -> Path:

@@ -19,6 +19,8 @@ from consolidator.store.store import Store
 
 @dataclass(frozen=True)
 class Undone:
+    """The landing that was taken back, and the notes that this changed."""
+
     label: str
     paths: list[Path]
 
@@ -56,8 +58,9 @@ def _inverse(store: Store, batch: Batch, change: Change, left: list[Path]) -> Wr
     """The index lines of the notes that are `left` stay as they are too."""
     before, after = (None if data is None else decode(data) for data in (change.before, change.after))
     current, path = batch.read(change.path), change.moved_from or change.path
-    for entry in left if path.name in (INDEX, RETIRED_INDEX) else []:
-        before, after = (without_entry(text or "", entry, path)[0] for text in (before, after))
+    if path.name in (INDEX, RETIRED_INDEX):
+        for entry in left:
+            before, after = (without_entry(text or "", entry, path)[0] for text in (before, after))
     if current != after:
         before, unmerged = merge(after or "", before or "", current or "")
         store.notices += [unmerged_notice(path, line) for line in unmerged]

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from consolidator.actions import adopt as adoption
+from consolidator.actions.adopt import adopt, candidates, drop
 from consolidator.check.files import advice
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
@@ -32,8 +32,11 @@ def adopt_command(
         raise click.UsageError("--user, --project and --remove each need a DIR, and --all takes none.")
     if folder and remove:
         with app().open("write") as store:
-            adoption.drop(store, folder)
-        print_json({"path": folder.resolve(), "adopted": False}) if as_json else say(f"Dropped {folder}.")
+            drop(store, folder)
+        if as_json:
+            print_json({"path": folder.resolve(), "adopted": False})
+        else:
+            say(f"Dropped {folder}.")
     elif folder:
         result = _adopt(folder, user, project, write, as_json)
         if as_json:
@@ -44,7 +47,7 @@ def adopt_command(
 
 def _adopt(folder: Path, user: bool, project: str | None, write: bool | None, quiet: bool) -> dict[str, Any]:
     with app().open("write") as store:
-        record = adoption.adopt(store, folder, user, project, write, working_directory())
+        record = adopt(store, folder, user, project, write, working_directory())
         path, project_id = Path(record.path), store.projects().id_of(record.scope)
         count = sum(note.is_relative_to(path) for note in store.index.paths())
         hints = advice(store, path)
@@ -62,26 +65,26 @@ def _adopt(folder: Path, user: bool, project: str | None, write: bool | None, qu
 
 def _offer(write: bool | None, every: bool, as_json: bool) -> None:
     with app().open("read") as store:
-        offers = adoption.offers(store, working_directory())
+        found = candidates(store, working_directory())
     listed = []
-    for offer in offers:
-        is_clear = offer.user or len(offer.projects) == 1
-        owner = "the user scope" if offer.user else " or ".join(offer.projects) or "an unknown project"
+    for candidate in found:
+        is_clear = candidate.user or len(candidate.projects) == 1
+        owner = "the user scope" if candidate.user else " or ".join(candidate.projects) or "an unknown project"
         if not as_json:
-            remark = "adopted" if offer.adopted else "" if is_clear else "ambiguous: adopt it with --project"
-            say(f"{offer.path}: {owner}" + f" ({remark})" * bool(remark))
+            remark = "adopted" if candidate.adopted else "" if is_clear else "ambiguous: adopt it with --project"
+            say(f"{candidate.path}: {owner} ({remark})" if remark else f"{candidate.path}: {owner}")
         may_ask = sys.stdin.isatty() and not as_json
-        chosen = is_clear and not offer.adopted and (every or (may_ask and click.confirm("  Adopt it?")))
+        chosen = is_clear and not candidate.adopted and (every or (may_ask and click.confirm("  Adopt it?")))
         if chosen:
-            _adopt(offer.path, False, None, write, as_json)
-        project = offer.projects[0] if len(offer.projects) == 1 else None
+            _adopt(candidate.path, False, None, write, as_json)
+        project = candidate.projects[0] if len(candidate.projects) == 1 else None
         listed.append(
-            {"path": offer.path, "project": project, "candidates": offer.projects, "ambiguous": not is_clear}
-            | {"adopted": offer.adopted or chosen}
+            {"path": candidate.path, "project": project, "candidates": candidate.projects, "ambiguous": not is_clear}
+            | {"adopted": candidate.adopted or chosen}
         )
     if as_json:
         print_json(listed)
-    elif not offers:
+    elif not found:
         say(f"No Claude Code memory folder was found under {store.home.claude}.")
     elif not every and not sys.stdin.isatty():
         say("Adopt one with `consolidator adopt DIR`, or all with --all.")

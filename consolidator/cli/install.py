@@ -59,7 +59,8 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
     if installing and not chosen and not with_nightly:
         raise UserError(f"No client was found. Name one: {client_names()}.")
     parts = [part for client in chosen for part in parts_of(client, home)]
-    parts += [part for client in chosen if not installing for part in project_parts(client, Path(working_directory()))]
+    if not installing:
+        parts += [part for client in chosen for part in project_parts(client, Path(working_directory()))]
     # Everything is planned first, so that one file that does not parse stops all of it.
     edits = plan(parts, installing)
     nightly = Nightly(home, os.environ, sys.platform)
@@ -69,8 +70,12 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
             apply(edit)
         if schedule:
             nightly.apply(schedule, installing)
-    edits += schedule.edits if schedule else []
-    steps = [*map(shlex.join, schedule.commands), *filter(None, [schedule.shown])] if schedule else []
+    steps = []
+    if schedule:
+        edits += schedule.edits
+        steps = [shlex.join(command) for command in schedule.commands]
+        if schedule.shown:
+            steps.append(schedule.shown)
     advice = [client.advice for client in chosen if installing and client.advice]
     if as_json:
         changes = [{"path": edit.path, "about": edit.about, "diff": _diff(edit)} for edit in edits]
@@ -86,15 +91,15 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
         return
     for edit in edits:
         verb = ("Would add" if dry_run else "Added") if installing else "Would remove" if dry_run else "Removed"
-        kept = f" (the old file is {edit.backup.name})" * (not dry_run and edit.backup.exists())
+        kept = f" (the old file is {edit.backup.name})" if not dry_run and edit.backup.exists() else ""
         say(f"{verb} the {edit.about}: {edit.path}{kept}")
         if dry_run:
             say(_diff(edit), dim=True)
-    for line in [
-        *(f"Nightly: {step}" for step in steps),
-        *(["Nothing to change."] if not edits and not steps else []),
-        *advice,
-    ]:
+    for step in steps:
+        say(f"Nightly: {step}")
+    if not edits and not steps:
+        say("Nothing to change.")
+    for line in advice:
         say(line)
 
 
@@ -111,10 +116,10 @@ def doctor_command(as_json: bool) -> None:
     is_sound = all(finding.status != "problem" for finding in findings)
     if as_json:
         print_json({"ok": is_sound, "checks": [asdict(finding) for finding in findings]})
-    for finding in [] if as_json else findings:
-        say(
-            f"{finding.status:<8} {finding.check}: {finding.message}", fg="red" if finding.status == "problem" else None
-        )
+    else:
+        for finding in findings:
+            colour = "red" if finding.status == "problem" else None
+            say(f"{finding.status:<8} {finding.check}: {finding.message}", fg=colour)
     sys.exit(0 if is_sound else 1)
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from consolidator.actions.promote import INSTRUCTION_FILES, add_line, placement
+from consolidator.cli.changes import report
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
-from consolidator.cli.rulings import report
-from consolidator.entries import changes as rulings
+from consolidator.entries import changes
 from consolidator.notes.entry import Wording
 from consolidator.scopes import USER_SCOPE
 from consolidator.search.by_name import note_called
@@ -34,12 +34,14 @@ def promote_command(path: str, to: str | None, user: bool, yes: bool, as_json: b
     with app().open("write" if user or to == "user" else "read") as store:
         entry = note_called(store, path, cwd)
         if user or to == "user":
-            report(store, rulings.amend(store, entry, False, Wording(), "user", [], cwd), as_json)
+            report(store, changes.amend(store, entry, False, Wording(), "user", [], cwd), as_json)
             return
-        rulings.require_entry(entry, "active")
+        changes.require_entry(entry, "active")
         placed = placement(store, entry, to, cwd)
     if not as_json:
-        warn(f"{placed.place}: {placed.reason}" + f"\nFor {placed.where}:" * bool(placed.where))
+        warn(f"{placed.place}: {placed.reason}")
+        if placed.where:
+            warn(f"For {placed.where}:")
         say(placed.text, nl=False)
     written = False
     if placed.place in INSTRUCTION_FILES:

@@ -7,9 +7,9 @@ import click
 
 from consolidator.actions.remember import wording_from
 from consolidator.app.results import note_json
+from consolidator.cli.changes import keywords_option, replace_option, report, triggers_option
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
-from consolidator.cli.rulings import keywords_option, replace_option, report, triggers_option
 from consolidator.errors import UserError
 from consolidator.notes.entry import Wording, scope_reason
 from consolidator.review.items import Amendment, Item

@@ -102,7 +102,7 @@ def _print_llm(llm: Status) -> None:
 
 
 def _spent(spent: Spent) -> str:
-    estimated = f", {spent.estimated_tokens:,} of them reserved" * bool(spent.estimated_tokens)
+    estimated = f", {spent.estimated_tokens:,} of them reserved" if spent.estimated_tokens else ""
     tokens = f"{spent.tokens:,} tokens ({spent.input_tokens:,} in, {spent.output_tokens:,} out{estimated})"
     return f"{count_of(spent.requests, 'request')}, {tokens}"
 

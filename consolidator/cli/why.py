@@ -7,14 +7,16 @@ import click
 
 from consolidator.actions.remember import wording_from
 from consolidator.app.results import note_json
+from consolidator.cli.changes import keywords_option
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
-from consolidator.cli.rulings import keywords_option
 from consolidator.clients.typed_text import typed_text
 from consolidator.entries.changes import require_entry
+from consolidator.model import Note
 from consolidator.notes.entry import Wording
 from consolidator.recall.explain import Replay
 from consolidator.search.by_name import note_called
+from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
 from consolidator.upkeep.backtest import Replayed, Trial, reworded, trials
 
@@ -49,7 +51,7 @@ def why_command(text: tuple[str, ...], project: str | None, every: bool, as_json
         say("No reminder would be shown." if typed else "That is a client's own notice, which gets no reminder.")
     for item in listed:
         say(f"{'shown' if item.shown else 'not shown':<10} {item.entry.headline}", bold=item.shown)
-        also = "; as a command or path, this triggers it" * item.triggered
+        also = "; as a command or path, this triggers it" if item.triggered else ""
         say(f"{'':<10} It {item.reason}{also}. ({item.entry.path.name})", dim=not item.shown)
     if len(found) > len(listed):
         say(f"And {count_of(len(found) - len(listed), 'other entry', 'other entries')}; --all lists them.")
@@ -70,25 +72,35 @@ def backtest_command(path: str, keywords: str, reminder: str, limit: int, as_jso
     with app().open("read") as store:
         entry = note_called(store, path, working_directory())
         require_entry(entry, "active", "proposed", "retired")
-        forms = [reworded(entry, changes) for changes in [Wording(), *[wording] * (wording != Wording())]]
-        now, *tried = (trials(store, Replay(store, form), [form], _PROMPTS)[0] for form in forms)
-    changes = {}
-    for trial in tried:
-        changes = {"gained": _beyond(trial, now), "lost": _beyond(now, trial)}
+        now = _trial(store, reworded(entry, Wording()))
+        tried = _trial(store, reworded(entry, wording)) if wording != Wording() else None
+    changes = {"gained": _beyond(tried, now), "lost": _beyond(now, tried)} if tried else {}
     if as_json:
-        listed = {name: list(map(asdict, prompts[:limit])) for name, prompts in changes.items()}
-        attempt = {"tried": _as_json(tried[0], limit), **listed} if tried else {}
-        print_json({"path": entry.path, **_as_json(now, limit), **attempt})
+        fields = {"path": entry.path, **_as_json(now, limit)}
+        if tried:
+            fields["tried"] = _as_json(tried, limit)
+        for name, prompts in changes.items():
+            fields[name] = [asdict(prompt) for prompt in prompts[:limit]]
+        print_json(fields)
         return
     say(entry.headline, bold=True)
-    for name, trial in zip(("Now", "Tried"), (now, *tried), strict=False):
-        by_keyword = ", ".join(f"{keyword} {count}" for keyword, count in trial.by_keyword.items())
-        fires = f"{len(trial.fires):,} of {count_of(trial.prompts, 'prompt')} ({trial.share:.0%})"
-        say(f"{name}: fires on {fires}. {by_keyword}")
+    _print_trial("Now", now)
+    if tried:
+        _print_trial("Tried", tried)
     for name, prompts in (changes or {"latest": now.fires}).items():
         say(f"\n{name.capitalize()}: {len(prompts) or 'none'}" if changes else "")
         for prompt in prompts[:limit]:
             say(f"  {prompt.time[:10]}  {shorten(prompt.text, 100)}")
+
+
+def _trial(store: Store, entry: Note) -> Trial:
+    return trials(store, Replay(store, entry), [entry], _PROMPTS)[0]
+
+
+def _print_trial(name: str, trial: Trial) -> None:
+    by_keyword = ", ".join(f"{keyword} {count}" for keyword, count in trial.by_keyword.items())
+    fires = f"{len(trial.fires):,} of {count_of(trial.prompts, 'prompt')} ({trial.share:.0%})"
+    say(f"{name}: fires on {fires}. {by_keyword}")
 
 
 def _beyond(one: Trial, other: Trial) -> list[Replayed]:

@@ -19,7 +19,7 @@ from consolidator.store.store import Store
 
 
 @dataclass(frozen=True)
-class Ruled:
+class ActionResult:
     """What a command did, such as `saved` or `retired`, and to which note."""
 
     action: str
@@ -67,7 +67,7 @@ def retire_project_copies(entries: Entries, kept: Path) -> None:
 
 def amend(
     store: Store, entry: Note, accept: bool, wording: Wording, scope: str | None, replaced: list[Note], cwd: str
-) -> Ruled:
+) -> ActionResult:
     """Rewords an entry, moves it to the `user` or the `project` scope, makes it active, or all of these."""
     require_entry(entry, "proposed", "active")
     with store.landing(f"{'Accept' if accept else 'Change'} {entry.path.name}") as plan:
@@ -88,8 +88,8 @@ def amend(
             if status.state == "active" and is_shared(status.scope):
                 retire_project_copies(entries, path)
     if accept:
-        return Ruled("accepted", path)
-    return Ruled("changed" if status.scope == entry.scope else "moved", path)
+        return ActionResult("accepted", path)
+    return ActionResult("changed" if status.scope == entry.scope else "moved", path)
 
 
 def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
@@ -100,7 +100,7 @@ def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
     return scope_here(store, batch, cwd)
 
 
-def forget(store: Store, note: Note, how: str = "forgotten") -> Ruled:
+def forget(store: Store, note: Note, how: str = "forgotten") -> ActionResult:
     with store.landing(f"Forget {note.path.name}") as plan:
         if note.kind in PAGE_KINDS and note.id:
             record = store.records.adding_forgotten(tombstone(note, how, store.today))
@@ -115,15 +115,15 @@ def forget(store: Store, note: Note, how: str = "forgotten") -> Ruled:
             plan_pages(store, plan.batch, {(note.scope, page), *linking})
         else:
             raise_if_refused(Entries(store, plan.batch, "user").delete(note, how if note.kind == "feedback" else None))
-    return Ruled(how, note.path)
+    return ActionResult(how, note.path)
 
 
-def retire(store: Store, entry: Note, reason: str) -> Ruled:
+def retire(store: Store, entry: Note, reason: str) -> ActionResult:
     require_entry(entry, "active")
     with store.landing(f"Retire {entry.path.name}") as plan:
         entries = Entries(store, plan.batch, "user")
         raise_if_refused(_retire(store, entries, entry, reason))
-    return Ruled("retired", entry.path)
+    return ActionResult("retired", entry.path)
 
 
 def _retire(store: Store, entries: Entries, entry: Note, reason: str) -> list[Refusal]:
@@ -132,11 +132,11 @@ def _retire(store: Store, entries: Entries, entry: Note, reason: str) -> list[Re
     return entries.retire(entry, "user", reason, store.records.setting_cover(record))
 
 
-def revive(store: Store, entry: Note) -> Ruled:
+def revive(store: Store, entry: Note) -> ActionResult:
     require_entry(entry, "retired")
     with store.landing(f"Revive {entry.path.name}") as plan:
         bring_back(store, Entries(store, plan.batch, "user"), entry)
-    return Ruled("revived", entry.path)
+    return ActionResult("revived", entry.path)
 
 
 def bring_back(store: Store, entries: Entries, entry: Note) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from consolidator.entries.changes import Ruled, raise_if_refused, require_entry, scope_here
+from consolidator.entries.changes import ActionResult, raise_if_refused, require_entry, scope_here
 from consolidator.entries.mining import SECOND_PROJECT, note_relapse, sightings_behind
 from consolidator.entries.moves import Entries, name_for, new_id, new_keywords, rule_of
 from consolidator.entries.policy import Grounds, Status, Writer, decide
@@ -66,7 +66,7 @@ class Drafts:
         self._writer: Writer = "agent" if by_agent else "model"
         self._batch, self._entries = batch, Entries(store, batch, author)
 
-    def save(self, draft: Draft, said: Said | None) -> Ruled:
+    def save(self, draft: Draft, said: Said | None) -> ActionResult:
         reminder = draft.wording.reminder
         judge_wording(draft.wording, [said.evidence.quote] if said else [])
         entries, from_quote = self._entries, self._made_from(said, reminder) if said else None
@@ -142,7 +142,7 @@ class Drafts:
             return shares_terms(" ".join([wording.reminder, *wording.keywords]), quote) or is_bare_objection(quote)
         return is_faithful(wording.reminder, [quote])
 
-    def _create(self, draft: Draft, said: Said | None) -> Ruled:
+    def _create(self, draft: Draft, said: Said | None) -> ActionResult:
         entries, rule, today = self._entries, draft.wording.reminder, self._store.today
         grounds = replace(
             self._grounds(said, draft.wording),
@@ -169,9 +169,9 @@ class Drafts:
         )
         path = entries.free_path(scope, state == "active", f"feedback_{name}")
         raise_if_refused(entries.create(path, entry_format.with_credit(text, draft.credit), report=False))
-        return Ruled("saved" if state == "active" else "proposed", path)
+        return ActionResult("saved" if state == "active" else "proposed", path)
 
-    def repeat(self, entry: Note, said: Said) -> Ruled:
+    def repeat(self, entry: Note, said: Said) -> ActionResult:
         """Mining does not know a rule in other words, and may have proposed these. That proposal is then needless."""
         ruled, from_quote = self._merge(entry, said), self._made_from(said, said.evidence.quote, other_than=entry)
         if (
@@ -183,17 +183,17 @@ class Drafts:
             self._entries.delete(from_quote, None)
         return ruled
 
-    def _merge(self, entry: Note, said: Said | None, draft: Draft | None = None) -> Ruled:
+    def _merge(self, entry: Note, said: Said | None, draft: Draft | None = None) -> ActionResult:
         entries = self._entries
         if said is None:
-            return Ruled("known", entry.path)
+            return ActionResult("known", entry.path)
         is_new_quote, is_visible = not self._cites(entry, said), entries.is_visible(entry, self._scope)
         if is_new_quote and turns_around(rule_of(entry), said.evidence.quote):
             raise RefusedError([Refusal("contradiction", f"The quote opposes “{rule_of(entry)}”, so it is no repeat.")])
         if is_new_quote and is_visible and self._bears_on(said, entry):
             note_relapse(self._store, entry, said.evidence.session, said.prompt.time)
         if not entries.is_writable(entry):
-            return Ruled("waiting" if is_new_quote else "known", entry.path)
+            return ActionResult("waiting" if is_new_quote else "known", entry.path)
 
         before = text = entries.text(entry)
         if is_new_quote:
@@ -211,13 +211,13 @@ class Drafts:
             moved = text if scope == entry.scope else entry_format.with_scope(text, SECOND_PROJECT)
             path, refusals = entries.move(entry, moved, scope, state == "active", report=False)
             if not refusals:
-                return Ruled("merged", path)
+                return ActionResult("merged", path)
             if self._by_agent:
                 raise RefusedError(refusals)
         if text == before:
-            return Ruled("known", entry.path)
+            return ActionResult("known", entry.path)
         raise_if_refused(entries.update(entry, text, report=False))
-        return Ruled("merged", entry.path)
+        return ActionResult("merged", entry.path)
 
     def _has_returned(self, entry: Note, said: Said, text: str) -> bool:
         """A model's word that this is a repeat is not enough: the rules must have seen a correction in it too."""
@@ -242,7 +242,7 @@ class Drafts:
         mined = [reminder_from(sighting.correction.sentence) for sighting in sightings_behind(self._store, entry)]
         return bool(mined) and entry.reminder in ("", *mined) and not entry_format.credit_in(entry.body)
 
-    def word(self, entry: Note, draft: Draft) -> Ruled:
+    def word(self, entry: Note, draft: Draft) -> ActionResult:
         """Rewords a proposal, which stays one."""
         judge_wording(draft.wording, [evidence.quote for evidence in entry.evidence])
         if not self._entries.is_writable(entry):
@@ -251,15 +251,15 @@ class Drafts:
             entry_format.with_wording(self._entries.text(entry), draft.wording), draft.credit
         )
         raise_if_refused(self._entries.update(entry, text, report=False))
-        return Ruled("worded", entry.path)
+        return ActionResult("worded", entry.path)
 
 
-def save_for_agent(store: Store, draft: Draft, said: Said | None, cwd: str) -> Ruled:
+def save_for_agent(store: Store, draft: Draft, said: Said | None, cwd: str) -> ActionResult:
     with store.landing("Save an agent's entry") as plan:
         return Drafts(store, plan.batch, scope_here(store, plan.batch, cwd), by_agent=True).save(draft, said)
 
 
-def word_for_agent(store: Store, entry: Note, draft: Draft) -> Ruled:
+def word_for_agent(store: Store, entry: Note, draft: Draft) -> ActionResult:
     if entry.kind == "feedback" and entry.state != "proposed":
         raise UserError(f"{entry.path} is {entry.state}. Only the user rewords it, with `consolidator review --edit`.")
     require_entry(entry, "proposed")

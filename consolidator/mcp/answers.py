@@ -3,7 +3,7 @@
 from collections import Counter
 
 from consolidator.app.run import Report
-from consolidator.entries.changes import Ruled
+from consolidator.entries.changes import ActionResult
 from consolidator.entries.quotes import Said
 from consolidator.hooks.reminders import defused, wrap
 from consolidator.model import Note
@@ -44,7 +44,7 @@ def page(note: Note, text: str, offset: int) -> str:
     return f"<memory-surface>\n{head}\n{defused(text[offset:end]).rstrip()}\n</memory-surface>{more}"
 
 
-def saved(ruled: Ruled, note: Note | None, quote: str, said: Said | None) -> str:
+def saved(ruled: ActionResult, note: Note | None, quote: str, said: Said | None) -> str:
     if note is None or note.state == "retired":
         return f"This rule is retired, and stays so: {ruled.path}"
     if note.state == "active":

@@ -7,7 +7,7 @@ from typing import Any
 
 from consolidator.coverage import verdicts
 from consolidator.entries import changes
-from consolidator.entries.changes import Ruled, raise_if_refused
+from consolidator.entries.changes import ActionResult, raise_if_refused
 from consolidator.entries.moves import Entries, rule_of
 from consolidator.errors import UserError
 from consolidator.language.stance import relation
@@ -53,12 +53,12 @@ class Covered(Item):
             quote = flatten(match.quote)
             yield cls(entry=entry, quote=quote, date=store.today, why=why, rank=2.0, verdict=verdict, source=source)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         with self._changing(store) as batch:
             raise_if_refused(verdicts.apply_verdict(store, batch, self.verdict, "user"))
-        return Ruled("accepted", self.entry.path)
+        return ActionResult("accepted", self.entry.path)
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         veto = veto_of(self.verdict.match.verdict, store.folders.key(self.entry.path), str(self.source))
         return self._remember(store, veto, "rejected")
 
@@ -81,7 +81,7 @@ class Ineffective(Item):
             why = [advice.message]
             yield cls(entry=advice.entry, date=store.today, why=why, rank=4.0, key=advice.kind, advice=advice)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         if wording != Wording():
             return self._reword(store, wording)
         if self.advice.mend:
@@ -92,7 +92,7 @@ class Ineffective(Item):
             )
         return self._remember(store, self.advice.ruling_id(store), "noted")
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         return self._remember(store, self.advice.ruling_id(store), "rejected")
 
     def json_fields(self) -> dict[str, Any]:
@@ -125,14 +125,14 @@ class Stale(Item):
                 rank = 3.0 if note.kind == "feedback" else 1.0
                 yield cls(entry=note, date=store.today, why=[flag.reason], rank=rank, key=flag.cause, flag=flag)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         if wording != Wording():
             return self._reword(store, wording)
         if self.entry.kind == "feedback":
             return changes.retire(store, self.entry, self.flag.reason)
         return self._remember(store, ruling_id(store, self.flag), "confirmed")
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         store.flags.drop(self.flag)
         return self._remember(store, ruling_id(store, self.flag), "rejected")
 
@@ -164,12 +164,12 @@ class Duplicate(Item):
                 why = [f"is near in meaning to “{rule_of(kept)}”"]
                 yield cls(entry=spare, date=spare.date, why=why, rank=1.5, key=key, kept=kept)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         if self.entry.state == "proposed":
             return changes.forget(store, self.entry, "rejected")
         return changes.retire(store, self.entry, f"the same as “{rule_of(self.kept)}”")
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         return self._remember(store, self.key, "rejected")
 
     def json_fields(self) -> dict[str, Any]:

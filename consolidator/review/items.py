@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from consolidator.entries import changes
-from consolidator.entries.changes import Ruled, raise_if_refused
+from consolidator.entries.changes import ActionResult, raise_if_refused
 from consolidator.entries.moves import Entries
 from consolidator.errors import UserError
 from consolidator.gate.batch import Batch
@@ -52,16 +52,16 @@ class Item:
     def find(cls, store: Store, entries: Entries) -> Iterator["Item"]:
         raise NotImplementedError
 
-    def accept(self, store: Store, amendment: Amendment) -> Ruled:
+    def accept(self, store: Store, amendment: Amendment) -> ActionResult:
         has_wording = amendment.wording != Wording()
         if amendment.scope or amendment.replaced or (has_wording and not self.takes_wording):
             raise UserError(f"Accepting a {self.type} item takes no such change. Make it with --edit.")
         return self._accept(store, amendment.wording)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         raise NotImplementedError
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         raise NotImplementedError
 
     def json_fields(self) -> dict[str, Any]:
@@ -72,14 +72,14 @@ class Item:
         """The labelled lines that `review` prints for this type."""
         return []
 
-    def _remember(self, store: Store, suppression_id: str, how: str) -> Ruled:
+    def _remember(self, store: Store, suppression_id: str, how: str) -> ActionResult:
         """Records the decision in a file, so that the item does not come up again."""
         with store.landing(f"Rule on a finding about {self.entry.path.name}") as plan:
             record = Suppression(suppression_id, "", how, store.today)
             raise_if_refused(plan.batch.propose(store.records.adding_forgotten(record)))
-        return Ruled(how, self.entry.path)
+        return ActionResult(how, self.entry.path)
 
-    def _reword(self, store: Store, wording: Wording) -> Ruled:
+    def _reword(self, store: Store, wording: Wording) -> ActionResult:
         return changes.amend(store, self.entry, False, wording, None, [], "")
 
     @contextmanager

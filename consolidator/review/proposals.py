@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from consolidator.entries import changes, offers
-from consolidator.entries.changes import Ruled
+from consolidator.entries.changes import ActionResult
 from consolidator.entries.mining import evidence_of, plan_entries, rule_in, sightings_behind
 from consolidator.entries.moves import Entries, rule_of
 from consolidator.extract.corrections.scorer import LEAST_SCORE, Strength
@@ -57,12 +57,12 @@ class Proposal(Item):
         quote, day = (latest.quote, latest.date) if latest else ("", entry.date)
         return cls(entry=entry, quote=quote, date=day, why=why or ["was proposed"], rank=rank, opposes=opposes)
 
-    def accept(self, store: Store, amendment: Amendment) -> Ruled:
+    def accept(self, store: Store, amendment: Amendment) -> ActionResult:
         return changes.amend(
             store, self.entry, True, amendment.wording, amendment.scope, amendment.replaced, amendment.cwd
         )
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         return changes.forget(store, self.entry, "rejected")
 
 
@@ -81,14 +81,14 @@ class WaitingRepeat(Item):
                 why = [_READ_ONLY_REPEAT]
                 yield cls(entry=entry, quote=said.quote, date=said.date, why=why, rank=_BASE_RANK, key=sighting.key)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         with self._changing(store) as batch:
             plan_entries(store, batch)
-        return Ruled("accepted", self.entry.path)
+        return ActionResult("accepted", self.entry.path)
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         store.sightings.settle(self.key, "done")
-        return Ruled("rejected", self.entry.path)
+        return ActionResult("rejected", self.entry.path)
 
 
 @dataclass(kw_only=True)
@@ -107,14 +107,14 @@ class OfferedWords(Item):
                 why = [f"has no keywords; words from {offer.credit}"]
                 yield cls(entry=entry, date=store.today, why=why, rank=1.5, key=key, offer=offer)
 
-    def _accept(self, store: Store, wording: Wording) -> Ruled:
+    def _accept(self, store: Store, wording: Wording) -> ActionResult:
         with self._changing(store) as batch:
             offers.accept_offer(Entries(store, batch, "user"), self.offer, self.entry, wording)
-        return Ruled("accepted", self.entry.path)
+        return ActionResult("accepted", self.entry.path)
 
-    def reject(self, store: Store) -> Ruled:
+    def reject(self, store: Store) -> ActionResult:
         store.findings.drop(Offer, self.key)
-        return Ruled("rejected", self.entry.path)
+        return ActionResult("rejected", self.entry.path)
 
     def json_fields(self) -> dict[str, Any]:
         return {"offered": asdict(self.offer.wording)} if self.offer.wording else {}

@@ -3,7 +3,7 @@
 from datetime import date
 
 from consolidator.entries import changes
-from consolidator.entries.changes import Ruled
+from consolidator.entries.changes import ActionResult
 from consolidator.entries.moves import Entries
 from consolidator.errors import UserError
 from consolidator.gate.batch import Batch
@@ -54,7 +54,7 @@ def item_called(store: Store, name: str, cwd: str) -> Item:
     return max(about, key=lambda item: item.answers_to_name)
 
 
-def act_on(store: Store, action: str, name: str, amendment: Amendment) -> Ruled:
+def act_on(store: Store, action: str, name: str, amendment: Amendment) -> ActionResult:
     """`action` is `accept`, `edit`, `reject` or `skip`."""
     if action == "edit":
         entry = entry_called(store, name, amendment.cwd)
@@ -65,4 +65,4 @@ def act_on(store: Store, action: str, name: str, amendment: Amendment) -> Ruled:
     if action == "reject":
         return item.reject(store)
     store.sightings.skip(item.id)
-    return Ruled("skipped", item.entry.path)
+    return ActionResult("skipped", item.entry.path)

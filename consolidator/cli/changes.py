@@ -10,7 +10,7 @@ from consolidator.actions.undo import undo
 from consolidator.app.results import note_json
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
-from consolidator.entries import changes as rulings
+from consolidator.entries import changes
 from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
@@ -26,7 +26,7 @@ replace_option = click.option(
 )
 
 
-def report(store: Store, ruled: rulings.Ruled, as_json: bool) -> None:
+def report(store: Store, ruled: changes.ActionResult, as_json: bool) -> None:
     note = store.index.at(ruled.path)
     if as_json:
         print_json({**(note_json(note, store.projects()) if note else {}), **asdict(ruled)})
@@ -81,7 +81,7 @@ def forget_command(path: str | None, session: str | None, as_json: bool) -> None
         raise click.UsageError("Give either a note's PATH or --session ID.")
     with app().open("write") as store:
         if path is not None:
-            report(store, rulings.forget(store, note_called(store, path, working_directory())), as_json)
+            report(store, changes.forget(store, note_called(store, path, working_directory())), as_json)
             return
         erased = erase_session(store, session or "")
     caveat = f"The git history in {store.home.memory} keeps the old pages, and the client keeps its own transcript."
@@ -102,7 +102,7 @@ def retire_command(path: str, reason: str, revive: bool, as_json: bool) -> None:
     with app().open("write") as store:
         entry = note_called(store, path, working_directory())
         ruled = (
-            rulings.revive(store, entry) if revive else rulings.retire(store, entry, tidy(reason) or "no reason given")
+            changes.revive(store, entry) if revive else changes.retire(store, entry, tidy(reason) or "no reason given")
         )
         report(store, ruled, as_json)
 
