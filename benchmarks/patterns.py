@@ -19,16 +19,13 @@ from pathlib import Path
 from pumping import Pump, pumps_for
 
 import consolidator
-from consolidator import redact as secrets
+from consolidator import redact
 from consolidator.checkout import locate, normalize_url
-from consolidator.clients import typed_text as human
-from consolidator.language import fts as tokens
-from consolidator.language import keywords as cues
-from consolidator.language import lexicon
+from consolidator.clients import typed_text
+from consolidator.language import fts, keywords, lexicon, pasted
 from consolidator.notes import markdown, memory_index
 from consolidator.notes.parse import parse_note
-from consolidator.privacy import clip
-from consolidator.privacy import tool_calls as tools
+from consolidator.privacy import clip, tool_calls
 from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
 from consolidator.search.query import terms_of
 from consolidator.text import prose
@@ -55,11 +52,11 @@ def readers() -> Iterator[Case]:
     ignored, index = IgnoredPaths(compile_rules(DEFAULT_IGNORE_PATHS, "/h"), [], "/h"), Path("/m/MEMORY.md")
 
     def call(name: str, field: str, value: str, output: str = "") -> object:
-        return tools.storable_call(name, {field: value}, output, ignored, "/shop", "/shop")
+        return tool_calls.storable_call(name, {field: value}, output, ignored, "/shop", "/shop")
 
     functions: dict[str, Callable[[str], object]] = {
-        "redaction": secrets.redact,
-        "a prompt": lambda text: clip.clean(human.typed_text(text), clip.PROMPT_LIMIT),
+        "redaction": redact.redact,
+        "a prompt": lambda text: clip.clean(typed_text.typed_text(text), clip.PROMPT_LIMIT),
         "a command": lambda text: call("Bash", "command", f"ls .env; {text}"),
         "a command's output": lambda text: call("Bash", "command", "make", text),
         "a path": lambda text: call("Read", "file_path", text),
@@ -71,8 +68,9 @@ def readers() -> Iterator[Case]:
         "frontmatter": lambda text: parse_note(index.with_name("a.md"), "", f"---\nentities: [{text}]\n---\n"),
         "MEMORY.md": lambda text: memory_index.without_entry(text, index.with_name("b.md"), index),
         "escaping": lambda text: markdown.unescape(markdown.escape(text)),
+        "fences": pasted.outside_fences,
         "a query": terms_of,
-        "words": lambda text: (cues.words_of(text), tokens.index_text(text), prose.sentences(text)),
+        "words": lambda text: (keywords.words_of(text), fts.index_text(text), prose.sentences(text)),
         "manifests": lambda text: [declared_in(name, text) for name in ("Makefile", "justfile", "setup.py", "go.mod")],
     }
     return ((f"reading {name}", read, [Pump("", unit, "x") for unit in UNITS]) for name, read in functions.items())
@@ -121,14 +119,21 @@ def _value(node: ast.expr, scope: dict[str, object]) -> object:
 
 def listed_patterns() -> Iterator[Case]:
     """Those that are put together from tables: the secret rules, and the word lists."""
-    rules = [re.escape(prefixes[0]) + rest for prefixes, rest in secrets._SHAPES]
-    rules += [rule for _, rule in secrets._CONTEXTS] + [name + secrets._ASSIGNED for name in secrets._NAMES.values()]
+    rules = [re.escape(prefixes[0]) + rest for prefixes, rest in redact._SHAPES]
+    rules += [rule for _, rule in redact._CONTEXTS] + [name + redact._ASSIGNED for name in redact._NAMES.values()]
     for rule in rules:  # as redaction uses it, which skips ahead by itself
-        yield f"secret rule {rule!r}", secrets.find_secrets, pumps_for(re.compile(rule, re.ASCII))
+        yield f"secret rule {rule!r}", redact.find_secrets, pumps_for(re.compile(rule, re.ASCII))
     for name in lexicon._sources():
-        for phrase in lexicon.phrases(name) if isinstance(lexicon._values(name)[0], list) else []:
+        for phrase in _listed_sources(name):
             if re.search(r"[*+{]", phrase):  # with no loop, it is linear
                 yield case(f"words: {name}", re.compile(phrase, re.IGNORECASE | re.ASCII), {"search"})
+
+
+def _listed_sources(name: str) -> Iterator[str]:
+    """Of a table, the first column. A list of plain words has none."""
+    for listed in lexicon._by_language(name).values():
+        if isinstance(listed, list):
+            yield from (item if isinstance(item, str) else item[0] for item in listed)
 
 
 def seconds(use: Callable[[str], object], text: str) -> float:

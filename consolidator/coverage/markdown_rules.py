@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-from consolidator.language.lexicon import says
+from consolidator.language.lexicon import any_of, says
 from consolidator.language.pasted import CODE, FENCE, line_kinds
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
@@ -17,17 +17,15 @@ Force = Literal["binding", "narrowed", "forbidden", "withdrawn"]
 
 _BULLET = lazy(r"(?<!\s)(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
 _HEADING = lazy(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}(?<![.。!])\*\*:?|【[^】]{1,20}】)\s*$")
-_FORBIDDING_LEAD = lazy(
-    r"(?i)\b(?:don.?ts?|not|never|no need|avoid|forbidden|prohibited|banned|may)\b"
-    r"|禁止|いけない|ならない|[らわかさし]ない|避け"
-)
-_TWO_SIDED_LEAD = lazy(r"(?i)do.?s and don.?ts|never (?:break|ignore|skip)|not (?:negotiable|optional)")
+_FORBIDDING_LEAD = lazy(any_of("forbidding_lead"), re.IGNORECASE)
+_TWO_SIDED_LEAD = lazy(any_of("two_sided_lead"), re.IGNORECASE)
 _HIDDEN = lazy(
     r"(?ms)<!--.*?(?:-->|\Z)|~~[^~]+~~|^\[[^\]\n]*\]: *(?:#|<>)[^\n]*"
     r"|<(del|s|strike|pre|example|(?:bad|wrong|old|deprecated)[\w-]*)(?:\s[^<>]*)?>.*?(?:</\1>|\Z)"
 )
-_ABOUT_THE_LIST = lazy(r"(?i)\babove\b|\b(?:of|all) these\b|\bthese rules\b|上記|以上の")
-_NEUTRAL_LEAD = lazy(r"(?i)^\W*(?:in|for|on) (?:all|every|any|general)\b")
+_ABOUT_THE_LIST = lazy(any_of("about_the_list"), re.IGNORECASE)
+_NEUTRAL_LEAD = lazy(rf"\W*{any_of('holds_everywhere')}", re.IGNORECASE)
+_EXCEPTION = lazy(rf"\W*{any_of('opens_an_exception')}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -80,7 +78,7 @@ def in_markdown(text: str) -> list[Statement]:
         remarks = [
             r for at, r in enumerate(afterwards) if (not at and says("refers_back", r)) or _ABOUT_THE_LIST.search(r)
         ]
-        remarks += [r for r in afterwards[:1] if re.match(r"(?i)\W*(?:except|exception|unless|ただし|例外)", r)]
+        remarks += [r for r in afterwards[:1] if _EXCEPTION.match(r)]
         force, why = _force(leads, [*remarks, *map(words_of, children)])
         is_marked_bad = words_of(item).startswith(("❌", "✗", "×", "🚫"))
         force = "withdrawn" if item.inert or is_marked_bad or whole == "withdrawn" else force

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Literal
 
 from consolidator.coverage.markdown_rules import Statement
-from consolidator.language.lexicon import pattern, says
+from consolidator.language.lexicon import any_of, pattern, says
 from consolidator.language.stance import relation, stance_of, terms_in
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import CJK, lazy
 from consolidator.text.prose import flatten, fold, sentences, shorten
 
@@ -15,15 +16,17 @@ _TOKEN = lazy(
     rf"[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W{CJK}]+(?:[./][^\W{CJK}]+)*[+#]*|[<>=!]=|[<>=%≤≥^~$]|(?<!\S)/(?!\w)",
     re.UNICODE,
 )
-_LABEL = lazy(
-    r"(?i)^\W*(?:important|note|rule|must|required|policy|blocked|denied|error|warning|重要|必須)(?: \d+)?\W*[:：]"
-)
+_LABEL = lazy(rf"^\W*{any_of('rule_labels')}(?: \d+)?\W*[:：]", re.IGNORECASE)
 _HEADING_LABEL = lazy(r"\*\*[\w -]{2,20}(?::\*\*|\*\*:)|【[^】]{1,8}】")
 _SHORT_OPTION = lazy(r"((?<![\w-])-[A-Za-z]{1,2}\b)")
-_NEGATIVE = lazy(r"\b(?:you )?(?:never|do not|don'?t|must not|must never|mustn't)\b")
-_JAPANESE_NEGATIVE = lazy(r"(?:するな|しない(?:こと|でください|で)?|してはいけない|してはならない)(?=[。.!！\s]*$)")
-_JAPANESE_ENDING = lazy(r"(?:せよ|しろ|する(?:こと)?|して(?:ください)?|します)(?=[。.!！\s]*$)")
-_IDLE_WORDS = {"a", "an", "the", "please", "always", "and"}
+_NEGATIVE = lazy(any_of("negative_imperative"))
+_NEGATIVE_ENDING = lazy(rf"{any_of('negative_imperative_endings')}(?=[。.!！\s]*$)")
+_IMPERATIVE_ENDING = lazy(rf"{any_of('imperative_endings')}(?=[。.!！\s]*$)")
+_MUST = lazy(rf"^\W*{any_of('must')}")
+_CONTRAST = lazy(any_of("opens_a_contrast"), re.IGNORECASE)
+_THE_WORD_RULE = lazy(any_of("the_word_rule"), re.IGNORECASE)
+_NOT = "not"
+"""The token that stands for every way of forbidding, in any language."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,12 @@ def _tokens(sentence: str) -> tuple[str, ...]:
     )
     # `-f` and `-F` are different options.
     text = "".join(part if at % 2 else fold(part) for at, part in enumerate(_SHORT_OPTION.split(text)))
-    text = _NEGATIVE.sub("not", text.replace("’", "'"))
+    text = _NEGATIVE.sub(_NOT, text.replace("’", "'"))
     reason = pattern("rationale").search(text)
     text = text[: reason.start()] if reason and not says("narrowing", reason[0]) else text
-    text = re.sub(r"^\W*(?:you must|must)\b", "", _JAPANESE_ENDING.sub("", _JAPANESE_NEGATIVE.sub(" not", text)))
-    return tuple(token for token in _TOKEN.findall(text) if token not in _IDLE_WORDS)
+    text = _NEGATIVE_ENDING.sub(f" {_NOT}", text)
+    text = _MUST.sub("", _IMPERATIVE_ENDING.sub("", text))
+    return tuple(token for token in _TOKEN.findall(text) if token not in words("ignored_in_managed_rules"))
 
 
 @lru_cache(maxsize=16384)
@@ -70,7 +74,7 @@ def _word_for_word(reminder: tuple[str, ...], statement: Statement) -> Literal["
                 others = said[:start] + said[end + 1 :]
                 if any(says("withdrawn", other) for other in others) or said[start][0] in '"“「' * bool(others):
                     return "withdrawn"
-                narrows = any(says("narrowing", o) or re.match(r"(?i)but|however|しかし", o) for o in others)
+                narrows = any(says("narrowing", o) or _CONTRAST.match(o) for o in others)
                 return "narrowed" if narrows or any(says("condition", o) for o in said[:start]) else "alone"
     return ""
 
@@ -80,7 +84,7 @@ def judge(reminder: str, statements: list[Statement]) -> Match:
     near = [statement for statement in statements if not terms.isdisjoint(_terms(statement.text))]
     if not wanted:
         return Match("none")
-    is_negative = (bool(stance_of(reminder).forbidden) and not stance_of(reminder).wanted) or wanted[0] == "not"
+    is_negative = (bool(stance_of(reminder).forbidden) and not stance_of(reminder).wanted) or wanted[0] == _NOT
     full, partial, is_qualified = None, Match("none"), False
     for statement in near:
         found, force = _word_for_word(wanted, statement), statement.force
@@ -136,9 +140,7 @@ def _takes_back(reminder: str, wanted: tuple[str, ...], statement: Statement) ->
 def _names(reminder: str, sentence: str) -> bool:
     """In full, or as in `the pnpm rule`."""
     terms = terms_in(reminder)
-    return terms <= _terms(sentence) or bool(
-        re.search(r"(?i)\brule\b|ルール|規則", sentence) and terms & _terms(sentence)
-    )
+    return terms <= _terms(sentence) or bool(_THE_WORD_RULE.search(sentence) and terms & _terms(sentence))
 
 
 def _qualifies(terms: frozenset[str], statement: Statement) -> bool:
@@ -147,7 +149,7 @@ def _qualifies(terms: frozenset[str], statement: Statement) -> bool:
 
 
 def _contains(tokens: tuple[str, ...], part: tuple[str, ...]) -> bool:
-    return tokens[: len(part)] == part and tokens[len(part) :] != ("not",)
+    return tokens[: len(part)] == part and tokens[len(part) :] != (_NOT,)
 
 
 def _overlap(reminder: str, statement: Statement) -> Match | None:

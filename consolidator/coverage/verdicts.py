@@ -7,6 +7,7 @@ from consolidator.coverage.match import Match, is_taken_back, judge
 from consolidator.coverage.sources import Managed, RuleSource, read_managed
 from consolidator.entries.moves import Entries
 from consolidator.gate.batch import Batch
+from consolidator.language.lexicon import language_of
 from consolidator.model import Author, Note, Refusal
 from consolidator.notes.entry import with_block, without_line
 from consolidator.notes.markdown import escape, path_text
@@ -15,7 +16,7 @@ from consolidator.redact import redact
 from consolidator.store.ledger.llm_findings import Claim
 from consolidator.store.records import Cover, veto_of
 from consolidator.store.store import Plan, Store
-from consolidator.text.prose import digest, flatten, has_kana
+from consolidator.text.prose import digest, flatten
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def apply_verdict(store: Store, batch: Batch, verdict: Verdict, author: Author) 
         record = replace(record, statement=verdict.claim.statement, credit=verdict.claim.credit)
     if match.verdict == "full":
         return entries.retire(entry, source.kind, where, store.records.setting_cover(record))
-    line = partial_footer(where, escape(match.angle), has_kana(entry.reminder))
+    line = partial_footer(where, escape(match.angle), language_of(entry.reminder))
     return entries.update(entry, with_block(entries.text(entry), line), store.records.setting_cover(record))
 
 

@@ -5,9 +5,10 @@ import re
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.extract.titles import as_title
-from consolidator.language.lexicon import pattern, says, technologies
+from consolidator.language.lexicon import any_of, pattern, says, technologies
 from consolidator.language.nouns import content_words
 from consolidator.language.speech import is_question, own_sentences, without_openers
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, shorten, weight
 
 _MAX_PROMPT = 2500
@@ -15,6 +16,8 @@ _MAX_PROMPT = 2500
 _MAX_IN_A_PROMPT = 3
 _MAX_QUOTE = 400
 _MIN_WEIGHT = 16
+_OPENS_A_REASON = lazy(any_of("opens_a_reason"), re.IGNORECASE)
+_DECIDING_VERB = lazy(any_of("deciding_verbs"), re.IGNORECASE)
 
 
 def decisions_in(prompt: str, time: str, previous_reply: str) -> list[Decision]:
@@ -39,18 +42,26 @@ def _settles(sentence: str) -> bool:
     if is_question(sentence) or says("undecided", plain):
         return False
 
-    def has(cue: str) -> bool:
-        return says(cue, sentence) or (plain != sentence and says(cue, plain))
+    def has(name: str) -> bool:
+        return says(name, sentence) or (plain != sentence and says(name, plain))
 
     if has("decision"):
         return True
-    needed = 1 if has("leaning") else 2 if has("choosing") else 3 if has("alternative") else 0
-    if not needed or has("absolute") or has("lasting") or has("reproach"):
+    # The weaker the wording, the more of these it needs: the alternative, a reason, a technology.
+    if has("leaning"):
+        needed = 1
+    elif has("choosing"):
+        needed = 2
+    elif has("alternative"):
+        needed = 3
+    else:
+        return False
+    if has("absolute") or has("lasting") or has("reproach"):  # a rule, and no decision
         return False
     names_technology = any(
         name.lower() in technologies().spellings or name in technologies().exact for name in named_in(sentence)
     )
-    return has("alternative") + has("reason") + names_technology >= needed
+    return [has("alternative"), has("reason"), names_technology].count(True) >= needed
 
 
 def _quote(prompt: str, sentence: str, following: list[str]) -> str:
@@ -66,9 +77,7 @@ def _quote(prompt: str, sentence: str, following: list[str]) -> str:
 
 
 def _gives_reason(sentence: str) -> bool:
-    return re.match(r"(?i)(?:it|it's|that|they|we need|we already|because)\b", sentence) is not None or says(
-        "reason", sentence
-    )
+    return _OPENS_A_REASON.match(sentence) is not None or says("reason", sentence)
 
 
 def _reason(sentence: str, following: list[str]) -> str:
@@ -81,9 +90,11 @@ def _reason(sentence: str, following: list[str]) -> str:
 def _choice(sentence: str, reason: str) -> str:
     rest = sentence.replace(reason, "").strip(" ,、.。") if reason else sentence
     rest = rest if weight(rest) >= 10 else sentence
-    cue = pattern("decision").search(rest)
+    verb = pattern("decision").search(rest)
     # A long lead-in would push the choice itself out of the title.
-    return rest[cue.start() :] if cue and cue.start() > 40 and len(rest) - cue.end() > 15 and rest.isascii() else rest
+    if verb and verb.start() > 40 and len(rest) - verb.end() > 15 and rest.isascii():
+        return rest[verb.start() :]
+    return rest
 
 
 def _chosen_option(sentence: str, reply: str) -> str:
@@ -92,7 +103,7 @@ def _chosen_option(sentence: str, reply: str) -> str:
     if not choice:
         return ""
     label = re.escape(choice[choice.lastindex or 0])
-    for lead in (rf"(?:option|approach|案) ?{label}\b", rf"{label}[.):]"):
+    for lead in (rf"{any_of('option_label')} ?{label}\b", rf"{label}[.):]"):
         if line := re.search(rf"(?im)^[#* -]{{0,8}}{lead}[*:.) —–-]*(.{{4,}})$", reply):
             return shorten(line[1].partition("**")[0] or line[1], 160)
     return ""
@@ -102,5 +113,5 @@ def _names_its_subject(quote: str) -> bool:
     """`Let's go with that` means nothing away from its conversation."""
     if says("numbered_option", quote) and weight(quote) < 60:
         return False
-    rest = re.sub(r"(?i)\b(?:go|going|stick|decided|prefer)\b", " ", quote)
+    rest = _DECIDING_VERB.sub(" ", quote)
     return weight(quote) >= _MIN_WEIGHT and bool(content_words(rest) or named_in(quote))

@@ -12,6 +12,7 @@ from consolidator.extract.steps import OUTSIDE, Step
 from consolidator.language.lexicon import technologies
 from consolidator.language.nouns import DomainNouns
 from consolidator.language.speech import own_lines
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import fold, sentences, shorten
 
@@ -44,7 +45,7 @@ _WEIGHTS = {
 def _phrases(only_ascii: bool) -> list[tuple[str, str]]:
     """Spellings that are not one Latin word, and so are searched for as text."""
     return [
-        (" " * form.startswith(".") + form, name)
+        (f" {form}" if form.startswith(".") else form, name)
         for form, name in technologies().spellings.items()
         if not _WORD.fullmatch(form) and (form.isascii() or not only_ascii)
     ]
@@ -56,9 +57,8 @@ def _technologies_in(text: str, found_words: set[str]) -> set[str]:
     found.update(name for form, name in _phrases(text.isascii()) if form in lowered)
     for word in known.exact.keys() & found_words:
         # `Go ahead` and `React to it` open a sentence, `in Go` does not.
-        if word not in ("Go", "Express", "Linear", "Swift") or re.search(
-            rf"(?:[a-z,] |[^\x00-\x7f]){word}(?![a-z])", text
-        ):
+        may_be_everyday_word = word in words("also_technologies")
+        if not may_be_everyday_word or re.search(rf"(?:[a-z,] |[^\x00-\x7f]){word}(?![a-z])", text):
             found.add(known.exact[word])
     return found
 
@@ -67,7 +67,7 @@ def _words_in(text: str) -> set[str]:
     return set(_WORD.findall(_URL.sub(" ", text) if "://" in text else text))
 
 
-def _sightings(text: str, found_words: set[str]) -> list[tuple[str, str]]:
+def _names_by_kind(text: str, found_words: set[str]) -> list[tuple[str, str]]:
     found = [("technology", name) for name in sorted(_technologies_in(text, found_words))]
     for word in sorted(word for word in found_words if len(word) > 4 and ("_" in word or not word[1:].islower())):
         if _ERROR_CODE.fullmatch(word):
@@ -83,7 +83,7 @@ def _sightings(text: str, found_words: set[str]) -> list[tuple[str, str]]:
 
 def named_in(text: str) -> list[str]:
     """The technologies, error codes and symbols that one piece of text names."""
-    return list(dict.fromkeys(name for _, name in _sightings(text, _words_in(text))))
+    return list(dict.fromkeys(name for _, name in _names_by_kind(text, _words_in(text))))
 
 
 @dataclass(slots=True)
@@ -98,6 +98,8 @@ class _Candidate:
 
 
 class Entities:
+    """Scores each technology, package, file, symbol, error and term by how the session touched it."""
+
     _MAX_TEXT = 200_000
 
     def __init__(self, project_name: str) -> None:
@@ -129,7 +131,7 @@ class Entities:
         self._said[how].append(own)
         found_words = _words_in(own)
         self._words[how].update(word for word in found_words if "." in word)
-        for kind, name in _sightings(own, found_words):
+        for kind, name in _names_by_kind(own, found_words):
             self._note(kind, name, how)
         if how == "prompt":
             self._nouns.see_prompt(own)
@@ -138,11 +140,11 @@ class Entities:
 
     def see_step(self, step: Step, error: str) -> None:
         known = technologies()
-        for command, words in step.commands:
-            for program in {*command.words[:1], *words[:1]} & known.programs.keys():
-                if "-c" not in words[1:2] and "-e" not in words[1:2] and not command.heredoc:
+        for command, core in step.commands:
+            for program in {*command.words[:1], *core[:1]} & known.programs.keys():
+                if "-c" not in core[1:2] and "-e" not in core[1:2] and not command.heredoc:
                     self._note("technology", known.programs[program], "ran")
-            for name in installed_by(words):
+            for name in installed_by(core):
                 self._note("package", name, "installed")
         for edit in step.edits:
             if edit.path.startswith(OUTSIDE) or _GENERATED.search(edit.path):
@@ -163,7 +165,7 @@ class Entities:
             self._note_errors(error)
 
     def _note_errors(self, text: str) -> None:
-        for kind, name in _sightings(text, _words_in(text)):
+        for kind, name in _names_by_kind(text, _words_in(text)):
             if kind == "error" and name != "AssertionError":
                 self._note(kind, name, "failed")
 
@@ -198,7 +200,9 @@ def _mention(name: str, kind: str, said: dict[str, str]) -> str:
     if kind == "technology":
         forms += [form for form, canonical in technologies().spellings.items() if canonical == name]
     for text in said.values():
-        haystack = text if name in technologies().exact or len(lowered := text.lower()) != len(text) else lowered
+        lowered = text.lower()
+        # Lower case can change the length of a text, and with it every position.
+        haystack = text if name in technologies().exact or len(lowered) != len(text) else lowered
         for form in forms:
             form = form if haystack is text else form.lower()
             for at in _occurrences(haystack, form):

@@ -3,6 +3,7 @@
 import re
 
 from consolidator.extract.facts import CheckResult
+from consolidator.language.lexicon import any_of
 from consolidator.privacy.ignore import DROPPED
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, shorten
@@ -20,23 +21,20 @@ _PASSED = lazy(
     r"|Compiled successfully|Build complete|test result: ok|Finished [`\w]"
 )
 # From the most to the least telling.
-_ERROR_LINES = tuple(
-    map(
-        lazy,
-        (
-            r"^(?:E +)?(?:[\w.]{0,80}(?:Error|Exception))(?: \[\w+\])?: \S",
-            r"\berror(?:\[\w+\]| TS\d+): \S|: (?:fatal )?error: \S|^panic: |panicked at",
-            r"^\S{1,200}\.\w{1,5}:\d+(?::\d+)?: \S|^\d+:\d+ +error +\S",
-            r"^\[ERROR\] \S+\.\w+:\[\d|^e: \S",
-            r"^E {2,}\S",
-            r"^(?:\(fail\)|●|✗|×) \S",
-            r"^(?:(?:error|fatal|ERROR|FATAL)\b:?|\[ERROR\]|npm (?:ERR!|error)) *\S",
-            r"^(?:--- FAIL|FAILED|FAIL):? \S",
-            r"(?i)\b(?:error|cannot|can't|could not|unable to|not found|no such|denied|refused|failed|missing|invalid)"
-            r"|エラー|失敗|見つかりません|できません",
-        ),
+_ERROR_LINES = [
+    lazy(source)
+    for source in (
+        r"^(?:E +)?(?:[\w.]{0,80}(?:Error|Exception))(?: \[\w+\])?: \S",
+        r"\berror(?:\[\w+\]| TS\d+): \S|: (?:fatal )?error: \S|^panic: |panicked at",
+        r"^\S{1,200}\.\w{1,5}:\d+(?::\d+)?: \S|^\d+:\d+ +error +\S",
+        r"^\[ERROR\] \S+\.\w+:\[\d|^e: \S",
+        r"^E {2,}\S",
+        r"^(?:\(fail\)|●|✗|×) \S",
+        r"^(?:(?:error|fatal|ERROR|FATAL)\b:?|\[ERROR\]|npm (?:ERR!|error)) *\S",
+        r"^(?:--- FAIL|FAILED|FAIL):? \S",
+        f"(?i){any_of('error_words')}",
     )
-)
+]
 _SAYS_NOTHING = lazy(
     r"(?i)^exit code|script \"[^\"]*\" exited|task failed|command (?:failed|finished with)|some errors were emitted"
     r"|^\W*\d+ (?:failed|errors?)|^found \d+ error|^FAIL\s+\S+\s+[\d.]+s|^make.{0,6} \*\*\*|could not compile"
@@ -51,15 +49,14 @@ _BARE_COMPARISON = lazy(
 _FAILED_TEST = lazy(r"(?m)^ ?(?:---- |FAILED \S+::|FAIL +\S+ > |FAIL: |_{3,} )([^\n]+?)(?: - | stdout -| _{3,}| \(|$)")
 _OWN_GAP = lazy(r"(?m)^\[…\]$")
 _FOREIGN_GAP = lazy(r"(?m)^.*\n[.… ]*\[(?:[\w ]{0,30} )?(?:clipped|truncated)\][.… ]*\n.*$")
+_PLACE_IN_FILE = lazy(
+    r"^(?:\[ERROR\] |e: )?\S+?\.\w{1,5}(?::\[\d+,\d+\]|:\d+:\d+ (?!-)|:\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"
+)
+_FOLDERS = lazy(r"(?<![\w.@:/-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])")
 _VARIABLE_PARTS = (
     (lazy(r"^E +"), ""),
-    (
-        lazy(
-            r"^(?:\[ERROR\] |e: )?\S+?\.\w{1,5}(?::\[\d+,\d+\]|:\d+:\d+ (?!-)|:\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) *"
-        ),
-        "",
-    ),
-    (lazy(r"(?<![\w.@:/-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]++)+[/\\](?=[\w.])"), ""),
+    (_PLACE_IN_FILE, ""),
+    (_FOLDERS, ""),
     (lazy(r"\d{4}-\d\d-\d\d[T ][\d:.]+Z?|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f][0-9a-f-]{6,}\b"), "#"),
     (lazy(r"\(?\b\d[\d.]{0,30}+ ?m?s\b\)?"), ""),
     (lazy(r"(?<![\w.])(?<!status )(?<!HTTP )(?<!Errno )\d[\d.]*"), "#"),
@@ -74,7 +71,9 @@ def outcome_of(output: str, exit_code: int | None, status_is_masked: bool) -> Ch
         return "unknown"
     if exit_code is not None and not status_is_masked:
         return "failed" if exit_code else "passed"
-    return "failed" if _FAILED.search(output) else "passed" if _PASSED.search(output) else "unknown"
+    if _FAILED.search(output):
+        return "failed"
+    return "passed" if _PASSED.search(output) else "unknown"
 
 
 def error_line(output: str) -> str:
@@ -86,7 +85,7 @@ def error_line(output: str) -> str:
     for pattern in _ERROR_LINES:
         for line in ordered:
             if pattern.search(line):
-                line = _VARIABLE_PARTS[2][0].sub("", line)
+                line = _FOLDERS.sub("", line)
                 return _with_test_name(shorten(re.sub(r"^E +", "", line), 200), output)
     # Of a long output, the last line is a summary. A short one is all that the command had to say.
     said = lines or [line for line in every_line if not line.lower().startswith("exit code") and line != DROPPED]
@@ -121,4 +120,4 @@ def signature(error: str) -> str:
 
 
 def without_place(error: str) -> str:
-    return _VARIABLE_PARTS[1][0].sub("", error) or error
+    return _PLACE_IN_FILE.sub("", error) or error

@@ -11,7 +11,7 @@ from consolidator.extract.entities import named_in
 from consolidator.extract.errors import signature, whole_lines
 from consolidator.extract.facts import Fix, Remedy
 from consolidator.extract.steps import Edit, Step
-from consolidator.language.lexicon import says
+from consolidator.language.lexicon import any_of, says
 from consolidator.language.nouns import content_words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences, shorten, weight
@@ -24,6 +24,7 @@ _TYPO = lazy(
 _NOT_WRITTEN_YET = lazy(r"(?i)undefined|not defined|cannot import name|has no attribute|cannot find '|is not a func")
 _TEST_FILE = lazy(r"(?i)(?:^|/)test_|[._](?:test|spec)\.|tests?\.\w+$")
 _NO_CODE = lazy(r"\W*$|//|# |/?\* |\[[\w ]+\]$")
+_NEXT_STEP = lazy(any_of("announces_next_step"), re.IGNORECASE)
 _MAX_REMEDIES = 12
 _MAX_OPEN = 20
 _MAX_FIXES = 30
@@ -40,6 +41,8 @@ class _Failure:
 
 
 class Fixes:
+    """Follows each failed command until it passes, and notes what changed in between."""
+
     def __init__(self) -> None:
         self._open: list[_Failure] = []
         self._found: dict[str, Fix] = {}
@@ -103,8 +106,8 @@ class Fixes:
             if "=" in first_word and first_word not in failure.fixes[-1].command:
                 failure.fixes[-1].remedies.append(Remedy(command=shorten(attempt.text, 200)))
             # What the passing run prints too was only a log line.
-            for fix in (fix for fix in failure.fixes if fix.error not in attempt.output):
-                if fix.remedies and len(self._found) < _MAX_FIXES:
+            for fix in failure.fixes:
+                if fix.error not in attempt.output and fix.remedies and len(self._found) < _MAX_FIXES:
                     # The file that the error names is the likeliest cause.
                     fix.remedies.sort(key=lambda remedy: bool(remedy.path) and basename(remedy.path) not in fix.error)
                     files = [remedy.path for remedy in fix.remedies if remedy.path]
@@ -127,9 +130,7 @@ def _as_remedy(edit: Edit) -> Remedy:
 def _explanation(reply: str, error: str) -> str:
     """The agent's diagnosis: an opening that names a cause, or something from the error."""
     first = reply.strip().partition("\n")[0][:600]
-    kept = takewhile(
-        lambda sentence: not re.match(r"(?i)(?:now )?(?:let me|let's|i'll)", sentence), sentences(first)[:2]
-    )
+    kept = takewhile(lambda sentence: not _NEXT_STEP.match(sentence), sentences(first)[:2])
     text = first[: sum(len(sentence) + 1 for sentence in kept)].strip() if first.isascii() else first
     on_topic = says("diagnosis", text) or not set(content_words(error)).isdisjoint(content_words(text))
     return shorten(text, 300) if weight(text) >= 25 and on_topic else ""

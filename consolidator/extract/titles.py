@@ -4,15 +4,18 @@ import re
 from dataclasses import dataclass
 
 from consolidator.language.dates import pin_dates
-from consolidator.language.lexicon import says
+from consolidator.language.lexicon import any_of, says
 from consolidator.language.nouns import content_words
 from consolidator.language.speech import is_acknowledgement, is_question, own_lines, own_sentences, without_openers
+from consolidator.text.patterns import lazy
 from consolidator.text.prose import capitalize, flatten, has_cjk, shorten, weight
 
 _TITLE_LENGTH = 80
 _ASKED_LENGTH = 220
 _ASKED_COUNT = 5
 _MAX_CANDIDATES = 300
+_POLITE_REQUEST = lazy(rf"(?:\w+,? )?{any_of('can_you')}", re.IGNORECASE)
+_CLAUSE_END = lazy(rf",? {any_of('opens_a_clause')} | - |[,;:] |、|，|\.\.")
 
 
 def as_title(sentence: str, time: str) -> str:
@@ -23,16 +26,12 @@ def as_title(sentence: str, time: str) -> str:
     )
     plain = without_openers(flatten(text))
     # `Can you fix it?` was a request; `Why does it fail?` is still a question.
-    ending = " .。!！:,、" + ("?？" if re.match(r"(?i)(?:\w+,? )?(?:can|could|would|will) (?:you|we)", text) else "")
-    plain = plain.rstrip(ending)
+    plain = plain.rstrip(" .。!！:,、?？" if _POLITE_REQUEST.match(text) else " .。!！:,、")
     limit = _TITLE_LENGTH * 2 // 3 if has_cjk(plain) else _TITLE_LENGTH
     if len(plain) > limit:
         plain = re.sub(r" \([^()]*\)|（[^（）]*）", "", plain)
     if len(plain) > limit:
-        clause_ends = [
-            m.start()
-            for m in re.finditer(r",? (?:because|so that|since|which|but|and then|until) | - |[,;:] |、|，|\.\.", plain)
-        ]
+        clause_ends = [found.start() for found in _CLAUSE_END.finditer(plain)]
         plain = plain[: max((end for end in clause_ends if limit // 2 <= end <= limit), default=len(plain))]
     return pin_dates(capitalize(shorten(plain, limit)), time) if plain else ""
 
@@ -42,14 +41,16 @@ def title_from(prompt: str, time: str) -> tuple[str, bool]:
     best, best_score = "", -9.0
     for index, sentence in enumerate(own_sentences(prompt)[:6] or prompt.strip().split("\n")[:1]):
         plain = without_openers(sentence)
-        score = min(len(content_words(plain[:100])), 3) - index * 0.7 - 3 * (weight(plain) < 12)
-        score += 2.5 * (says("request", plain) or says("request", sentence) or is_question(sentence))
+        score = min(len(content_words(plain[:100])), 3) - index * 0.7
+        if weight(plain) < 12:
+            score -= 3
+        if says("request", plain) or says("request", sentence) or is_question(sentence):
+            score += 2.5
         if score > best_score:
             best, best_score = sentence, score
     title = as_title(best, time)
-    return title, weight(title) >= 14 and (
-        bool(content_words(title)) or (says("request", title) and title.count(" ") >= 4)
-    )
+    is_specific = bool(content_words(title)) or (says("request", title) and title.count(" ") >= 4)
+    return title, weight(title) >= 14 and is_specific
 
 
 @dataclass(slots=True)

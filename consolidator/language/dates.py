@@ -3,13 +3,13 @@
 import re
 from datetime import date, timedelta
 
-from consolidator.language.lexicon import pattern
+from consolidator.language.lexicon import any_of, pattern
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
 ISO_DATE = lazy(r"(?<![\w./-])\d{4}-\d\d-\d\d(?![\d-])", re.ASCII)
 _QUOTED = lazy(r'“[^”]{0,2000}”|"[^"]{0,2000}"|「[^」]{0,2000}」|`[^`]{0,2000}`')
-_YESTERDAY = lazy(r"(?i)(?<=\bfrom )yesterday\b|(?<=\bsince )yesterday\b")
+_YESTERDAY = lazy(any_of("yesterday"), re.IGNORECASE)
 
 
 def is_real_date(text: str) -> bool:
@@ -32,7 +32,7 @@ def impossible_date_in(text: str) -> str:
 
 def pin_dates(text: str, day: str) -> str:
     """The user's words, fit for a title. `Today` may be a tab's name, so it is quoted rather than replaced."""
-    if day >= "0002":
+    if day >= "0002":  # the very first day has none before it
         text = _YESTERDAY.sub(str(date.fromisoformat(day[:10]) - timedelta(1)), text)
     pieces = re.split(f"({_QUOTED.pattern})", text)
     for index in range(0, len(pieces), 2):

@@ -1,12 +1,12 @@
 """Words as reminders are matched on them. The index and the prompt hook share this, so it uses no pattern."""
 
-from functools import lru_cache
+from consolidator.language.stems import is_unspaced, stem
+from consolidator.language.wordlists import words
 
-_SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~、。「」・', " ") | dict.fromkeys("'’", ""))
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", ""))
 PATH_TOKEN = "/"
-"""Every entry with a path among its triggers is filed under this; one with a command, under `$program`."""
-_SKIPPED = frozenset(["a", "an", "the", "to", "of", "is", "are", "be", "my", "our", "your", "some", "all", "please"])
+"""Every entry with a path among its triggers is indexed under this; one with a command, under `$program`."""
+_SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~、。「」・', " ") | dict.fromkeys("'’", ""))
+_SKIPPED = words("skipped_in_keywords")
 
 
 def folded(text: str) -> str:
@@ -17,44 +17,40 @@ def folded(text: str) -> str:
     return text.lower()
 
 
-@lru_cache(maxsize=16384)
-def stem(word: str) -> str:
-    if not word.isalpha():
-        return word
-    word = word.replace("isation", "ize").replace("ization", "ize").replace("ise", "ize") if len(word) > 7 else word
-    for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            word = word[: -len(ending)] + replacement
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
-
-
-def is_unspaced(word: str) -> bool:
-    """Whether a word is in a script that does not mark words off, and so is searched for as text."""
-    return word[0] >= "\u2e80"
-
-
 def words_of(text: str) -> list[str]:
     """Stems, and runs of Japanese or Chinese as they stand."""
     found = []
     for word in folded(text).replace("c++", "cpp").replace("c#", "csharp").translate(_SEPARATORS).split():
-        start = 0
-        for at in range(1, len(word)) if not word.isascii() else ():
-            if is_unspaced(word[at]) != is_unspaced(word[at - 1]):
-                found.append(word[start:at])
-                start = at
-        found.append(word[start:])
-    return [word if is_unspaced(word) else stem(word) for word in found if word not in _SKIPPED]
+        if word.isascii():
+            found.append(word)
+        else:
+            found += _split_by_script(word)
+    return [stem(word) for word in found if word not in _SKIPPED]
+
+
+def stems_of(name: str) -> frozenset[str]:
+    """A word list, in the form that `words_of` gives."""
+    return frozenset(words_of(" ".join(words(name))))
+
+
+def _split_by_script(word: str) -> list[str]:
+    parts, start = [], 0
+    for at in range(1, len(word)):
+        if is_unspaced(word[at]) != is_unspaced(word[at - 1]):
+            parts.append(word[start:at])
+            start = at
+    return [*parts, word[start:]]
 
 
 def key_of(phrase: list[str]) -> str:
-    """The one token under which a keyword is filed: any text that matches it has this among its `keys_in`."""
+    """The one token under which a keyword is indexed: any text that matches it has this among its `keys_in`."""
     longest = max(phrase, key=len)
     return longest[:2] if is_unspaced(longest) else longest
 
 
-def keys_in(words: list[str]) -> set[str]:
-    keys = set(words)
-    for run in filter(is_unspaced, words):
+def keys_in(stems: list[str]) -> set[str]:
+    """The tokens to look up for a text: its stems, and each character and pair of characters of an unspaced run."""
+    keys = set(stems)
+    for run in filter(is_unspaced, stems):
         keys.update(run, (run[at : at + 2] for at in range(len(run) - 1)))
     return keys

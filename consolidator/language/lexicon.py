@@ -1,4 +1,4 @@
-"""Loads the word lists in `words/`. Each name is the union over all languages."""
+"""Reads the patterns, tables and texts in `words/`. Unless a language is named, all of them count together."""
 
 import re
 import tomllib
@@ -7,49 +7,61 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-_FOLDER = Path(__file__).with_name("words")
+from consolidator.language.wordlists import FOLDER, language_files
+from consolidator.language.wordlists import words as words  # TEMPORARY: use wordlists.words
+
+DEFAULT_LANGUAGE = "en"
 
 
 @cache
-def _sources() -> dict[str, list[str]]:
-    """The TOML of each list in each language. Parsing the files whole would slow every command down."""
-    found: dict[str, list[str]] = {}
-    for path in sorted(_FOLDER.glob("*.toml")):
-        for source in re.split(r"\n(?=[a-z_]+ = )", path.read_text("utf-8"))[1:]:
-            found.setdefault(source.partition(" ")[0], []).append(source)
+def _sources() -> dict[str, dict[str, str]]:
+    """The TOML of each name in each language. Parsing the files whole would slow every command down."""
+    found: dict[str, dict[str, str]] = {}
+    for language, text in language_files().items():
+        for source in re.split(r"\n(?=[a-z_]+ = )", text)[1:]:
+            found.setdefault(source.partition(" ")[0], {})[language] = source
     return found
 
 
 @cache
-def _values(name: str) -> list[Any]:
-    return [tomllib.loads(source)[name] for source in _sources().get(name, [])]
+def _by_language(name: str) -> dict[str, Any]:
+    return {language: tomllib.loads(source)[name] for language, source in _sources()[name].items()}
 
 
-@cache
-def words(*names: str) -> frozenset[str]:
-    return frozenset(word for name in names for listed in _values(name) for word in listed.split())
+def phrases(name: str) -> list[str]:
+    return [phrase for listed in _by_language(name).values() for phrase in listed]
+
+
+def pairs(name: str) -> list[tuple[str, str]]:
+    return [(first, second) for listed in _by_language(name).values() for first, second in listed]
+
+
+def any_of(name: str) -> str:
+    """A regular expression for any of the list's phrases, to be made part of a larger one."""
+    return f"(?:{'|'.join(phrases(name))})"
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    alternatives = phrases(name)
-    if not alternatives:
-        raise KeyError(name)
     # ASCII, so that `\b` holds between a Latin word and the Japanese that touches it.
-    return re.compile("|".join(f"(?:{alternative})" for alternative in alternatives), re.IGNORECASE | re.ASCII)
-
-
-@cache
-def groups(name: str) -> list[frozenset[str]]:
-    return [frozenset(line.split()) for line in phrases(name)]
-
-
-def phrases(name: str) -> list[str]:
-    return [phrase for listed in _values(name) for phrase in listed]
+    return re.compile(any_of(name), re.IGNORECASE | re.ASCII)
 
 
 def says(name: str, text: str) -> bool:
     return pattern(name).search(text) is not None
+
+
+def language_of(text: str) -> str:
+    for language, signs in _by_language("recognised_by").items():
+        if any(re.search(sign, text) for sign in signs):
+            return language
+    return DEFAULT_LANGUAGE
+
+
+def text_in(language: str, name: str) -> str:
+    """Words that the product writes into a note: in the default language, if `language` lacks them."""
+    texts: dict[str, list[str]] = _by_language(name)
+    return texts.get(language, texts[DEFAULT_LANGUAGE])[0]
 
 
 @dataclass(frozen=True)
@@ -69,7 +81,7 @@ class Technologies:
 @cache
 def technologies() -> Technologies:
     known = Technologies()
-    for line in (_FOLDER / "technologies.txt").read_text("utf-8").splitlines():
+    for line in Path(FOLDER, "technologies.txt").read_text("utf-8").splitlines():
         if line.startswith("#"):
             continue
         forms = line.split(" | ")

@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from consolidator.language.dates import relative_date_in
-from consolidator.language.lexicon import words
+from consolidator.language.lexicon import any_of, pairs
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import HAN, KATAKANA, lazy
 from consolidator.text.prose import has_kana
 
 _JAPANESE_NOUN = lazy(f"[{KATAKANA}]{{3,}}|[{HAN}]{{2,}}")
 _CONTENT_WORD = lazy(f"[a-z][a-z0-9_'+#]+(?:[./-][a-z0-9_]+)*|{_JAPANESE_NOUN.pattern}")
-_NOT_A_VERB = lazy(f"(?>{_JAPANESE_NOUN.pattern})(?![しすさ]|でき)")
-_NOT_A_NOUN = lazy(r"...(?:ed|ly|est|ful|able|ible|ous|tive|tic|al|ing)$")
+_NOT_A_VERB = lazy(f"(?>{_JAPANESE_NOUN.pattern})(?!{any_of('makes_a_verb')})")
+_NOT_A_NOUN = lazy(f"...{any_of('not_noun_endings')}$")
+_PLURALS = [(lazy(f"{plural}$"), ending) for plural, ending in pairs("plural_endings")]
+_MAY_BE_PLURAL = lazy(any_of("may_be_plural"))
 _MAX_CANDIDATES = 40
 _REPLY_TEXT = 8_000
 
@@ -26,11 +29,11 @@ def _noun_phrase() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def singular(word: str) -> str:
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    if word.endswith(("ches", "shes", "sses", "xes")) and not word.endswith("aches"):
-        return word[:-2]
-    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is", "ias")) else word
+    """Unlike a stem, the result is a word that can be shown, or looked up in a word list."""
+    for plural, ending in _PLURALS:
+        if found := plural.search(word):
+            return word[: found.start()] + ending
+    return word
 
 
 @lru_cache(maxsize=4096)
@@ -52,9 +55,9 @@ def _nouns_in(lowered: str) -> Iterator[str]:
         if not second or second in words("function_words"):
             if len(first) > 3 and not _NOT_A_NOUN.search(first):
                 yield singular(first)
-        elif not _NOT_A_NOUN.search(second) and first[-1] != "s":
+        elif not _NOT_A_NOUN.search(second) and not _MAY_BE_PLURAL.search(first):
             yield f"{first} {singular(second)}"
-            if not is_common(second) and second[-1] != "s":
+            if not is_common(second) and not _MAY_BE_PLURAL.search(second):
                 yield second
 
 
@@ -66,6 +69,8 @@ def _count(text: str, part: str, enough: int) -> int:
 
 
 class DomainNouns:
+    """Counts the nouns of a session's prompts."""
+
     def __init__(self) -> None:
         self._candidates: Counter[str] = Counter()
         self._prompts: list[str] = []
@@ -79,13 +84,14 @@ class DomainNouns:
 
     def result(self, replies: str) -> list[tuple[str, float]]:
         """Each noun that recurs, with a score. A phrase displaces its words."""
-        replies, scored = replies.lower(), {}
+        replies = replies.lower()
+        scored = {}
         explained = Counter(noun for noun in _nouns_in(replies[:_REPLY_TEXT]) if " " in noun)
         candidates = [noun for noun, _ in self._candidates.most_common(_MAX_CANDIDATES)]
         for noun in candidates + [noun for noun, count in explained.most_common(5) if count >= 3]:
-            start = " " * noun.isascii() + noun
+            start = f" {noun}" if noun.isascii() else noun
             asked, answered = sum(start in prompt for prompt in self._prompts), _count(replies, start, 4)
             if asked + answered >= 3 and not relative_date_in(noun):
-                scored[noun] = min(asked * 1.5, 7.5) + min(answered * 0.75, 2.5) + (" " in noun)
+                scored[noun] = min(asked * 1.5, 7.5) + min(answered * 0.75, 2.5) + (1 if " " in noun else 0)
         in_phrases = {word for noun in scored if " " in noun for word in noun.split()}
         return [(noun, score) for noun, score in scored.items() if noun not in in_phrases]

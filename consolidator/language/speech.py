@@ -2,8 +2,9 @@
 
 import re
 
-from consolidator.language.lexicon import pattern, words
+from consolidator.language.lexicon import pattern
 from consolidator.language.pasted import outside_fences
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import has_cjk, sentences
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal
 
-from consolidator.language.lexicon import groups, pattern, says, technologies, words
+from consolidator.language.lexicon import any_of, pairs, pattern, phrases, says, technologies
+from consolidator.language.stems import is_unspaced, stem
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import HAN, HANGUL, KATAKANA, lazy
 from consolidator.text.prose import fold
 
@@ -19,30 +21,22 @@ _TERM = lazy(
 )
 _CLAUSE_BREAK = lazy(
     r"[,;:、。!?]{1,20}(?=\s|$|[^\x00-\x7f])|[、。，；]|\.(?:\s|$)| [—–-] "
-    r"|\b(?:but|and|or)\b(?= (?:never|do ?n|always|use))"
+    f"|{any_of('joins_two_rules')}"
 )
-_RULED_OUT_AFTER = lazy(
-    r"\b(?:instead of|rather than|in place of|(?<=\w )(?<!do )(?<!must )(?<!should )not|(?<=\w )never)\b"
-)
-_RULED_OUT_BEFORE = lazy(
-    r"ではなくて?|じゃなくて?|でなく|の代わりに|(?<=ないで)(?!くだ|下さ|ほし|欲し|ね|。|$)|(?<=[せわ]ず)"
-)
-_ORDER = lazy(r"\b(?:before|after|into|onto|to)\b|前に|後に")
-# A longer rule is the same rule only if this is all that its clause adds.
-_ADDS_NOTHING = "branch code file change project repository command new run write add install package dependency"
-_MEANINGFUL = {"before", "after", "without", "unless", "main", "local"}
-_SAME_WORD = {
-    "master": "main", "repo": "repository", "pr": "pull-request", "prs": "pull-request", "doc": "documentation",
-    "docs": "documentation", "dep": "dependency", "deps": "dependency", "linter": "lint", "msg": "message",
-    "written": "write", "execute": "run", "英語": "english", "日本語": "japanese", "中文": "chinese", "タブ": "tab",
-    "スペース": "space", "前": "before", "後": "after", "コミット": "commit", "プッシュ": "push", "テスト": "test",
-    "メッセージ": "message", "ブランチ": "branch", "マージ": "merge", "コメント": "comment", "書": "write",
-}  # fmt: skip
-_LOANWORDS = lazy("|".join(word for word in _SAME_WORD if re.fullmatch(f"[{KATAKANA}]+|[{HAN}]{{2,}}", word)))
+_LEADING_NO = lazy(any_of("leading_no"))
+_DO_NOT_FORGET = lazy(any_of("do_not_forget"))
+_RULED_OUT_AFTER = lazy(any_of("rules_out_what_follows"))
+_RULED_OUT_BEFORE = lazy(any_of("rules_out_what_precedes"))
+_ORDER = lazy(any_of("order"))
+_SYNONYMS = dict(pairs("synonyms"))
+# Japanese has no spaces, so these are cut out of the text around them.
+_LOANWORDS = lazy("|".join(word for word in _SYNONYMS if len(word) > 1 and is_unspaced(word)))
 
 
 @dataclass(frozen=True, slots=True)
 class Stance:
+    """The terms of a rule, sorted by whether it asks for them or forbids them."""
+
     wanted: frozenset[str]
     forbidden: tuple[frozenset[str], ...]
     """The terms of each clause that rules something out."""
@@ -61,41 +55,46 @@ class Stance:
         return not self.terms.isdisjoint(_tools())
 
 
-@lru_cache(maxsize=16384)
-def stem(word: str) -> str:
-    word = _SAME_WORD.get(word, word).removesuffix("'s")
-    if not (word.isascii() and word.isalpha()):
-        return word
-    for ending, replacement in (("ies", "y"), ("ing", ""), ("ed", ""), ("es", ""), ("s", ""), ("e", "")):
-        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(ending) + replacement
-            break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+def as_term(word: str) -> str:
+    """The form in which a word is compared: the stem of its usual synonym."""
+    return stem(_SYNONYMS.get(word, word).removesuffix("'s"))
 
 
 @cache
 def _tools() -> frozenset[str]:
-    return frozenset(map(stem, technologies().programs)) - {"go", "mix", "bundl", "nod", "swift"}
+    return frozenset(map(as_term, technologies().programs.keys() - words("also_programs")))
 
 
 @cache
 def _rivals() -> list[frozenset[str]]:
-    return [frozenset(map(stem, group)) for group in groups("rivals")]
+    return [frozenset(map(as_term, line.split())) for line in phrases("rivals")]
+
+
+def _respelled(text: str, table: str) -> str:
+    for spelling, replacement in _replacements(table):
+        text = spelling.sub(replacement, text)
+    return text
+
+
+@cache
+def _replacements(table: str) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(source), replacement) for source, replacement in pairs(table)]
 
 
 def terms_in(text: str) -> frozenset[str]:
-    text = fold(text).replace("’", "'").replace("pull request", "pr").replace("force-push", "force push")
+    text = _respelled(fold(text).replace("’", "'"), "compound_terms")
     found = _TERM.findall(text if text.isascii() else _LOANWORDS.sub(r" \g<0> ", text))
-    ignored = words("function_words", "filler_words")
-    return frozenset(stem(word) for word in found if word in _MEANINGFUL or word not in ignored)
+    kept, ignored = words("meaningful_in_rules"), words("function_words", "filler_words")
+    return frozenset(as_term(word) for word in found if word in kept or word not in ignored)
 
 
 @lru_cache(maxsize=32768)
 def stance_of(rule: str) -> Stance:
-    text = re.sub(r"^no(?=[,.!]| don| use| never| always)", "", fold(rule[:600]).replace("’", "'"))
-    text = text if text.startswith("no ") else pattern("objection").sub("", text)
-    text = re.sub(r"\b(?:don'?t|do not|never) forget\b|忘れ(?:ないで|ずに)", " ", pattern("rationale").sub("", text))
-    text = re.sub(r"\b(prefer .{1,60}?) (?:over|to) ", r"\1 instead of ", text)
+    text = _LEADING_NO.sub("", fold(rule[:600]).replace("’", "'"))
+    if not pattern("none_of").match(text):
+        text = pattern("objection").sub("", text)
+    text = _DO_NOT_FORGET.sub(" ", pattern("rationale").sub("", text))
+    text = _respelled(text, "preference_as_choice")
     wanted: set[str] = set()
     forbidden: list[frozenset[str]] = []
     for clause in _CLAUSE_BREAK.split(text):
@@ -105,8 +104,11 @@ def stance_of(rule: str) -> Stance:
             ruled_out.append(rest)
         else:
             wanted |= terms_in(rest)
-        forbidden += filter(None, map(terms_in, [*ruled_out, *after]))
-    terms, clauses = frozenset(wanted).union(*forbidden), tuple(map(terms_in, _CLAUSE_BREAK.split(text)))
+        for part in (*ruled_out, *after):
+            if part_terms := terms_in(part):
+                forbidden.append(part_terms)
+    terms = frozenset(wanted).union(*forbidden)
+    clauses = tuple(map(terms_in, _CLAUSE_BREAK.split(text)))
     sides = tuple(map(terms_in, _ORDER.split(text, 1)))
     return Stance(frozenset(wanted), tuple(forbidden), terms, says("limit", text), clauses, sides)
 
@@ -164,6 +166,6 @@ def _same_terms(one: Stance, other: Stance) -> bool:
     if small.terms == large.terms:
         return True
     # `Never push to main, open a PR` repeats `Never push to main`; `Never force push to main` does not.
-    idle = terms_in(_ADDS_NOTHING)
+    idle = terms_in(" ".join(words("adds_nothing")))
     core = small.terms - idle
     return len(small.terms) > 1 and bool(core) and any(terms - idle == core for terms in (large.terms, *large.clauses))

@@ -1,9 +1,11 @@
-"""How retirement is written down, in English or Japanese, and how an entry's state is read from its folder."""
+"""How retirement is written down, in the entry's language, and how an entry's state is read from its folder."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from consolidator.language.lexicon import phrases, text_in
 from consolidator.model import State
 from consolidator.notes.markdown import literal
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX, is_listed
@@ -11,24 +13,34 @@ from consolidator.text.patterns import lazy
 
 PROPOSED = "proposed"
 RETIRED_FOOTER = lazy(
-    r"(?m)^\*\*(?:Covered by|Retired):\*\* (.*?)(?: — [\d-]+)? (?:moved to OLD-MEMORY\.md|OLD-MEMORY\.md 移動).*$"
+    r"(?m)^\*\*(?:Covered by|Retired):\*\* (.*?)(?: — [\d-]+)? "
+    f"(?:{'|'.join(map(re.escape, phrases('moved_to_retired')))}).*$"
 )
 PARTIAL_FOOTER = lazy(r"(?m)^\*\*Partially covered by:\*\* (.*)$")
 
 
-def footer(source: str | None, reason: str, day: str, japanese: bool) -> str:
-    """For the user's own retirement, `source` is None."""
+def retired_footer(source: str | None, reason: str, day: str, language: str) -> str:
+    """`source` is the managed rule that covers the entry, or None if the user retired it."""
     lead = f"**Covered by:** {source}" if source else f"**Retired:** {literal(reason)}"
-    return f"{lead} — {day} {'OLD-MEMORY.md 移動' if japanese else 'moved to OLD-MEMORY.md'}"
+    return f"{lead} — {day} {text_in(language, 'moved_to_retired')}"
 
 
-def index_remark(kind: str, detail: str, day: str, japanese: bool) -> str:
-    return f"{day} {'OLD移動' if japanese else 'retired'} ({kind}: {detail})"
+def retired_remark(kind: str, detail: str, day: str, language: str) -> str:
+    """What follows the entry's link in the index of retired entries."""
+    return f"{day} {text_in(language, 'retired_in_index')} ({kind}: {detail})"
 
 
-def partial_footer(source: str, angle: str, japanese: bool) -> str:
-    remark = f"本 entry は {angle} が固有" if japanese else f"this entry adds: {angle}"
-    return f"**Partially covered by:** {source} ({remark})"
+def footer(source: str | None, reason: str, day: str, japanese: bool) -> str:  # TEMPORARY: use retired_footer
+    return retired_footer(source, reason, day, "ja" if japanese else "en")
+
+
+def index_remark(kind: str, detail: str, day: str, japanese: bool) -> str:  # TEMPORARY: use retired_remark
+    return retired_remark(kind, detail, day, "ja" if japanese else "en")
+
+
+def partial_footer(source: str, addition: str, language: str) -> str:
+    """`addition` is what the entry says beyond the managed rule."""
+    return f"**Partially covered by:** {source} ({text_in(language, 'entry_adds').format(addition)})"
 
 
 def index_folders(entry: Path, top: Path) -> list[Path]:
@@ -50,9 +62,11 @@ def state_of(entry: Path, text: str, top: Path, read: Callable[[Path], str | Non
     folder = entry.parent
 
     def is_in(name: str) -> bool:
-        return any(
-            (listing := read(index)) and is_listed(entry, listing, index) for index in _indexes(folder, top, name)
-        )
+        for index in _indexes(folder, top, name):
+            listing = read(index)
+            if listing and is_listed(entry, listing, index):
+                return True
+        return False
 
     # Moving the line back to `MEMORY.md` by hand revives an entry, whatever its footer says.
     if is_in(RETIRED_INDEX) or (RETIRED_INDEX in text and RETIRED_FOOTER.search(text) and not is_in(INDEX)):

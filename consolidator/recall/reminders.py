@@ -2,8 +2,10 @@
 
 from fnmatch import fnmatchcase
 
-from consolidator.language.keywords import is_unspaced, keys_in, words_of
+from consolidator.language.keywords import keys_in, stems_of, words_of
 from consolidator.language.pasted import outside_fences
+from consolidator.language.stems import is_unspaced
+from consolidator.language.wordlists import word_list, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,65 +21,18 @@ _REQUEST_CLAUSES = 14
 _REACH = 9
 _MERE_MENTION = 0.4
 _PASTED_STARTS = (
-    "    ",
-    "\t",
-    "$",
-    ">",
-    "#",
-    "│",
-    "|",
-    "⎿",
-    "●",
-    "⏺",
-    "{",
-    "}",
-    "[2",
-    "[{",
-    '["',
-    "[E",
-    "[W",
-    "[INFO",
-    "<",
-    "//",
-    "+",
-    "@@",
-    "at ",
-)
-_CLAUSE_ENDS = (
-    ". ",
-    "? ",
-    "! ",
-    ", ",
-    "; ",
-    ": ",
-    " - ",
-    "..",
-    "。",
-    "？",
-    "！",
-    "、",
-    "，",
-    " and ",
-    " then ",
-    " but ",
-    " so ",
-)
-# Stems. The first two lists may come before a request's verb; the last opens a statement or a question.
-_FILLERS = frozenset(
-    words_of("ok okay yes yeah yep no now also just first then and so well oh great nice cool thanks pls")
-)
-_ASKING = frozenset(
-    words_of("can could would will you we i id lets let us want need like should must go ahead try help me")
-)
-_AUXILIARIES = frozenset(["is", "are", "was", "were", "has", "had", "been", "remains", "i'll", "i've", "i'm"])
-_NOT_A_VERB = frozenset(
-    words_of(
-        "it its this that thats these those there theres they he she im ive weve were youre do does did didnt "
-        "doesnt was has have had what whats why how when where which who if because since or in on at for with "
-        "from as not isnt maybe still something everything only one looks seems think see got am tried said told "
-        "shouldnt "
-    )
-)
+    "    ", "\t", "$", ">", "#", "│", "|", "⎿", "●", "⏺", "{", "}", "[2", "[{", '["', "[E", "[W", "[INFO", "<", "//",
+    "+", "@@", "at ",
+)  # fmt: skip
+_PUNCTUATION = (". ", "? ", "! ", ", ", "; ", ": ", " - ", "..", "。", "？", "！", "、", "，")
+_CLAUSE_ENDS = (*_PUNCTUATION, *(f" {word} " for word in word_list("conjunctions")))
+_CONTINUATIONS = tuple(f" {word} " for word in words("continues_a_clause"))
+_SUBJECT_STARTS = tuple(f"{word} " for word in words("opens_a_subject"))
+_FILLERS = stems_of("interjections")
+_ASKING = stems_of("asking_words")
+_PRONOUNS = stems_of("speaker_pronouns")
+_NOT_A_VERB = stems_of("opens_a_statement")
+_AUXILIARIES = words("auxiliaries")
 
 
 class Clause:
@@ -86,10 +41,10 @@ class Clause:
         self.runs = " ".join(filter(is_unspaced, self.words))
         rest = [word for word in self.words if word not in _FILLERS] or [""]
         verb = next((word for word in rest if word not in _ASKING), "")
-        opens_with_subject = text.lstrip().lower().startswith(("the ", "a ", "an ", "my ", "our ", "is ", "are "))
-        only_a_pronoun = rest[0] in ("i", "we", "you") and rest[1:2] == [verb]
+        opens_with_subject = text.lstrip().lower().startswith(_SUBJECT_STARTS)
+        only_a_pronoun = rest[0] in _PRONOUNS and rest[1:2] == [verb]
         has_subject = opens_with_subject or only_a_pronoun or not _AUXILIARIES.isdisjoint(text.lower().split()[1:5])
-        continues_a_statement = before is not None and not before.asks and text.startswith(" and ")
+        continues_a_statement = before is not None and not before.asks and text.startswith(_CONTINUATIONS)
         self.asks: bool = bool(self.runs) or not (has_subject or continues_a_statement or verb in _NOT_A_VERB)
         """Whether it asks for something to be done. A mere mention of its subject needs no reminder."""
         self.verb = verb if self.asks else ""
@@ -178,11 +133,18 @@ def choose(prompt: Prompt, candidates: "list[Cues]") -> list[int]:
 def is_triggered(triggers: list[str], commands: list[list[str]], paths: list[str]) -> bool:
     """A command matches with the trigger's program and all its other words; a path matches at any depth."""
     for trigger in triggers:
-        program, *rest = trigger.split()
-        for words in commands:
-            if words[0] == program and all(any(fnmatchcase(word, wanted) for word in words[1:]) for wanted in rest):
-                return True
-        glob = "*/" + trigger.replace("**/", "").removeprefix("./").lstrip("/") + "*" * trigger.endswith("/")
-        if not rest and any(fnmatchcase(f"/{path}", glob) for path in paths):
+        program, *arguments = trigger.split()
+        if any(_runs(command, program, arguments) for command in commands):
+            return True
+        glob = "*/" + trigger.replace("**/", "").removeprefix("./").lstrip("/")
+        if trigger.endswith("/"):
+            glob += "*"
+        if not arguments and any(fnmatchcase(f"/{path}", glob) for path in paths):
             return True
     return False
+
+
+def _runs(command: list[str], program: str, arguments: list[str]) -> bool:
+    if command[0] != program:
+        return False
+    return all(any(fnmatchcase(word, wanted) for word in command[1:]) for wanted in arguments)

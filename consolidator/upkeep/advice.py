@@ -7,7 +7,7 @@ from typing import Literal
 from consolidator.extract.corrections.wording import is_vague, keywords_from
 from consolidator.extract.steps import to_step
 from consolidator.language.speech import is_acknowledgement
-from consolidator.language.stance import stance_of, stem
+from consolidator.language.stance import as_term, stance_of
 from consolidator.model import Note, Observation, Session
 from consolidator.notes.entry import Wording
 from consolidator.recall.explain import Replay
@@ -97,7 +97,7 @@ def _widen(store: Store, replay: Replay, outcome: EntryEffect) -> Iterator[Advic
             continue
         basis = (relapse.session, outcome.corrected)
         if program := next(
-            (words[0] for words in commands if stem(words[0]) in stance_of(entry.reminder).unwanted), ""
+            (words[0] for words in commands if as_term(words[0]) in stance_of(entry.reminder).unwanted), ""
         ):
             mend = Wording(triggers=[*entry.triggers, program])
             yield Advice(entry, "widen", f"{lead}: add this trigger: {program}", basis, mend)

@@ -8,7 +8,8 @@ from consolidator.extract.corrections.wording import paths_in
 from consolidator.extract.entities import named_in
 from consolidator.language.lexicon import pattern, says, technologies
 from consolidator.language.nouns import is_common
-from consolidator.language.stance import relation, stance_of, stem, terms_in
+from consolidator.language.stance import as_term, relation, stance_of, terms_in
+from consolidator.language.wordlists import words
 from consolidator.model import Note
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import sentences
@@ -19,7 +20,6 @@ Reference = tuple[str, str]
 
 _SCRIPT = lazy(r"\b(?:(make|just)|(?:npm|pnpm|yarn|bun)(?: run)?) ([A-Za-z][\w:.-]*\w)", re.ASCII)
 _NAME = lazy(r"@?[A-Za-z][\w./-]*\w", re.ASCII)
-_ENDING = "decide use drop remove ditch abandon stop longer anymore altogether entirely completely rid 使 廃止 決"
 _REMEDY = lazy(r"(?m)^(?:- (editing|running) (.*)|`{1,3} ?(.*?) ?`{1,3} failed with)")
 
 
@@ -43,15 +43,15 @@ def references_of(note: Note) -> set[Reference]:
     gone = _choice(statement).dropped
     stated = {word.lower() for word in (*note.keywords, *note.entities, *re.findall(r"`([^`]+)`", statement))}
     # `Open pull requests` does not rely on a package.
-    words = [w for w in _NAME.findall(statement) if w.lower() in stated or not is_common(w.lower())]
-    found = _named(statement, [word for word in words if stem(word.lower()) not in gone])
+    candidates = [w for w in _NAME.findall(statement) if w.lower() in stated or not is_common(w.lower())]
+    found = _named(statement, [word for word in candidates if as_term(word.lower()) not in gone])
     # That something unwanted is gone shows that the rule was followed.
     unwanted = " ".join(match[0] for match in pattern("keeping_out").finditer(statement))
     return {(kind, name) for kind, name in found if kind == "package" or not _is_unwanted(kind, name, unwanted, gone)}
 
 
 def _is_unwanted(kind: str, name: str, kept_out: str, gone: frozenset[str]) -> bool:
-    return name in kept_out if kind == "file" else stem(name.partition(" ")[2]) in gone
+    return name in kept_out if kind == "file" else as_term(name.partition(" ")[2]) in gone
 
 
 def _named(text: str, packages: list[str]) -> set[Reference]:
@@ -92,7 +92,7 @@ def _canonical(terms: frozenset[str]) -> set[str]:
 
 @cache
 def _technology_stems() -> dict[str, str]:
-    return {stem(spelling): stem(name.lower()) for spelling, name in technologies().spellings.items()}
+    return {as_term(spelling): as_term(name.lower()) for spelling, name in technologies().spellings.items()}
 
 
 def replaces(later: Note, earlier: Note) -> bool:
@@ -103,7 +103,8 @@ def replaces(later: Note, earlier: Note) -> bool:
     names = [*named_in(title), *(word for word in _NAME.findall(title)[1:] if not is_common(word.lower()))]
     chosen = terms_in(" ".join(names)) & old.taken - old.purpose
     # `Do not use Postgres in unit tests` only narrows a choice: a replacement names another, or says no more.
-    says_no_more = _canonical(new.taken | new.dropped) - terms_in(_ENDING) <= _canonical(old.taken | old.dropped)
+    dropping = terms_in(" ".join(words("dropping_words")))
+    says_no_more = _canonical(new.taken | new.dropped) - dropping <= _canonical(old.taken | old.dropped)
     is_dropped = bool(_canonical(chosen) & _canonical(new.dropped - new.purpose))
     if is_dropped and (says_no_more or says("substituting", _statement(later))):
         return True

@@ -6,17 +6,21 @@ from itertools import pairwise
 
 from consolidator.extract.entities import named_in
 from consolidator.language.dates import ISO_DATE, relative_date_in
-from consolidator.language.lexicon import pattern, says, technologies, words
+from consolidator.language.lexicon import any_of, pairs, pattern, says, technologies
 from consolidator.language.nouns import is_common, singular
 from consolidator.language.speech import is_question, without_openers
-from consolidator.language.stance import stance_of, stem
+from consolidator.language.stance import as_term, stance_of
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import HAN, KATAKANA, lazy
 from consolidator.text.prose import capitalize, flatten, fold, has_cjk, sentences
 
 MAX_REMINDER = 150
 _MAX_KEYWORDS = 6
 _DECORATION = lazy(r"[\U0001f000-\U0001faff\u2600-\u27bf\u200d\ufe0f]|(?<!\S)[:;]-?[()DP|](?!\S)|(?<!\S)@(?=[\w.])")
-_POLITENESS = lazy(r"(?i),? \b(?:please|pls|thanks|thank you|from now on|going forward|in (?:the )?future)\b[\s.!?]*$")
+_POLITENESS = lazy(any_of("closing_courtesy"), re.IGNORECASE)
+_PUT_AS_A_QUESTION = lazy(f".{{0,30}}?\\b{any_of('can_you')}\\b|{any_of('rhetorical_question')}", re.IGNORECASE)
+_NONE_OF = lazy(rf"{any_of('none_of')}\w", re.IGNORECASE)
+_SPELLED_DATE = lazy(any_of("month_and_day"))
 _WORD = lazy(
     rf"--?[A-Za-z][\w-]*|\.?[A-Za-z][A-Za-z0-9_'+#]*(?:[./-][A-Za-z0-9_]+)*"
     rf"|[{KATAKANA}]{{2,}}|[{HAN}]{{2,}}",
@@ -31,14 +35,6 @@ _SUBCOMMAND = lazy(
     r"\b(?:git (?:add|commit|push|pull|rebase|merge|stash|reset|checkout|clean|tag)|gh \w+ \w+|rm -rf?|sudo)"
     r"(?: --?[a-z][\w-]*)?"
 )
-_ACTIONS = (
-    (lazy(r"(?i)force.?push"), "git push --force"),
-    (lazy(r"(?i)\bamend"), "git commit --amend"),
-    (lazy(r"(?i)\bcommit|コミット"), "git commit"),
-    (lazy(r"(?i)\bpush|プッシュ"), "git push"),
-    (lazy(r"(?i)\bstash"), "git stash"),
-    (lazy(r"\bPRs?\b|(?i:pull request)|プルリク", re.ASCII), "gh pr create"),
-)
 
 
 def reminder_problem(reminder: str) -> str:
@@ -49,7 +45,7 @@ def reminder_problem(reminder: str) -> str:
         return f"The reminder has {len(reminder)} characters. Cut it to {MAX_REMINDER}, and move the rest to the body."
     if len(sentences(reminder)) > 1:
         return "The reminder is more than one sentence. Keep the instruction, and move the rest to `**Why:**`."
-    dated = ISO_DATE.search(reminder) or re.search(r"\d\d?月\d\d?日", reminder)
+    dated = ISO_DATE.search(reminder) or _SPELLED_DATE.search(reminder)
     if dated and (dated.start() <= 3 or says("past_event", reminder)):
         return "The reminder tells of an incident. Say what to do instead, and move the incident to `**Why:**`."
     return ""
@@ -58,9 +54,9 @@ def reminder_problem(reminder: str) -> str:
 def reminder_from(sentence: str) -> str:
     """The sentence as an instruction that stands alone, or nothing if it cannot be made one."""
     text = flatten(_DECORATION.sub("", sentence))
-    was_request = re.match(r"(?i).{0,30}?\b(?:can|could|would|will) (?:you|we)\b|how many times", text)
+    was_request = _PUT_AS_A_QUESTION.match(text)
     while True:
-        bare = without_openers(text) if not re.match(r"(?i)no \w", text) else text
+        bare = text if _NONE_OF.match(text) else without_openers(text)
         preamble = pattern("preamble").match(bare)
         bare = _POLITENESS.sub("", bare[preamble.end() :] if preamble else bare)
         if bare == text:
@@ -68,7 +64,9 @@ def reminder_from(sentence: str) -> str:
         text = bare
     if is_question(text) and not was_request:
         return ""
-    text = re.sub(r"(?i)^not (?!sure|only|just|that)(?:to )?", "do not ", text.rstrip(" .。!！?？,、:"))
+    text = text.rstrip(" .。!！?？,、:")
+    for fragment, imperative in pairs("fragment_as_instruction"):
+        text = re.sub(fragment, imperative, text, flags=re.IGNORECASE)
     is_instruction = any(
         says(name, text) for name in ("directive", "absolute", "prohibition", "convention", "custom", "alternative")
     )
@@ -80,10 +78,10 @@ def reminder_from(sentence: str) -> str:
 
 
 def is_vague(keyword: str) -> bool:
+    if not re.search(r"\w", keyword):
+        return True
     vague = words("vague_words", "function_words")
-    return all(word in vague or singular(word) in vague for word in fold(keyword).split()) or not re.search(
-        r"\w", keyword
-    )
+    return all(word in vague or singular(word) in vague for word in fold(keyword).split())
 
 
 def keywords_from(sentence: str, is_frequent: Callable[[str], bool]) -> list[str]:
@@ -91,7 +89,7 @@ def keywords_from(sentence: str, is_frequent: Callable[[str], bool]) -> list[str
     sentence = pattern("instruction_file").sub(" ", sentence)
     found = [word for word in _WORD.finditer(sentence) if _is_telling(word[0])]
     names = [*re.findall(r"`([^`,]{2,40})`", sentence), *(n for n in named_in(sentence) if fold(n) in fold(sentence))]
-    pairs = [
+    two_words = [
         f"{one[0]} {other[0]}".lower()
         for one, other in pairwise(found)
         if sentence[one.end() : other.start()] == " "
@@ -101,7 +99,9 @@ def keywords_from(sentence: str, is_frequent: Callable[[str], bool]) -> list[str
     ]
     singles = [word[0] if not word[0].istitle() else word[0].lower() for word in found]
     rare = [word for word in singles if not is_common(word.lower())]
-    candidates = list({fold(word): word for word in reversed([*names, *rare, *pairs])}.values())[::-1]
+    # A word that comes twice keeps its first spelling and its last place.
+    backwards = {fold(word): word for word in reversed([*names, *rare, *two_words])}
+    candidates = list(reversed(backwards.values()))
     # A common word is better than none, and a frequent one too.
     for choice in (candidates, singles):
         if selective := [word for word in dict.fromkeys(choice) if not is_frequent(word)]:
@@ -121,7 +121,7 @@ def paths_in(sentence: str) -> list[str]:
     known = technologies().spellings
     found = (path.rstrip(".") for path in _PATH.findall(sentence))
     return [
-        path + "**" * path.endswith("/")
+        f"{path}**" if path.endswith("/") else path
         for path in dict.fromkeys(found)
         # `and/or` and `Next.js` are no paths.
         if path.lower() not in known and (re.search(r"[.*]|/$", path) or path.count("/") > 1 or f"`{path}`" in sentence)
@@ -132,13 +132,20 @@ def triggers_from(sentence: str) -> list[str]:
     """The commands and paths that the sentence names. Of two tools, it is the forbidden one that needs the warning."""
     sentence = pattern("instruction_file").sub(" ", sentence)
     stance = stance_of(sentence)
-    tools = [word for word in _WORD.findall(sentence) if stem(word) in stance.terms and stance_of(word).names_a_tool]
+    tools = [word for word in _WORD.findall(sentence) if as_term(word) in stance.terms and stance_of(word).names_a_tool]
     tools = [tool for tool in tools if tool in technologies().programs]
-    commands = _SUBCOMMAND.findall(sentence) or [tool for tool in tools if stem(tool) in stance.unwanted]
-    commands = commands or [command for action, command in _ACTIONS if action.search(sentence)][:1]
-    if not commands and not any(stance_of(sentence).terms == {stem(tool)} for tool in tools):
+    commands = _SUBCOMMAND.findall(sentence) or [tool for tool in tools if as_term(tool) in stance.unwanted]
+    commands = commands or _command_for_action(sentence)
+    if not commands and not any(stance_of(sentence).terms == {as_term(tool)} for tool in tools):
         commands = tools
     return list(dict.fromkeys([*commands, *paths_in(sentence)]))[:4]
+
+
+def _command_for_action(sentence: str) -> list[str]:
+    """Of several actions, the one whose command comes first in the table, in whichever language it is named."""
+    table = pairs("action_commands")
+    named = {command for action, command in table if re.search(action, sentence)}
+    return [command for _, command in table if command in named][:1]
 
 
 def route(sentence: str) -> tuple[bool, str]:

@@ -1,10 +1,11 @@
 """The tables. A release only ever adds a file to `migrations/`; the schema version is their number."""
 
-VERSION = 5
+VERSION = 6
 SUSPECT_MARK = "check-due"
 """While the home has this file, the database is checked in full before it is used."""
 
-# The index: `rebuild` drops it and makes it again.
+# The index: `rebuild` drops it and makes it again. `cues` has the rows of `reminder_rows.py`. Hooks read it and
+# `notes` in a store of any version, so these two keep their names and columns.
 INDEX_TABLES = ("files", "notes", "note_entities", "note_text", "said", "cues")
 INDEX = """
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp TEXT) WITHOUT ROWID;
@@ -28,4 +29,5 @@ def migration(number: int) -> str:
     from pathlib import Path  # hooks import this module
 
     (file,) = Path(__file__).with_name("migrations").glob(f"{number}-*.sql")
-    return INDEX * (number == 1) + file.read_text("utf-8")
+    sql = file.read_text("utf-8")
+    return INDEX + sql if number == 1 else sql

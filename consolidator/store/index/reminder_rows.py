@@ -4,14 +4,14 @@ import json
 
 from consolidator.extract.corrections.wording import is_vague
 from consolidator.extract.entities import named_in
-from consolidator.language.keywords import PATH_TOKEN, key_of, words_of
-from consolidator.language.lexicon import technologies
+from consolidator.language.keywords import PATH_TOKEN, key_of, stems_of, words_of
+from consolidator.language.lexicon import any_of, technologies
 from consolidator.language.nouns import content_words
 from consolidator.model import Note
 from consolidator.text.patterns import HAN, KATAKANA, lazy
 
-_JAPANESE_VERB = lazy(f"([{KATAKANA}{HAN}]{{2,}})[しす]")
-_OBJECTS = words_of("this that it them these and")
+_UNSPACED_VERB = lazy(f"([{KATAKANA}{HAN}]{{2,}}){any_of('verb_endings')}")
+_OBJECTS = stems_of("follows_a_verb")
 
 
 def cue_rows(note: Note) -> list[tuple[str, str]]:
@@ -45,5 +45,5 @@ def cue_rows(note: Note) -> list[tuple[str, str]]:
 def _actions(phrases: list[list[str]]) -> list[str]:
     """The verbs that open several of an entry's keywords. What follows a word shows that it is used as a verb."""
     verbs = {first for first, *rest in phrases if rest and rest[0] in _OBJECTS}
-    verbs.update(found[1] for first, *_ in phrases if (found := _JAPANESE_VERB.match(first)))
+    verbs.update(found[1] for first, *_ in phrases if (found := _UNSPACED_VERB.match(first)))
     return sorted(verb for verb in verbs if sum(phrase[0].startswith(verb) for phrase in phrases) > 1)
