@@ -8,10 +8,10 @@ from contextlib import suppress
 
 from consolidator.home.config import Config, Home
 
-Count = Callable[[str], int]
+TokenCounter = Callable[[str], int]
 
 _MARGIN = 1.3
-"""tiktoken is not Claude's tokenizer."""
+"""tiktoken is not the model's own tokenizer, so its count is raised by this factor."""
 _SECONDS_TO_LOAD = 20
 
 
@@ -19,7 +19,7 @@ def by_bytes(text: str) -> int:
     return math.ceil(len(text.encode()) / 3)
 
 
-def counter(home: Home, config: Config, may_download: bool, notices: list[str]) -> Count:
+def token_counter(home: Home, config: Config, may_download: bool, notices: list[str]) -> TokenCounter:
     if config.llm_tokenizer == "bytes":
         return by_bytes
     cache = os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(home.root / "cache" / "tiktoken"))

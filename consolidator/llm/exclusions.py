@@ -9,7 +9,9 @@ from consolidator.store.store import Store
 
 
 @dataclass(frozen=True)
-class Extent:
+class SessionSize:
+    """How long a session is, and when it ended."""
+
     session: str
     prompts: int
     events: int
@@ -18,26 +20,31 @@ class Extent:
 
 def _excluded_scopes(store: Store) -> set[str]:
     patterns = exclusions(store.config, store.home)
-    projects = store.records.projects() if patterns else []
-    return {p.slug for p in projects if any(is_excluded(patterns, folder, p.url) for folder in p.folders or [""])}
+    if not patterns:
+        return set()
+    return {
+        project.slug
+        for project in store.records.projects()
+        if any(is_excluded(patterns, folder, project.url) for folder in project.folders or [""])
+    }
 
 
-def sendable_sessions(store: Store) -> list[Extent]:
-    """Newest first. One whose page the user deleted is left alone."""
+def allowed_sessions(store: Store) -> list[SessionSize]:
+    """The sessions that a model may see, newest first. One whose page the user deleted is left out."""
     patterns, scopes = exclusions(store.config, store.home), _excluded_scopes(store)
     return [
-        Extent(session, prompts, events, end)
+        SessionSize(session, prompts, events, end)
         for session, scope, cwd, prompts, events, end in store.facts.extents()
         if prompts and scope not in scopes and not (patterns and is_excluded(patterns, cwd))
     ]
 
 
-def sendable_entries(store: Store) -> list[Note]:
-    """An entry in the user scope may have come from an excluded project."""
+def allowed_entries(store: Store) -> list[Note]:
+    """The entries that a model may see. Evidence counts too: a user-scope entry may quote an excluded project."""
     scopes = _excluded_scopes(store)
 
-    def is_sendable(entry: Note) -> bool:
+    def is_allowed(entry: Note) -> bool:
         sessions = (store.ledger.session(cited.session) for cited in entry.evidence)
         return scopes.isdisjoint([entry.scope, *(session.scope for session in sessions if session)])
 
-    return [entry for entry in store.entries() if not scopes or is_sendable(entry)]
+    return [entry for entry in store.entries() if not scopes or is_allowed(entry)]

@@ -7,8 +7,8 @@ from typing import Any
 
 from consolidator.errors import UserError
 from consolidator.home.config import Config, Home
-from consolidator.llm.budget import Count
-from consolidator.llm.jobs.base import Job, Offered, Piece
+from consolidator.llm.budget import TokenCounter
+from consolidator.llm.jobs.base import Job, Piece, RequestInput
 from consolidator.llm.jobs.schemas import schema_of
 from consolidator.llm.provider import Request
 from consolidator.llm.templates import Template, as_data
@@ -20,7 +20,9 @@ from consolidator.store.store import Store
 from consolidator.text.prose import digest
 
 SMALLEST_ROOM = 300
+"""The fewest tokens that a request must have left for its input."""
 FRAMING = 60
+"""Tokens allowed for the tags and roles around the text."""
 _MOST_ENTRIES = 30
 _SHORTEST_TEXT = 160
 
@@ -30,45 +32,49 @@ def new_task_id() -> str:
 
 
 class Packer:
-    def __init__(self, job: Job, home: Home, config: Config, count: Count) -> None:
+    """Builds one job's requests from its template and its reply's schema."""
+
+    def __init__(self, job: Job, home: Home, config: Config, count: TokenCounter) -> None:
         self.job = job
         self._config, self._count = config, count
         self._template, self._schema = Template(job.name, home), schema_of(job.reply)
-        self.fixed = count(self._template.system + json.dumps(self._schema)) + FRAMING
+        self.fixed_tokens = count(self._template.system + json.dumps(self._schema)) + FRAMING
         """The tokens that every request of the job has."""
-        if self.fixed + SMALLEST_ROOM > config.llm_request_tokens:
-            least = self.fixed + SMALLEST_ROOM
+        if self.fixed_tokens + SMALLEST_ROOM > config.llm_request_tokens:
+            least = self.fixed_tokens + SMALLEST_ROOM
             raise UserError(f"`request_tokens` under [llm] must be at least {least} for the {job.name} template.")
         self.credit = f"{code(config.llm_model)}, template {code(self._template.version)}"
         sizes = config.llm_request_tokens, config.llm_reply_tokens, config.llm_timeout_seconds
         self.settings = digest(self.credit, config.llm_base_url, sizes)
-        """What failed under other settings gets a fresh start."""
+        """Failures are counted under this digest, so that changed settings give failed input a fresh start."""
 
-    def pack(self, store: Store, session: str, pieces: list[Piece], room: int) -> Offered:
+    def pack(self, store: Store, session: str, pieces: list[Piece], room: int) -> RequestInput:
         """The first of `pieces`, and as many of the next as fit in `room` tokens."""
         job, pieces = self.job, pieces[: self.job.most_pieces]
-        listed = self._first(job.entries(store, session, pieces)[:_MOST_ENTRIES], room // 4)
-        pieces = self._first(pieces, room - sum(map(self._size, listed))) or pieces[:1]
-        listed = self._first(job.entries(store, session, pieces)[:_MOST_ENTRIES], sum(map(self._size, listed)))
+        listed = self._fitting(job.entries(store, session, pieces)[:_MOST_ENTRIES], room // 4)
+        pieces = self._fitting(pieces, room - sum(map(self._size, listed))) or pieces[:1]
+        listed = self._fitting(job.entries(store, session, pieces)[:_MOST_ENTRIES], sum(map(self._size, listed)))
         named = {f"{job.id_prefix}{number}": piece for number, piece in enumerate(pieces, 1)}
         entries = {f"e{number}": piece for number, piece in enumerate(listed, 1)}
-        return Offered(Task(new_task_id(), job.name, session, _keys(named), _keys(entries)), named, entries)
+        return RequestInput(Task(new_task_id(), job.name, session, _keys(named), _keys(entries)), named, entries)
 
     def _size(self, piece: Piece) -> int:
         return self._count(as_data({"id": "p00", **piece.shown})) + 1
 
-    def _first(self, pieces: list[Piece], room: int) -> list[Piece]:
+    def _fitting(self, pieces: list[Piece], room: int) -> list[Piece]:
         for number, piece in enumerate(pieces):
-            if (room := room - self._size(piece)) < 0:
+            room -= self._size(piece)
+            if room < 0:
                 return pieces[:number]
         return pieces
 
-    def restore(self, store: Store, task: Task) -> Offered:
+    def restore(self, store: Store, task: Task) -> RequestInput:
+        """The input of an earlier request, less whatever has changed or gone since."""
         pieces = _by_id(task.pieces, self.job.pieces(store, task.session))
-        return Offered(task, pieces, _by_id(task.entries, self.job.entries(store, task.session, [])))
+        return RequestInput(task, pieces, _by_id(task.entries, self.job.entries(store, task.session, [])))
 
-    def request(self, offered: Offered, room: int) -> tuple[Task, Request]:
-        """If it is still too large, its longest texts lose their middles. No piece is ever left out."""
+    def request(self, offered: RequestInput, room: int) -> tuple[Task, Request]:
+        """Fills the template. If that is too large, the longest texts lose their middles. No piece is ever left out."""
         variables = {
             "items": [{"id": name, **piece.shown} for name, piece in offered.pieces.items()],
             "entries": [{"id": name, **piece.shown} for name, piece in offered.entries.items()],
@@ -76,8 +82,9 @@ class Packer:
         }
         user, longest = self._template.user(variables), 2 * room
         while self._count(user) > room + FRAMING and longest > _SHORTEST_TEXT:
-            user = self._template.user(_cut(variables, longest := max(longest * 2 // 3, _SHORTEST_TEXT)))
-        most = Usage(self.fixed + self._count(user), self._config.llm_reply_tokens)
+            longest = max(longest * 2 // 3, _SHORTEST_TEXT)
+            user = self._template.user(_cut(variables, longest))
+        most = Usage(self.fixed_tokens + self._count(user), self._config.llm_reply_tokens)
         request = Request(self._config.llm_model, self._template.system, user, self._schema, most)
         return replace(offered.task, credit=self.credit), request
 

@@ -10,7 +10,7 @@ from consolidator.llm.jobs.base import ReplyAction
 from consolidator.llm.jobs.schemas import MalformedError, parse
 from consolidator.llm.packing import Packer, new_task_id
 from consolidator.llm.provider import Answer, Failure, Reply, Request
-from consolidator.llm.templates import scrubbed
+from consolidator.llm.templates import redacted
 from consolidator.model import Refusal, Usage
 from consolidator.redact import redact
 from consolidator.store.ledger.llm_work import Task
@@ -20,25 +20,37 @@ _NOT_MENDABLE = ("forgotten", "path")
 
 
 @dataclass(frozen=True)
-class Setback:
+class FailedRequest:
+    """A request that failed. Its input stays pending."""
+
     job: str
     session: str
     cause: str
 
 
+@dataclass(frozen=True)
+class PlannedRequest(Request):
+    """A request that a dry run would send, with its body in the provider's own format."""
+
+    body: dict[str, Any]
+
+    def parameters(self) -> dict[str, Any]:  # TEMPORARY: use body
+        return self.body
+
+
 @dataclass
 class LlmReport:
-    """Of one run."""
+    """What one run of the model's work did and cost."""
 
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     submitted: int = 0
     collected: int = 0
-    failed: list[Setback] = field(default_factory=list)
+    failed: list[FailedRequest] = field(default_factory=list)
     refused: list[Refusal] = field(default_factory=list)
     plans: list[Plan] = field(default_factory=list)
-    planned: list[tuple[Task, Request]] = field(default_factory=list)
+    planned: list[tuple[Task, PlannedRequest]] = field(default_factory=list)
     """What a dry run would send."""
     stopped: str = ""
     """Why work was left for a later run."""
@@ -56,8 +68,8 @@ class LlmReport:
             self.stopped = failure.cause
 
 
-def record(store: Store, packer: Packer, task: Task, outcome: Reply, progress: LlmReport) -> Failure | None:
-    """Call inside a transaction."""
+def record(store: Store, packer: Packer, task: Task, outcome: Reply, report: LlmReport) -> Failure | None:
+    """Saves a reply and its cost, or else the failure, which it returns. Call it inside a transaction."""
     store.spend.settle(task.request, outcome.usage)
     if isinstance(outcome, Answer):
         try:
@@ -65,11 +77,11 @@ def record(store: Store, packer: Packer, task: Task, outcome: Reply, progress: L
         except MalformedError as error:
             outcome = Failure("reply", redact(str(error)))
         else:
-            store.work.keep(task, reply=msgspec.json.encode(scrubbed(reply)).decode())
+            store.work.keep(task, reply=msgspec.json.encode(redacted(reply)).decode())
             return None
     release(store, task)
     store.work.mark_failed(task.keys, packer.settings, outcome.cause)
-    progress.failed.append(Setback(task.job, task.session, outcome.cause))
+    report.failed.append(FailedRequest(task.job, task.session, outcome.cause))
     return outcome
 
 
@@ -81,34 +93,37 @@ def release(store: Store, task: Task) -> None:
         store.work.drop(task.id)
 
 
-def land_replies(store: Store, packers: dict[str, Packer], progress: LlmReport) -> None:
+def land_replies(store: Store, packers: dict[str, Packer], report: LlmReport) -> None:
+    """Puts each saved reply through the gate. The model gets one more try at the drafts that were refused."""
     for task, text in store.work.answered():
         packer = packers[task.job]
         with store.landing(f"Take the model's {task.job} reply") as plan:
             offered, refused = packer.restore(store, task), []
-            for step in packer.job.steps(store, plan.batch, offered, parse(text, packer.job.reply)):
+            for action in packer.job.actions(store, plan.batch, offered, parse(text, packer.job.reply)):
                 try:
-                    step.apply()
+                    action.apply()
                 except RefusedError as error:
-                    refused.append((step, error.refusals))
+                    refused.append((action, error.refusals))
             store.work.drop(task.id)
             store.work.mark_done(task.keys)
-            mendable = [(step, why) for step, why in refused if all(r.rule not in _NOT_MENDABLE for r in why)]
+            mendable = [(action, why) for action, why in refused if all(r.rule not in _NOT_MENDABLE for r in why)]
             if mendable and not task.refused:
                 store.work.keep(_redraft(task, mendable))
-        where = f"the model's {task.job} reply" + f" on session {task.session}" * bool(task.session)
+        where = f"the model's {task.job} reply"
+        if task.session:
+            where += f" on session {task.session}"
         refusals = [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
         session = store.ledger.session(task.session)
         store.keep_refusals(refusals, "model", session.scope if session else None)
-        progress.refused += refusals
-        progress.plans.append(plan)
+        report.refused += refusals
+        report.plans.append(plan)
 
 
 def _redraft(task: Task, refused: list[tuple[ReplyAction, list[Refusal]]]) -> Task:
-    about = {name for step, _ in refused for name in step.about}
+    about = {name for action, _ in refused for name in action.about}
     pieces = {name: key for name, key in task.pieces.items() if name in about or not about <= task.pieces.keys()}
     drafts: list[dict[str, Any]] = [
-        {"draft": msgspec.to_builtins(step.draft), "reasons": [f"[{r.rule}] {r.message}" for r in why]}
-        for step, why in refused
+        {"draft": msgspec.to_builtins(action.draft), "reasons": [f"[{r.rule}] {r.message}" for r in why]}
+        for action, why in refused
     ]
     return replace(task, id=new_task_id(), pieces=pieces or task.pieces, refused=drafts)

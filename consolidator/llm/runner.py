@@ -1,77 +1,82 @@
-"""One run of the model's work: collect, then ask within the budgets, then apply coverage."""
+"""One run of the model's work: collect earlier batches, then send new requests while the budgets allow."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from consolidator.errors import UserError
-from consolidator.home.config import KEY_VARIABLE, LLM_JOBS, Config, Home
-from consolidator.llm import batches as batching
-from consolidator.llm.agenda import Agenda, Ask
-from consolidator.llm.budget import counter
-from consolidator.llm.jobs.cover import Covering
-from consolidator.llm.jobs.draft import Drafting
-from consolidator.llm.jobs.summary import Summarising
-from consolidator.llm.jobs.word import WordingJob
+from consolidator.home.config import LLM_JOBS, Config, Home
+from consolidator.llm.anthropic import AnthropicProvider
+from consolidator.llm.batches import Collector, record_batch, submit_batch
+from consolidator.llm.budget import token_counter
+from consolidator.llm.jobs.cover import CoverJob
+from consolidator.llm.jobs.draft import DraftJob
+from consolidator.llm.jobs.summary import SummaryJob
+from consolidator.llm.jobs.word import WordJob
 from consolidator.llm.packing import FRAMING, Packer
-from consolidator.llm.provider import Failure, Reply
-from consolidator.llm.replies import LlmReport, land_replies, record
+from consolidator.llm.provider import BatchProvider, Failure, Provider, Reply
+from consolidator.llm.replies import LlmReport, PlannedRequest, land_replies, record
+from consolidator.llm.scheduler import PreparedRequest, Scheduler
 from consolidator.store.db.lock import Lock
 from consolidator.store.store import Opener, Store
 
-if TYPE_CHECKING:
-    from consolidator.llm.anthropic import AnthropicProvider
-
-JOBS = (Drafting(), WordingJob(), Covering(), Summarising())
-_API = "https://api.anthropic.com"
-# In a row. A server that is down, or a model that cannot do the job, must not use up every session's tries.
+PROVIDERS: dict[str, Callable[[Config, Mapping[str, str]], Provider]] = {"anthropic": AnthropicProvider}
+JOBS = (DraftJob(), WordJob(), CoverJob(), SummaryJob())
+# Failures in a row that end a run, so that a broken server or a weak model does not use up every session's tries.
 _MOST_FAILURES = {"server": 3, "reply": 5, "too-large": 5}
 _LARGEST_BATCH = 2000
 
 
 @dataclass(frozen=True)
 class Order:
+    """What the user asked of this run."""
+
     jobs: tuple[str, ...] = LLM_JOBS
     batch: bool = False
     retry: bool = False
+    """Also ask again what has failed too often."""
+    provider: str = "anthropic"
 
 
 class Runner:
+    """Does the model's pending work. What came of it is in `report`, and warnings are in `notices`."""
+
     def __init__(self, home: Home, config: Config, order: Order, environment: Mapping[str, str]) -> None:
         self._home, self._config, self._order = home, config, order
-        self._key = environment.get(KEY_VARIABLE, "").strip()
-        self._server = config.llm_base_url.strip().rstrip("/").removesuffix("/v1") or _API
+        self._provider = PROVIDERS[order.provider](config, environment)
         self._is_dry_run = False
-        self._streak = 0
-        self.progress = LlmReport()
+        self._failures_in_a_row = 0
+        self.report = LlmReport()
         self.notices: list[str] = []
+
+    @property
+    def progress(self) -> LlmReport:  # TEMPORARY: use report
+        return self.report
 
     @cached_property
     def _packers(self) -> dict[str, Packer]:
-        count = counter(self._home, self._config, not self._is_dry_run, self.notices)
+        count = token_counter(self._home, self._config, not self._is_dry_run, self.notices)
         return {job.name: Packer(job, self._home, self._config, count) for job in JOBS}
 
     @cached_property
-    def _agenda(self) -> Agenda:
+    def _scheduler(self) -> Scheduler:
         jobs = [job.name for job in JOBS if job.setting in self._order.jobs and job.setting in self._config.llm_jobs]
         config = self._config
         # A request that no run could afford would hold up all that is behind it.
         affordable = min(config.llm_run_tokens, config.llm_daily_tokens) - config.llm_reply_tokens - FRAMING
-        return Agenda(self._packers, jobs, min(config.llm_request_tokens, affordable))
+        return Scheduler(self._packers, jobs, min(config.llm_request_tokens, affordable))
 
-    @cached_property
-    def _client(self) -> "AnthropicProvider":
-        from consolidator.llm.anthropic import AnthropicProvider
-
-        return AnthropicProvider(self._key, self._server, self._config.llm_timeout_seconds)
-
-    def rehearse(self, store: Store) -> None:
+    def dry_run(self, store: Store) -> None:
+        """Lists the requests in `report.planned`, and sends none."""
         self._is_dry_run = True
         if self._order.retry:
             store.work.forgive()
-        self.progress.planned = [(ask.task, ask.request) for ask in self._all_that_fit(store)]
+        for prepared in self._all_that_fit(store):
+            planned = PlannedRequest(**vars(prepared.request), body=self._provider.request_body(prepared.request))
+            self.report.planned.append((prepared.task, planned))
+
+    rehearse = dry_run  # TEMPORARY: use dry_run
 
     def run(self, opened: Opener) -> None:
         try:
@@ -80,102 +85,109 @@ class Runner:
             with closing(Lock(self._home.root / "llm.lock")) as lock:
                 if lock.try_acquire():
                     self._work(opened)
-                    self._secure(opened)
+                    self._back_up(opened)
                 else:
-                    self.progress.stopped = "another run is using the model"
+                    self.report.stopped = "another run is using the model"
         except UserError as error:
-            self.progress.error = str(error)
+            self.report.error = str(error)
 
     def _check_set_up(self) -> None:
-        if not self._key:
-            raise UserError(f"{KEY_VARIABLE} is not set, so the model was not asked. A local server takes any value.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise UserError(f"{KEY_VARIABLE} holds a character that no key has.")
-        if not self._server.startswith(("http://", "https://")):
-            raise UserError("`base_url` under [llm] must begin with http:// or https://.")
+        self._provider.check_set_up()
         if not self._config.llm_reply_tokens:
             raise UserError("`reply_tokens` under [llm] must be more than 0.")
 
     def _work(self, opened: Opener) -> None:
-        packers, progress = self._packers, self.progress  # a vocabulary may be downloaded, so before the store is open
+        packers, report = self._packers, self.report  # a vocabulary may be downloaded, so before the store is open
         with opened() as store:
             if self._order.retry:
                 store.work.forgive()
-            land_replies(store, packers, progress)
+            land_replies(store, packers, report)
             batches = store.work.batches()
         for batch in batches:
-            batching.Collector(opened, self._client, packers, progress).collect(batch, self._server, self._order.retry)
-            if progress.error or progress.stopped:
+            Collector(opened, self._provider, packers, report).collect(batch, self._order.retry)
+            if report.error or report.stopped:
                 return
         if self._order.batch:
             self._submit(opened)
         else:
-            self._converse(opened)
+            self._ask_one_by_one(opened)
 
-    def _secure(self, opened: Opener) -> None:
-        """Or a database that is lost would come back without what has just been paid for."""
-        if self.progress.input_tokens or self.progress.submitted or self.progress.collected:
+    def _back_up(self, opened: Opener) -> None:
+        """A lost database is restored from the backup, which should hold what has just been paid for."""
+        if self.report.input_tokens or self.report.submitted or self.report.collected:
             with opened() as store:
                 store.back_up()
 
     def _submit(self, opened: Opener) -> None:
+        if not isinstance(self._provider, BatchProvider):
+            raise UserError(f"The {self._order.provider} provider has no batches. Leave out --batch.")
         with opened() as store:
-            asks = self._all_that_fit(store)
-            batch = batching.prepare(store, asks, self._server) if asks else None
-        if batch:
-            batching.submit(opened, self._client, batch, asks, self.progress)
+            pending = self._all_that_fit(store)
+            if not pending:
+                return
+            batch = record_batch(store, pending, self._provider.server)
+        submit_batch(opened, self._provider, batch, pending, self.report)
 
-    def _converse(self, opened: Opener) -> None:
-        last: tuple[Ask, Reply] | None = None
+    def _ask_one_by_one(self, opened: Opener) -> None:
+        """The store is open between calls, to take one reply and prepare the next request, and closed during them."""
+        last: tuple[PreparedRequest, Reply] | None = None
         while True:
             with opened() as store:
-                if last and not self._settle(store, *last):
+                if last and not self._take_reply(store, *last):
                     return
-                ask = self._agenda.next(store)
-                if ask is None or not self._fits(store, ask, 0):
+                prepared = self._scheduler.next(store)
+                if prepared is None or not self._fits(store, prepared, 0):
                     return
-                store.spend.reserve(ask.task.request, store.today, ask.task.job, ask.request.model, ask.request.most)
-            last = ask, self._client.ask(ask.request)
+                task, request = prepared.task, prepared.request
+                store.spend.reserve(task.request, store.today, task.job, request.model, request.most)
+            last = prepared, self._provider.ask(request)
 
-    def _settle(self, store: Store, ask: Ask, outcome: Reply) -> bool:
-        """Whether to go on."""
-        progress, fault = self.progress, outcome.fault if isinstance(outcome, Failure) else ""
-        progress.requests += 1
-        progress.count(outcome.usage or ask.request.most)
-        if fault in ("set-up", "unreachable") or (fault == "too-large" and self._agenda.shrink(ask)):
-            store.spend.settle(ask.task.request, outcome.usage)
-            if isinstance(outcome, Failure) and fault != "too-large":
-                progress.stop(outcome)
-            return fault == "too-large"
-        if ask.task.session and store.ledger.session(ask.task.session) is None:  # forgotten during the call
-            store.spend.settle(ask.task.request, outcome.usage)
+    def _take_reply(self, store: Store, prepared: PreparedRequest, reply: Reply) -> bool:
+        """Records the reply and lands what it holds. Returns whether to go on."""
+        task, report = prepared.task, self.report
+        report.requests += 1
+        report.count(reply.usage or prepared.request.most)
+        if isinstance(reply, Failure) and reply.fault in ("set-up", "unreachable"):
+            store.spend.settle(task.request, reply.usage)
+            report.stop(reply)
+            return False
+        if isinstance(reply, Failure) and reply.fault == "too-large" and self._scheduler.shrink(prepared):
+            store.spend.settle(task.request, reply.usage)
+            return True
+        if task.session and store.ledger.session(task.session) is None:  # forgotten during the call
+            store.spend.settle(task.request, reply.usage)
             return True
         with store.transaction():
-            failure = record(store, self._packers[ask.task.job], ask.task, outcome, progress)
-        land_replies(store, self._packers, progress)
-        self._streak = self._streak + 1 if failure else 0
-        if failure and self._streak >= _MOST_FAILURES[failure.fault]:
-            progress.stopped = f"{self._streak} requests in a row failed"
-        elif failure and (self._streak > 1 or failure.fault == "server"):
-            self._agenda.pass_over(ask.task.session)
-        return not progress.stopped
+            failure = record(store, self._packers[task.job], task, reply, report)
+        land_replies(store, self._packers, report)
+        self._failures_in_a_row = self._failures_in_a_row + 1 if failure else 0
+        if failure and self._failures_in_a_row >= _MOST_FAILURES[failure.fault]:
+            report.stopped = f"{self._failures_in_a_row} requests in a row failed"
+        elif failure and (self._failures_in_a_row > 1 or failure.fault == "server"):
+            self._scheduler.skip_session(task.session)
+        return not report.stopped
 
-    def _all_that_fit(self, store: Store) -> list[Ask]:
-        asks, promised = list[Ask](), 0
-        while len(asks) < _LARGEST_BATCH and (ask := self._agenda.next(store)) and self._fits(store, ask, promised):
-            asks.append(ask)
-            promised += ask.request.most.tokens
-        return asks
+    def _all_that_fit(self, store: Store) -> list[PreparedRequest]:
+        pending: list[PreparedRequest] = []
+        reserved = 0
+        while len(pending) < _LARGEST_BATCH:
+            prepared = self._scheduler.next(store)
+            if prepared is None or not self._fits(store, prepared, reserved):
+                break
+            pending.append(prepared)
+            reserved += prepared.request.most.tokens
+        return pending
 
-    def _fits(self, store: Store, ask: Ask, promised: int) -> bool:
+    def _fits(self, store: Store, prepared: PreparedRequest, reserved: int) -> bool:
         """A request is sent only if its longest possible reply would still be within both caps."""
-        progress, config, most = self.progress, self._config, promised + ask.request.most.tokens
+        report, config = self.report, self._config
+        most = reserved + prepared.request.most.tokens
         for name, spent, cap in (
             ("daily_tokens", store.spend.on(store.today).tokens, config.llm_daily_tokens),
-            ("run_tokens", progress.input_tokens + progress.output_tokens, config.llm_run_tokens),
+            ("run_tokens", report.input_tokens + report.output_tokens, config.llm_run_tokens),
         ):
             if spent + most > cap:
-                needed, left = ask.request.most.tokens, max(0, cap - spent - promised)
-                progress.stopped = f"the next request may take {needed:,} tokens, and {left:,} of `{name}` are left"
+                needed, left = prepared.request.most.tokens, max(0, cap - spent - reserved)
+                report.stopped = f"the next request may take {needed:,} tokens, and {left:,} of `{name}` are left"
                 return False
         return True

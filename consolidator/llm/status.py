@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from consolidator.llm.jobs.draft import Drafting
+from consolidator.llm.jobs.draft import DraftJob
 from consolidator.store.ledger.llm_work import MOST_FAILURES
 from consolidator.store.ledger.spend import Spent
 from consolidator.store.store import Store
@@ -10,6 +10,8 @@ from consolidator.store.store import Store
 
 @dataclass(frozen=True)
 class Status:
+    """The model's part of `consolidator status`."""
+
     enabled: bool
     today: Spent
     total: Spent
@@ -29,7 +31,7 @@ def status_of(store: Store) -> Status:
         store.spend.on(store.today),
         store.spend.on(),
         config.llm_daily_tokens,
-        sum(not work.is_done(subject.mark) for subject in Drafting().subjects(store)),
+        sum(not work.is_done(group.mark) for group in DraftJob().groups(store)),
         len(work.batches()),
         work.failed(),
         sum(work.failed(MOST_FAILURES).values()),

@@ -17,11 +17,11 @@ _PACKAGE = Path(__file__).parent.parent
 BUNDLED = _PACKAGE / "prompts" if (_PACKAGE / "prompts").is_dir() else _PACKAGE.parent / "prompts"
 
 
-def scrubbed(value: Any) -> Any:
+def redacted(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: scrubbed(item) for name, item in value.items()}
+        return {name: redacted(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(scrubbed, value))
+        return list(map(redacted, value))
     return redact(drop_blocks(printable(value))) if isinstance(value, str) else value
 
 
@@ -29,7 +29,7 @@ def as_data(value: Any) -> str:
     """One line of redacted JSON with no `<` in it, so that no text can close the tag that it stands in."""
     if isinstance(value, jinja2.Undefined):
         return str(value)  # raises, and names the variable
-    return json.dumps(scrubbed(value), ensure_ascii=False).replace("<", "\\u003c")
+    return json.dumps(redacted(value), ensure_ascii=False).replace("<", "\\u003c")
 
 
 # Every `{{ }}` goes through `as_data`, so a user's own template cannot forget to.
@@ -39,6 +39,8 @@ _ENVIRONMENT = jinja2.Environment(
 
 
 class Template:
+    """A job's prompt: the user's own from the home's `prompts/`, or else the bundled one."""
+
     def __init__(self, name: str, home: Home) -> None:
         own = home.root / "prompts" / f"{name}.j2"
         self._path = own if own.is_file() else BUNDLED / own.name
@@ -57,6 +59,6 @@ class Template:
         if name not in self._template.blocks:
             raise UserError(f"{self._path} has no `{{% block {name} %}}`.")
         try:
-            return "".join(self._template.blocks[name](self._template.new_context(scrubbed(variables)))).strip()
+            return "".join(self._template.blocks[name](self._template.new_context(redacted(variables)))).strip()
         except (jinja2.TemplateError, TypeError) as error:
             raise UserError(f"{self._path}: {error}") from None

@@ -27,11 +27,13 @@ class Piece:
 
     key: str
     shown: dict[str, Any]
+    """What the model sees of it."""
     source: Any = None
+    """What it was made from, for the job to use when the reply comes."""
 
 
 @dataclass(frozen=True)
-class Offered:
+class RequestInput:
     """The input of one request as it stands now, by the ids that the model was shown."""
 
     task: Task
@@ -55,7 +57,7 @@ def _named(name: str, offered: dict[str, str], current: dict[str, Piece]) -> Pie
 
 @dataclass(frozen=True)
 class ReplyAction:
-    """One draft of a reply."""
+    """One draft in a reply, and the call that applies it."""
 
     draft: object
     about: list[str]
@@ -65,24 +67,28 @@ class ReplyAction:
 
 
 class Job(ABC):
+    """One kind of request: where its input comes from, and what its reply does to the memory."""
+
     name: ClassVar[str]
-    """Also that of its template."""
+    """Also the name of its template."""
     setting: ClassVar[str]
     """The member of `[llm] jobs` that turns it on."""
     reply: ClassVar[type]
     most_pieces: ClassVar[int]
-    """In one request, so that the reply fits too."""
+    """The limit for one request, so that the reply fits too."""
     id_prefix: ClassVar[str] = "e"
 
-    def subjects(self, store: Store) -> list[InputGroup]:
+    def groups(self, store: Store) -> list[InputGroup]:
         return [InputGroup()]
 
     @abstractmethod
-    def pieces(self, store: Store, session: str) -> list[Piece]: ...
+    def pieces(self, store: Store, session: str) -> list[Piece]:
+        """All of the input, whether it is done or not."""
 
     def entries(self, store: Store, session: str, pieces: list[Piece]) -> list[Piece]:
         """The existing entries that a reply may refer to, nearest first."""
         return []
 
     @abstractmethod
-    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Any) -> Iterator[ReplyAction]: ...
+    def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Any) -> Iterator[ReplyAction]:
+        """What to do with a parsed reply. Each action is applied before the next is asked for."""

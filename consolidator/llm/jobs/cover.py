@@ -12,8 +12,8 @@ from consolidator.errors import RefusedError
 from consolidator.gate.batch import Batch
 from consolidator.language.dates import pin_dates
 from consolidator.language.stance import terms_in
-from consolidator.llm.exclusions import sendable_entries
-from consolidator.llm.jobs.base import Job, Offered, Piece, ReplyAction
+from consolidator.llm.exclusions import allowed_entries
+from consolidator.llm.jobs.base import Job, Piece, ReplyAction, RequestInput
 from consolidator.llm.jobs.schemas import Judgement, Judgements
 from consolidator.llm.turns import cut_middle
 from consolidator.model import Note, Refusal
@@ -23,10 +23,10 @@ from consolidator.store.ledger.llm_findings import Claim
 from consolidator.store.store import Store
 from consolidator.text.prose import digest, flatten, shorten
 
-_RULES = 4
-_BY_MEANING = 2
+_RULES_BY_WORDS = 4
+_RULES_BY_MEANING = 2
 _NEAR = 0.3
-_RULE = 800
+_RULE_LENGTH = 800
 _SHORTEST_QUOTE = 6
 
 
@@ -38,15 +38,19 @@ class _Rule:
 
     @property
     def shown(self) -> dict[str, str]:
-        condition = {"only_when": self.statement.condition or "as its context says"}
-        return {"text": cut_middle(self.statement.text, _RULE)} | (condition if self.is_narrowed else {})
+        shown = {"text": cut_middle(self.statement.text, _RULE_LENGTH)}
+        if self.is_narrowed:
+            shown["only_when"] = self.statement.condition or "as its context says"
+        return shown
 
     @property
     def is_narrowed(self) -> bool:
         return self.statement.force == "narrowed"
 
 
-class Covering(Job):
+class CoverJob(Job):
+    """Asks whether a managed rule already says what an entry says."""
+
     name = setting = "cover"
     reply = Judgements
     most_pieces = 10
@@ -62,8 +66,14 @@ class Covering(Job):
             for statement in source.statements
             if statement.force in ("binding", "narrowed")
         ]
-        active = [entry for entry in sendable_entries(store) if entry.state == "active"] if rules else []
-        entries, found = [entry for entry in active if verdict_on(entry, sources).match.verdict != "full"], []
+        if not rules:
+            return []
+        entries = [
+            entry
+            for entry in allowed_entries(store)
+            if entry.state == "active" and verdict_on(entry, sources).match.verdict != "full"
+        ]
+        found = []
         by_meaning = self._by_meaning(store, [entry.reminder for entry in entries], [r.statement.text for r in rules])
         for entry in entries:
             if near := _shortlist(entry, rules, by_meaning.get(entry.reminder, [])):
@@ -73,18 +83,21 @@ class Covering(Job):
         return found
 
     def _by_meaning(self, store: Store, reminders: list[str], statements: list[str]) -> dict[str, list[str]]:
-        """Embedded once, and not again for each request."""
-        if self._nearest[0] != (key := digest(store.config.semantic_enabled, reminders, statements)):
-            found = nearest_statements(store.home, store.config, reminders, statements, store.notices, _BY_MEANING)
+        """The statements nearest to each reminder. They are cached, so as not to be embedded for each request."""
+        key = digest(store.config.semantic_enabled, reminders, statements)
+        if self._nearest[0] != key:
+            found = nearest_statements(
+                store.home, store.config, reminders, statements, store.notices, _RULES_BY_MEANING
+            )
             self._nearest = key, {name: [text for text, near in pairs if near > _NEAR] for name, pairs in found.items()}
         return self._nearest[1]
 
-    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Judgements) -> Iterator[ReplyAction]:
+    def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Judgements) -> Iterator[ReplyAction]:
         for piece in offered.pieces.values():
             store.findings.drop(Claim, _key(store, piece.source[0]))
         # Of two verdicts on one entry, the weaker is applied last.
         for verdict in sorted(reply.verdicts, key=lambda verdict: verdict.verdict):
-            yield ReplyAction(verdict, [verdict.entry], partial(_take, store, offered, verdict))
+            yield ReplyAction(verdict, [verdict.entry], partial(_save_verdict, store, offered, verdict))
 
 
 def _key(store: Store, entry: Note) -> str:
@@ -92,17 +105,19 @@ def _key(store: Store, entry: Note) -> str:
 
 
 def _shortlist(entry: Note, rules: list[_Rule], by_meaning: list[str]) -> dict[str, _Rule]:
-    """Keywords count too: they often name the subject in the rule's language."""
+    """The rules worth asking about. Keywords count too: they often name the subject in the rule's language."""
     terms = terms_in(f"{entry.reminder} {' '.join(entry.keywords)}")
     near = sorted(
         (rule for rule in rules if terms & rule.terms),
         key=lambda rule: -len(terms & rule.terms) / (len(rule.terms) + 8) ** 0.5,
     )
-    chosen = near[:_RULES] + [rule for rule in rules if rule.statement.text in by_meaning and rule not in near[:_RULES]]
+    chosen = near[:_RULES_BY_WORDS] + [
+        rule for rule in rules if rule.statement.text in by_meaning and rule not in near[:_RULES_BY_WORDS]
+    ]
     return {f"r{number}": rule for number, rule in enumerate(chosen, 1)}
 
 
-def _take(store: Store, offered: Offered, verdict: Judgement) -> None:
+def _save_verdict(store: Store, offered: RequestInput, verdict: Judgement) -> None:
     piece = offered.piece(verdict.entry)
     if piece is None or verdict.verdict == "none":
         return

@@ -13,8 +13,8 @@ from consolidator.extract.facts import Decision
 from consolidator.extract.titles import as_title
 from consolidator.gate.batch import Batch
 from consolidator.language.stance import stance_of, terms_in
-from consolidator.llm.exclusions import sendable_entries, sendable_sessions
-from consolidator.llm.jobs.base import InputGroup, Job, Offered, Piece, ReplyAction
+from consolidator.llm.exclusions import allowed_entries, allowed_sessions
+from consolidator.llm.jobs.base import InputGroup, Job, Piece, ReplyAction, RequestInput
 from consolidator.llm.jobs.schemas import Choice, Lessons, NewEntry, Repeat
 from consolidator.llm.turns import Turn, turns_of
 from consolidator.model import Note, Refusal, Session
@@ -27,18 +27,22 @@ from consolidator.text.prose import digest, shorten
 from consolidator.workers import Workers
 
 
-class Drafting(Job):
+class DraftJob(Job):
+    """Asks what a session's prompts teach."""
+
     name = setting = "draft"
     reply = Lessons
     most_pieces = 80
     id_prefix = "p"
 
-    def subjects(self, store: Store) -> list[InputGroup]:
-        return [InputGroup(s.session, digest("drafted", s.session, s.prompts)) for s in sendable_sessions(store)]
+    def groups(self, store: Store) -> list[InputGroup]:
+        return [InputGroup(s.session, digest("drafted", s.session, s.prompts)) for s in allowed_sessions(store)]
 
     def pieces(self, store: Store, session: str) -> list[Piece]:
         known = store.ledger.session(session)
-        return [Piece(turn.key, turn.shown, turn) for turn in (turns_of(store, known) if known else [])]
+        if known is None:
+            return []
+        return [Piece(turn.key, turn.shown, turn) for turn in turns_of(store, known)]
 
     def entries(self, store: Store, session: str, pieces: list[Piece]) -> list[Piece]:
         known = store.ledger.session(session)
@@ -52,7 +56,7 @@ class Drafting(Job):
         # What mining made of these very prompts is left out: drafting it again is what gives it better words.
         entries = [
             entry
-            for entry in sendable_entries(store)
+            for entry in allowed_entries(store)
             if entry.scope in scopes and not _was_mined_from(entry, session, pieces)
         ]
         return [
@@ -60,7 +64,7 @@ class Drafting(Job):
             for entry in sorted(entries, key=distance)
         ]
 
-    def steps(self, store: Store, batch: Batch, offered: Offered, reply: Lessons) -> Iterator[ReplyAction]:
+    def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Lessons) -> Iterator[ReplyAction]:
         session = store.ledger.session(offered.task.session)
         if session is None:
             return
@@ -83,12 +87,15 @@ def _was_mined_from(entry: Note, session: str, pieces: list[Piece]) -> bool:
 
 
 class _Lessons:
-    def __init__(self, store: Store, batch: Batch, offered: Offered, session: Session) -> None:
+    """Applies the drafts of one reply. Each must quote a prompt that the request held."""
+
+    def __init__(self, store: Store, batch: Batch, offered: RequestInput, session: Session) -> None:
         self._store, self._batch, self._offered, self._session = store, batch, offered, session
         self._drafts = Drafts(store, batch, store.scopes_of(session.scope)[0])
         self._turns: dict[str, Turn] = {name: piece.source for name, piece in offered.pieces.items()}
 
     def nearest(self, quote: str) -> list[str]:
+        """The ids of the two prompts that the quote most likely came from."""
         terms = terms_in(quote)
         return sorted(self._turns, key=lambda name: -len(terms & terms_in(self._turns[name].prompt.text)))[:2]
 
@@ -107,10 +114,13 @@ class _Lessons:
 
     def repeat(self, repeat: Repeat) -> None:
         piece, said = self._offered.entry(repeat.entry), self._said(repeat.quote)
-        key = self._store.folders.key
-        # An earlier draft of this reply may have moved it.
-        for entry in [e for e in self._batch.entries() if piece and piece.key == self._store.identity_of(e)][:1]:
-            self._offer_if_waiting(self._drafts.repeat(entry, said).action, key(entry.path), said)
+        if piece is None:
+            return
+        for entry in self._batch.entries():  # looked up again, as an earlier draft of this reply may have moved it
+            if self._store.identity_of(entry) == piece.key:
+                action = self._drafts.repeat(entry, said).action
+                self._offer_if_waiting(action, self._store.folders.key(entry.path), said)
+                return
 
     def _offer_if_waiting(self, action: str, entry: str, said: Said) -> None:
         waiting = (

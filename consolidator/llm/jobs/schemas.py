@@ -10,6 +10,8 @@ from consolidator.text.unicode import printable
 
 
 class NewEntry(msgspec.Struct):
+    """A lesson that no entry holds yet."""
+
     quote: str
     reminder: str
     keywords: list[str]
@@ -19,22 +21,30 @@ class NewEntry(msgspec.Struct):
 
 
 class Repeat(msgspec.Struct):
+    """The user said again what an existing entry says."""
+
     quote: str
     entry: str
 
 
 class Choice(msgspec.Struct):
+    """A decision that the user made."""
+
     quote: str
     title: str
 
 
 class Lessons(msgspec.Struct):
+    """The reply of the `draft` job."""
+
     entries: list[NewEntry]
     repeats: list[Repeat]
     decisions: list[Choice]
 
 
 class Words(msgspec.Struct):
+    """The wording for one entry."""
+
     entry: str
     reminder: str
     keywords: list[str]
@@ -42,10 +52,14 @@ class Words(msgspec.Struct):
 
 
 class Wordings(msgspec.Struct):
+    """The reply of the `word` job."""
+
     wordings: list[Words]
 
 
 class Judgement(msgspec.Struct):
+    """How much of an entry one managed rule covers."""
+
     entry: str
     rule: str
     quote: str
@@ -54,10 +68,14 @@ class Judgement(msgspec.Struct):
 
 
 class Judgements(msgspec.Struct):
+    """The reply of the `cover` job."""
+
     verdicts: list[Judgement]
 
 
 class Summary(msgspec.Struct):
+    """The reply of the `summary` job."""
+
     summary: str
 
 
@@ -65,11 +83,11 @@ R = TypeVar("R")
 
 
 class MalformedError(ValueError):
-    pass
+    """The reply is not JSON of the shape that was asked for."""
 
 
 def schema_of(reply: type) -> dict[str, Any]:
-    """In the subset that structured output takes: closed objects, and every field required."""
+    """A reply's JSON schema, as structured output wants it: closed objects, and every field required."""
 
     def convert(kind: msgspec.inspect.Type) -> dict[str, Any]:
         if isinstance(kind, msgspec.inspect.StructType):
