@@ -12,6 +12,7 @@ from consolidator.model import Note
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import CODE_SPAN, linked_paths, outside_code
 from consolidator.notes.pages.base import is_as_generated
+from consolidator.store import housekeeping
 from consolidator.store.db import database
 from consolidator.store.landing.git import GitError, History
 from consolidator.store.store import Store
@@ -35,9 +36,9 @@ def examine(store: Store, repair: bool) -> Examination:
     problems, repaired = [*_backup(store), *leaks.in_undo(store, scanner)], list[Fault]()
     if repair and problems:
         if any(fault.check == "secret" for fault in problems):
-            store.scrub()
+            housekeeping.scrub(store)
         else:
-            store.back_up()
+            housekeeping.back_up(store)
         left = [*_backup(store), *leaks.in_undo(store, scanner)]
         problems, repaired = left, [fault for fault in problems if fault not in left]
     for note in store.index.notes():

@@ -1,27 +1,24 @@
 """An open home: its database, its memory folders, and the one way to change them."""
 
-import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
-from consolidator.errors import UserError
 from consolidator.files.text import decode, read_bytes
 from consolidator.gate.batch import Batch, Change
+from consolidator.home import paths
 from consolidator.home.config import Config, Home, managed_folders
 from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store.db import database
-from consolidator.store.db.lock import Lock
 from consolidator.store.index.writer import IndexWriter
 from consolidator.store.landing.generated import Written
 from consolidator.store.landing.git import History
 from consolidator.store.landing.landing import Landing
 from consolidator.store.landing.undo_log import Journal
-from consolidator.store.ledger import clock
 from consolidator.store.ledger.facts import Facts
 from consolidator.store.ledger.llm_findings import Findings
 from consolidator.store.ledger.llm_work import Work
@@ -34,9 +31,7 @@ from consolidator.store.ledger.spend import Spend
 from consolidator.store.view import View
 from consolidator.text.times import format_time
 
-Mode = Literal["read", "write", "inspect", "rebuild", "dry-run", "peek", "refresh"]
-"""`read` does not wait for a writer. `inspect` leaves hand edits unindexed, for `check` to find. For hooks, `peek`
-takes no lock and changes nothing, and `refresh` is `read` without ever waiting."""
+_HAND_EDITS = "Record hand edits"
 
 
 @dataclass
@@ -47,11 +42,14 @@ class Plan:
     label: str
     undoable: bool = True
     veto: str = ""
+    """For an automatic change: the id to suppress if the user undoes it."""
     changes: tuple[Change, ...] = field(default=(), init=False)
     """What landed, once it has."""
 
 
 class Store(View):
+    """The tables, and `landing()`. Get one from `store.opening.open_store`."""
+
     index: IndexWriter
 
     def __init__(
@@ -72,13 +70,15 @@ class Store(View):
         self.findings = Findings(db)
         self.outcomes = Outcomes(db)
         self.retention = Retention(db)
-        self.refusals = Refusals(db, self.folders, home.root / "hooks" / "refused", self.entries)
+        self.refusals = Refusals(db, self.folders, home.root / paths.REFUSED, self.entries)
         self.environment: Mapping[str, str] = {}
         """For the git that reads a project's history."""
         self.journal = Journal(db, self.folders)
         self.index = IndexWriter(db, self.folders, self._read)
         self.written = Written(db, self.folders)
-        self._landing = history and Landing(home.root, db, self.folders, self.index, history, self.notices)
+        self._landing: Landing | None = None
+        if history:
+            self._landing = Landing(home.root, db, self.folders, self.index, history, self.notices)
         self.unlock: Callable[[], object] | None = None
 
     @property
@@ -97,10 +97,10 @@ class Store(View):
     def landing_folder(self, scope: str) -> Path:
         """Where a scope's new entries go: the folder last adopted for writing, while it is there, or else our own."""
         scopes = self.scopes_of(scope)
-        usable = (
-            f.path for f in reversed(self.folders.adopted) if f.writable and f.scope in scopes and f.path.is_dir()
-        )
-        return next(usable, self.folders.own(scopes[0]))
+        for folder in reversed(self.folders.adopted):
+            if folder.writable and folder.scope in scopes and folder.path.is_dir():
+                return folder.path
+        return self.folders.own(scopes[0])
 
     def _read(self, path: Path) -> str | None:
         if self._batch:
@@ -118,35 +118,51 @@ class Store(View):
         plan = Plan(Batch(self, self._unlanded), label, undoable, veto)
         self._batch = plan.batch
         try:
-            with database.transaction(self.db):
+            with self.transaction():
                 yield plan
                 approved = plan.batch.approve()
                 if self._landing:
                     self._landing.stage(approved, plan.label, plan.undoable, plan.veto)
                 else:
-                    self._pretend(approved.changes)
+                    self._land_in_memory(approved.changes)
         finally:
             self._batch = None
         plan.changes = approved.changes
-        if self._landing:
-            self._finish(self._landing)
+        self.finish_landing()
         for change in plan.changes:
             if change.path.name == INDEX and (warning := overflow_warning(decode(change.after or b""), change.path)):
                 self.notices.append(warning)
 
-    def _finish(self, landing: Landing) -> None:
-        landing.finish()
+    def finish_landing(self) -> None:
+        """Puts the committed changes in place and into git: this command's, or those that a crash left."""
+        if self._landing is None:
+            return
+        self._landing.finish()
         if self._load_adopted():
-            with database.transaction(self.db):
-                landing.note_for_history(self.index.refresh(), "Record hand edits")
-        landing.commit_history()
+            with self.transaction():
+                self._landing.queue_for_git(self.index.refresh(), _HAND_EDITS)
+        self._landing.commit_to_git()
 
-    def _pretend(self, changes: tuple[Change, ...]) -> None:
-        texts = {change.moved_from: None for change in changes if change.moved_from} | {
-            c.path: c.after for c in changes
-        }
-        self._unlanded |= texts
-        self.index.pretend({path: None if data is None else decode(data) for path, data in texts.items()})
+    def index_files(self, rebuild: bool = False) -> None:
+        """Indexes the files that were edited by hand, or all of them, and commits the edits to git."""
+        with self.transaction():
+            if rebuild:
+                edited = self.index.rebuild()
+                self.ledger.index_messages()
+                self.findings.recover_decisions(self.index.notes("decision"))
+            else:
+                edited = self.index.refresh()
+            if self._landing:
+                self._landing.queue_for_git(edited, _HAND_EDITS)
+        if self._landing:
+            self._landing.commit_to_git()
+
+    def _land_in_memory(self, changes: tuple[Change, ...]) -> None:
+        """Later reads and the index see the changes, and the disk does not."""
+        contents: dict[Path, bytes | None] = {change.moved_from: None for change in changes if change.moved_from}
+        contents |= {change.path: change.after for change in changes}
+        self._unlanded |= contents
+        self.index.update_from_texts({path: None if data is None else decode(data) for path, data in contents.items()})
 
     def keep_refusals(self, refusals: list[Refusal], writer: Writer, scope: str | None = None) -> None:
         """Call outside a landing, which a refusal may roll back. `scope` is for those whose path names no folder."""
@@ -158,32 +174,9 @@ class Store(View):
             self.refusals.take_in()
 
     def consume(self, spool_file: Path, stamp: str) -> None:
+        """Has the landing remove a spool file that was read."""
         if self._landing:
             self._landing.consume(spool_file, stamp)
-
-    def catch_up(self, mode: Mode) -> None:
-        """Finishes a landing that was cut short, then picks up hand edits."""
-        if self._landing:
-            self._finish(self._landing)
-        self.notices += [
-            f"The adopted folder {f.path} is missing." for f in self.folders.adopted if not f.path.is_dir()
-        ]
-        self.notices += [
-            f"The adopted folder {f.path} is read-only or has been emptied, so new entries go to the store's own."
-            for f, record in zip(self.folders.adopted, self.records.adopted(), strict=False)
-            if record.write and not f.writable and f.path.is_dir()
-        ]
-        if mode == "inspect":
-            return
-        with database.transaction(self.db):
-            edited = self.index.rebuild() if mode == "rebuild" else self.index.refresh()
-            if mode == "rebuild":
-                self.ledger.index_messages()
-                self.findings.recover_decisions(self.index.notes("decision"))
-            if self._landing:
-                self._landing.note_for_history(edited, "Record hand edits")
-        if self._landing:
-            self._landing.commit_history()
 
     def release_lock(self) -> None:
         """Before slow work, a store that was opened to `read` gives up the lock, and goes on as if it never got it."""
@@ -191,55 +184,6 @@ class Store(View):
             self.unlock()
             self.unlock = self._landing = None
             self.db.execute("BEGIN")  # its one view of the store is taken at the next query
-
-    def back_up_daily(self) -> None:
-        if self._landing and self._scrub_promise.exists():
-            self.scrub()
-        elif database.backup_is_due(self.home, self.now):
-            self.back_up()
-
-    def back_up(self) -> None:
-        if self._landing:
-            database.back_up(self.db, self.home)
-
-    def prune(self) -> int:
-        """Drops the observations that are past `[retention] observation_days`, and returns the number of sessions."""
-        if not (days := min(self.config.retention_observation_days, 100_000)):
-            return 0
-        now = clock.trusted_time(self.home.root / "clock", self.now, save=self.can_land)
-        if now != self.now:
-            self.notices.append(f"The clock is far past the last run, so pruning waits {clock.PROBATION.days} days.")
-        with self.transaction():
-            count = self.retention.prune((now - timedelta(days)).date().isoformat())
-        if count and self._landing:
-            database.scrub(self.db, self.home)
-        return count
-
-    def clear_old_hook_state(self) -> None:
-        """Cooldowns and grants last an hour at most. A hook that was killed leaves a temporary file."""
-        root = self.home.root
-        for file in [] if not self.can_land else [*root.glob("hooks/*/*"), *root.glob("spool/.*.json.*.tmp")]:
-            with suppress(FileNotFoundError):
-                if abs(self.now.timestamp() - file.stat().st_mtime) > 24 * 3600:
-                    file.unlink()
-
-    @property
-    def _scrub_promise(self) -> Path:
-        return self.home.root / "forgetting"
-
-    def promise_scrub(self) -> None:
-        """Before forgetting, so that `run` finishes what a crash or a full disk cuts short."""
-        self._scrub_promise.touch()
-
-    def scrub(self) -> None:
-        """After forgetting: no copy of the text stays in the database, its log, its backup or the report."""
-        self.journal.clear()
-        for report in self.home.root.glob(f"*{self.home.report.name}*"):  # also one that a crash left half written
-            report.unlink(missing_ok=True)
-        for waiting in self.home.root.glob("hooks/waiting/*"):  # recalled text that no agent has been given yet
-            waiting.unlink(missing_ok=True)
-        database.scrub(self.db, self.home)
-        self._scrub_promise.unlink(missing_ok=True)
 
     # What the gate asks of the store.
 
@@ -253,66 +197,51 @@ class Store(View):
         scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]
         return bool(scopes) and not set(self.scopes_of(scope)).isdisjoint(scopes)
 
+    def catch_up(self, mode: "Mode") -> None:  # TEMPORARY: use store.opening.catch_up
+        from consolidator.store.opening import catch_up
 
-Opener = Callable[[], AbstractContextManager[Store]]
-"""Opens the store for writing, for work that lets go of the lock in between."""
+        catch_up(self, mode)
+
+    def back_up_daily(self) -> None:  # TEMPORARY: use store.housekeeping.back_up_daily
+        from consolidator.store.housekeeping import back_up_daily
+
+        return back_up_daily(self)
+
+    def back_up(self) -> None:  # TEMPORARY: use store.housekeeping.back_up
+        from consolidator.store.housekeeping import back_up
+
+        return back_up(self)
+
+    def prune(self) -> int:  # TEMPORARY: use store.housekeeping.prune
+        from consolidator.store.housekeeping import prune
+
+        return prune(self)
+
+    def clear_old_hook_state(self) -> None:  # TEMPORARY: use store.housekeeping.clear_old_hook_state
+        from consolidator.store.housekeeping import clear_old_hook_state
+
+        return clear_old_hook_state(self)
+
+    def promise_scrub(self) -> None:  # TEMPORARY: use store.housekeeping.promise_scrub
+        from consolidator.store.housekeeping import promise_scrub
+
+        return promise_scrub(self)
+
+    def scrub(self) -> None:  # TEMPORARY: use store.housekeeping.scrub
+        from consolidator.store.housekeeping import scrub
+
+        return scrub(self)
 
 
-def _unlocked(home: Home, config: Config, now: datetime, stack: ExitStack) -> Store | None:
-    db = database.open_if_current(home)
-    if db is None:
-        return None
-    stack.callback(db.close)
-    db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
-    return Store(home, config, db, now, None)
+if TYPE_CHECKING:  # TEMPORARY: use store.opening
+    from consolidator.store.opening import Mode as Mode
+    from consolidator.store.opening import Opener as Opener
+    from consolidator.store.opening import open_store as open_store
+else:
 
+    def __getattr__(name):
+        if name not in ("Mode", "Opener", "open_store"):
+            raise AttributeError(name)
+        from consolidator.store import opening
 
-def _stand_in(home: Home, config: Config, now: datetime, stack: ExitStack, copy: bool = False) -> Store:
-    """A store on a private database, indexed from the files."""
-    store = Store(home, config, stack.enter_context(closing(database.scratch(home, copy))), now, None)
-    store.catch_up("read")
-    return store
-
-
-@contextmanager
-def open_store(
-    home: Home, config: Config, mode: Mode, now: datetime, environment: Mapping[str, str]
-) -> Iterator[Store]:
-    if home.root.exists() and not home.root.is_dir():
-        raise UserError(f"{home.root} is a file. CONSOLIDATOR_HOME must name a folder.")
-    is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup))
-    with ExitStack() as stack:
-        if mode == "peek":
-            yield _unlocked(home, config, now, stack) or _stand_in(home, config, now, stack)
-            return
-        if mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
-            if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
-                stack.enter_context(open_store(home, config, "inspect", now, environment))
-            stand_in = _stand_in(home, config, now, stack, copy=True)
-            stand_in.is_dry_run = mode == "dry-run"
-            yield stand_in
-            return
-        home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        locking = stack.enter_context(ExitStack())
-        lock = locking.enter_context(closing(Lock(home.root / "lock")))
-        if mode in ("read", "refresh") and not lock.try_acquire():
-            store = _unlocked(home, config, now, stack)
-            if store or mode == "refresh":
-                yield store or _stand_in(home, config, now, stack)
-                return
-        lock.acquire()
-        notices: list[str] = []
-        db, is_fresh = database.open_database(home, notices, verify=mode == "rebuild")
-        stack.callback(db.close)
-        if is_fresh and os.name == "posix":
-            home.root.chmod(0o700)
-        store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
-        store.notices += notices
-        store.environment = environment
-        store.unlock = locking.close if mode == "read" else None
-        if is_fresh:  # a backup's last landing is not the last one
-            store.journal.clear()
-        if mode == "write":
-            home.spool.mkdir(exist_ok=True)
-        store.catch_up("rebuild" if is_fresh else mode)
-        yield store
+        return getattr(opening, name)

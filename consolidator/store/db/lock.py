@@ -1,4 +1,7 @@
-"""The one lock that writers take. The kernel releases it when its holder dies."""
+"""The one lock that writers take. The kernel releases it when its holder dies.
+
+Not `filelock`, which is slow to import: search by meaning takes this lock, and so does any search after a hand edit.
+"""
 
 import os
 import sys
@@ -7,6 +10,8 @@ from pathlib import Path
 
 
 class Lock:
+    """An exclusive lock on a file. It lasts until this process, and each child that was given it, closes it."""
+
     def __init__(self, path: Path) -> None:
         self.descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
 

@@ -120,7 +120,7 @@ class IndexWriter(IndexReader):
             self._put(notes)
         self.vectors.follow(bool(changed))
 
-    def pretend(self, texts: dict[Path, str | None]) -> None:
+    def update_from_texts(self, texts: dict[Path, str | None]) -> None:
         """Indexes a dry run's changes, which are not on disk."""
         for path in self._with_listed(texts):
             text = texts[path] if path in texts else self._read(path)

@@ -99,7 +99,7 @@ class Landing:
         if done:
             with transaction(db):
                 self._index.update(touched)
-                self.note_for_history(touched, last_label)
+                self.queue_for_git(touched, last_label)
                 db.executemany("UPDATE changes SET pending = 0 WHERE rowid = ?", done)
         self._clear_staging(still_staged)
         self._empty_spool()
@@ -180,11 +180,11 @@ class Landing:
         if consumed:
             self._db.execute("DELETE FROM consumed")
 
-    def note_for_history(self, paths: list[Path], label: str) -> None:
+    def queue_for_git(self, paths: list[Path], label: str) -> None:
         keys = [key for key in map(self._folders.key, paths) if not os.path.isabs(key)]
         self._db.executemany("INSERT OR IGNORE INTO uncommitted VALUES (?, ?)", [(key, label) for key in keys])
 
-    def commit_history(self) -> None:
+    def commit_to_git(self) -> None:
         """What git could not take stays listed, and goes with the next commit."""
         db = self._db
         keys = column(db, "SELECT path FROM uncommitted")

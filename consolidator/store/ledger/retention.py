@@ -1,18 +1,48 @@
 """Prunes old observations. A session's facts stay, and its pages are drawn from those."""
 
+from datetime import datetime, timedelta
+from pathlib import Path
+
 import msgspec
 
 from consolidator.extract.facts import SessionFacts
+from consolidator.files.text import read_text, replace_text
 from consolidator.store.db.database import Connection, column
 from consolidator.text.prose import flatten
 
+_LONGEST_CLOCK_STEP = timedelta(days=7)
+CLOCK_PROBATION = timedelta(days=3)
+
+
+def trusted_time(file: Path, now: datetime, save: bool) -> datetime:
+    """The time to prune by, so that a clock that has jumped ahead does not prune what is not old.
+
+    It is `now`, unless that lies far beyond the last run. Such a reading is believed once the clock has gone on from it
+    for `CLOCK_PROBATION`. `file` keeps the last trusted reading and the doubted one.
+    """
+    try:
+        trusted, doubted = (datetime.fromisoformat(line).astimezone() for line in (read_text(file) or "").split())
+    except ValueError:
+        trusted = doubted = now
+    if doubted > trusted and now - doubted >= CLOCK_PROBATION:
+        trusted = doubted
+    if now - trusted <= _LONGEST_CLOCK_STEP:
+        trusted = doubted = now
+    elif doubted == trusted or now < doubted:
+        doubted = now
+    if save:
+        replace_text(file, f"{trusted.isoformat()}\n{doubted.isoformat()}\n")
+    return trusted
+
 
 class Retention:
+    """The table `pruned`: the facts of the sessions whose observations are gone."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
     def prune(self, before: str) -> int:
-        """Takes the sessions that ended before that day, and returns their number."""
+        """Prunes the sessions that ended before that day, and returns their number."""
         db = self._db
         old = """SELECT session FROM facts f WHERE kind = 'session' AND time < ?1 AND data ->> 'end' < ?1
                  AND NOT EXISTS (SELECT 1 FROM pruned WHERE session = f.session AND events = f.data ->> 'events')"""
@@ -38,7 +68,8 @@ class Retention:
             return False
         quotes = [*facts.asked, facts.last_prompt, *(item.quote for item in facts.decisions)]
         quotes += [item.quote for item in facts.corrections]
-        quotes += [] if by_user else [*facts.closing, *(fix.explanation for fix in facts.fixes)]
+        if not by_user:
+            quotes += [*facts.closing, *(fix.explanation for fix in facts.fixes)]
         return any(all(flatten(piece) in flatten(quote) for piece in pieces) for quote in quotes)
 
     def count(self) -> int:

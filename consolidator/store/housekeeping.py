@@ -1,0 +1,67 @@
+"""Backs the database up, and removes what is old or forgotten. A store that cannot land changes no file here."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from consolidator.home import paths
+from consolidator.store.db import database
+from consolidator.store.ledger.retention import CLOCK_PROBATION, trusted_time
+from consolidator.store.store import Store
+
+_DAY = 24 * 3600
+_LONGEST_RETENTION = 100_000  # days; more would overflow a date
+
+
+def back_up_daily(store: Store) -> None:
+    """Also finishes a scrub that was cut short, which ends in a new backup."""
+    if store.can_land and (store.home.root / paths.FORGETTING).exists():
+        scrub(store)
+    elif database.backup_is_due(store.home, store.now):
+        back_up(store)
+
+
+def back_up(store: Store) -> None:
+    if store.can_land:
+        database.back_up(store.db, store.home)
+
+
+def prune(store: Store) -> int:
+    """Drops the observations that are past `[retention] observation_days`, and returns the number of sessions."""
+    days = min(store.config.retention_observation_days, _LONGEST_RETENTION)
+    if not days:
+        return 0
+    now = trusted_time(store.home.root / paths.CLOCK, store.now, save=store.can_land)
+    if now != store.now:
+        store.notices.append(f"The clock is far past the last run, so pruning waits {CLOCK_PROBATION.days} days.")
+    with store.transaction():
+        count = store.retention.prune((now - timedelta(days)).date().isoformat())
+    if count and store.can_land:
+        database.scrub(store.db, store.home)
+    return count
+
+
+def clear_old_hook_state(store: Store) -> None:
+    """Cooldowns and grants last an hour at most. A hook that was killed leaves a temporary file."""
+    if not store.can_land:
+        return
+    for file in [*store.home.root.glob(f"{paths.HOOKS}/*/*"), *store.home.spool.glob(".*.json.*.tmp")]:
+        with suppress(FileNotFoundError):
+            if abs(store.now.timestamp() - file.stat().st_mtime) > _DAY:
+                file.unlink()
+
+
+def promise_scrub(store: Store) -> None:
+    """Call before forgetting, so that `run` finishes the scrub if a crash or a full disk cuts it short."""
+    (store.home.root / paths.FORGETTING).touch()
+
+
+def scrub(store: Store) -> None:
+    """Call after forgetting: no copy of the text stays in the database, its log, its backup or the report."""
+    root = store.home.root
+    store.journal.clear()
+    for report in root.glob(f"*{paths.REPORT}*"):  # also one that a crash left half written
+        report.unlink(missing_ok=True)
+    for waiting in root.glob(f"{paths.WAITING}/*"):  # recalled text that no agent has been given yet
+        waiting.unlink(missing_ok=True)
+    database.scrub(store.db, store.home)
+    (root / paths.FORGETTING).unlink(missing_ok=True)
