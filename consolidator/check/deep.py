@@ -14,7 +14,7 @@ from consolidator.notes.markdown import CODE_SPAN, linked_paths, outside_code
 from consolidator.notes.pages.base import is_as_generated
 from consolidator.store import housekeeping
 from consolidator.store.db import database
-from consolidator.store.landing.git import GitError, History
+from consolidator.store.landing.git import GitError, GitRepository
 from consolidator.store.store import Store
 
 _NO_KINGFISHER = "Kingfisher is not installed, so only our own rules looked for credentials. The extra `scan` adds it."
@@ -31,7 +31,7 @@ class Examination:
 def examine(store: Store, repair: bool) -> Examination:
     """The database itself is checked as it is opened: see `database.suspect`."""
     scanner = leaks.Scanner(None if not store.can_land else store.home.root / "kingfisher")
-    history = History(store.home.memory, store.environment)
+    git = GitRepository(store.home.memory, store.environment)
     skipped = [] if "kingfisher" in scanner.names else [_NO_KINGFISHER]
     problems, repaired = [*_backup(store), *leaks.in_undo(store, scanner)], list[Fault]()
     if repair and problems:
@@ -45,7 +45,7 @@ def examine(store: Store, repair: bool) -> Examination:
         problems += [*_misquotes(store, note), *_broken_links(store, note)]
     problems += [*leaks.in_files(store, scanner), *leaks.in_ledger(store, scanner)]
     try:
-        problems += [*_history(history)] or leaks.in_history(history, scanner)
+        problems += [*_history(git)] or leaks.in_history(git, scanner)
     except GitError as error:
         skipped.append(f"The git history was not checked: {error}.")
     if any(fault.check == "git" for fault in problems):
@@ -66,10 +66,10 @@ def _backup(store: Store) -> Iterator[Fault]:
         yield Fault("backup", str(home.backup), f"is damaged: {found[0]}", mend)
 
 
-def _history(history: History) -> Iterator[Fault]:
-    if found := history.damage():
-        mend = f"The notes are not affected. Restore {history.folder}, or delete it to start a new history."
-        yield Fault("git", str(history.folder), f"is damaged: {found}", mend)
+def _history(git: GitRepository) -> Iterator[Fault]:
+    if found := git.damage():
+        mend = f"The notes are not affected. Restore {git.folder}, or delete it to start a new history."
+        yield Fault("git", str(git.folder), f"is damaged: {found}", mend)
 
 
 def _misquotes(store: Store, note: Note) -> Iterator[Fault]:

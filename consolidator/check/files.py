@@ -64,7 +64,7 @@ def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
     except OSError:  # reported as a difference
         return []
     folder = store.folder_of(note.path)
-    generated = next((item.text for item in store.written.with_id(note.id) if item.scope == note.scope), None)
+    generated = next((item.text for item in store.generated.with_id(note.id) if item.scope == note.scope), None)
     if text is None or folder is None or text == generated or note.state == "retired":
         return []
     subject = Subject(note.path, folder, "user", generated, text, store, note.state, entries=lambda: entries)

@@ -8,7 +8,7 @@ from typing import Any
 from consolidator.check.files import Fault
 from consolidator.files.text import decode, read_text
 from consolidator.redact import REDACTED, find_secrets, redact
-from consolidator.store.landing.git import History
+from consolidator.store.landing.git import GitRepository
 from consolidator.store.ledger import stored_text
 from consolidator.store.store import Store
 
@@ -89,11 +89,11 @@ def in_undo(store: Store, scanner: Scanner) -> Iterator[Fault]:
         yield _leak(store.home.database, f"in a copy of {key} that is kept for `undo`", mend)
 
 
-def in_history(history: History, scanner: Scanner) -> Iterator[Fault]:
-    found = [name for name, data in history.objects() if scanner.lines(decode(data))]
-    paths, first_versions = history.paths() if found else {}, dict[str, str]()
+def in_history(git: GitRepository, scanner: Scanner) -> Iterator[Fault]:
+    found = [name for name, data in git.objects() if scanner.lines(decode(data))]
+    paths, first_versions = git.paths() if found else {}, dict[str, str]()
     for name in found:
         first_versions.setdefault(paths.get(name) or "a commit message or a dropped file", name)
     for path, name in sorted(first_versions.items()):
-        mend = f"Edit it out of the notes, then delete {history.folder}: the next change starts a new history."
-        yield _leak(history.folder, f"in {path} (object {name[:12]})", mend)
+        mend = f"Edit it out of the notes, then delete {git.folder}: the next change starts a new history."
+        yield _leak(git.folder, f"in {path} (object {name[:12]})", mend)

@@ -7,7 +7,7 @@ from consolidator.files.text import decode, encode, read_bytes
 from consolidator.gate.feedback import RULES_FOR_ENTRIES
 from consolidator.gate.paths import Names, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
-from consolidator.gate.subject import Context, Subject
+from consolidator.gate.subject import StoreQueries, Subject
 from consolidator.model import Folder, Note, Refusal, State, Write
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
@@ -47,7 +47,7 @@ def judge(subject: Subject) -> list[Refusal]:
 class Batch:
     """The memory folders as they will be once the writes accepted so far have landed."""
 
-    def __init__(self, context: Context, unlanded: dict[Path, bytes | None] | None = None) -> None:
+    def __init__(self, context: StoreQueries, unlanded: dict[Path, bytes | None] | None = None) -> None:
         """`unlanded` holds the earlier batches of a dry run, which never reach the disk."""
         self.refusals: list[Refusal] = []
         self._context = context

@@ -11,7 +11,7 @@ from consolidator.notes import frontmatter
 from consolidator.notes.parse import is_note, parse_note
 
 
-class Context(Protocol):
+class StoreQueries(Protocol):
     def folder_of(self, path: Path) -> Folder | None: ...
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
@@ -34,7 +34,7 @@ class Subject:
     author: Author
     before: str | None
     text: str
-    context: Context
+    context: StoreQueries
     state: State = "active"
     state_before: State | None = None
     moved: bool = False

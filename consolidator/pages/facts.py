@@ -73,7 +73,7 @@ def _drafted_decisions(store: Store, facts: SessionFacts) -> list[Decision]:
     """Those that a model found and the rules did not, while their words are still this session's."""
     return [
         decision
-        for decision in sorted(store.findings.all(Decision, facts.id).values(), key=lambda d: (d.time, d.title))
+        for decision in sorted(store.llm_findings.all(Decision, facts.id).values(), key=lambda d: (d.time, d.title))
         if not any(overlap(decision.quote, mined.quote) for mined in facts.decisions)
         and store.was_said(facts.id, pieces_of(decision.quote), by_user=True)
     ]

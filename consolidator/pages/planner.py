@@ -97,7 +97,7 @@ class PagePlanner:
         return self._existing_cache[page]
 
     def _find_files(self, page: PageKey) -> list[_Existing]:
-        written = {item.scope: item for item in self._store.written.with_id(page.id) if item.scope in self._scopes}
+        written = {item.scope: item for item in self._store.generated.with_id(page.id) if item.scope in self._scopes}
         files = [
             (scope, path)
             for scope, path in self._store.index.paths_with_id(page.id)
@@ -210,7 +210,7 @@ class PagePlanner:
         for copy in copies:
             if copy is not existing and (self._is_untouched(copy) or (self._erasing and path is None)):
                 self._batch.propose(Write(copy.path, None))
-                self._store.written.drop(page.id, copy.scope)
+                self._store.generated.drop(page.id, copy.scope)
         if path is None:
             return
         base = existing.generated.text if existing and existing.generated else None
@@ -233,9 +233,9 @@ class PagePlanner:
 
     def _remember(self, page: PageKey, existing: _Existing | None, path: Path, generated: str) -> None:
         if existing is None or existing.path != path:
-            self._store.written.drop(page.id, existing.scope if existing else self._scope)
-            self._store.written.save(Generated(page.id, self._scope, path, generated))
+            self._store.generated.drop(page.id, existing.scope if existing else self._scope)
+            self._store.generated.save(Generated(page.id, self._scope, path, generated))
         else:
             # Keeping our own name for a page that the user renamed is what marks it as renamed.
             chosen = existing.generated.path if existing.generated else path
-            self._store.written.save(Generated(page.id, existing.scope, chosen, generated))
+            self._store.generated.save(Generated(page.id, existing.scope, chosen, generated))

@@ -58,7 +58,7 @@ def promise_scrub(store: Store) -> None:
 def scrub(store: Store) -> None:
     """Call after forgetting: no copy of the text stays in the database, its log, its backup or the report."""
     root = store.home.root
-    store.journal.clear()
+    store.undo_log.clear()
     for report in root.glob(f"*{paths.REPORT}*"):  # also one that a crash left half written
         report.unlink(missing_ok=True)
     for waiting in root.glob(f"{paths.WAITING}/*"):  # recalled text that no agent has been given yet

@@ -11,7 +11,7 @@ from consolidator.home import paths
 from consolidator.home.config import Config, Home
 from consolidator.store.db import database
 from consolidator.store.db.lock import Lock
-from consolidator.store.landing.git import History
+from consolidator.store.landing.git import GitRepository
 from consolidator.store.store import Store
 
 Mode = Literal["write", "rebuild", "inspect", "read", "refresh", "peek", "dry-run"]
@@ -64,13 +64,13 @@ def _open_with_lock(
     stack.callback(db.close)
     if is_fresh and os.name == "posix":
         home.root.chmod(0o700)
-    store = Store(home, config, db, now, History(home.memory, environment, lock.descriptor))
+    store = Store(home, config, db, now, GitRepository(home.memory, environment, lock.descriptor))
     store.notices += notices
     store.environment = environment
     if mode == "read":
         store.unlock = locking.close
     if is_fresh:  # newer landings than the backup's may be on disk, so those in it cannot be undone
-        store.journal.clear()
+        store.undo_log.clear()
     if mode == "write":
         home.spool.mkdir(exist_ok=True)
     catch_up(store, "rebuild" if is_fresh else mode)

@@ -15,13 +15,13 @@ from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store.db import database
 from consolidator.store.index.writer import IndexWriter
-from consolidator.store.landing.generated import Written
-from consolidator.store.landing.git import History
+from consolidator.store.landing.generated import GeneratedNotes
+from consolidator.store.landing.git import GitRepository
 from consolidator.store.landing.landing import Landing
-from consolidator.store.landing.undo_log import Journal
+from consolidator.store.landing.undo_log import UndoLog
 from consolidator.store.ledger.facts import Facts
-from consolidator.store.ledger.llm_findings import Findings
-from consolidator.store.ledger.llm_work import Work
+from consolidator.store.ledger.llm_findings import LlmFindings
+from consolidator.store.ledger.llm_work import LlmTasks
 from consolidator.store.ledger.observations import Ledger
 from consolidator.store.ledger.outcomes import Outcomes
 from consolidator.store.ledger.refusals import Refusals, Writer
@@ -53,9 +53,9 @@ class Store(View):
     index: IndexWriter
 
     def __init__(
-        self, home: Home, config: Config, db: database.Connection, now: datetime, history: History | None
+        self, home: Home, config: Config, db: database.Connection, now: datetime, git: GitRepository | None
     ) -> None:
-        """With no `history` nothing is landed on disk, as in a dry run."""
+        """With no `git` nothing is landed on disk, as in a dry run."""
         self._batch: Batch | None = None
         self._unlanded: dict[Path, bytes | None] = {}
         super().__init__(home, config, db, self._read)
@@ -65,20 +65,24 @@ class Store(View):
         self.ledger = Ledger(db)
         self.facts = Facts(db)
         self.sightings = Sightings(db)
-        self.work = Work(db)
+        self.llm_tasks = LlmTasks(db)
         self.spend = Spend(db)
-        self.findings = Findings(db)
+        self.llm_findings = LlmFindings(db)
         self.outcomes = Outcomes(db)
         self.retention = Retention(db)
         self.refusals = Refusals(db, self.folders, home.root / paths.REFUSED, self.entries)
         self.environment: Mapping[str, str] = {}
         """For the git that reads a project's history."""
-        self.journal = Journal(db, self.folders)
+        self.undo_log = UndoLog(db, self.folders)
         self.index = IndexWriter(db, self.folders, self._read)
-        self.written = Written(db, self.folders)
+        self.generated = GeneratedNotes(db, self.folders)
+        self.journal = self.undo_log  # TEMPORARY: use undo_log
+        self.written = self.generated  # TEMPORARY: use generated
+        self.work = self.llm_tasks  # TEMPORARY: use llm_tasks
+        self.findings = self.llm_findings  # TEMPORARY: use llm_findings
         self._landing: Landing | None = None
-        if history:
-            self._landing = Landing(home.root, db, self.folders, self.index, history, self.notices)
+        if git:
+            self._landing = Landing(home.root, db, self.folders, self.index, git, self.notices)
         self.unlock: Callable[[], object] | None = None
 
     @property
@@ -149,7 +153,7 @@ class Store(View):
             if rebuild:
                 edited = self.index.rebuild()
                 self.ledger.index_messages()
-                self.findings.recover_decisions(self.index.notes("decision"))
+                self.llm_findings.recover_decisions(self.index.notes("decision"))
             else:
                 edited = self.index.refresh()
             if self._landing:

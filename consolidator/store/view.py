@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from consolidator.files.disk import is_out_of_sight
+from consolidator.files.disk import is_missing_or_empty
 from consolidator.files.text import read_text
 from consolidator.home.config import Config, Home
 from consolidator.model import Folder, Note
 from consolidator.store.db import database
 from consolidator.store.folders import Folders
 from consolidator.store.index.reader import IndexReader
-from consolidator.store.ledger.stale import Flags
+from consolidator.store.ledger.stale import StaleFlags
 from consolidator.store.projects import Projects
 from consolidator.store.records import Records
 
@@ -30,7 +30,8 @@ class View:
         self.records = Records(home.memory, read)
         self.folders = Folders(home.memory)
         self.index = IndexReader(db, self.folders)
-        self.flags = Flags(db, self.folders)
+        self.stale_flags = StaleFlags(db, self.folders)
+        self.flags = self.stale_flags  # TEMPORARY: use stale_flags
         self._load_adopted()
 
     def _load_adopted(self) -> bool:
@@ -47,7 +48,7 @@ class View:
         if not os.access(folder, os.W_OK):
             return False
         sql = "SELECT 1 FROM written WHERE instr(path, ?) = 1 LIMIT 1"
-        return not (is_out_of_sight(folder) and database.rows(self.db, sql, self.folders.key(folder) + "/"))
+        return not (is_missing_or_empty(folder) and database.rows(self.db, sql, self.folders.key(folder) + "/"))
 
     def projects(self) -> Projects:
         return Projects(self.records.projects())

@@ -22,7 +22,7 @@ _LABEL = lazy(
     r"|^\*\*[^*]{1,24}:\*\*(?: On [\d-]{10} the user saved this \w+(?: again)?[.:]?)?"
 )
 # What a generated page says in the same words as every other: headings, bylines, links and lists of files.
-_FURNITURE = lazy(
+_BOILERPLATE = lazy(
     r"^(?:#|- (?:Files|Edited after the last commit):|- (?:`|[\d-]{10} )|And \d+ more|[\d-]{10} \d\d:\d\d )"
     r"|.*\]\((?!http)|.*none was given in that message\.$"
 )
@@ -33,7 +33,7 @@ def of_note(note: Note) -> list[str]:
     lines = outside_code(note.body)
     if note.id and note.is_page:
         heads = [] if KINDS[note.kind].is_hub else [note.title]
-        lines = [line for line in lines if not _FURNITURE.match(line)]
+        lines = [line for line in lines if not _BOILERPLATE.match(line)]
     else:
         heads = [note.headline, note.description]
     body = _passages([_LABEL.sub("", LINK_TARGET.sub("", line)) for line in lines], _SHORTEST_ON_A_PAGE)

@@ -28,7 +28,7 @@ from consolidator.store.index.reminder_rows import cue_rows
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import fold
 
-_PAGE_FURNITURE = lazy(r"(?m)^(?:#{1,2} .*|<!--.*-->)$")
+_HEADINGS_AND_COMMENTS = lazy(r"(?m)^(?:#{1,2} .*|<!--.*-->)$")
 _FILES_AT_ONCE = 200
 _ENCODER = msgspec.json.Encoder()
 _DROP_NOTE = """DELETE FROM note_text WHERE rowid = :number; DELETE FROM note_entities WHERE note = :number;
@@ -156,7 +156,7 @@ class IndexWriter(IndexReader):
         if note.is_page:
             kind = KINDS[note.kind]
             if note.id and not kind.searches_headings:
-                body = _PAGE_FURNITURE.sub("", body)
+                body = _HEADINGS_AND_COMMENTS.sub("", body)
             if not kind.is_lesson:  # its description only counts things
                 summary = ""
         terms = "\n".join([summary, note.reminder, *note.entities, *note.keywords])

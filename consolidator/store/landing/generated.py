@@ -16,7 +16,7 @@ class Generated:
     text: str
 
 
-class Written:
+class GeneratedNotes:
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders

@@ -33,7 +33,7 @@ class GitError(Exception):
     pass
 
 
-class History:
+class GitRepository:
     def __init__(self, memory: Path, environment: Mapping[str, str], lock_descriptor: int | None = None) -> None:
         self._memory = memory
         self.folder = memory / ".git"

@@ -11,16 +11,16 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from consolidator.files.disk import NO_SPACE, is_out_of_sight, replace, sync_folder
+from consolidator.files.disk import NO_SPACE, is_missing_or_empty, replace, sync_folder
 from consolidator.files.text import decode, encode, read_bytes, stamp, sync
 from consolidator.gate.batch import Approved, Change
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.db.database import Connection, column, rows, transaction
 from consolidator.store.folders import Folders
 from consolidator.store.index.writer import IndexWriter
-from consolidator.store.landing.generated import Written
-from consolidator.store.landing.git import GitError, History
-from consolidator.store.landing.undo_log import Journal
+from consolidator.store.landing.generated import GeneratedNotes
+from consolidator.store.landing.git import GitError, GitRepository
+from consolidator.store.landing.undo_log import UndoLog
 from consolidator.text.prose import digest
 
 _LANDINGS_KEPT = 20
@@ -28,13 +28,13 @@ _LANDINGS_KEPT = 20
 
 class Landing:
     def __init__(
-        self, home: Path, db: Connection, folders: Folders, index: IndexWriter, history: History, notices: list[str]
+        self, home: Path, db: Connection, folders: Folders, index: IndexWriter, git: GitRepository, notices: list[str]
     ) -> None:
         self._home = home
         self._db = db
         self._folders = folders
         self._index = index
-        self._history = history
+        self._git = git
         self._notices = notices
         self._staging_list = home / "staging.json"
 
@@ -68,7 +68,7 @@ class Landing:
                 for c in approved.changes
             ],
         )
-        Journal(db, self._folders).clear(up_to=landing - _LANDINGS_KEPT)
+        UndoLog(db, self._folders).clear(up_to=landing - _LANDINGS_KEPT)
 
     def consume(self, spool_file: Path, seen: str) -> None:
         """The file is removed once the batch has landed, unless it has changed since it was `seen`."""
@@ -109,7 +109,9 @@ class Landing:
         if change.path.is_relative_to(self._folders.memory):
             return False
         folder = self._folders.holding(change.path)
-        if folder is None or (os.access(folder.path, os.W_OK) and not (change.after and is_out_of_sight(folder.path))):
+        if folder is None or (
+            os.access(folder.path, os.W_OK) and not (change.after and is_missing_or_empty(folder.path))
+        ):
             return False
         notice = f"Changes to {folder.path} wait until it can be written again."
         self._notices += [notice] * (notice not in self._notices)
@@ -155,7 +157,7 @@ class Landing:
             kept.write_bytes(change.after)
             notice += f" The new text is in {kept}."
         # Otherwise a note that never arrived would be taken for one that the user deleted.
-        Written(self._db, self._folders).drop_at(change.path)
+        GeneratedNotes(self._db, self._folders).drop_at(change.path)
         self._notices.append(notice)
 
     def _clear_staging(self, still_needed: set[str]) -> None:
@@ -190,10 +192,10 @@ class Landing:
         keys = column(db, "SELECT path FROM uncommitted")
         if not keys or not self._folders.memory.is_dir():
             return
-        if not self._history.folder.exists():  # a new history begins with all that there is
+        if not self._git.folder.exists():  # a new history begins with all that there is
             keys = sorted({*keys, *(key for key in column(db, "SELECT path FROM files") if not os.path.isabs(key))})
         try:
-            self._history.commit(keys, "; ".join(column(db, "SELECT DISTINCT label FROM uncommitted")[-3:]))
+            self._git.commit(keys, "; ".join(column(db, "SELECT DISTINCT label FROM uncommitted")[-3:]))
         except (GitError, OSError) as error:
             notice = f"The files are saved, but not in the git history: {error}."
             self._notices += [notice] * (notice not in self._notices)

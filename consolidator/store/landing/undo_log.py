@@ -9,7 +9,7 @@ from consolidator.store.folders import Folders
 
 
 @dataclass(frozen=True)
-class Landed:
+class PastLanding:
     id: int
     label: str
     veto: str
@@ -17,12 +17,12 @@ class Landed:
     changes: list[Change]
 
 
-class Journal:
+class UndoLog:
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders
 
-    def last_undoable(self) -> Landed | None:
+    def last_undoable(self) -> PastLanding | None:
         for landing, label, veto in rows(
             self._db, "SELECT id, label, veto FROM landings WHERE undoable ORDER BY id DESC"
         ):
@@ -32,7 +32,7 @@ class Journal:
                 Change(path(key), before, after, path(source) if source else None)
                 for key, before, after, source in rows(self._db, sql, landing)
             ]
-            return Landed(landing, label, veto, changes)
+            return PastLanding(landing, label, veto, changes)
         return None
 
     def mark_undone(self, landing: int) -> None:

@@ -42,7 +42,7 @@ class Offer:
 T = TypeVar("T", Claim, Offer, Decision)
 
 
-class Findings:
+class LlmFindings:
     def __init__(self, db: Connection) -> None:
         self._db = db
 

@@ -44,7 +44,7 @@ class Submission:
     size: int
 
 
-class Work:
+class LlmTasks:
     def __init__(self, db: Connection) -> None:
         self._db = db
 

@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 from consolidator.store.db.database import Connection, column, rows
 from consolidator.store.folders import Folders
 
-Standing = Literal["here", "left", "never"]
+Presence = Literal["here", "left", "never"]
+"""Whether something is in a project, has left it, or never was there."""
+Standing = Presence  # TEMPORARY: use Presence
 
 
 class Flag(NamedTuple):
@@ -17,7 +19,7 @@ class Flag(NamedTuple):
     reason: str
 
 
-class Flags:
+class StaleFlags:
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders
@@ -38,16 +40,20 @@ class Flags:
         self._db.execute("DELETE FROM flags WHERE path = ? AND cause = ?", (self._folders.key(flag.path), flag.cause))
 
     def surveyed(self, day: str) -> set[str]:
+        """The scopes that were checked for stale notes on that day."""
         return set(column(self._db, "SELECT scope FROM surveys WHERE day = ?", day))
 
-    def belongings(self, scope: str) -> dict[tuple[str, str], Standing]:
-        """By kind and name."""
+    def dependencies(self, scope: str) -> dict[tuple[str, str], Presence]:
+        """Whether the project has each file, script and package that its notes rely on, by kind and name."""
         found = rows(self._db, "SELECT kind, name, standing FROM belongings WHERE scope = ?", scope)
-        return {(kind, name): standing for kind, name, standing in found}
+        return {(kind, name): presence for kind, name, presence in found}
 
-    def note_belongings(self, scope: str, found: dict[tuple[str, str], Standing]) -> None:
-        values = [(scope, kind, name, standing) for (kind, name), standing in found.items()]
+    def save_dependencies(self, scope: str, found: dict[tuple[str, str], Presence]) -> None:
+        values = [(scope, kind, name, presence) for (kind, name), presence in found.items()]
         self._db.executemany("REPLACE INTO belongings VALUES (?, ?, ?, ?)", values)
+
+    belongings = dependencies  # TEMPORARY: use dependencies
+    note_belongings = save_dependencies  # TEMPORARY: use save_dependencies
 
     def forget(self) -> None:
         """All of it may repeat a forgotten session's words, and the next survey finds the rest again."""

@@ -8,7 +8,7 @@ from consolidator.files.text import decode
 from consolidator.store.db.database import Connection
 
 
-class Stored(NamedTuple):
+class StoredText(NamedTuple):
     session: str
     where: str
     text: str
@@ -22,14 +22,16 @@ _JSON = {
 }
 
 
-def session_texts(db: Connection) -> Iterator[Stored]:
+def session_texts(db: Connection) -> Iterator[StoredText]:
     found: Iterator[Any] = db.execute("SELECT session, kind, time, cwd, text, tool FROM observations")
     for session, kind, time, cwd, text, tool in found:
-        yield from (Stored(session, f"the {kind} of {time}", piece) for piece in (cwd, text, *_strings(tool)) if piece)
+        yield from (
+            StoredText(session, f"the {kind} of {time}", piece) for piece in (cwd, text, *_strings(tool)) if piece
+        )
     for where, sql in _JSON.items():
         found = db.execute(sql)
         for session, data in found:
-            yield from (Stored(session or "", where, piece) for piece in _strings(data))
+            yield from (StoredText(session or "", where, piece) for piece in _strings(data))
 
 
 def undo_texts(db: Connection) -> Iterator[tuple[str, str]]:
