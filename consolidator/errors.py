@@ -13,7 +13,8 @@ class RefusedError(UserError):
     """The gate refused a write that the user asked for."""
 
     def __init__(self, refusals: "list[Refusal]") -> None:
-        self.refusals = list({(refusal.rule, refusal.message): refusal for refusal in refusals}.values())
+        distinct = {(refusal.rule, refusal.message): refusal for refusal in refusals}
+        self.refusals = list(distinct.values())
         super().__init__("\n".join(f"[{refusal.rule}] {refusal.message}" for refusal in self.refusals))
 
 

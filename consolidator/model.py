@@ -13,6 +13,8 @@ PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")  # TEMPORARY: u
 
 @dataclass(slots=True)
 class ToolCall:
+    """One use of a tool by an agent, with its result."""
+
     name: str
     input: dict[str, Any]
     output: str = ""
@@ -40,7 +42,7 @@ class Observation:
     copied: bool = False
     """Read from a fork. The session that it was copied from takes it over when that is read."""
     echo: str = ""
-    """Recognises the event in a fork that restamped it."""
+    """Identifies the event without its time, to recognise it in a fork that gave it a new one."""
     spooled: bool = False
     """From a hook or another program. The transcript's record of the same event is the better one."""
     twin: str = ""
@@ -51,6 +53,8 @@ class Observation:
 
 @dataclass(slots=True)
 class Session:
+    """One conversation with an agent, and where it took place."""
+
     id: str
     agent: str
     cwd: str = ""
@@ -69,7 +73,7 @@ class Session:
 
 
 class Folder(NamedTuple):
-    """A memory folder."""
+    """A memory folder: one of the store's own, or a client's that the user has adopted."""
 
     path: Path
     scope: str
@@ -79,6 +83,8 @@ class Folder(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """A quote, with the session and the day that it comes from."""
+
     quote: str
     session: str
     date: str
@@ -127,6 +133,8 @@ class Write(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
+    """Why the gate refused a write: the rule's name, and what to mend."""
+
     rule: str
     message: str
     path: str = ""

@@ -22,6 +22,8 @@ def available_cores() -> int:
 
 
 class Workers:
+    """A process pool. With one core, or where no pool can start, the work is done in this process."""
+
     def __init__(self, count: int = 1) -> None:
         self._count = min(count, _MOST_WORKERS)
         self._pool: ProcessPoolExecutor | None = None
@@ -46,7 +48,10 @@ class Workers:
         waiting: deque[tuple[T, Callable[[], R]]] = deque()
         for item in items:
             call = job(item) if self._pool else None
-            waiting.append((item, self._pool.submit(call).result if self._pool and call else partial(here, item)))
+            if self._pool and call:
+                waiting.append((item, self._pool.submit(call).result))
+            else:
+                waiting.append((item, partial(here, item)))
             if len(waiting) > 2 * self._count:
                 yield waiting.popleft()
         yield from waiting

@@ -8,6 +8,7 @@ from consolidator.check import leaks
 from consolidator.check.files import Fault
 from consolidator.files.text import read_text
 from consolidator.gate.rules import pieces_of
+from consolidator.home import paths
 from consolidator.model import Note
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import CODE_SPAN, linked_paths, outside_code
@@ -22,6 +23,8 @@ _NO_KINGFISHER = "Kingfisher is not installed, so only our own rules looked for 
 
 @dataclass
 class Examination:
+    """What `check --deep` found, mended and could not look at."""
+
     problems: list[Fault]
     repaired: list[Fault]
     skipped: list[str]
@@ -30,10 +33,11 @@ class Examination:
 
 def examine(store: Store, repair: bool) -> Examination:
     """The database itself is checked as it is opened: see `database.suspect`."""
-    scanner = leaks.Scanner(None if not store.can_land else store.home.root / "kingfisher")
+    scanner = leaks.Scanner(store.home.root / paths.KINGFISHER if store.can_land else None)
     git = GitRepository(store.home.memory, store.environment)
     skipped = [] if "kingfisher" in scanner.names else [_NO_KINGFISHER]
-    problems, repaired = [*_backup(store), *leaks.in_undo(store, scanner)], list[Fault]()
+    problems = [*_backup(store), *leaks.in_undo(store, scanner)]
+    repaired: list[Fault] = []
     if repair and problems:
         if any(fault.check == "secret" for fault in problems):
             housekeeping.scrub(store)
@@ -45,11 +49,14 @@ def examine(store: Store, repair: bool) -> Examination:
         problems += [*_misquotes(store, note), *_broken_links(store, note)]
     problems += [*leaks.in_files(store, scanner), *leaks.in_ledger(store, scanner)]
     try:
-        problems += [*_history(git)] or leaks.in_history(git, scanner)
+        if damage := git.damage():
+            mend = f"The notes are not affected. Restore {git.folder}, or delete it to start a new history."
+            problems.append(Fault("git", str(git.folder), f"is damaged: {damage}", mend))
+            skipped.append("The damaged git history was not searched for credentials.")
+        else:
+            problems += leaks.in_history(git, scanner)
     except GitError as error:
         skipped.append(f"The git history was not checked: {error}.")
-    if any(fault.check == "git" for fault in problems):
-        skipped.append("The damaged git history was not searched for credentials.")
 
     def masked(faults: list[Fault]) -> list[Fault]:
         return [Fault(*map(scanner.masked, astuple(fault))) for fault in faults]
@@ -64,12 +71,6 @@ def _backup(store: Store) -> Iterator[Fault]:
             yield Fault("backup", str(home.backup), "is missing", mend)
     elif found := database.damage_in_backup(home):
         yield Fault("backup", str(home.backup), f"is damaged: {found[0]}", mend)
-
-
-def _history(git: GitRepository) -> Iterator[Fault]:
-    if found := git.damage():
-        mend = f"The notes are not affected. Restore {git.folder}, or delete it to start a new history."
-        yield Fault("git", str(git.folder), f"is damaged: {found}", mend)
 
 
 def _misquotes(store: Store, note: Note) -> Iterator[Fault]:

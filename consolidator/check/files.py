@@ -18,6 +18,8 @@ _NEAREST = 12
 
 @dataclass(frozen=True)
 class Difference:
+    """A file on which the disk and the index disagree."""
+
     path: Path
     problem: str
 
@@ -40,7 +42,7 @@ def differences(store: Store) -> list[Difference]:
 
 
 def advice(store: Store, folder: Path | None = None) -> list[Refusal]:
-    """On the notes in `folder`, or on all."""
+    """What the gate would say about the hand-written notes in `folder`, or in all folders."""
     notes = [note for note in store.index.notes() if folder is None or note.path.is_relative_to(folder)]
     by_term: dict[str, list[Note]] = {}
     for entry in store.entries():
@@ -48,7 +50,7 @@ def advice(store: Store, folder: Path | None = None) -> list[Refusal]:
             by_term.setdefault(term, []).append(entry)
 
     def nearest(note: Note) -> list[Note]:
-        """Comparing all pairs would take minutes in a large folder, and a rule's twin shares its rarest terms."""
+        """Comparing all pairs would take minutes in a large folder, and a rule's duplicate shares its rarest terms."""
         holders = sorted((by_term.get(term, []) for term in sorted(stance_of(note.reminder).terms)), key=len)
         return next((entries[:_NEAREST] for entries in holders if len(entries) > 1), [])
 
@@ -78,7 +80,8 @@ def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
 
 
 def _on_indexes(indexes: list[Path], notes: list[Note]) -> list[Refusal]:
-    found, listed_somewhere = [], set[Path]()
+    found = []
+    listed_somewhere: set[Path] = set()
     for index in indexes:
         try:
             text = read_text(index) or ""
@@ -86,11 +89,10 @@ def _on_indexes(indexes: list[Path], notes: list[Note]) -> list[Refusal]:
             continue
         listed_somewhere |= listed(text, index)
         missing = sorted(p.name for p in listed(text, index) if p.is_relative_to(index.parent) and not p.exists())
-        messages = [
-            overflow_warning(text, index),
-            f"It lists files that are gone: {', '.join(missing)}." * bool(missing),
-        ]
-        found += [Refusal("index", message, str(index)) for message in messages if message]
+        if warning := overflow_warning(text, index):
+            found.append(Refusal("index", warning, str(index)))
+        if missing:
+            found.append(Refusal("index", f"It lists files that are gone: {', '.join(missing)}.", str(index)))
     for note in notes:
         if note.kind == "feedback" and note.state == "active" and note.path not in listed_somewhere:
             found.append(

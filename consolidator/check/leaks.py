@@ -7,12 +7,14 @@ from typing import Any
 
 from consolidator.check.files import Fault
 from consolidator.files.text import decode, read_text
+from consolidator.home import paths
 from consolidator.redact import REDACTED, find_secrets, redact
 from consolidator.store.landing.git import GitRepository
+from consolidator.store.landing.landing import CONFLICTS
 from consolidator.store.ledger import stored_text
 from consolidator.store.store import Store
 
-_LOGS_AND_INPUT = ("*.log", "hooks/*.log*", "spool/*", "rejected/*", "conflicts/*")
+_LOGS_AND_INPUT = ("*.log", f"{paths.HOOKS}/*.log*", f"{paths.SPOOL}/*", f"{paths.REJECTED}/*", f"{CONFLICTS}/*")
 _SHORTEST = 8
 
 
@@ -32,15 +34,16 @@ class Scanner:
 
     @property
     def names(self) -> list[str]:
-        return ["consolidator", *["kingfisher"] * (self._kingfisher is not None)]
+        return ["consolidator"] if self._kingfisher is None else ["consolidator", "kingfisher"]
 
     def lines(self, text: str) -> list[int]:
         """The numbers of the lines on which a credential begins."""
         if len(text) < _SHORTEST:
             return []
         found = [(text.count("\n", 0, start) + 1, text[start:end]) for start, end in find_secrets(text)]
-        for finding in self._kingfisher.scan(text.encode(errors="replace")) if self._kingfisher else []:
-            found += [(finding.location["line"], finding.secret)] * finding.visible
+        if self._kingfisher:
+            findings = self._kingfisher.scan(text.encode(errors="replace"))
+            found += [(finding.location["line"], finding.secret) for finding in findings if finding.visible]
         found = [(line, secret) for line, secret in found if secret.strip("[]") != REDACTED.strip("[]")]
         self._seen.update(secret for _, secret in found if len(secret) >= _SHORTEST)
         return sorted({line for line, _ in found})
@@ -63,11 +66,11 @@ def in_files(store: Store, scanner: Scanner) -> Iterator[Fault]:
         if scanner.lines(path.name):
             yield _leak(path, "in its name", "Then rename the file.")
         try:
-            lines = scanner.lines((path.is_file() and read_text(path)) or "")
+            text = read_text(path) if path.is_file() else None
         except OSError as error:
             yield Fault("secret", str(path), f"cannot be searched: {error.strerror}", "Make it readable.")
         else:
-            yield from (_leak(path, f"on line {line}", mend) for line in lines)
+            yield from (_leak(path, f"on line {line}", mend) for line in scanner.lines(text or ""))
 
 
 def in_ledger(store: Store, scanner: Scanner) -> Iterator[Fault]:
@@ -91,9 +94,12 @@ def in_undo(store: Store, scanner: Scanner) -> Iterator[Fault]:
 
 def in_history(git: GitRepository, scanner: Scanner) -> Iterator[Fault]:
     found = [name for name, data in git.objects() if scanner.lines(decode(data))]
-    paths, first_versions = git.paths() if found else {}, dict[str, str]()
+    if not found:
+        return
+    path_of = git.paths()
+    first_versions: dict[str, str] = {}
     for name in found:
-        first_versions.setdefault(paths.get(name) or "a commit message or a dropped file", name)
+        first_versions.setdefault(path_of.get(name) or "a commit message or a dropped file", name)
     for path, name in sorted(first_versions.items()):
         mend = f"Edit it out of the notes, then delete {git.folder}: the next change starts a new history."
         yield _leak(git.folder, f"in {path} (object {name[:12]})", mend)

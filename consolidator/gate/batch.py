@@ -5,7 +5,7 @@ from pathlib import Path
 
 from consolidator.files.text import decode, encode, read_bytes
 from consolidator.gate.feedback import RULES_FOR_ENTRIES
-from consolidator.gate.paths import Names, path_problem
+from consolidator.gate.paths import NamesInUse, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
 from consolidator.gate.subject import StoreQueries, Subject
 from consolidator.model import Folder, Note, Refusal, State, Write
@@ -18,6 +18,8 @@ _SEAL = object()
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """What a landing does to one file. None stands for a file that does not exist."""
+
     path: Path
     before: bytes | None
     """The content that the change was planned on. For a move, that of `moved_from`."""
@@ -27,6 +29,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Approved:
+    """The changes that passed the gate. The landing takes nothing else, and only `Batch.approve` can make one."""
+
     changes: tuple[Change, ...]
     seal: object
 
@@ -40,8 +44,11 @@ _RULES_FOR_UNDO = ("secret", "contradiction")
 
 
 def judge(subject: Subject) -> list[Refusal]:
-    verdicts = ((name, RULES[name](subject)) for name in (_RULES_FOR_UNDO if subject.author == "undo" else RULES))
-    return [Refusal(name, redact(message), redact(str(subject.path))) for name, message in verdicts if message]
+    refusals = []
+    for name in _RULES_FOR_UNDO if subject.author == "undo" else RULES:
+        if message := RULES[name](subject):
+            refusals.append(Refusal(name, redact(message), redact(str(subject.path))))
+    return refusals
 
 
 class Batch:
@@ -54,7 +61,7 @@ class Batch:
         self._original: dict[Path, bytes | None] = dict(unlanded or {})
         self._accepted: dict[Path, bytes | None] = {}
         self._moves: dict[Path, Path] = {}
-        self._names = Names()
+        self._names = NamesInUse()
         self._entries: dict[Path, Note] | None = None
 
     def _bytes(self, path: Path) -> bytes | None:
@@ -75,18 +82,20 @@ class Batch:
             return ""
 
     def is_free(self, path: Path) -> bool:
+        """Whether no file has this name, in any letter case, on disk or earlier in the batch."""
         return not self._names.spellings(path) and self._original.get(path) is None
 
     def frees(self, path: Path) -> bool:
+        """Whether the batch deletes this file, or moves it away."""
         return self._original.get(path) is not None and self._bytes(path) is None
 
     def entries(self) -> list[Note]:
         if self._entries is None:
             self._entries = {entry.path: entry for entry in self._context.entries()}
-            self._note_entries(list(self._accepted))
+            self._update_entries(list(self._accepted))
         return list(self._entries.values())
 
-    def _note_entries(self, paths: list[Path]) -> None:
+    def _update_entries(self, paths: list[Path]) -> None:
         if self._entries is None:
             return
         for path in paths:
@@ -104,11 +113,14 @@ class Batch:
     def propose(self, *writes: Write, report: bool = True) -> list[Refusal]:
         """Accepts all of the writes or, if any is refused, none. Each is judged as things stand after all of them."""
         refusals = [refusal for write in writes for refusal in self._misplaced(write)] or self._try(writes)
-        self.refusals += refusals if report else []
+        if report:
+            self.refusals += refusals
         return refusals
 
     def _misplaced(self, write: Write) -> list[Refusal]:
-        for path in filter(None, (write.moved_from, write.path)):
+        for path in (write.moved_from, write.path):
+            if path is None:
+                continue
             problem = path_problem(path, self._context.folder_of(path), self._names, write.author == "agent")
             try:
                 if not problem and self.read(path) is not None and write.moved_from and path == write.path:
@@ -120,14 +132,16 @@ class Batch:
         return []
 
     def _try(self, writes: tuple[Write, ...]) -> list[Refusal]:
+        """Applies the writes, judges them, and takes them back if any is refused."""
         folder_of = self._context.folder_of
         sources = [write.moved_from or write.path for write in writes]
         before = [(self.read(source), self._state(source, folder_of(source))) for source in sources]
         touched = [*sources, *(write.path for write in writes)]
-        saved, moves = {path: self._accepted[path] for path in touched if path in self._accepted}, dict(self._moves)
+        saved_contents = {path: self._accepted[path] for path in touched if path in self._accepted}
+        saved_moves = dict(self._moves)
         for write in writes:
             self._apply(write)
-        self._note_entries(touched)
+        self._update_entries(touched)
         refusals = []
         for write, (text, state) in zip(writes, before, strict=True):
             if write.text is not None and (folder := folder_of(write.path)):
@@ -136,11 +150,13 @@ class Batch:
                 subject.moved, subject.entries = write.moved_from is not None, self.entries
                 refusals += judge(subject)
         if refusals:
-            self._accepted = {path: data for path, data in self._accepted.items() if path not in touched} | saved
-            self._moves = moves
-            self._note_entries(touched)
-        for write in [] if refusals else writes:
-            self._names.add(write.path, folder_of(write.path))
+            self._accepted = {path: data for path, data in self._accepted.items() if path not in touched}
+            self._accepted |= saved_contents
+            self._moves = saved_moves
+            self._update_entries(touched)
+        else:
+            for write in writes:
+                self._names.add(write.path, folder_of(write.path))
         return refusals
 
     def _apply(self, write: Write) -> None:

@@ -1,4 +1,4 @@
-"""The rules for feedback entries. A proposal meets only `trust`; the rest apply when it becomes active."""
+"""The rules for feedback entries. A proposal must pass only `trust`; the rest apply when it becomes active."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -89,8 +89,9 @@ def contradiction(subject: Subject) -> str | None:
 def cover(subject: Subject) -> str | None:
     if subject.author != "extractor" or subject.note is None:
         return None
-    for retirement in filter(None, map(RETIRED_FOOTER.match, subject.added)):
-        if not subject.context.is_managed(Path(retirement[1].strip("`"))):
+    for line in subject.added:
+        retirement = RETIRED_FOOTER.match(line)
+        if retirement and not subject.context.is_managed(Path(retirement[1].strip("`"))):
             return (
                 f"{retirement[1]} is not a managed rule, and retires nothing. List its folder in `[coverage] managed`."
             )

@@ -8,7 +8,7 @@ from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.text.prose import fold
 
 
-class Names:
+class NamesInUse:
     """The names in use in each folder, on disk or earlier in the batch."""
 
     def __init__(self) -> None:
@@ -17,8 +17,9 @@ class Names:
     def _listing(self, folder: Path) -> dict[str, set[str]]:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
-            for name in os.listdir(folder) if folder.is_dir() else []:
-                listing.setdefault(fold(name), set()).add(name)
+            if folder.is_dir():
+                for name in os.listdir(folder):
+                    listing.setdefault(fold(name), set()).add(name)
         return self._listings[folder]
 
     def spellings(self, path: Path) -> set[str]:
@@ -26,19 +27,20 @@ class Names:
         return self._listing(path.parent).get(fold(path.name), set())
 
     def add(self, path: Path, folder: Folder | None) -> None:
-        for part in _down_from(folder.path if folder else path, path):
+        for part in _up_to(folder.path if folder else path, path):
             self._listing(part.parent).setdefault(fold(part.name), set()).add(part.name)
 
 
-def _down_from(top: Path, path: Path) -> list[Path]:
+def _up_to(top: Path, path: Path) -> list[Path]:
+    """`path`, and each folder above it as far as `top`."""
     found = [path]
     while found[-1] != top:
         found.append(found[-1].parent)
     return found
 
 
-def path_problem(path: Path, folder: Folder | None, names: Names, by_agent: bool = False) -> str | None:
-    """Read-only adoption binds us, and not the client whose folder it is."""
+def path_problem(path: Path, folder: Folder | None, names: NamesInUse, by_agent: bool = False) -> str | None:
+    """A folder that was adopted read-only is closed to us, but not to the agent whose folder it is."""
     # A link to a single file is the user's own arrangement and is written through; a linked subfolder is not.
     if folder is None or ".." in path.parts or not _stays_inside(path.parent, folder.path):
         return f"{path} is outside every memory folder. Write it under the store's `memory/`, or adopt its folder."
@@ -53,7 +55,7 @@ def path_problem(path: Path, folder: Folder | None, names: Names, by_agent: bool
     for reserved in (INDEX, RETIRED_INDEX):
         if path.name != reserved and fold(path.name) == fold(reserved):
             return f"{path.name} is the same file as {reserved} on macOS and Windows. Choose another name."
-    for part in _down_from(folder.path, path):
+    for part in _up_to(folder.path, path):
         spellings = names.spellings(part)
         if spellings and part.name not in spellings:
             return f"{part.name} is the same name as {min(spellings)} on macOS and Windows. Choose another name."
@@ -61,5 +63,5 @@ def path_problem(path: Path, folder: Folder | None, names: Names, by_agent: bool
 
 
 def _stays_inside(parent: Path, top: Path) -> bool:
-    links = [part for part in _down_from(top, parent)[:-1] if part.is_symlink()]
+    links = [part for part in _up_to(top, parent)[:-1] if part.is_symlink()]
     return all(link.resolve().is_relative_to(top.resolve()) for link in links)

@@ -76,9 +76,11 @@ def new_quotes(subject: Subject) -> list[Evidence]:
     if subject.note is None:
         return []
     added = {unescape(line[1:].strip()) for line in subject.added if line.startswith(">")}
+    if not added:
+        return []
     return [
         Evidence(line, quote.session or subject.note.session, quote.date)
-        for quote in (quotes_in(subject.document.body) if added else [])
+        for quote in quotes_in(subject.document.body)
         for line in quote.quote.split("\n")
         if line in added
     ]

@@ -12,6 +12,8 @@ from consolidator.notes.parse import is_note, parse_note
 
 
 class StoreQueries(Protocol):
+    """What the rules may ask of the store."""
+
     def folder_of(self, path: Path) -> Folder | None: ...
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
@@ -29,6 +31,8 @@ class StoreQueries(Protocol):
 
 @dataclass
 class Subject:
+    """One write to be judged, with the file as it was before."""
+
     path: Path
     folder: Folder
     author: Author

@@ -27,20 +27,25 @@ _PLACEMENT = lazy(r"(?m)^\*\*Placement:\*\* (hook|skill|memory)\b")
 
 @dataclass(frozen=True)
 class Wording:
+    """What an entry tells the agent, and the words and actions that bring it up."""
+
     reminder: str = ""
     keywords: list[str] = field(default_factory=list)
     triggers: list[str] = field(default_factory=list)
 
 
 def split_list(text: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(flatten, _LIST_BREAK.split(text))))) if text else []
+    if not text:
+        return []
+    items = [flatten(item) for item in _LIST_BREAK.split(text)]
+    return list(dict.fromkeys(item for item in items if item))
 
 
 def _split_keywords(text: str) -> list[str]:
-    """Some people part keywords with spaces alone; two plain words are more likely one phrase."""
+    """Some people separate keywords with spaces alone; two plain words are more likely one phrase."""
     listed = split_list(text)
     if listed == [flatten(text)] and (text.count(" ") > 1 or re.search(r"[_.・]", text) or has_cjk(text)):
-        return list(filter(None, re.split(r"[\s・]+", text)))
+        return re.findall(r"[^\s・]+", text)
     return listed
 
 
@@ -54,19 +59,23 @@ def stated_wording(document: frontmatter.Document) -> Wording:
 
     def listed(key: str) -> list[str]:
         value = found.get(key) or document.fields.get(key, "")
-        return value if isinstance(value, list) else _split_keywords(value) if key == "keywords" else split_list(value)
+        if isinstance(value, list):
+            return value
+        return _split_keywords(value) if key == "keywords" else split_list(value)
 
     return Wording(found.get("reminder") or document.text("reminder"), listed("keywords"), listed("triggers"))
 
 
 def _lines_of(wording: Wording) -> dict[str, str]:
     keywords = ", ".join(wording.keywords)
-    keywords += "," * (_split_keywords(keywords) != wording.keywords)
+    if _split_keywords(keywords) != wording.keywords:
+        keywords += ","  # so that one phrase is not read back as several words
     values = {"reminder": wording.reminder, "keywords": keywords, "triggers": ", ".join(wording.triggers)}
     return {key: value for key, value in values.items() if value.strip(",")}
 
 
 def sighting(evidence: Evidence, headless: bool, first: bool) -> str:
+    """The paragraph that quotes one occasion on which the rule was said."""
     speaker = "a headless prompt" if headless else "the user"
     return f"**{'Why' if first else 'Again'}:** On {evidence.date} {speaker} said:\n{cited(evidence)}"
 
@@ -84,11 +93,14 @@ def render_entry(note_id: str, name: str, wording: Wording, about: str, why: lis
     fields = [f"{key}: {literal(value)}" for key, value in _lines_of(wording).items()]
     applies = f"**How to apply:** Check it before {', '.join(map(code, wording.triggers))}." if wording.triggers else ""
     blocks = ["\n".join(fields), "" if wording.reminder else _NEEDS_WORDS, *why, applies, f"**Scope:** {scope}"]
-    return "\n".join(["---", *head, "---", "", "\n\n".join(filter(None, blocks)), ""])
+    return "\n".join(["---", *head, "---", "", "\n\n".join(block for block in blocks if block), ""])
 
 
 def with_block(text: str, block: str) -> str:
-    return text + "\n" * (2 - min(2, len(text) - len(text.rstrip("\n")))) + block + "\n"
+    """Appends a paragraph, after a blank line."""
+    while not text.endswith("\n\n"):
+        text += "\n"
+    return f"{text}{block}\n"
 
 
 def without_line(text: str, pattern: re.Pattern[str]) -> str:
@@ -146,16 +158,16 @@ def with_credit(text: str, credit: str) -> str:
 
 
 def context_line(text: str, session: str) -> str:
-    """It tells of that session, and goes when the session is forgotten."""
-    return f"**Context:** {literal(text)}" + _told_of(session) * bool(session)
+    """Marked with the session that it describes, so that it goes when that session is forgotten."""
+    return f"**Context:** {literal(text)}" + (_session_mark(session) if session else "")
 
 
-def _told_of(session: str) -> str:
+def _session_mark(session: str) -> str:
     return f" <!-- of: {digest(session)[:12]} -->"
 
 
-def placement_line(place: str) -> str:
-    return f"**Placement:** {place}, on the drafter's advice."
+def placement_line(placement: str) -> str:
+    return f"**Placement:** {placement}, on the drafter's advice."
 
 
 def placement_in(text: str) -> str:
@@ -172,7 +184,7 @@ def without_sighting(text: str, session: str, quote: str | None) -> str:
 
     shorter = _SIGHTING.sub(kept, text)
     if quote is None:
-        shorter = re.sub(rf"(?m)^\*\*Context:\*\* .*{_told_of(session)}\n\n?", "", shorter)
+        shorter = re.sub(rf"(?m)^\*\*Context:\*\* .*{_session_mark(session)}\n\n?", "", shorter)
     if shorter == text:
         return text
     return (shorter if "**Why:**" in shorter else shorter.replace("**Again:**", "**Why:**", 1)).rstrip("\n") + "\n"

@@ -18,7 +18,8 @@ def cited(evidence: Evidence) -> str:
 def quotes_in(body: str) -> list[Evidence]:
     """Each block quote. Its date is the last one written above it; `session` is empty if it cites none."""
     found: list[Evidence] = []
-    date, lines = "", list[str]()
+    date = ""
+    lines: list[str] = []
     if ">" not in body:
         return found
     for line in [*outside_code(body), ""]:
@@ -27,7 +28,8 @@ def quotes_in(body: str) -> list[Evidence]:
             continue
         if any(lines):
             citation = _CITATION.fullmatch(line)
-            found.append(Evidence("\n".join(filter(None, lines)), unquote(citation[1]) if citation else "", date))
+            text = "\n".join(quoted for quoted in lines if quoted)
+            found.append(Evidence(text, unquote(citation[1]) if citation else "", date))
         lines = []
         if not line.startswith("<!--") and (dated := ISO_DATE.search(line)):
             date = dated[0]

@@ -24,6 +24,8 @@ _UNSAFE_IN_YAML = lazy("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class Document:
+    """A Markdown file in two parts: `head` is the frontmatter as it was written, and `body` the rest."""
+
     fields: dict[str, Value]
     """Keys under `metadata` stand beside the top-level ones, since clients move keys between the two."""
     head: str
@@ -47,7 +49,10 @@ def parse(text: str) -> Document:
     top = _mapping(lines)
     nested = _mapping(top.pop("metadata", ("", []))[1])
     fields = {key: _value(key, *raw) for key, raw in nested.items()}
-    fields.update((key, value) for key, raw in top.items() if (value := _value(key, *raw)) or key not in fields)
+    for key, raw in top.items():
+        value = _value(key, *raw)
+        if value or key not in fields:
+            fields[key] = value
     return Document(fields, text[: block.end()], text[block.end() :])
 
 

@@ -2,9 +2,9 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate
 from pathlib import Path
 
+from consolidator.language.pasted import FENCE, TEXT, line_kinds
 from consolidator.notes.markdown import link, linked_paths, outside_code
 from consolidator.text.patterns import lazy
 from consolidator.text.unicode import spellings
@@ -20,6 +20,7 @@ _LISTING = lazy(
     rf"\s*+(?:[-*+]|\d{{1,4}}[.)]|\|)?\s*+(?:\[[ x]\] )?(?:\*\*[^*\n]{{1,40}}\*\*:? )?[*_~]{{0,2}}"
     rf"({_LINK}(?:[,、/ ]++{_LINK})*+)"
 )
+_FEEDBACK_HEADING = lazy(r"(?i)#+ *(?:feedback|フィードバック)\s*")
 _CONTINUATION = lazy(r"\s++(?![-*+] |\d+[.)] )\S")
 
 
@@ -51,18 +52,16 @@ def entry_line(title: str, entry: Path, index: Path, rest: str) -> str:
 def with_line(text: str, line: str) -> str:
     """At the end of a `Feedback` section if there is one, else at the end."""
     lines = text.removesuffix("\n").split("\n") if text else []
+    kinds = line_kinds(lines)
     at = len(lines)
-    start = next(
-        (i for i, known in enumerate(lines) if re.fullmatch(r"(?i)#+ *(?:feedback|フィードバック)\s*", known)), None
-    )
+    start = next((i for i, known in enumerate(lines) if _FEEDBACK_HEADING.fullmatch(known)), None)
     if start is not None:
-        fences = list(accumulate(known.lstrip().startswith(("```", "~~~")) for known in lines))
-        at = next((i for i in range(start + 1, at) if lines[i].startswith(("#", "---")) and fences[i] % 2 == 0), at)
+        at = next((i for i in range(start + 1, at) if lines[i].startswith(("#", "---")) and kinds[i] == TEXT), at)
         while not lines[at - 1].strip():
             at -= 1
     # In a code block that was never closed, the line would list nothing.
-    if outside_code("\n".join([*lines[:at], "\0"]))[-1:] != ["\0"]:
-        at = next(i for i, known in enumerate(lines) if known.lstrip().startswith(("```", "~~~")))
+    if line_kinds([*lines[:at], line])[-1] != TEXT:
+        at = kinds.index(FENCE)
     return "\n".join([*lines[:at], line, *lines[at:], ""])
 
 
@@ -75,11 +74,8 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
         entries = set(_entries_of(line, index))
         if entries & forms and entries - forms:  # the line stays, for the others
             own = next(link for link in re.findall(_LINK, line) if forms.intersection(linked_paths(link, index)))
-            kept.append(
-                re.sub(
-                    rf"[,、/ ]{{1,20}}+(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)", "", line, count=1
-                )
-            )
+            with_separator = rf"[,、/ ]{{1,20}}+(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)"
+            kept.append(re.sub(with_separator, "", line, count=1))
             taken.append(f"- {own}")
             inside = False
         elif entries & forms:
@@ -90,7 +86,7 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
         else:
             kept.append(line)
             inside = False
-    return "\n".join(kept), next(iter(taken), "")
+    return "\n".join(kept), taken[0] if taken else ""
 
 
 def overflow_warning(text: str, index: Path) -> str:

@@ -7,7 +7,7 @@ from consolidator.notes import frontmatter
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 
-_SINGLE = lazy(r"(# )|(reminder:|keywords:|triggers:)")
+_UNIQUE_LINE = lazy(r"(# )|(reminder:|keywords:|triggers:)")
 
 
 def merge(base: str | None, ours: str, theirs: str) -> tuple[str, list[str]]:
@@ -19,31 +19,34 @@ def merge(base: str | None, ours: str, theirs: str) -> tuple[str, list[str]]:
         return ours, []
     our_lines, their_lines = _lines(ours), _lines(theirs)
     base_lines = [our_lines[i] for i in _positions(our_lines, their_lines)] if base is None else _lines(base)
-    place = _positions(base_lines, their_lines)
+    in_theirs = _positions(base_lines, their_lines)
     our_keys, their_keys = _keys(ours), _keys(theirs)
     hunks = [hunk for hunk in SequenceMatcher(None, base_lines, our_lines, False).get_opcodes() if hunk[0] != "equal"]
-    removed = {place[i] for _, start, end, _, _ in hunks for i in range(start, end) if i in place}
-    settled = {key for index, key in their_keys.items() if index not in removed}
-    their_own = {their_lines[index] for index in set(range(len(their_lines))).difference(place.values())} - {""}
+    removed = {in_theirs[i] for _, start, end, _, _ in hunks for i in range(start, end) if i in in_theirs}
+    their_kept_keys = {key for index, key in their_keys.items() if index not in removed}
+    their_additions = {their_lines[index] for index in set(range(len(their_lines))).difference(in_theirs.values())} - {
+        ""
+    }
 
     inserted: dict[int, list[str]] = {}
     unmerged = []
     their_head = frontmatter.parse(theirs).head.count("\n")
     our_head = frontmatter.parse(ours).head.count("\n")
     for _, start, end, our_start, our_end in hunks:
-        anchor = next((i for i in range(start - 1, -1, -1) if i in place), -1)
-        at = place[anchor] + 1 if anchor >= 0 else 0
+        anchor = next((i for i in range(start - 1, -1, -1) if i in in_theirs), -1)
+        at = in_theirs[anchor] + 1 if anchor >= 0 else 0
         if end == len(base_lines) == start:
             at = len(their_lines)
-        if _in_deleted_section(base_lines, place, start, our_lines[our_start:our_end]):
+        if _in_deleted_section(base_lines, in_theirs, start, our_lines[our_start:our_end]):
             continue
         new = []
         for index in range(our_start, our_end):
             line = our_lines[index]
-            if line in their_own:
+            if line in their_additions:
                 continue
-            if our_keys.get(index) in settled or (index < our_head and (not their_head or line == "---")):
-                unmerged += [line] if base is not None and not line.startswith(("checksum:", "events:")) else []
+            if our_keys.get(index) in their_kept_keys or (index < our_head and (not their_head or line == "---")):
+                if base is not None and not line.startswith(("checksum:", "events:")):
+                    unmerged.append(line)
             elif index < our_head:
                 inserted.setdefault(min(max(at, 1), their_head - 1), []).append(line)
             else:
@@ -79,14 +82,14 @@ def _keys(text: str) -> dict[int, str]:
     for index, line in enumerate(_lines(text)):
         if index < head and (key := frontmatter.KEY_LINE.match(line)):
             keys[index] = key[2]
-        elif single := _SINGLE.match(line):
-            keys[index] = single[0]
+        elif unique := _UNIQUE_LINE.match(line):
+            keys[index] = unique[0]
     return keys
 
 
-def _in_deleted_section(base: list[str], place: dict[int, int], start: int, new: list[str]) -> bool:
+def _in_deleted_section(base: list[str], in_theirs: dict[int, int], start: int, new: list[str]) -> bool:
     heading = next((i for i in range(start - 1, -1, -1) if base[i].startswith("## ")), None)
-    if heading is None or heading in place or any(line.startswith("## ") for line in new):
+    if heading is None or heading in in_theirs or any(line.startswith("## ") for line in new):
         return False
     end = next((i for i in range(heading + 1, len(base)) if base[i].startswith("## ")), len(base))
-    return not any(base[i] and i in place for i in range(heading, end))
+    return not any(base[i] and i in in_theirs for i in range(heading, end))

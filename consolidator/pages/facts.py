@@ -18,7 +18,7 @@ from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store
 from consolidator.workers import Workers
 
-# In observations.
+# The sizes, in observations, between which a session is worth sending to a worker process.
 _WORTH_SENDING = 10
 _TOO_LARGE_TO_SEND = 3000
 
@@ -70,10 +70,11 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
 
 
 def _drafted_decisions(store: Store, facts: SessionFacts) -> list[Decision]:
-    """Those that a model found and the rules did not, while their words are still this session's."""
+    """The decisions that a model found and the rules did not, as long as the session still holds their quotes."""
+    drafted = store.llm_findings.all(Decision, facts.id).values()
     return [
         decision
-        for decision in sorted(store.llm_findings.all(Decision, facts.id).values(), key=lambda d: (d.time, d.title))
+        for decision in sorted(drafted, key=lambda decision: (decision.time, decision.title))
         if not any(overlap(decision.quote, mined.quote) for mined in facts.decisions)
         and store.was_said(facts.id, pieces_of(decision.quote), by_user=True)
     ]

@@ -3,23 +3,27 @@
 import os
 from pathlib import Path
 
-from consolidator.files.text import listing, stamp
+from consolidator.files.disk import listing, stamp
+from consolidator.home.paths import RECORDS_FOLDER
 from consolidator.model import Folder
 from consolidator.scopes import USER_SCOPE
-from consolidator.store.records import RECORDS_FOLDER
 from consolidator.text.unicode import well_formed
 
 
 class Folders:
+    """Maps between paths, the keys that the database uses for them, and scopes."""
+
     def __init__(self, memory: Path) -> None:
         self.memory = memory
         self.adopted: list[Folder] = []
         self._prefix = str(memory) + os.sep
 
     def own(self, scope: str) -> Path:
+        """The store's own folder for a scope."""
         return self.memory / "user" if scope == USER_SCOPE else self.memory / "projects" / scope
 
     def holding(self, path: Path) -> Folder | None:
+        """The memory folder that a path lies in."""
         if not str(path).startswith(self._prefix):
             return next((f for f in self.adopted if str(path).startswith(os.path.join(f.path, ""))), None)
         parts = self.key(path).split("/")
@@ -55,7 +59,8 @@ def _scan(folder: str, key: str, mark: str, found: dict[str, str]) -> None:
     follows, holds_records = key in ("", "projects/"), key == f"{RECORDS_FOLDER}/"
     for entry in listing(folder):
         name = entry.name
-        if (name[0] == "." and key + name != RECORDS_FOLDER) or not (name.isascii() or well_formed(name) == name):
+        is_hidden = name[0] == "." and key + name != RECORDS_FOLDER
+        if is_hidden or not (name.isascii() or well_formed(name) == name):
             continue
         try:
             if entry.is_dir(follow_symlinks=follows):

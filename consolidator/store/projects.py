@@ -39,16 +39,16 @@ class Projects:
         return [main, *(project.slug for project in self._by_slug.values() if main and project.merged_into == main)]
 
     def scopes_at(self, cwd: str, name: str | None = None) -> list[str]:
-        """Of the project that is named, or else of the one in that folder, if there is one."""
+        """The scopes of the project that is named, or else of the one in that folder, if there is one."""
         project = self.named(name, cwd) if name else self.find(project_at(cwd))
         return self.scopes_of(project.slug) if project else []
 
     def find(self, session: Session) -> Project | None:
         current = self._current()
         if session.url:
-            return next((p for p in current if p.url == session.url), None) or next(
-                (p for p in current if not p.url and session.folder in p.folders), None
-            )
+            matches = [project for project in current if project.url == session.url]
+            matches += [project for project in current if not project.url and session.folder in project.folders]
+            return matches[0] if matches else None
         if session.scope in self._by_slug:
             return self.get(session.scope)
         holders = [
@@ -99,8 +99,8 @@ class Projects:
         url, current = normalize_url(name), self._current()
         exact = [project for project in current if name == project.id or (url and url == project.url)]
         matches = exact or [project for project in current if fold(name) in (fold(project.name), project.slug)]
-        if not matches and name.startswith(("/", ".")):
-            matches = list(filter(None, [self.find(project_at(name, cwd))]))
+        if not matches and name.startswith(("/", ".")) and (in_folder := self.find(project_at(name, cwd))):
+            return in_folder
         if len(matches) != 1:
             choices = ", ".join(sorted(project.id for project in matches or current)) or "none yet"
             raise UserError(
@@ -110,7 +110,7 @@ class Projects:
 
 
 def _is_part(folder: str, on_disk: bool, held: str, project: Project) -> bool:
-    """A folder that is gone can no longer say where its checkout began, so one above it that we know has to."""
+    """Whether `folder` is the project's folder `held`, or lay inside it and is gone, so that git cannot be asked."""
     return folder == held or (
         project.checkout and not on_disk and is_within(folder, held) and not holds_many_projects(held)
     )

@@ -8,16 +8,18 @@ from typing import Any, TypeVar
 
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
+from consolidator.home.paths import RECORDS_FOLDER
 from consolidator.model import Write
 from consolidator.text.prose import digest
 from consolidator.text.unicode import well_formed
 
-RECORDS_FOLDER = ".consolidator"
 T = TypeVar("T")
 
 
 @dataclass
 class Project:
+    """A repository or folder that sessions ran in. Its slug is its scope, and names its memory folder."""
+
     slug: str
     url: str = ""
     folders: list[str] = field(default_factory=list)
@@ -28,7 +30,7 @@ class Project:
 
     @property
     def id(self) -> str:
-        return self.url or next(iter(self.folders), "") or self.slug
+        return self.url or (self.folders[0] if self.folders else "") or self.slug
 
     @property
     def name(self) -> str:
@@ -52,6 +54,8 @@ class Suppression:
 
 @dataclass(frozen=True)
 class Adopted:
+    """A client's memory folder that the user has adopted for a scope."""
+
     path: str
     scope: str
     write: bool = False
@@ -59,7 +63,7 @@ class Adopted:
 
 @dataclass(frozen=True)
 class Cover:
-    """A coverage verdict that was applied, or the `user`'s own retirement, with what it takes to take it back."""
+    """An entry that a managed rule covers, or that the user retired, with what is needed to restore it."""
 
     entry: str
     verdict: str
@@ -78,7 +82,9 @@ def _decode(line: str, kind: Any) -> object:
     given, values = json.loads(line), {}
     if not isinstance(given, dict):
         raise ValueError("the line is not a JSON object")
-    for known in (known for known in fields(kind) if known.name in given):
+    for known in fields(kind):
+        if known.name not in given:
+            continue
         value = values[known.name] = given[known.name]
         is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
         if not (is_list if known.type == list[str] else type(value) is known.type):
@@ -87,6 +93,8 @@ def _decode(line: str, kind: Any) -> object:
 
 
 class Records:
+    """Reads the lists. A method that changes one only returns a `Write` to propose."""
+
     def __init__(self, memory: Path, read: Callable[[Path], str | None] = read_text) -> None:
         """`read` is a batch's while one is being planned, so that its changes are seen."""
         self.folder = memory / RECORDS_FOLDER
@@ -101,7 +109,8 @@ class Records:
             records: list[object] = []
             for number, line in enumerate(well_formed(text).split("\n"), 1):
                 try:
-                    records += [_decode(line, kind)] if line.strip() else []
+                    if line.strip():
+                        records.append(_decode(line, kind))
                 except (ValueError, TypeError, RecursionError) as error:
                     raise UserError(f"{path}:{number}: {error}. Mend the line, or restore the file with git.") from None
             self._parsed[name] = text, records

@@ -20,6 +20,8 @@ _UNFINISHED = "SELECT 1 FROM changes WHERE pending UNION SELECT 1 FROM uncommitt
 
 
 class View:
+    """The parts of the store that a command needs to read it."""
+
     def __init__(
         self, home: Home, config: Config, db: database.Connection, read: Callable[[Path], str | None] = read_text
     ) -> None:
@@ -35,7 +37,7 @@ class View:
         self._load_adopted()
 
     def _load_adopted(self) -> bool:
-        """Whether the list has changed."""
+        """Reads the list of adopted folders, and returns whether it has changed."""
         known = self.folders.adopted
         self.folders.adopted = [
             Folder(Path(r.path), r.scope, True, r.write and self._takes_writes(Path(r.path)))

@@ -10,19 +10,17 @@ from typing import Any
 import apsw
 
 from consolidator.errors import UserError
-from consolidator.files.disk import NO_SPACE, replace
-from consolidator.files.text import sync
+from consolidator.files.disk import NO_SPACE, replace, sync
+from consolidator.home import paths
 from consolidator.home.config import Home
 from consolidator.language.fts import index_text
 from consolidator.store.db import integrity
-from consolidator.store.db.schema import SUSPECT_MARK, VERSION, migration
+from consolidator.store.db.schema import VERSION, migration
 
 Connection = apsw.Connection
 DatabaseError = apsw.Error
-_DAMAGED = integrity.DAMAGE
 _DISK_FAILURES = (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError)
 _IMPOSSIBLE_VERSION = 1000
-_SCRUB_MARK = "scrub-due"
 _DAY = 24 * 3600
 
 
@@ -83,13 +81,13 @@ def _prepare(db: Connection, path: Path) -> Connection:
 
 def open_if_current(home: Home) -> Connection | None:
     """For a reader that does not hold the lock, and so may not create, migrate or restore."""
-    if not home.database.exists() or (home.root / SUSPECT_MARK).exists():
+    if not home.database.exists() or (home.root / paths.CHECK_DUE).exists():
         return None
     db = _connect(home.database)
     try:
         if _version(db, home.database) == VERSION:
             return db
-    except (*_DAMAGED, *_DISK_FAILURES):  # even a reader needs space, for the log's index
+    except (*integrity.DAMAGE, *_DISK_FAILURES):  # even a reader needs space, for the log's index
         pass
     db.close()
     return None
@@ -98,7 +96,7 @@ def open_if_current(home: Home) -> Connection | None:
 def is_older(home: Home) -> bool:
     if not home.database.exists():
         return False
-    with closing(_connect(home.database)) as db, suppress(*_DAMAGED):
+    with closing(_connect(home.database)) as db, suppress(*integrity.DAMAGE):
         return 0 < _version(db, home.database) < VERSION
     return False
 
@@ -106,12 +104,12 @@ def is_older(home: Home) -> bool:
 def suspect(home: Home) -> None:
     """Has the next command check the database in full, and replace it if it is damaged."""
     if home.database.exists():
-        (home.root / SUSPECT_MARK).touch()
+        (home.root / paths.CHECK_DUE).touch()
 
 
 def open_database(home: Home, notices: list[str], verify: bool = False) -> tuple[Connection, bool]:
     """Also says whether the database is new or restored, so that its index is to be rebuilt. Needs the lock."""
-    mark, partial = home.root / SUSPECT_MARK, home.database.with_suffix(".partial")
+    mark, partial = home.root / paths.CHECK_DUE, home.database.with_suffix(".partial")
     is_damaged = False
     if home.database.exists():
         db = _connect(home.database)
@@ -130,7 +128,8 @@ def open_database(home: Home, notices: list[str], verify: bool = False) -> tuple
     if partial.exists():
         replace(partial, home.database)
     mark.unlink(missing_ok=True)
-    notices += [notice] * bool(notice)
+    if notice:
+        notices.append(notice)
     return _prepare(_connect(home.database), home.database), True
 
 
@@ -139,12 +138,14 @@ def _is_usable(db: Connection, path: Path, is_suspect: bool, verify: bool) -> bo
         if _version(db, path) and rows(db, "SELECT count(*) FROM sqlite_schema"):
             if db.readonly("main") and os.access(path, os.W_OK) and os.access(path.parent, os.W_OK):
                 return False  # a garbled header can mark the file as read-only
-            return not integrity.damage(db) if is_suspect else not verify or integrity.seems_sound(db)
+            if is_suspect:
+                return not integrity.damage(db)
+            return not verify or integrity.seems_sound(db)
     return False
 
 
 def _is_blank(db: Connection) -> bool:
-    """As a crash leaves it while it is first made."""
+    """Whether it has no tables, as after a crash while it was first being made."""
     with suppress(*integrity.UNREADABLE):
         return not rows(db, "SELECT 1 FROM sqlite_schema")
     return False
@@ -168,7 +169,8 @@ def _make_replacement(home: Home, partial: Path, is_damaged: bool) -> str:
         _remove(partial)
     again = "The notes are whole, and the next `run` reads the transcripts again."
     if not home.backup.exists():
-        return f"The database had no backup, so it starts empty. {again}" * (is_damaged or home.memory.exists())
+        was_in_use = is_damaged or home.memory.exists()
+        return f"The database had no backup, so it starts empty. {again}" if was_in_use else ""
     if not _backup_is_usable(home):
         os.utime(home.backup, (0, 0))  # so that the next run renews it
         return f"The backup of the database is damaged, so the database starts empty. {again}"
@@ -191,22 +193,21 @@ def scratch(home: Home, filled: bool) -> Connection:
     """A private database that vanishes on closing: a copy of the real one for a dry run, or an empty one."""
     copy = _connect("" if filled else ":memory:")  # the empty one also serves readers on a full disk
     copy.execute(f"PRAGMA temp_store = {'DEFAULT' if filled else 'MEMORY'}")
-    if original := next((path for path in (home.database, home.backup) if filled and path.exists()), None):
-        source = _connect(original)
-        with copy.backup("main", source, "main") as backup:
+    original = home.database if home.database.exists() else home.backup
+    if filled and original.exists():
+        with closing(_connect(original)) as source, copy.backup("main", source, "main") as backup:
             backup.step()
-        source.close()
     return _prepare(copy, home.database)
 
 
 def backup_is_due(home: Home, now: datetime) -> bool:
-    if not home.backup.exists() or (home.root / _SCRUB_MARK).exists():
+    if not home.backup.exists() or (home.root / paths.SCRUB_DUE).exists():
         return True
     return abs(now.timestamp() - home.backup.stat().st_mtime) > _DAY
 
 
 def back_up(db: Connection, home: Home) -> None:
-    mark, partial = home.root / _SCRUB_MARK, home.backup.with_suffix(".partial")
+    mark, partial = home.root / paths.SCRUB_DUE, home.backup.with_suffix(".partial")
     if mark.exists():
         home.database.with_suffix(".damaged").unlink(missing_ok=True)
         db.execute("INSERT INTO said (said) VALUES ('optimize'); INSERT INTO note_text (note_text) VALUES ('optimize')")
@@ -230,12 +231,12 @@ def back_up(db: Connection, home: Home) -> None:
 
 def scrub(db: Connection, home: Home) -> None:
     """Leaves no trace of deleted rows in the text index, the log or the backup. If cut short, `run` finishes it."""
-    (home.root / _SCRUB_MARK).touch()
+    (home.root / paths.SCRUB_DUE).touch()
     back_up(db, home)
 
 
 def is_damage(error: Exception) -> bool:
-    return isinstance(error, _DAMAGED)
+    return isinstance(error, integrity.DAMAGE)
 
 
 def is_disk_failure(error: Exception) -> bool:

@@ -12,6 +12,8 @@ _ENTRIES_FOR_AN_ACTION = 300
 
 
 class HookReader:
+    """Finds the entries and fixes that a hook may show."""
+
     def __init__(self, database: str) -> None:
         if not os.path.exists(database):
             raise FileNotFoundError(f"{database} is missing")
@@ -37,7 +39,7 @@ class HookReader:
 
     def fixes(self, scopes: list[str], note_id: str | None = None) -> list[tuple[str, str]]:
         """The path key and description of the fix with that id, or of any one fix."""
-        sql = f"""SELECT path, data ->> 'description' FROM notes
-                  WHERE kind = 'fix' AND scope = ? {"AND id = ?" * bool(note_id)} LIMIT 1"""
+        with_id = "AND id = ?" if note_id else ""
+        sql = f"SELECT path, data ->> 'description' FROM notes WHERE kind = 'fix' AND scope = ? {with_id} LIMIT 1"
         wanted = [(scope, note_id) if note_id else (scope,) for scope in scopes]
         return [(str(path), str(description)) for path, description in self._db.executemany(sql, wanted)]

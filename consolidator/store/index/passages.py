@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from math import ceil
 
 from consolidator.model import Note
 from consolidator.notes.markdown import LINK_TARGET, outside_code, unescape
@@ -59,7 +60,8 @@ def _passages(lines: list[str], shortest: int) -> Iterator[str]:
     """Runs of whole sentences. A blank line ends one, so an edit changes only the passages of its paragraph."""
     passage = ""
     for line in [*lines, ""]:
-        for piece in _pieces(cleaned(line)) if line.strip() else [""]:
+        pieces = list(_pieces(cleaned(line))) if line.strip() else [""]
+        for piece in pieces:
             if not piece or weight(passage) + weight(piece) > _LENGTH:
                 if weight(passage) >= shortest:
                     yield passage
@@ -68,7 +70,8 @@ def _passages(lines: list[str], shortest: int) -> Iterator[str]:
 
 
 def _pieces(line: str) -> Iterator[str]:
+    """Its sentences, with a very long one cut into equal parts."""
     for sentence in sentences(line):
-        parts = -(-weight(sentence) // (_LENGTH * 3 // 2))
-        size = -(-len(sentence) // parts)
+        parts = ceil(weight(sentence) / (_LENGTH * 3 // 2))
+        size = ceil(len(sentence) / parts)
         yield from (sentence[start : start + size] for start in range(0, len(sentence), size))

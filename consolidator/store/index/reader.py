@@ -13,27 +13,32 @@ from consolidator.store.index.vectors import Vectors
 
 
 class IndexReader:
+    """The indexed notes, by kind, path, id or number."""
+
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders
         self.vectors = Vectors(db)
 
     def changed_files(self) -> list[Path]:
-        """Since they were indexed."""
+        """The files that were added, edited or deleted since they were indexed."""
         on_disk, known = self._folders.scan(), dict(rows(self._db, "SELECT path, stamp FROM files"))
-        changed = () if on_disk == known else sorted({key for key, _ in on_disk.items() ^ known.items()})
-        return list(map(self._folders.path, changed))
+        if on_disk == known:
+            return []
+        changed = {key for key, _ in on_disk.items() ^ known.items()}
+        return list(map(self._folders.path, sorted(changed)))
 
     def _notes(self, condition: str, *values: Any) -> list[Note]:
         found = column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
         return [decode_note(data, self._folders.memory) for data in found]
 
     def notes(self, kind: str | None = None, state: str | None = None) -> list[Note]:
-        condition = f"{'kind =' if kind else 'NULL IS'} ? AND {'state =' if state else 'NULL IS'} ?"
-        return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", kind or None, state or None)
+        wanted = {name: value for name, value in (("kind", kind), ("state", state)) if value}
+        condition = " AND ".join(f"{name} = ?" for name in wanted) or "TRUE"
+        return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", *wanted.values())
 
     def entries_as_filed(self) -> list[Note]:
-        """In the order in which a hook meets them."""
+        """The entries in the order in which a hook reads them."""
         return self._notes("kind = 'feedback' ORDER BY number DESC")
 
     def lessons(self, scopes: list[str]) -> list[Note]:
@@ -52,7 +57,8 @@ class IndexReader:
         return self._notes(f"{condition} ORDER BY path", kind, json.dumps(scopes))
 
     def at(self, path: Path) -> Note | None:
-        return next(iter(self._notes("path = ?", self._folders.key(path))), None)
+        found = self._notes("path = ?", self._folders.key(path))
+        return found[0] if found else None
 
     def numbered(self, number: int) -> Note:
         return self._notes("number = ?", number)[0]

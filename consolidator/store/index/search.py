@@ -42,6 +42,8 @@ class Filters(NamedTuple):
 
 
 class Hit(NamedTuple):
+    """A note that a search found, before its text is read."""
+
     number: int
     key: str
     kind: str
@@ -59,9 +61,12 @@ class Finder:
             "since": filters.since,
         }
         conditions = ["1" if filters.retired else "n.state != 'retired'"]
-        conditions += ["n.scope IN (SELECT value FROM json_each(:scopes))"] * (scopes is not None)
-        conditions += ["n.kind IN (SELECT value FROM json_each(:kinds))"] * bool(filters.kinds)
-        conditions += [_AS_RECENT] * bool(filters.since)
+        if scopes is not None:
+            conditions.append("n.scope IN (SELECT value FROM json_each(:scopes))")
+        if filters.kinds:
+            conditions.append("n.kind IN (SELECT value FROM json_each(:kinds))")
+        if filters.since:
+            conditions.append(_AS_RECENT)
         for index, name in enumerate(filters.entities):
             conditions.append(_HAS_ENTITY.format(f"entity{index}"))
             self._values[f"entity{index}"] = json.dumps([fold(name), fold(technologies().canonical(name))])

@@ -6,9 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from typing import NamedTuple
 
+from consolidator.home import paths
 from consolidator.home.config import Home
 from consolidator.store.db.database import Connection, column, open_if_current, rows, transaction
-from consolidator.store.db.lock import Lock
 from consolidator.store.index.note_rows import decode_note
 from consolidator.text.prose import digest
 
@@ -17,6 +17,8 @@ _LACKS_VECTOR = "NOT EXISTS (SELECT 1 FROM vectors v WHERE v.digest = p.digest A
 
 
 class Passage(NamedTuple):
+    """A short piece of a note, or of a message in its session, named by a digest of its text."""
+
     note: int
     message: int
     """0 for a passage of the page itself."""
@@ -30,15 +32,18 @@ class Vectors:
         self._db = db
 
     def drop_note(self, number: int) -> None:
-        """Its vectors stay until `follow`, as a note that is edited or renamed still needs most of them."""
+        """Its vectors stay until `drop_unused`, as a note that is edited or renamed still needs most of them."""
         self._db.execute("DELETE FROM split_notes WHERE note = ?", (number,))
 
     def drop_notes(self) -> None:
         self._db.execute("DELETE FROM split_notes")
 
-    def follow(self, notes_changed: bool) -> None:
+    def drop_unused(self, notes_changed: bool) -> None:
         """Deletes the vectors that no note needs any more, whether or not search by meaning is switched on."""
-        if rows(self._db, "SELECT 1 FROM vectors LIMIT 1") and not self.split() and notes_changed:
+        if not rows(self._db, "SELECT 1 FROM vectors LIMIT 1"):
+            return
+        has_swept = self.split() > 0
+        if notes_changed and not has_swept:
             self._sweep()
 
     def _sweep(self) -> None:
@@ -89,7 +94,8 @@ class Vectors:
         return found
 
     def is_behind(self, model: str) -> bool:
-        return any(self.counts(model)[1:])
+        _, lacking, unsplit = self.counts(model)
+        return bool(lacking or unsplit)
 
     def counts(self, model: str) -> tuple[int, int, int]:
         """The passages with a vector and without one, and the notes whose passages are not listed yet."""
@@ -133,10 +139,12 @@ class Vectors:
 @contextmanager
 def locked_vectors(home: Home, wait: bool) -> Iterator[Vectors | None]:
     """One short transaction under the store's lock. None if there is no store, or it is busy and not waited for."""
+    from consolidator.store.db.lock import Lock  # a search by words alone takes no lock
+
     with ExitStack() as stack:
         db = None
         if home.database.exists():
-            lock = stack.enter_context(closing(Lock(home.root / "lock")))
+            lock = stack.enter_context(closing(Lock(home.root / paths.LOCK)))
             if wait:
                 lock.acquire()
             db = open_if_current(home) if wait or lock.try_acquire() else None

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from consolidator.files.text import read_text, stamp
+from consolidator.files.disk import stamp
+from consolidator.files.text import read_text
 from consolidator.language.fts import index_text
 from consolidator.model import Folder, Note, State
 from consolidator.notes.markdown import LINK_TARGET
-from consolidator.notes.memory_index import INDEX as INDEX_FILE
-from consolidator.notes.memory_index import RETIRED_INDEX
+from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.pages.kinds import KINDS
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
 from consolidator.redact import find_secrets, redact
+from consolidator.store.db import schema
 from consolidator.store.db.database import Connection, column, rows, sql_list
-from consolidator.store.db.schema import INDEX, INDEX_TABLES
 from consolidator.store.folders import Folders, scope_mark
 from consolidator.store.index.note_rows import STORED_FIELDS
 from consolidator.store.index.reader import IndexReader
@@ -36,6 +36,8 @@ _DROP_NOTE = """DELETE FROM note_text WHERE rowid = :number; DELETE FROM note_en
 
 
 class _Rows(NamedTuple):
+    """What one note puts into each table."""
+
     note: tuple[str, ...]
     text: tuple[str, ...]
     entities: list[str]
@@ -43,6 +45,8 @@ class _Rows(NamedTuple):
 
 
 class IndexWriter(IndexReader):
+    """Parses notes into the index, and compares the two."""
+
     def __init__(self, db: Connection, folders: Folders, read: Callable[[Path], str | None]) -> None:
         """`read` gives the index files, on which an entry's state depends."""
         super().__init__(db, folders)
@@ -55,8 +59,13 @@ class IndexWriter(IndexReader):
         """Brings the rows in step with the disk, and returns the files that had changed."""
         changed = self.changed_files()
         self.update(changed)
-        self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (bool(changed),))
+        if changed:
+            self._mark_hand_edits()
         return [path for path in changed if path not in self.passed_over]
+
+    def _mark_hand_edits(self) -> None:
+        """Has the next command look for generated notes that were deleted or moved."""
+        self._db.execute("REPLACE INTO hand_edits VALUES (1)")
 
     def _text(self, path: Path) -> str | None:
         if find_secrets(self._folders.key(path)) and path.exists():  # the index would have to store the name
@@ -67,7 +76,7 @@ class IndexWriter(IndexReader):
         """When an index file changes, so may the state of any entry below it."""
         found = dict.fromkeys(paths)
         self._listings.clear()
-        for index in [path for path in found if path.name in (INDEX_FILE, RETIRED_INDEX)]:
+        for index in [path for path in found if path.name in (INDEX, RETIRED_INDEX)]:
             prefix = self._folders.key(index).removesuffix(index.name)
             sql = f"""SELECT path, state, data ->> 'body' FROM notes
                       WHERE kind NOT IN ({sql_list(KINDS)}) AND path BETWEEN ? AND ?"""
@@ -89,11 +98,11 @@ class IndexWriter(IndexReader):
         return state_of(path, text, folder.path if folder else path.parent, listing)
 
     def rebuild(self) -> list[Path]:
-        self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in INDEX_TABLES) + INDEX)
+        self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in schema.INDEX_TABLES) + schema.INDEX)
         self.vectors.drop_notes()
         files = self.refresh()
-        self._db.execute("REPLACE INTO hand_edits VALUES (1)")
-        self.vectors.follow(notes_changed=True)
+        self._mark_hand_edits()
+        self.vectors.drop_unused(notes_changed=True)
         return files
 
     def update(self, paths: Iterable[Path]) -> None:
@@ -116,9 +125,10 @@ class IndexWriter(IndexReader):
                 "DELETE FROM files WHERE path IN (SELECT value FROM json_each(?))", (json.dumps([*notes]),)
             )
             self._db.executemany("INSERT INTO files VALUES (?, ?)", stamps.items())
-            self._db.execute("REPLACE INTO hand_edits SELECT 1 WHERE ?", (len(stamps) < len(notes),))
+            if len(stamps) < len(notes):  # a file is gone
+                self._mark_hand_edits()
             self._put(notes)
-        self.vectors.follow(bool(changed))
+        self.vectors.drop_unused(bool(changed))
 
     def update_from_texts(self, texts: dict[Path, str | None]) -> None:
         """Indexes a dry run's changes, which are not on disk."""
@@ -132,13 +142,17 @@ class IndexWriter(IndexReader):
             db.execute(_DROP_NOTE, {"number": number})
             self.vectors.drop_note(number)
         first = column(db, "SELECT coalesce(max(number), 0) + 1 FROM notes")[0]
-        new = list(enumerate((self._rows_for(key, note) for key, note in notes.items() if note), first))
-        db.executemany("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", [(n, *r.note) for n, r in new])
-        db.executemany(
-            "REPLACE INTO note_text (rowid, title, terms, body) VALUES (?, ?, ?, ?)", [(n, *r.text) for n, r in new]
-        )
-        db.executemany("REPLACE INTO note_entities VALUES (?, ?)", [(name, n) for n, r in new for name in r.entities])
-        cues = [(token, r.note[1], n, data) for n, r in new for token, data in r.cues]
+        parsed = [(key, note) for key, note in notes.items() if note]
+        note_rows, text_rows, entity_rows, cues = [], [], [], []
+        for number, (key, note) in enumerate(parsed, first):
+            new = self._rows_for(key, note)
+            note_rows.append((number, *new.note))
+            text_rows.append((number, *new.text))
+            entity_rows += [(name, number) for name in new.entities]
+            cues += [(token, note.scope, number, data) for token, data in new.cues]
+        db.executemany("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", note_rows)
+        db.executemany("REPLACE INTO note_text (rowid, title, terms, body) VALUES (?, ?, ?, ?)", text_rows)
+        db.executemany("REPLACE INTO note_entities VALUES (?, ?)", entity_rows)
         db.executemany("REPLACE INTO cues VALUES (?, ?, ?, ?)", cues)
 
     def _parse(self, path: Path, folder: Folder | None, text: str | None) -> Note | None:
@@ -168,7 +182,7 @@ class IndexWriter(IndexReader):
         )
 
     def differences(self) -> list[tuple[Path, str]]:
-        """Compares both ways by content, not by stamp."""
+        """Where the files and the index disagree. It compares contents, and does not trust the stamps."""
         db, found = self._db, []
         self._listings.clear()
         numbers = dict(rows(db, "SELECT path, number FROM notes"))
@@ -187,11 +201,14 @@ class IndexWriter(IndexReader):
                 found.append((path, "differs from its index rows"))
         strays = """SELECT rowid FROM note_text UNION SELECT note FROM note_entities UNION SELECT note FROM split_notes
                     EXCEPT SELECT number FROM notes"""
-        return found + [(self._folders.memory, "has index rows that belong to no note")] * bool(rows(db, strays))
+        if rows(db, strays):
+            found.append((self._folders.memory, "has index rows that belong to no note"))
+        return found
 
     def _stored(self, number: int) -> tuple[Any, ...]:
         db = self._db
         row = rows(db, "SELECT * FROM notes WHERE number = ?", number)[0][1:]
-        searchable = next(iter(rows(db, "SELECT title, terms, body FROM note_text WHERE rowid = ?", number)), None)
+        searchable = rows(db, "SELECT title, terms, body FROM note_text WHERE rowid = ?", number)
         entities = sorted(column(db, "SELECT entity FROM note_entities WHERE note = ?", number))
-        return row, searchable, entities, sorted(rows(db, "SELECT token, data FROM cues WHERE note = ?", number))
+        cues = sorted(rows(db, "SELECT token, data FROM cues WHERE note = ?", number))
+        return row, searchable[0] if searchable else None, entities, cues

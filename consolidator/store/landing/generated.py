@@ -10,6 +10,8 @@ from consolidator.store.folders import Folders
 
 @dataclass(frozen=True)
 class Generated:
+    """A note as we last generated it, before any edit of the user's."""
+
     id: str
     scope: str
     path: Path
@@ -17,6 +19,8 @@ class Generated:
 
 
 class GeneratedNotes:
+    """The table `written`: one `Generated` for each note and scope."""
+
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders
@@ -45,7 +49,7 @@ class GeneratedNotes:
         )
 
     def has_unfollowed_edits(self) -> bool:
-        """Looking for deleted and moved notes reads every row, so it is done only after files have changed."""
+        """Whether a note was deleted or moved by hand. It reads every row, so it looks only after files changed."""
         if not rows(self._db, "SELECT 1 FROM hand_edits"):
             return False
         if self.deleted() or self.moved_entries():
@@ -57,9 +61,9 @@ class GeneratedNotes:
         """The notes that we wrote, and that are now neither where we put them nor under another name."""
         missing = self._select("""rowid IN (SELECT rowid FROM written w WHERE NOT EXISTS (
             SELECT 1 FROM notes n WHERE n.id = w.id AND (n.scope = w.scope OR n.kind = 'feedback')))""")
-        return [generated for generated in missing if _is_gone(generated.path) and self._is_in_sight(generated)]
+        return [generated for generated in missing if _is_gone(generated.path) and self._is_reachable(generated)]
 
-    def _is_in_sight(self, generated: Generated) -> bool:
+    def _is_reachable(self, generated: Generated) -> bool:
         """A folder that is dropped or not mounted says nothing about the files in it."""
         folder = self._folders.holding(generated.path)
         return folder is not None and (not folder.adopted or folder.path.is_dir())

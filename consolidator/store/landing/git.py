@@ -30,10 +30,12 @@ _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class GitError(Exception):
-    pass
+    """Git is missing, or failed."""
 
 
 class GitRepository:
+    """Runs git on `memory/`, without the user's hooks, settings or `GIT_*` variables."""
+
     def __init__(self, memory: Path, environment: Mapping[str, str], lock_descriptor: int | None = None) -> None:
         self._memory = memory
         self.folder = memory / ".git"
@@ -92,12 +94,16 @@ class GitRepository:
         while waiting:
             chunk, total = [], 0
             while waiting and total < _BYTES_AT_ONCE:
-                chunk.append(waiting.pop())
-                total += chunk[-1][1]
-            data, end = self._git("cat-file", "--batch", stdin="".join(f"{name}\n" for name, _ in chunk)), -1
+                name, size = waiting.pop()
+                chunk.append((name, size))
+                total += size
+            # Git prints each object as a header line, its content and a line break.
+            data = self._git("cat-file", "--batch", stdin="".join(f"{name}\n" for name, _ in chunk))
+            end = -1
             for name, size in chunk:
                 start = data.index(b"\n", end + 1) + 1
-                yield name, data[start : (end := start + size)]
+                end = start + size
+                yield name, data[start:end]
 
     def paths(self) -> dict[str, str]:
         """The path that each object had."""

@@ -11,9 +11,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from consolidator.files.disk import NO_SPACE, is_missing_or_empty, replace, sync_folder
-from consolidator.files.text import decode, encode, read_bytes, stamp, sync
+from consolidator.files.disk import NO_SPACE, is_missing_or_empty, replace, stamp, sync, sync_folder
+from consolidator.files.text import decode, encode, read_bytes
 from consolidator.gate.batch import Approved, Change
+from consolidator.home.paths import SPOOL
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.db.database import Connection, column, rows, transaction
 from consolidator.store.folders import Folders
@@ -23,10 +24,14 @@ from consolidator.store.landing.git import GitError, GitRepository
 from consolidator.store.landing.undo_log import UndoLog
 from consolidator.text.prose import digest
 
+CONFLICTS = "conflicts"
+"""The folder in the home for new text that could not be put in place."""
 _LANDINGS_KEPT = 20
 
 
 class Landing:
+    """Stages changes, puts them in place, and commits them to git. It needs the store's lock."""
+
     def __init__(
         self, home: Path, db: Connection, folders: Folders, index: IndexWriter, git: GitRepository, notices: list[str]
     ) -> None:
@@ -54,20 +59,13 @@ class Landing:
             sync_folder(folder)
         db.execute("INSERT INTO landings (label, undoable, veto) VALUES (?, ?, ?)", (label, undoable, veto))
         landing = db.last_insert_rowid()
-        db.executemany(
-            "INSERT INTO changes (landing, path, moved_from, staged, before, after) VALUES (?, ?, ?, ?, ?, ?)",
-            [
-                (
-                    landing,
-                    key(c.path),
-                    c.moved_from and key(c.moved_from),
-                    key(staged[c]) if c in staged else None,
-                    c.before,
-                    c.after,
-                )
-                for c in approved.changes
-            ],
-        )
+        for change in approved.changes:
+            moved_from = key(change.moved_from) if change.moved_from else None
+            staged_at = key(staged[change]) if change in staged else None
+            db.execute(
+                "INSERT INTO changes (landing, path, moved_from, staged, before, after) VALUES (?, ?, ?, ?, ?, ?)",
+                (landing, key(change.path), moved_from, staged_at, change.before, change.after),
+            )
         UndoLog(db, self._folders).clear(up_to=landing - _LANDINGS_KEPT)
 
     def consume(self, spool_file: Path, seen: str) -> None:
@@ -79,7 +77,8 @@ class Landing:
         sql = """SELECT changes.rowid, path, before, after, moved_from, staged, label
                  FROM changes JOIN landings ON landings.id = landing WHERE pending ORDER BY +changes.rowid"""
         touched: list[Path] = []
-        done, last_label, still_staged = [], "", set[str]()
+        still_staged: set[str] = set()
+        done, last_label = [], ""
         for number, key, before, after, moved_from, staged, label in rows(db, sql):
             change = Change(path(key), before, after, path(moved_from) if moved_from else None)
             if self._has_to_wait(change):
@@ -91,7 +90,9 @@ class Landing:
                 if error.errno in NO_SPACE:
                     raise  # it stays pending
                 self._set_aside(change, f"it could not be replaced ({error.strerror})")
-            touched += filter(None, (change.path, change.moved_from))
+            touched.append(change.path)
+            if change.moved_from:
+                touched.append(change.moved_from)
             done.append((number,))
             last_label = label
         for folder in _folders_of([path.resolve() for path in touched], self._home):
@@ -105,17 +106,21 @@ class Landing:
         self._empty_spool()
 
     def _has_to_wait(self, change: Change) -> bool:
-        """For an adopted folder that went away, or turned read-only, after the change was committed."""
+        """Whether its adopted folder went away, or turned read-only, after the change was committed."""
         if change.path.is_relative_to(self._folders.memory):
             return False
         folder = self._folders.holding(change.path)
-        if folder is None or (
-            os.access(folder.path, os.W_OK) and not (change.after and is_missing_or_empty(folder.path))
-        ):
+        if folder is None:
             return False
-        notice = f"Changes to {folder.path} wait until it can be written again."
-        self._notices += [notice] * (notice not in self._notices)
+        is_unmounted = change.after and is_missing_or_empty(folder.path)
+        if os.access(folder.path, os.W_OK) and not is_unmounted:
+            return False
+        self._tell_once(f"Changes to {folder.path} wait until it can be written again.")
         return True
+
+    def _tell_once(self, notice: str) -> None:
+        if notice not in self._notices:
+            self._notices.append(notice)
 
     def _apply(self, change: Change, staged: Path | None) -> None:
         if staged and not staged.exists():
@@ -150,7 +155,7 @@ class Landing:
     def _set_aside(self, change: Change, why: str) -> None:
         notice = f"{change.path} was left as it is, because {why}."
         if change.after is not None:
-            kept = self._home / "conflicts" / change.path.name
+            kept = self._home / CONFLICTS / change.path.name
             if read_bytes(kept) not in (None, change.after):
                 kept = kept.with_stem(f"{kept.stem}-{digest(decode(change.after))[:8]}")
             kept.parent.mkdir(exist_ok=True)
@@ -175,7 +180,7 @@ class Landing:
     def _empty_spool(self) -> None:
         consumed = rows(self._db, "SELECT path, stamp FROM consumed")
         for name, seen in consumed:
-            file = self._home / "spool" / os.fsdecode(name)
+            file = self._home / SPOOL / os.fsdecode(name)
             with suppress(FileNotFoundError, PermissionError):  # one that stays is read again, and adds nothing
                 if stamp(file.stat()) == seen:
                     file.unlink()
@@ -197,8 +202,7 @@ class Landing:
         try:
             self._git.commit(keys, "; ".join(column(db, "SELECT DISTINCT label FROM uncommitted")[-3:]))
         except (GitError, OSError) as error:
-            notice = f"The files are saved, but not in the git history: {error}."
-            self._notices += [notice] * (notice not in self._notices)
+            self._tell_once(f"The files are saved, but not in the git history: {error}.")
         else:
             db.execute("DELETE FROM uncommitted")
 

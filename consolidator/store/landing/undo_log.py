@@ -10,6 +10,8 @@ from consolidator.store.folders import Folders
 
 @dataclass(frozen=True)
 class PastLanding:
+    """A landing that can be undone."""
+
     id: int
     label: str
     veto: str
@@ -18,22 +20,24 @@ class PastLanding:
 
 
 class UndoLog:
+    """The tables `landings` and `changes`."""
+
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders
 
     def last_undoable(self) -> PastLanding | None:
-        for landing, label, veto in rows(
-            self._db, "SELECT id, label, veto FROM landings WHERE undoable ORDER BY id DESC"
-        ):
-            sql = "SELECT path, before, after, moved_from FROM changes WHERE landing = ? ORDER BY rowid"
-            path = self._folders.path
-            changes = [
-                Change(path(key), before, after, path(source) if source else None)
-                for key, before, after, source in rows(self._db, sql, landing)
-            ]
-            return PastLanding(landing, label, veto, changes)
-        return None
+        found = rows(self._db, "SELECT id, label, veto FROM landings WHERE undoable ORDER BY id DESC LIMIT 1")
+        if not found:
+            return None
+        landing, label, veto = found[0]
+        sql = "SELECT path, before, after, moved_from FROM changes WHERE landing = ? ORDER BY rowid"
+        path = self._folders.path
+        changes = [
+            Change(path(key), before, after, path(source) if source else None)
+            for key, before, after, source in rows(self._db, sql, landing)
+        ]
+        return PastLanding(landing, label, veto, changes)
 
     def mark_undone(self, landing: int) -> None:
         self._db.execute("UPDATE landings SET undoable = 0 WHERE id = ?", (landing,))

@@ -43,6 +43,8 @@ T = TypeVar("T", Claim, Offer, Decision)
 
 
 class LlmFindings:
+    """The table `llm_findings`. It stores each finding under the name of its class, which must not change."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
@@ -51,21 +53,26 @@ class LlmFindings:
         self._db.execute("REPLACE INTO llm_findings VALUES (?, ?, ?, ?)", values)
 
     def all(self, kind: type[T], session: str | None = None) -> dict[str, T]:
-        sql = f"SELECT key, data FROM llm_findings WHERE kind = ? AND {'session =' if session else 'NULL IS'} ?"
-        return {key: msgspec.json.decode(data, type=kind) for key, data in rows(self._db, sql, kind.__name__, session)}
+        sql = "SELECT key, data FROM llm_findings WHERE kind = ?"
+        if session:
+            found = rows(self._db, f"{sql} AND session = ?", kind.__name__, session)
+        else:
+            found = rows(self._db, sql, kind.__name__)
+        return {key: msgspec.json.decode(data, type=kind) for key, data in found}
 
     def recover_decisions(self, pages: list[Note]) -> None:
-        """From their pages, for a ledger that was lost."""
+        """Reads the model's decisions back from their pages, after the ledger was lost."""
         known = self.all(Decision)
-        for page in (page for page in pages if PageKey.of("decision", page.title).id == page.id):
-            for cited in page.evidence if (credit := credit_in(page.body)) else []:
-                if (key := digest(cited.session, cited.quote)) not in known:
+        for page in pages:
+            credit = credit_in(page.body)
+            if not credit or PageKey.of("decision", page.title).id != page.id:
+                continue
+            for cited in page.evidence:
+                key = digest(cited.session, cited.quote)
+                if key not in known:
                     time = f"{cited.date}T00:00:00.000Z"
-                    self.save(
-                        key,
-                        Decision(page.title, cited.quote, time, entities=page.entities, credit=credit),
-                        cited.session,
-                    )
+                    decision = Decision(page.title, cited.quote, time, entities=page.entities, credit=credit)
+                    self.save(key, decision, cited.session)
 
     def drop(self, kind: type[T], key: str) -> None:
         self._db.execute("DELETE FROM llm_findings WHERE kind = ? AND key = ?", (kind.__name__, key))

@@ -14,7 +14,7 @@ MOST_FAILURES = 5
 
 @dataclass
 class Task:
-    """One request. It names its input by key and holds none of it, so its reply meets the store as it is by then."""
+    """One request. It holds only the keys of its input, so its reply is applied to the store as it is by then."""
 
     id: str
     job: str
@@ -37,6 +37,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Submission:
+    """A batch of requests that was sent, and whose replies are yet to be fetched."""
+
     id: str
     remote: str
     server: str
@@ -45,6 +47,8 @@ class Submission:
 
 
 class LlmTasks:
+    """The tables `llm_pieces` (input that is done or failed), `llm_tasks` (requests) and `llm_batches`."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
@@ -71,6 +75,7 @@ class LlmTasks:
         return dict(rows(self._db, sql, at_least))
 
     def forgive(self) -> None:
+        """Forgets the failures, so that their input is tried again."""
         self._db.execute("DELETE FROM llm_pieces WHERE NOT done")
 
     def keep(self, task: Task, batch: str = "", reply: str | None = None) -> None:
@@ -92,6 +97,7 @@ class LlmTasks:
         return [task for task, _ in self._tasks("reply IS NULL AND batch = ?", batch)]
 
     def under_way(self) -> set[str]:
+        """The keys of the input that is in a batch, or whose reply has not been applied yet."""
         return {key for task, _ in self._tasks("reply IS NOT NULL OR batch != ''") for key in task.keys}
 
     def save_batch(self, batch: Submission) -> None:

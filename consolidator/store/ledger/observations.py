@@ -26,6 +26,8 @@ _MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
 
 
 class Ledger:
+    """The tables `sessions`, `observations` and `cursors`."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
@@ -66,8 +68,9 @@ class Ledger:
             db.execute(_HAND_OVER, {"parent": parent})
         for fork in column(db, _FORKS_TO_CHECK):
             db.execute(_HIDE_REPLAYS, {"fork": fork})
-            db.execute("UPDATE sessions SET dirty = 1 WHERE id = ? AND ?", (fork, db.changes()))
-        for session in column(db, _SESSIONS_WITH_BOTH):
+            if db.changes():
+                self.mark_dirty([fork])
+        for session in column(db, _SESSIONS_FROM_SPOOL_AND_TRANSCRIPT):
             db.execute(_KEEP_HEADLESS, {"session": session})
             db.execute(_HIDE_TWINS, {"session": session})
         self.index_messages(mark)
@@ -97,7 +100,8 @@ class Ledger:
         return self._sessions("dirty ORDER BY url = '', length(folder), id LIMIT ?", limit)
 
     def session(self, session_id: str) -> Session | None:
-        return next(iter(self._sessions("id = ?", session_id)), None)
+        found = self._sessions("id = ?", session_id)
+        return found[0] if found else None
 
     def session_ids(self, prefix: str) -> list[str]:
         return column(self._db, "SELECT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id", len(prefix), prefix)
@@ -160,16 +164,15 @@ class Ledger:
         return count
 
     def exclude_folder(self, folder: str, url: str) -> None:
-        """Remembers that a folder is a checkout of an excluded URL, and drops what this run took from it unawares."""
+        """Remembers that a folder is a checkout of an excluded URL, and drops what this run already read from it."""
         self._db.execute("REPLACE INTO excluded_folders VALUES (?, ?)", (digest(folder), url))
         for session in column(self._db, "SELECT id FROM sessions WHERE folder = ? AND url = '' AND scope = ''", folder):
             self._db.execute("DELETE FROM observations WHERE session = ?", (session,))
             self._drop(session)
 
     def excluded_url(self, folder: str) -> str:
-        return str(
-            next(iter(column(self._db, "SELECT url FROM excluded_folders WHERE folder = ?", digest(folder))), "")
-        )
+        found = column(self._db, "SELECT url FROM excluded_folders WHERE folder = ?", digest(folder))
+        return str(found[0]) if found else ""
 
     def _drop(self, session: str) -> None:
         db = self._db
@@ -207,6 +210,7 @@ def as_observation(row: Any) -> Observation:
 
 def _as_row(seen: Observation) -> tuple[Any, ...]:
     tool = seen.tool
+    # Of two records of one event, the ledger keeps the higher rank: finished first, then not copied from a fork.
     rank = (0 if seen.copied else 1) + (0 if tool and tool.status == "unfinished" else 2)
     empty = tool is not None and tool.status == "done" and not tool.output
     text = changed_files(tool.name, tool.input) if tool else seen.text
@@ -228,7 +232,7 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
     )
 
 
-# A session that has nothing but what another has too is the one that was forked.
+# If all of a session's events are filed under another, that other is its fork, and hands them back.
 _PARENTS_LEFT_EMPTY = """
 SELECT id FROM sessions WHERE id IN (SELECT session FROM shared)
 AND NOT EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND kind != 'context')
@@ -239,7 +243,7 @@ WHERE id = :parent OR id IN (SELECT o.session FROM shared s JOIN observations o 
 UPDATE observations SET session = :parent WHERE key IN (SELECT key FROM shared WHERE session = :parent);
 DELETE FROM shared WHERE session = :parent
 """
-_SESSIONS_WITH_BOTH = """
+_SESSIONS_FROM_SPOOL_AND_TRANSCRIPT = """
 SELECT id FROM sessions WHERE dirty
 AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND spooled AND NOT hidden)
 AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND NOT spooled)
@@ -250,7 +254,8 @@ UPDATE observations SET origin = 'headless' WHERE session = :session AND kind = 
 AND NOT spooled AND (SELECT agent FROM sessions WHERE id = :session) IN ('gemini-cli', 'opencode')
 AND twin IN (SELECT twin FROM observations WHERE session = :session AND spooled AND origin = 'headless')
 """
-# Records pair off in order, so a prompt that was really typed twice stays twice while the transcript lags.
+# Hides a hook's record of an event that the transcript has too. Records pair off in order, so a prompt that was
+# really typed twice stays twice while the transcript lags.
 _HIDE_TWINS = """
 UPDATE observations SET hidden = 1, text = '', tool = NULL WHERE NOT hidden AND id IN (
     SELECT id FROM (

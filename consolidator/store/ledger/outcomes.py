@@ -7,17 +7,21 @@ from consolidator.store.db.database import Connection, rows
 
 @dataclass(frozen=True)
 class Occurrence:
+    """A moment at which a note was shown, or its correction was given again."""
+
     note: str
     session: str
     time: str
     prompt: str
-    """Equal for a correction, and a showing that the correction itself brought up."""
+    """Identifies the prompt at that moment, to recognise a showing that the correction itself brought up."""
 
 
 _PROMPT_AT = "coalesce((SELECT twin FROM observations WHERE session = ?2 AND time = ?3 AND kind = 'prompt'), '')"
 
 
 class Outcomes:
+    """The tables `showings` and `relapses`."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
@@ -54,7 +58,7 @@ class Outcomes:
 
     def forget(self, session: str) -> None:
         self._db.execute(
-            "DELETE FROM showings WHERE session = ?; DELETE FROM relapses WHERE session = ?", (session,) * 2
+            "DELETE FROM showings WHERE session = ?; DELETE FROM relapses WHERE session = ?", (session, session)
         )
 
     def retract(self, session: str, time: str) -> None:

@@ -20,6 +20,8 @@ _KEPT = 300
 
 @dataclass(frozen=True)
 class Refused:
+    """A refusal as it is stored, with how often it has happened."""
+
     time: str
     """Of its latest repeat."""
     count: int
@@ -32,6 +34,8 @@ class Refused:
 
 
 class Refusals:
+    """The table `refusals`, and the folder in which hooks leave theirs."""
+
     def __init__(self, db: Connection, folders: Folders, inbox: Path, entries: Callable[[], list[Note]]) -> None:
         """Hooks never write to the database, so they leave their refusals in `inbox`."""
         self.inbox = inbox
@@ -42,6 +46,7 @@ class Refusals:
     def storable(
         self, refusals: list[Refusal], writer: Writer, time: str, scope: str | None = None, withhold: bool = False
     ) -> list[Refused]:
+        """The refusals, without any message or path that could give away a credential or private text."""
         # A message may cut a credential short, and a file's name may respell it, so that redaction misses it.
         with_secret = {refusal.path for refusal in refusals if refusal.rule == "secret"}
         # A reminder is quoted without the `<private>` lines that stand around it.
@@ -58,7 +63,7 @@ class Refusals:
         return found
 
     def add(self, refused: list[Refused]) -> None:
-        """One that is known counts up, once for each occasion."""
+        """A repeat of a known refusal raises its count, once for each distinct time."""
         sql = """INSERT INTO refusals VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                  count = count + (time != excluded.time), time = excluded.time,
                  message = excluded.message, path = excluded.path"""
@@ -70,7 +75,8 @@ class Refusals:
 
     def take_in(self) -> None:
         """Empties the inbox. Needs the lock."""
-        files, refused = sorted(self.inbox.glob("*.json")), list[Refused]()
+        files = sorted(self.inbox.glob("*.json"))
+        refused: list[Refused] = []
         for file in files:
             try:
                 refused += msgspec.json.decode(file.read_bytes(), type=list[Refused])

@@ -16,6 +16,8 @@ Fate = Literal["new", "weak", "waiting", "done", "gone"]
 
 @dataclass(frozen=True)
 class Sighting:
+    """One correction in one session."""
+
     key: str
     session: str
     scope: str
@@ -24,14 +26,17 @@ class Sighting:
 
 
 class Sightings:
+    """The table `sightings`, and `skips` for the review queue."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
     def replace(self, session: str, scope: str, agent: str, corrections: list[Correction]) -> None:
-        """A sighting that was dealt with stays so, and only learns what has happened since."""
+        """Sets a session's sightings. One that was dealt with gets the new data, and keeps its fate."""
         db = self._db
         # Not keyed by time, which changes when the transcript's record replaces a hook's.
-        found, seen = {}, Counter[str]()
+        found = {}
+        seen: Counter[str] = Counter()
         for item in corrections:
             seen[item.sentence] += 1
             found[digest(session, item.sentence, seen[item.sentence])] = item
@@ -51,7 +56,10 @@ class Sightings:
 
     def _select(self, condition: str, *values: Any) -> list[Sighting]:
         found = rows(self._db, f"SELECT key, session, scope, agent, data FROM sightings WHERE {condition}", *values)
-        return [Sighting(row[0], row[1], row[2], row[3], msgspec.json.decode(row[4], type=Correction)) for row in found]
+        return [
+            Sighting(key, session, scope, agent, msgspec.json.decode(data, type=Correction))
+            for key, session, scope, agent, data in found
+        ]
 
     def with_fate(self, fate: Fate, latest: int = -1) -> list[Sighting]:
         """Oldest first."""

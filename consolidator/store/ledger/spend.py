@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from consolidator.model import Usage
-from consolidator.store.db.database import Connection, rows
+from consolidator.store.db.database import Connection, column, rows
 
 
 @dataclass(frozen=True)
 class Spent:
+    """The sums over some requests."""
+
     requests: int
     input_tokens: int
     output_tokens: int
@@ -25,6 +27,8 @@ _SUMS = "count(*), total(input), total(output), total(cached), total(estimated *
 
 
 class Spend:
+    """The table `llm_spend`. A request reserves its worst case, which the reply then replaces with the real use."""
+
     def __init__(self, db: Connection) -> None:
         self._db = db
 
@@ -41,7 +45,8 @@ class Spend:
             self._db.execute(sql, (usage.input, usage.output, usage.cached, request))
 
     def open_in(self, batch: str) -> list[str]:
-        return [row[0] for row in rows(self._db, "SELECT id FROM llm_spend WHERE batch = ? AND estimated", batch)]
+        """The requests of a batch that are reserved and not yet settled."""
+        return column(self._db, "SELECT id FROM llm_spend WHERE batch = ? AND estimated", batch)
 
     def on(self, day: str | None = None) -> Spent:
         return Spent(*map(int, rows(self._db, f"SELECT {_SUMS} FROM llm_spend WHERE day = coalesce(?, day)", day)[0]))

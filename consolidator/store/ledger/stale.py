@@ -13,6 +13,8 @@ Standing = Presence  # TEMPORARY: use Presence
 
 
 class Flag(NamedTuple):
+    """One reason to think that a note is out of date."""
+
     path: Path
     cause: str
     """Such as `file:src/cart.py`: what the user's ruling on the flag is remembered by."""
@@ -20,6 +22,8 @@ class Flag(NamedTuple):
 
 
 class StaleFlags:
+    """The tables `flags`, `surveys` (when a scope was last checked) and `belongings` (see `dependencies`)."""
+
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
         self._folders = folders

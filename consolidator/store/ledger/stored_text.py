@@ -9,6 +9,8 @@ from consolidator.store.db.database import Connection
 
 
 class StoredText(NamedTuple):
+    """A piece of text in the ledger, and where it is, in words for the user."""
+
     session: str
     where: str
     text: str
