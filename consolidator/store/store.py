@@ -7,10 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from consolidator.clients.registry import managed_folders
 from consolidator.files.text import decode, read_bytes
 from consolidator.gate.batch import Batch, Change
 from consolidator.home import paths
-from consolidator.home.config import Config, Home, managed_folders
+from consolidator.home.config import Config, Home
 from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store.db import database
