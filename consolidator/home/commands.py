@@ -6,11 +6,13 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from consolidator.home.config import Home
+from consolidator.home import paths
+from consolidator.home.config import Home, expand
 
 
 def program(name: str, module: str) -> list[str]:
-    script = Path(sysconfig.get_path("scripts"), name + ".exe" * (os.name == "nt"))
+    """The installed script of that name, or else this Python running `module`."""
+    script = Path(sysconfig.get_path("scripts"), f"{name}.exe" if os.name == "nt" else name)
     return [str(script)] if script.exists() else [sys.executable, "-P", "-m", module]
 
 
@@ -33,4 +35,4 @@ def cli_command(home: Home) -> str:
 
 
 def _is_default(home: Home) -> bool:
-    return home.root == (home.user / ".consolidator").resolve()
+    return home.root == expand(paths.DEFAULT_HOME, home.user).resolve()

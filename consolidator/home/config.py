@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.files.toml import parse_toml
+from consolidator.home import paths
 from consolidator.text.unicode import well_formed
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
@@ -66,7 +67,7 @@ class Home:
     @classmethod
     def from_environment(cls, environment: Mapping[str, str]) -> "Home":
         user = Path(environment.get("HOME") or environment.get("USERPROFILE") or Path.home())
-        root = expand(environment.get("CONSOLIDATOR_HOME") or "~/.consolidator", user).absolute().resolve()
+        root = expand(environment.get("CONSOLIDATOR_HOME") or paths.DEFAULT_HOME, user).absolute().resolve()
         return cls(root, user, tuple(environment.items()))
 
     def folder(self, variable: str, default: str) -> Path:
@@ -83,27 +84,27 @@ class Home:
 
     @property
     def memory(self) -> Path:
-        return self.root / "memory"
+        return self.root / paths.MEMORY
 
     @property
     def spool(self) -> Path:
-        return self.root / "spool"
+        return self.root / paths.SPOOL
 
     @property
     def rejected(self) -> Path:
-        return self.root / "rejected"
+        return self.root / paths.REJECTED
 
     @property
     def report(self) -> Path:
-        return self.root / "report.html"
+        return self.root / paths.REPORT
 
     @property
     def database(self) -> Path:
-        return self.root / "consolidator.sqlite3"
+        return self.root / paths.DATABASE
 
     @property
     def backup(self) -> Path:
-        return self.root / "backup" / "ledger.sqlite3"
+        return self.root / paths.BACKUP
 
 
 def expand(path: str, user: Path) -> Path:
@@ -112,7 +113,7 @@ def expand(path: str, user: Path) -> Path:
 
 
 def load_config(home: Home) -> Config:
-    path = home.root / "config.toml"
+    path = home.root / paths.CONFIG
     try:
         table = parse_toml(read_text(path) or "")
     except ValueError as error:
@@ -128,7 +129,8 @@ def load_config(home: Home) -> Config:
         if expected := _expected(key, value):
             raise UserError(f"{path}: `{key}` must be {expected}")
         # Read in the wrong encoding, a pattern in `ignore_paths` would silently match nothing.
-        if any(well_formed(str(item)) != str(item) for item in (value if isinstance(value, list) else [value])):
+        items = value if isinstance(value, list) else [value]
+        if any(well_formed(str(item)) != str(item) for item in items):
             raise UserError(f"{path}: `{key}` is not in UTF-8. Save the file as UTF-8.")
         values[key.replace(".", "_")] = tuple(value) if isinstance(value, list) else value
     return Config(**values)
@@ -142,14 +144,19 @@ def _expected(key: str, value: object) -> str:
         return "" if isinstance(value, bool) else "true or false"
     if isinstance(default, int):
         return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"
+
+    def is_allowed(item: object) -> bool:
+        return isinstance(item, str) and (not choices or item in choices)
+
     if isinstance(default, str):
-        return "" if isinstance(value, str) and value in (choices or [value]) else named or "a string"
-    if isinstance(value, list) and all(isinstance(item, str) and item in (choices or [item]) for item in value):
+        return "" if is_allowed(value) else named or "a string"
+    if isinstance(value, list) and all(map(is_allowed, value)):
         return ""
     return f"a list of {named}" if choices else 'a list of strings, such as ["a", "b"]'
 
 
 def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value with its dotted name. An empty table of an unknown name counts as one, so that it is reported."""
     for key, value in table.items():
         name = prefix + key
         is_section = any(setting.startswith(name + ".") for setting in SETTINGS)

@@ -8,6 +8,7 @@ MEMORY = "memory"
 PROMPTS = "prompts"
 REPORT = "report.html"
 ERROR_LOG = "error.log"
+CONFLICTS = "conflicts"
 
 RECORDS_FOLDER = ".consolidator"
 """Inside `MEMORY`: the projects, the adopted folders, and what was deleted or is covered."""

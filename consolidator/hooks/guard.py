@@ -1,4 +1,4 @@
-"""Puts an agent's own write to a memory folder before the gate."""
+"""Checks an agent's own write to a memory folder against the gate's rules, before it happens."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,7 +7,7 @@ import msgspec
 
 from consolidator.actions.guard import judge_agent_writes
 from consolidator.clients.base import Event
-from consolidator.hooks.opening import peek
+from consolidator.hooks.opening import open_read_only
 from consolidator.hooks.state import HookState
 from consolidator.model import Refusal
 from consolidator.privacy.policy import Privacy
@@ -15,22 +15,22 @@ from consolidator.store.store import Store
 from consolidator.tool_calls.edits import ResultingFile, resulting_files
 
 
-def guard(place: HookState, event: Event, cwd: str) -> tuple[str, str]:
-    """Why the write is denied, or else any advice on it."""
+def guard(state: HookState, event: Event, cwd: str) -> tuple[str, str]:
+    """The reason for denying the write, and advice on one that is allowed. At most one is not empty."""
     files = resulting_files(event.tool, event.arguments, Path(cwd))
-    with peek(place) as store:
+    with open_read_only(state) as store:
         refusals, advice = judge_agent_writes(store, files)
         if refusals and not Privacy(store.home, store.config, client_patterns=()).excludes(event.cwd):
-            _leave_for_the_store(place, store, refusals, files)
-    said = " ".join(f"[{item.rule}] {item.message}" for item in refusals or advice)[:3000]
+            _record_refusals(state, store, refusals, files)
+    messages = " ".join(f"[{item.rule}] {item.message}" for item in refusals or advice)[:3000]
     if refusals:
-        return f"consolidator refused this memory write. {said}", ""
-    return "", f"The write is allowed. To make the entry more useful: {said}" if advice else ""
+        return f"consolidator refused this memory write. {messages}", ""
+    return "", f"The write is allowed. To make the entry more useful: {messages}" if advice else ""
 
 
-def _leave_for_the_store(place: HookState, store: Store, refusals: list[Refusal], files: list[ResultingFile]) -> None:
-    # A message quotes single lines, without the tags around them.
+def _record_refusals(state: HookState, store: Store, refusals: list[Refusal], files: list[ResultingFile]) -> None:
+    # A refusal quotes single lines, so it could show private text without the tags that mark it.
     is_private = any("<private>" in (file.text or "").lower() for file in files)
-    refused = store.refusals.storable(refusals, "agent", place.time, withhold=is_private)
+    refused = store.refusals.storable(refusals, "agent", state.time, withhold=is_private)
     with suppress(OSError):  # the write is denied even if that cannot be recorded
-        place.write(str(store.refusals.inbox / f"{place.spool_name()}.json"), msgspec.json.encode(refused))
+        state.write(str(store.refusals.inbox / f"{state.spool_name()}.json"), msgspec.json.encode(refused))

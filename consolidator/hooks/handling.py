@@ -7,6 +7,7 @@ from functools import cached_property
 from consolidator.checkout import is_excluded, is_within, locate
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
+from consolidator.home.paths import HOOK_RUN_LOG
 from consolidator.hooks.state import HookState
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 
@@ -14,15 +15,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from consolidator.hooks.reminders import Surface
+    from consolidator.hooks.reminders import Reminders
 
 _RUN_AFTER_SECONDS = 10 * 60
+_MOVE = "*** Move to: "
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
 
-def respond(place: HookState, client: Client, events: list[Event]) -> "dict[str, Any]":
+def respond(state: HookState, client: Client, events: list[Event]) -> "dict[str, Any]":
     """The answer, in the client's own form, to the events that one payload stands for."""
-    handlers = [Handler(place, client, event) for event in events if event.kind]
+    handlers = [Handler(state, client, event) for event in events if event.kind]
     if not handlers:
         return {}
     for handler in handlers:
@@ -37,46 +39,52 @@ def respond(place: HookState, client: Client, events: list[Event]) -> "dict[str,
         from consolidator.hooks import waiting
 
         if event.name not in client.injects_on:
-            waiting.defer(place, event.session + event.agent, recalled)
+            waiting.defer(state, event.session + event.agent, recalled)
             return {}
-        recalled = waiting.collect(place, event.session + event.agent) + recalled
+        recalled = waiting.collect(state, event.session + event.agent) + recalled
     if notes := [path for _, paths in recalled for path in paths]:
         last.spool("shown", notes=notes)
     return client.context_answer(event, "\n".join(text for text, _ in recalled)) if recalled else {}
 
 
 class Handler:
-    def __init__(self, place: HookState, client: Client, event: Event) -> None:
+    """Spools one event, and finds what to tell the agent about it."""
+
+    def __init__(self, state: HookState, client: Client, event: Event) -> None:
         if not redact_field(event.session):
             raise ValueError(f"{event.name} came with no session_id")
-        self._place = place
+        self._state = state
         self._client = client
         self.event = event
         self._root, self._folder, self._url, _ = locate(event.cwd)
-        self._memory_folders = [place.memory, *(record["path"] for record in place.records("adopted"))]
+        self._memory_folders = [state.memory, *(record["path"] for record in state.records("adopted"))]
         self._is_overdue = False
         self.denial = self.text = ""
         self.notes: list[str] = []
         """The paths of the notes that `text` shows."""
-        if str(path := event.arguments.get("file_path")).startswith("~/"):
-            event.arguments["file_path"] = place.user + str(path)[1:]
+        path = event.arguments.get("file_path")
+        if isinstance(path, str) and path.startswith("~/"):
+            event.arguments["file_path"] = state.user + path[1:]
 
     @cached_property
     def _settings(self) -> "dict[str, Any]":
-        return self._place.settings()
+        return self._state.settings()
 
     def capture(self) -> None:
+        """Spools the event, and starts a run if one is due."""
         kind = self.event.kind
-        if kind != "action":
-            self._is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
-            self._capture()
-            if kind == "end" or self._is_overdue:
-                try:
-                    self._start_run()
-                except OSError as error:  # the brief is still due
-                    self._place.log(f"no run could be started: {error}")
+        if kind == "action":
+            return
+        self._is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
+        self._spool_event()
+        if kind == "end" or self._is_overdue:
+            try:
+                self._start_run()
+            except OSError as error:  # the brief is still due
+                self._state.log(f"no run could be started: {error}")
 
     def recall(self) -> None:
+        """Sets `text`, `notes` and `denial`."""
         event, paths = self.event, self._written_paths()
         in_memory = any(map(self._is_in_memory, paths))
         if event.kind == "action":
@@ -85,13 +93,13 @@ class Handler:
         if in_memory:
             from consolidator.hooks.opening import index_now
 
-            index_now(self._place)
+            index_now(self._state)
         if event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
-            self.text = self._surface().brief(self._folder, self._url, self._is_overdue)
+            self.text = self._reminders().brief(self._folder, self._url, self._is_overdue)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":
-            self.text = self._surface().for_prompt(event.text, self._settings["correction_hints"])
+            self.text = self._reminders().for_prompt(event.text, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":
-            self.text = self._surface().for_failure(event.text)
+            self.text = self._reminders().for_failure(event.text)
 
     def _before_action(self, paths: list[str], in_memory: bool) -> None:
         event = self.event
@@ -99,16 +107,16 @@ class Handler:
         if in_memory:
             from consolidator.hooks.guard import guard
 
-            self.denial, self.text = guard(self._place, event, self._patch_folder())
+            self.denial, self.text = guard(self._state, event, self._patch_folder())
         elif command or paths:
-            self.text = self._surface().for_action(str(command or ""), paths)
+            self.text = self._reminders().for_action(str(command or ""), paths)
 
-    def _surface(self) -> "Surface":
-        from consolidator.hooks.reminders import Surface
+    def _reminders(self) -> "Reminders":
+        from consolidator.hooks.reminders import Reminders
 
         # A subagent shares its parent's session, but not what its parent was shown.
-        session, scopes = self.event.session + self.event.agent, self._place.scopes(self._folder, self._url)
-        return Surface(self._place, self._client.name, session, scopes, self.notes.extend)
+        session, scopes = self.event.session + self.event.agent, self._state.scopes(self._folder, self._url)
+        return Reminders(self._state, self._client.name, session, scopes, self.notes.extend)
 
     def _written_paths(self) -> list[str]:
         event = self.event
@@ -123,7 +131,7 @@ class Handler:
             from consolidator.tool_calls.patches import split_patch
 
             paths = [path for _, path, _, _ in split_patch(patch)]
-            paths += [line[13:].strip() for line in patch.split("\n") if line.startswith("*** Move to: ")]
+            paths += [line.removeprefix(_MOVE).strip() for line in patch.split("\n") if line.startswith(_MOVE)]
         else:
             return []
         return [os.path.normpath(os.path.join(self._patch_folder(), path)) for path in paths if path]
@@ -137,20 +145,20 @@ class Handler:
         from consolidator.tool_calls.shell import split_commands
 
         folder = split_commands(command.partition("\n")[0])[0].words[-1]
-        return os.path.join(event.cwd, self._place.user + folder[1:] if folder.startswith("~/") else folder)
+        return os.path.join(event.cwd, self._state.user + folder[1:] if folder.startswith("~/") else folder)
 
     def _is_in_memory(self, path: str) -> bool:
         forms = (path, os.path.realpath(path))
         return any(is_within(form, folder) for form in forms for folder in self._memory_folders)
 
-    def _capture(self) -> None:
+    def _spool_event(self) -> None:
         event = self.event
         if event.kind == "tool":
             from consolidator.privacy.ignore import IgnoredPaths
             from consolidator.privacy.tool_calls import storable_call
 
             ignored = IgnoredPaths(
-                self._settings["ignore"], [self._place.root, *self._memory_folders], self._place.user
+                self._settings["ignore"], [self._state.root, *self._memory_folders], self._state.user
             )
             arguments, output = storable_call(event.tool, event.arguments, event.text, ignored, event.cwd, self._root)
             tool = {
@@ -173,34 +181,32 @@ class Handler:
             self.spool("reply", event.id, text=clean(event.text, REPLY_LIMIT))
 
     def spool(self, kind: str, event_id: str = "", **fields: object) -> None:
-        event, place = self.event, self._place
+        event, state = self.event, self._state
         if is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url):
             return
-        name = place.spool_name()
+        name = state.spool_name()
         record = {
             "v": 1,
             "id": redact_field(event_id) or name,
             "session": redact_field(event.session),
             "agent": self._client.name,
-        }
-        record |= {
-            "time": place.time,
+            "time": state.time,
             "cwd": redact_field(event.cwd),
             "project": redact_field(self._url or self._folder),
             "kind": kind,
         }
         if event.twin and kind == event.kind:
             record["twin"] = redact_field(event.twin)
-        place.write(os.path.join(place.spool, f"{name}.json"), quickjson.dumps(record | fields).encode() + b"\n")
+        state.write(os.path.join(state.spool, f"{name}.json"), quickjson.dumps(record | fields).encode() + b"\n")
 
     def _spool_is_overdue(self) -> bool:
-        """Whether events wait that no session end has dealt with: a client may be killed, or send none."""
+        """Whether a run is due although no session has ended. A client may be killed, or send no end event."""
         try:
-            times = [name.partition("-")[0] for name in os.listdir(self._place.spool) if not name.startswith(".")]
+            times = [name.partition("-")[0] for name in os.listdir(self._state.spool) if not name.startswith(".")]
         except FileNotFoundError:
             return False
-        # Either way: after the clock is set back, the events that wait lie in the future.
-        ages = [abs(self._place.now - (int(time) / 1e6 if time.isdecimal() else 0)) for time in times]
+        # `abs`, because after the clock is set back the waiting events lie in the future.
+        ages = [abs(self._state.now - (int(time) / 1e6 if time.isdecimal() else 0)) for time in times]
         return bool(ages) and (self.event.kind == "start" or max(ages) > _RUN_AFTER_SECONDS)
 
     def _start_run(self) -> None:
@@ -208,19 +214,20 @@ class Handler:
             return
         import subprocess
 
-        place = self._place
-        with open(os.path.join(place.state, "run.log"), "wb") as log:
+        state, flags = self._state, 0
+        if sys.platform == "win32":  # which ignores `start_new_session`; these keep the client's Ctrl-C away
+            flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+        with open(state.path(HOOK_RUN_LOG), "wb") as log:
             subprocess.Popen(
                 [sys.executable, "-P", "-m", "consolidator", "run", "--no-download"],
-                cwd=place.root,
+                cwd=state.root,
                 env={
-                    **self._client.run_environment(place.environment, self.event.cwd),
-                    "CONSOLIDATOR_HOME": place.root,
+                    **self._client.run_environment(state.environment, self.event.cwd),
+                    "CONSOLIDATOR_HOME": state.root,
                 },
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                # Windows ignores `start_new_session`; these keep the client's console and its Ctrl-C away.
-                creationflags=sum(getattr(subprocess, n, 0) for n in ("DETACHED_PROCESS", "CREATE_NEW_PROCESS_GROUP")),
+                creationflags=flags,
             )

@@ -16,13 +16,13 @@ def main() -> None:
         use_utf_8_names()
         if home := _take_option(arguments, "--home"):
             environment["CONSOLIDATOR_HOME"] = home
-        place = HookState(environment, time.time())
+        state = HookState(environment, time.time())
         try:
-            answer = _answer(place, arguments)
+            answer = _answer(state, arguments)
         except Exception as error:
-            place.log(f"{' '.join(arguments)}: {type(error).__name__}: {error}")
+            state.log(f"{' '.join(arguments)}: {type(error).__name__}: {error}")
             if type(error).__name__ == "CorruptError":  # by name, since only the store imports SQLite
-                place.suspect_database()
+                state.request_database_check()
         else:
             sys.stdout.buffer.write(answer.encode())
             sys.stdout.buffer.flush()
@@ -38,7 +38,7 @@ def _take_option(arguments: list[str], name: str) -> str:
     return arguments.pop(at)
 
 
-def _answer(place: HookState, arguments: list[str]) -> str:
+def _answer(state: HookState, arguments: list[str]) -> str:
     data = b"" if sys.stdin.isatty() else quickjson.read_payload(sys.stdin.buffer)
     event_name = _take_option(arguments, "--event")
     client = find_client(arguments[0]) if len(arguments) == 1 else None
@@ -50,8 +50,10 @@ def _answer(place: HookState, arguments: list[str]) -> str:
         raise ValueError("the event is not a JSON object")
     from consolidator.hooks.handling import respond
 
-    events = client.parse({**payload, "hook_event_name": event_name} if event_name else payload, place)
+    if event_name:
+        payload["hook_event_name"] = event_name
+    events = client.parse(payload, state)
     if events:
-        place.note_delivery(client.name)
-    answer = respond(place, client, events)
+        state.note_delivery(client.name)
+    answer = respond(state, client, events)
     return quickjson.dumps(answer) if answer else ""

@@ -9,24 +9,24 @@ from consolidator.hooks.state import HookState
 from consolidator.store.store import Mode, Store, open_store
 
 
-def settings_of(place: HookState) -> tuple[Home, Config]:
-    home = Home.from_environment(place.environment)
+def settings_of(state: HookState) -> tuple[Home, Config]:
+    home = Home.from_environment(state.environment)
     try:
         return home, load_config(home)
     except UserError as error:  # a typo must not switch the guard off
-        place.log(str(error))
+        state.log(str(error))
         return home, Config(coverage_managed=())
 
 
-def _open(place: HookState, mode: Mode) -> AbstractContextManager[Store]:
-    return open_store(*settings_of(place), mode, datetime.fromtimestamp(place.now, UTC).astimezone(), place.environment)
+def _open(state: HookState, mode: Mode) -> AbstractContextManager[Store]:
+    return open_store(*settings_of(state), mode, datetime.fromtimestamp(state.now, UTC).astimezone(), state.environment)
 
 
-def peek(place: HookState) -> AbstractContextManager[Store]:
-    return _open(place, "peek")
+def open_read_only(state: HookState) -> AbstractContextManager[Store]:
+    return _open(state, "peek")
 
 
-def index_now(place: HookState) -> None:
+def index_now(state: HookState) -> None:
     """If a run holds the lock, the next command picks the file up."""
-    with _open(place, "refresh"):
+    with _open(state, "refresh"):
         pass

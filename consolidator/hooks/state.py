@@ -7,6 +7,7 @@ import time
 
 from consolidator import __version__
 from consolidator.files import quickjson
+from consolidator.home import paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,19 +19,24 @@ _LARGEST_LOG = 200_000
 
 
 class HookState:
+    """The files in the home that a hook reads and writes. It never writes to the database."""
+
     def __init__(self, environment: "Mapping[str, str]", now: float) -> None:
         self.environment = environment
         self.now = now
         self.user = environment.get("HOME") or environment.get("USERPROFILE") or os.path.expanduser("~")
-        root = environment.get("CONSOLIDATOR_HOME") or "~/.consolidator"
-        self.root = os.path.realpath(
-            self.user + root[1:] if root == "~" or root.startswith(("~/", "~" + os.sep)) else root
-        )
-        self.memory = os.path.join(self.root, "memory")
-        self.spool = os.path.join(self.root, "spool")
-        self.database = os.path.join(self.root, "consolidator.sqlite3")
-        self.state = os.path.join(self.root, "hooks")
+        root = environment.get("CONSOLIDATOR_HOME") or paths.DEFAULT_HOME
+        if root == "~" or root.startswith(("~/", "~" + os.sep)):
+            root = self.user + root[1:]
+        self.root = os.path.realpath(root)
+        self.memory = self.path(paths.MEMORY)
+        self.spool = self.path(paths.SPOOL)
+        self.database = self.path(paths.DATABASE)
         self._names_given = 0
+
+    def path(self, name: str) -> str:
+        """Where one of `home.paths` is."""
+        return os.path.join(self.root, name)
 
     @property
     def time(self) -> str:
@@ -66,13 +72,13 @@ class HookState:
             raise
 
     def settings(self) -> "dict[str, Any]":
-        """Parsing TOML and globs would break a hook's budget, so that is done once for each `config.toml`."""
+        """From a snapshot that is remade when `config.toml` changes, since parsing TOML and globs is slow."""
         try:
-            status = os.stat(os.path.join(self.root, "config.toml"))
+            status = os.stat(self.path(paths.CONFIG))
             stamp = (__version__, self.user, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         except FileNotFoundError:
             stamp = (__version__, self.user, 0, 0, 0)
-        path = os.path.join(self.state, "settings")
+        path = self.path(paths.HOOK_SETTINGS)
         try:
             settings: dict[str, Any] = marshal.loads(_read(path))
             if settings["stamp"] == stamp:
@@ -86,54 +92,59 @@ class HookState:
         return settings
 
     def records(self, name: str) -> "list[dict[str, Any]]":
-        data = _read(os.path.join(self.memory, ".consolidator", f"{name}.jsonl"))
+        """The lines of one of the store's record files, such as `projects`."""
+        data = _read(os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl"))
         return [quickjson.loads(line) for line in quickjson.as_text(data).split("\n") if line.strip()]
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""
         projects = self.records("projects")
-        found = [p for p in projects if url and p.get("url") == url]
-        found = found or [p for p in projects if folder in p.get("folders", ()) and not (url and p.get("url"))]
-        main = found and (found[-1].get("merged_into") or found[-1]["slug"])
-        return [main, *(p["slug"] for p in projects if p.get("merged_into") == main)] if main else []
+        found = [project for project in projects if url and project.get("url") == url]
+        if not found:  # the folder counts unless the two URLs differ
+            at_folder = [project for project in projects if folder in project.get("folders", ())]
+            found = [project for project in at_folder if not (url and project.get("url"))]
+        if not found:
+            return []
+        current = found[-1].get("merged_into") or found[-1]["slug"]
+        return [current, *(project["slug"] for project in projects if project.get("merged_into") == current)]
 
     def session_file(self, folder: str, session: str) -> str:
-        """A run removes these a day after their last change."""
+        """A session's file in a folder of `home.paths`. A run removes these a day after their last change."""
         from consolidator.privacy.clip import redact_field
 
-        return os.path.join(self.state, folder, "".join(filter(str.isalnum, redact_field(session)))[:100] or "none")
+        name = "".join(filter(str.isalnum, redact_field(session)))[:100]
+        return os.path.join(self.root, folder, name or "none")
 
     def memo(self, session: str) -> str:
-        return _read(self.session_file("memos", session)).decode()
+        return _read(self.session_file(paths.MEMOS, session)).decode()
 
     def keep_memo(self, session: str, text: str) -> None:
-        self.write(self.session_file("memos", session), text.encode())
+        self.write(self.session_file(paths.MEMOS, session), text.encode())
 
     def recently_shown(self, session: str) -> set[str]:
-        text = _read(self.session_file("shown", session)).decode(errors="replace")
+        text = _read(self.session_file(paths.SHOWN, session)).decode(errors="replace")
         lines = (line.partition(" ") for line in text.split("\n"))
         return {key for when, _, key in lines if when.isdigit() and 0 <= self.now - int(when) < _COOLDOWN_SECONDS}
 
     def note_shown(self, session: str, keys: list[str]) -> None:
         lines = "".join(f"{int(self.now)} {key}\n" for key in keys)
-        self.write(self.session_file("shown", session), lines.encode(), append=True)
+        self.write(self.session_file(paths.SHOWN, session), lines.encode(), append=True)
 
     def note_delivery(self, client: str) -> None:
-        path = os.path.join(self.state, f"last-{client}")
+        """`doctor` reports the time of this file."""
+        path = self.path(paths.LAST_EVENT.format(client=client))
         try:
             os.utime(path, (self.now, self.now))
         except OSError:
             self.write(path, b"", append=True)
 
-    def suspect_database(self) -> None:
-        from consolidator.store.db.schema import SUSPECT_MARK
-
-        self.write(os.path.join(self.root, SUSPECT_MARK), b"", append=True)
+    def request_database_check(self) -> None:
+        self.write(self.path(paths.CHECK_DUE), b"", append=True)
 
     def log(self, message: str) -> None:
         from consolidator.privacy.clip import clean
 
-        path = os.path.join(self.state, "errors.log")
+        path = self.path(paths.HOOK_ERROR_LOG)
         line = " ".join(clean(message, 600).split())
         try:
             if os.path.exists(path) and os.path.getsize(path) > _LARGEST_LOG:

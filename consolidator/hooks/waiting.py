@@ -1,29 +1,30 @@
-"""Text for the agent that waits, because the client passes on the answers to only some events."""
+"""Holds text for the agent until the next event whose answer the client passes on to the model."""
 
 import os
 
 from consolidator.files import quickjson
+from consolidator.home import paths
 from consolidator.hooks.state import HookState
 
 Recalled = tuple[str, list[str]]
 """Text, and the paths of the notes that it shows."""
 
 
-def defer(place: HookState, session: str, items: list[Recalled]) -> None:
+def defer(state: HookState, session: str, items: list[Recalled]) -> None:
     if items:
         lines = "".join(f"{quickjson.dumps(item)}\n" for item in items)
-        place.write(place.session_file("waiting", session), lines.encode(), append=True)
+        state.write(state.session_file(paths.WAITING, session), lines.encode(), append=True)
 
 
-def collect(place: HookState, session: str) -> list[Recalled]:
-    """Of hooks that run at once, one gets it all."""
-    path = place.session_file("waiting", session)
-    mine = f"{path}.{os.getpid()}"
+def collect(state: HookState, session: str) -> list[Recalled]:
+    """Takes all that waits. The file is renamed first, so that of hooks that run at once only one gets it."""
+    path = state.session_file(paths.WAITING, session)
+    taken = f"{path}.{os.getpid()}"
     try:
-        os.rename(path, mine)
+        os.rename(path, taken)
     except FileNotFoundError:
         return []
-    with open(mine, "rb") as file:
+    with open(taken, "rb") as file:
         lines = file.read().decode().splitlines()
-    os.unlink(mine)
+    os.unlink(taken)
     return [(text, notes) for text, notes in map(quickjson.loads, dict.fromkeys(lines))]

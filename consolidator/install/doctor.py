@@ -12,6 +12,7 @@ from consolidator.clients import all_clients
 from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
+from consolidator.home import paths
 from consolidator.home.config import KEY_VARIABLE, Home, load_config
 from consolidator.install.find_clients import is_present
 from consolidator.install.hook_wiring import hooks_part, installed_commands
@@ -144,7 +145,7 @@ def _mcp_server(client: Client, home: Home) -> Finding:
 
 
 def _last_event(client: Client, home: Home) -> Finding:
-    file = home.root / "hooks" / f"last-{client.name}"
+    file = home.root / paths.LAST_EVENT.format(client=client.name)
     if not file.exists():
         return Finding(f"{client.name} events", "note", "none delivered yet")
     return Finding(
@@ -164,7 +165,7 @@ def _spool(home: Home, now: datetime) -> Finding:
 
 
 def _hook_errors(home: Home, now: datetime) -> Finding:
-    log = home.root / "hooks" / "errors.log"
+    log = home.root / paths.HOOK_ERROR_LOG
     recent = [line for line in (read_text(log) or "").splitlines() if line >= format_time(now - _RECENT)]
     if not recent:
         return Finding("hook errors", "ok", "none in 7 days")
@@ -172,6 +173,6 @@ def _hook_errors(home: Home, now: datetime) -> Finding:
 
 
 def _last_run(home: Home) -> Iterator[Finding]:
-    lines = (read_text(home.root / "hooks" / "run.log") or "").splitlines()
+    lines = (read_text(home.root / paths.HOOK_RUN_LOG) or "").splitlines()
     if failure := next((line for line in lines if line.startswith("Error")), None):
         yield Finding("last run", "problem", failure)

@@ -11,6 +11,7 @@ from pathlib import Path
 from consolidator.clients import all_clients
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
+from consolidator.home import paths
 from consolidator.home.commands import program
 from consolidator.home.config import Home
 from consolidator.install.parts import FileEdit, apply
@@ -35,7 +36,7 @@ class Nightly:
         self._home = home
         self._environment = environment
         self._platform = platform
-        self._marker = home.root / "nightly"
+        self._marker = home.root / paths.NIGHTLY
 
     @property
     def scheduler(self) -> str:

@@ -16,7 +16,7 @@ _OPTIONS_WITH_VALUE = {"--filter", "-F", "-C", "--cwd", "--prefix", "--dir", "-w
                        "--project", "-f", "-p", "-c", "-j", "--python"}  # fmt: skip
 
 
-def core(words: list[str]) -> list[str]:
+def unwrap_command(words: list[str]) -> list[str]:
     """The command without variables and launchers: `CI=1 uv run .venv/bin/pytest -q` gives `pytest -q`."""
     at = 0
     while at < len(words):
@@ -32,20 +32,29 @@ def core(words: list[str]) -> list[str]:
             at = after_options(words, at + (1 if program in _LAUNCHERS else 2))
         elif program.startswith("docker") and (container := re.match(_IN_A_CONTAINER, " ".join(words[at : at + 12]))):
             at += container[0].count(" ")
-        elif (
-            program in _ENVIRONMENTS and following != "run" * (program == "mise") and (inner := _inner_start(words, at))
-        ):
+        elif program in _ENVIRONMENTS and (inner := _inner_start(words, at)):
             at = inner
         else:
             return [program, *words[at + 1 :]]
     return []
 
 
+core = unwrap_command  # TEMPORARY: use unwrap_command
+
+
 def after_options(words: list[str], at: int) -> int:
+    """The position of the first word from `at` on that is neither an option nor an option's value."""
     while at < len(words) and words[at].startswith(("-", "+")):
         at += 2 if words[at] in _OPTIONS_WITH_VALUE else 1
     return at
 
 
 def _inner_start(words: list[str], at: int) -> int:
-    return next((i + 1 for i in range(at + 1, min(len(words), at + 12)) if words[i] in ("--", "-c", "--command")), 0)
+    """Where the command begins that a tool such as `nix` or `op` runs, or 0 if it runs none."""
+    tool, following = posixpath.basename(words[at]), "".join(words[at + 1 : at + 2])
+    if following == ("run" if tool == "mise" else ""):  # `mise run` names a task, and passes on what follows `--`
+        return 0
+    for position in range(at + 1, min(len(words), at + 12)):
+        if words[position] in ("--", "-c", "--command"):
+            return position + 1
+    return 0

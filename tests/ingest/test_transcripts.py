@@ -202,8 +202,9 @@ def test_a_named_path_that_is_missing_or_foreign_is_an_error_and_the_rest_lands(
 def test_workers_give_the_result_of_one_core(product, other):
     launcher = product.write(
         "many_cores.py",
-        "from consolidator import pipeline, workers\n"
-        "pipeline.BYTES_WORTH_WORKERS, workers.available_cores = 0, lambda: 2\n"
+        "from consolidator import workers\n"
+        "from consolidator.app import run\n"
+        "run.BYTES_WORTH_WORKERS, workers.available_cores = 0, lambda: 2\n"
         "if __name__ == '__main__':\n"
         "    import consolidator.cli.main as cli; cli.main()\n",
     )
