@@ -2,7 +2,6 @@
 
 import os
 import re
-from fnmatch import fnmatchcase
 
 from consolidator.redact import redact
 
@@ -49,6 +48,7 @@ def locate(cwd: str) -> tuple[str, str, str, bool]:
 
 
 def holds_many_projects(folder: str) -> bool:
+    """Whether it is a root, a user's home or `/tmp`."""
     return re.fullmatch(_USER_HOME, folder) is not None
 
 
@@ -60,6 +60,10 @@ def _guess_main_checkout(cwd: str) -> str:
 
 def is_excluded(entries: list[str], *names: str) -> bool:
     """`names` are a project's folders and URL. An entry may be one of them, a folder above, a glob or a bare name."""
+    if not entries:  # as is usual, so hooks are spared the import
+        return False
+    from fnmatch import fnmatchcase
+
     forms = [form for name in names if name for form in (name, name.rpartition("/")[2])]
     return any(
         is_within(form, entry) or ("*" in entry and fnmatchcase(form, entry)) for entry in entries for form in forms

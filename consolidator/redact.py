@@ -125,6 +125,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def find_secrets(text: str) -> list[tuple[int, int]]:
+    """Where each credential starts and ends. The spans may overlap, and are in no order."""
     if len(text) < 8:
         return []
     text = text.replace("\xa0", " ")  # text copied from a web page
@@ -138,7 +139,7 @@ def find_secrets(text: str) -> list[tuple[int, int]]:
     for pattern in {_CONTEXT_OF[keyword] for keyword in _CONTEXT_OF if keyword in lowered}:
         spans += [match.span("secret") for match in _compiled(pattern).finditer(text)]
     for keyword in _NAMES:
-        if keyword in lowered and any(map(lowered.__contains__, _SPELLINGS.get(keyword, (keyword,)))):
+        if keyword in lowered and any(spelling in lowered for spelling in _SPELLINGS.get(keyword, (keyword,))):
             spans += _named_values(text, lowered, keyword)
     return spans
 
@@ -154,10 +155,11 @@ def _shaped(text: str) -> list[tuple[int, int]]:
         start = mapped.find(_LONG_WORD, end)
     if not long_words:
         return []
-    spans = []
-    for prefix in filter(b" ".join(long_words).decode().__contains__, _SHAPE_OF):
-        pattern = rf"(?:{_START}|(?<=\\[nt])){re.escape(prefix)}{_SHAPE_OF[prefix]}"
-        spans += [match.span() for match in _compiled(pattern).finditer(text)]
+    spans, words = [], b" ".join(long_words).decode()
+    for prefix in _SHAPE_OF:
+        if prefix in words:
+            pattern = rf"(?:{_START}|(?<=\\[nt])){re.escape(prefix)}{_SHAPE_OF[prefix]}"
+            spans += [match.span() for match in _compiled(pattern).finditer(text)]
     return spans
 
 
@@ -176,6 +178,7 @@ def _named_values(text: str, lowered: str, keyword: str) -> list[tuple[int, int]
 
 
 def _is_credential(text: str, match: re.Match[str], group: str, keyword: str) -> bool:
+    """Whether the value after a name such as `password` is a secret, and not code, prose or a placeholder."""
     value, sign, start = text[match.start(group) : match.end(group)], match["sign"], match.start()
     is_password, name = keyword in ("pass", "pwd"), text[max(0, start - 30) : start + len(keyword)]
     if (

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import msgspec
 
@@ -30,7 +30,7 @@ class Reader(ABC):
     """What messages call a file of this format."""
     decoder: ClassVar[msgspec.json.Decoder[Any]] = ANY_RECORD
     path = Path()
-    """The file being read, for a format that leaves something to its place."""
+    """The file being read, for a format in which the file's location says something."""
 
     def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
         self.privacy = privacy
@@ -73,12 +73,8 @@ class Reader(ABC):
             session = self.sessions[session_id] = Session(session_id, agent)
         if cwd and not session.cwd:
             root, folder, found_url, session.on_disk = self.privacy.locate(cwd)
-            session.cwd, session.root, session.folder, session.url = (
-                cwd,
-                redact_field(root),
-                redact_field(folder),
-                redact_field(found_url),
-            )
+            session.cwd, session.url = cwd, redact_field(found_url)
+            session.root, session.folder = redact_field(root), redact_field(folder)
         if url:
             session.url = redact_field(normalize_url(url)) or session.url
         return session
@@ -90,8 +86,11 @@ class Reader(ABC):
         elif value:
             self.has_bad_times = True
 
+    def note_unknown_type(self, kind: str) -> None:
+        self.unknown_types[redact_field(kind)[:60] or "(none)"] += 1
+
     def event(self, kind: str, identity: object, text: str = "", origin: str = "") -> Observation:
-        """An observation at the reader's current place. Its key includes the text, since ids can repeat.
+        """An observation in the current session, time and folder. Its key includes the text, since ids can repeat.
 
         With no `identity`, the key is left for the caller to set.
         """
@@ -99,6 +98,13 @@ class Reader(ABC):
         state = self.state
         key = "" if identity is None else digest(identity, kind, text)
         return Observation(state["session"], kind, state["time"], state.get("cwd", ""), text, origin, key=key)
+
+
+def call_status(rejected: bool, failed: bool) -> Literal["rejected", "error", "done"]:
+    """The status of a tool call that has a result."""
+    if rejected:
+        return "rejected"
+    return "error" if failed else "done"
 
 
 def mapping(value: object) -> Record:

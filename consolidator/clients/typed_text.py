@@ -31,7 +31,7 @@ _NOTICES = (
 _SAYS_NOTHING = r"(?:\[(?i:image|document)[^\]\n]*\]\s*)+|/[\w:-]+"
 _PLAN_OPENINGS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan")
 _AFTER_NOTIFICATION = r"(?m)^(?:Read the output file to retrieve the result|Full transcript available at):.*$"
-# Their arguments are settings, not requests.
+# Slash commands whose arguments are settings, not requests.
 _SETTINGS_COMMANDS = (
     "add-dir agents clear color config context cost effort exit export fast help hooks ide login logout mcp memory "
     "model output-style permissions plugin plugins rename resume rewind status theme usage"
@@ -87,7 +87,9 @@ def slash_command(text: str) -> tuple[str, str]:
 
 def plan_title(text: str) -> str:
     """The heading of a plan that the client replays as a prompt."""
-    heading = text.lstrip().startswith(_PLAN_OPENINGS) and re.search(r"(?m)^#+ +(.+)$", text[:2000])
+    if not text.lstrip().startswith(_PLAN_OPENINGS):
+        return ""
+    heading = re.search(r"(?m)^#+ +(.+)$", text[:2000])
     return heading[1] if heading else ""
 
 

@@ -9,7 +9,7 @@ from functools import partial
 import msgspec
 
 from consolidator.clients.registry import private_patterns
-from consolidator.ingest.reading import Cursor, Reading, fault_in, read, read_rows, read_whole
+from consolidator.ingest.reading import Cursor, Reading, parse_error_in, read, read_rows, read_whole
 from consolidator.ingest.rejects import set_aside
 from consolidator.ingest.sources import READERS, Source, unknown_format_message
 from consolidator.model import Observation, Problem, Session
@@ -19,14 +19,16 @@ from consolidator.store.store import Store
 from consolidator.text.prose import digest
 from consolidator.workers import Workers
 
-_WORTH_SENDING = 20_000
-_TOO_LARGE_TO_SEND = 12 << 20
+_MIN_WORKER_BYTES = 20_000
+_MAX_WORKER_BYTES = 12 << 20
 # A file that no reader knew is looked at again by a release that has more of them.
 _KNOWN_FORMATS = digest(*READERS)
 
 
 @dataclass
 class IntakeReport:
+    """What reading the input found, for the report of a run."""
+
     files_read: int = 0
     files_unchanged: int = 0
     observations: Counter[str] = field(default_factory=Counter)
@@ -41,6 +43,8 @@ class IntakeReport:
 
 
 class Intake:
+    """Reads sources into the ledger, leaving out excluded projects and erased sessions."""
+
     def __init__(self, store: Store, report: IntakeReport) -> None:
         config, adopted = store.config, [folder.path for folder in store.folders.adopted]
         self._store = store
@@ -57,20 +61,24 @@ class Intake:
         return [source for source, then in zip(sources, known, strict=True) if self._needs_reading(source, *then)]
 
     def _needs_reading(self, source: Source, stamp: str, format_name: str) -> bool:
-        unchanged = (source.stamp, source.stamp + self._exclusions) if format_name else (source.stamp + _KNOWN_FORMATS,)
-        if source.in_spool or stamp not in unchanged:
+        """`stamp` and `format_name` are what `_record` stored when the file was last read."""
+        if format_name:
+            is_unchanged = stamp in (source.stamp, source.stamp + self._exclusions)
+        else:
+            is_unchanged = stamp == source.stamp + _KNOWN_FORMATS
+        if source.in_spool or not is_unchanged:
             return True
         if format_name:
             self._report.files_unchanged += 1
         else:
-            self._foreign(source)
+            self._report_unknown_format(source)
         return False
 
     def take(self, sources: list[Source], workers: Workers) -> Iterator[Source]:
         """Yields each source once it is in the ledger."""
 
         def job(source: Source) -> Callable[[], Reading] | None:
-            if _WORTH_SENDING < source.size < _TOO_LARGE_TO_SEND and source.path.suffix in (".jsonl", ".json"):
+            if _MIN_WORKER_BYTES < source.size < _MAX_WORKER_BYTES and source.path.suffix in (".jsonl", ".json"):
                 return partial(read_whole, source, self._store.ledger.cursor(source.path)[2], self._privacy)
             return None
 
@@ -96,7 +104,7 @@ class Intake:
         known = msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor).state
         seen = known.get("sessions", {}) if known.get("exclusions") == self._exclusions else {}
         reading = read_rows(source, Cursor(reader.name), reader.database_records(source.path, seen), self._privacy)
-        # Each session is read from its start, so only these marks are kept, and they hold no text.
+        # Each session is read from its start, so only these stamps are kept, and they hold no text.
         reading.cursor = Cursor(reader.name, state={"sessions": seen, "exclusions": self._exclusions})
         return reading
 
@@ -112,25 +120,27 @@ class Intake:
             if session.url and session.folder and self._privacy.excludes("", session.url):
                 ledger.exclude_folder(session.folder, session.url)
         cursor, stamp = reading.cursor, source.stamp
-        if report.excluded > excluded_before or len(allowed) < len(reading.sessions):
-            cursor = cursor if "exclusions" in cursor.state else Cursor(cursor.format)  # it would hold excluded text
+        has_excluded = report.excluded > excluded_before or len(allowed) < len(reading.sessions)
+        is_database = "exclusions" in cursor.state
+        if has_excluded and not is_database:
+            cursor = Cursor(cursor.format)  # the reader's state could hold excluded text
         if not cursor.format:
             stamp += _KNOWN_FORMATS
-        elif "exclusions" in cursor.state or cursor is not reading.cursor:
+        elif has_excluded or is_database:
             stamp += self._exclusions
         if source.in_spool:
             self._consume(source, reading)
         else:
             ledger.save_cursor(source.path, stamp, cursor.format, msgspec.json.encode(cursor).decode())
         if not cursor.format:
-            self._foreign(source)
+            self._report_unknown_format(source)
             return
         report.files_read += 1
         report.bad_line_count += len(reading.bad_lines)
         report.bad_lines += reading.problems
         report.unknown_types += reading.unknown_types
-        if reading.remark:
-            report.warnings.append(Problem(redact_field(str(source.path)), reading.remark))
+        if reading.warning:
+            report.warnings.append(Problem(redact_field(str(source.path)), reading.warning))
 
     def _allowed(self, reading: Reading) -> Iterator[Observation]:
         for observation in reading.observations:
@@ -157,10 +167,10 @@ class Intake:
             )
         self._store.consume(source.path, source.stamp)
 
-    def _foreign(self, source: Source) -> None:
+    def _report_unknown_format(self, source: Source) -> None:
         if source.named:
             cause = unknown_format_message()
-            if error := fault_in(source):
+            if error := parse_error_in(source):
                 cause += f" ({error})"
             self._report.errors.append(Problem(redact_field(str(source.path)), cause))
         else:

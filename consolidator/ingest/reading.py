@@ -45,10 +45,11 @@ class Reading:
     bad_lines: list[int] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     """The first of the bad lines, with their causes."""
-    remark: str = ""
+    warning: str = ""
 
 
 def read(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
+    """From where the cursor stopped, or from the start if the file no longer begins with what was read."""
     cursor = msgspec.json.decode(stored_cursor, type=Cursor)
     if cursor.position.offset == 0 or not Lines(source.path, cursor.position).is_continuation():
         cursor = Cursor(_format_of(source))
@@ -60,7 +61,7 @@ def read(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
 
 
 def read_rows(source: Source, cursor: Cursor, rows: Iterable[bytes | Record], privacy: Privacy) -> Reading:
-    """For a database, which the store has turned into records."""
+    """For a database, which its reader has turned into records."""
     reader, reading = _begin(source, cursor, privacy)
     reading.observations = _from_records(source, reader, reading, ((None, row) for row in rows))
     return reading
@@ -109,7 +110,7 @@ def _format_of(source: Source) -> str:
     return SpoolReader.name if source.in_spool or (not seen and may_become_json) else ""
 
 
-def fault_in(source: Source) -> str:
+def parse_error_in(source: Source) -> str:
     """For a file of no known format: why its start cannot be parsed, if it looks like JSON."""
     lines = Lines(source.path, Position())
     with suppress(OSError):
@@ -118,7 +119,8 @@ def fault_in(source: Source) -> str:
                 parse_record(line)
             except BadRecordError as error:
                 is_like_json = line is None or line.lstrip().startswith((b"{", b"[", b"//", b"```"))
-                return lines.document_fault or f"line {number}: {error}" * is_like_json
+                if is_like_json and not lines.document_fault:
+                    return f"line {number}: {error}"
     return lines.document_fault
 
 
@@ -132,7 +134,7 @@ def _from_records(
     source: Source, reader: Reader, reading: Reading, lines: Iterable[tuple[int | None, bytes | Record | None]]
 ) -> Iterator[Observation]:
     def on_bad_bytes() -> None:
-        reading.remark = _NOT_UTF_8
+        reading.warning = _NOT_UTF_8
 
     for number, line in lines:
         try:
@@ -157,12 +159,12 @@ def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[
     yield from _from_records(source, reader, reading, lines)
     yield from reader.unfinished()
     if lines.has_bad_bytes:
-        reading.remark = _NOT_UTF_8
+        reading.warning = _NOT_UTF_8
     elif reader.has_bad_times:
-        reading.remark = "some of its times cannot be read, and were taken from the record before or from the file"
+        reading.warning = "some of its times cannot be read, and were taken from the record before or from the file"
     if lines.unfinished and source.in_spool:
         _note_bad_line(source, reading, lines.position.line, "not valid JSON: the file ends in the middle of a record")
     elif lines.unfinished:
-        reading.remark = f"line {lines.position.line} is unfinished, and waits for the next run"
+        reading.warning = f"line {lines.position.line} is unfinished, and waits for the next run"
     elif not reader.state.get("has_turns") and not reading.bad_lines and not source.in_spool:
-        reading.remark = "no turns were found in it" if source.size else "the file is empty"
+        reading.warning = "no turns were found in it" if source.size else "the file is empty"

@@ -42,7 +42,8 @@ def set_aside(file: Path, bad_lines: list[int], folder: Path, withholds: Callabl
 def _bad_lines(file: Path, wanted: set[int]) -> Iterator[str]:
     with file.open("rb") as source:
         # One bad record that spans lines, or that is in UTF-16, can only be kept whole.
-        if len(head := source.read(MAX_LINE_BYTES)) < MAX_LINE_BYTES:
+        head = source.read(MAX_LINE_BYTES)
+        if len(head) < MAX_LINE_BYTES:
             text = decode(head)
             if text.lstrip().partition("\n")[0].strip() in ("{", "["):
                 yield f"{text}\n"
@@ -51,7 +52,8 @@ def _bad_lines(file: Path, wanted: set[int]) -> Iterator[str]:
             return
         source.seek(0)
         for number, line in enumerate(iter(lambda: source.readline(MAX_LINE_BYTES), b""), 1):
-            if len(rest := line) == MAX_LINE_BYTES:
+            if len(line) == MAX_LINE_BYTES:
+                rest = line
                 while rest and not rest.endswith(b"\n"):
                     rest = source.readline(_KEPT_OF_A_HUGE_LINE)
                 # Cut between words, as half a secret would not be recognised.
@@ -83,10 +85,11 @@ def _safe_string(written: re.Match[str]) -> str:
 
 def purge(folder: Path, session: str) -> None:
     """Removes the kept lines of a session."""
-    mark = json.dumps(session, ensure_ascii=False).encode()
+    quoted_id = json.dumps(session, ensure_ascii=False).encode()
     for file in folder.glob("*"):
-        if mark in (data := file.read_bytes()):
-            is_one_record = data.partition(b"\n")[0].strip() in (b"{", b"[")
-            file.write_bytes(
-                b"" if is_one_record else b"".join(line for line in data.splitlines(True) if mark not in line)
-            )
+        data = file.read_bytes()
+        if quoted_id not in data:
+            continue
+        is_one_record = data.partition(b"\n")[0].strip() in (b"{", b"[")
+        lines = [] if is_one_record else data.splitlines(keepends=True)
+        file.write_bytes(b"".join(line for line in lines if quoted_id not in line))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from consolidator.clients import all_clients
 from consolidator.clients.reader import Reader
-from consolidator.files.text import stamp
+from consolidator.files.disk import stamp
 from consolidator.home.config import Home
 from consolidator.ingest.spool import SpoolReader
 from consolidator.model import Problem
@@ -36,6 +36,8 @@ def unknown_format_message() -> str:
 
 
 class Source(NamedTuple):
+    """A file that may hold sessions."""
+
     name: str
     """Its path. Most sources are unchanged, and making a `Path` for each would take longer than finding them."""
     size: int
@@ -66,9 +68,11 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
     def add(folder: str, name: str, named: bool) -> None:
         path, in_spool = f"{folder.rstrip(os.sep)}{os.sep}{name}", folder == spool
         status = os.stat(path)
+        is_being_written = in_spool and (name.startswith(".") or name.endswith((".tmp", ".part")))
         if not S_ISREG(status.st_mode):
-            errors.extend([Problem(path, "not a regular file or a folder")] * named)
-        elif named or not (path in found or (in_spool and (name[0] == "." or name.endswith((".tmp", ".part"))))):
+            if named:
+                errors.append(Problem(path, "not a regular file or a folder"))
+        elif named or not (path in found or is_being_written):
             found[path] = Source(
                 path, status.st_size, stamp(status) + _log_stamp(path), status.st_mtime, named, in_spool
             )
@@ -81,15 +85,15 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
 
     def add_folder(top: Path, suffixes: tuple[str, ...] = ("",)) -> None:
         for folder, name in _walk(str(top.resolve()), skip=str(home.root)):
-            is_companion = name.endswith(("-wal", "-shm")) and os.path.join(folder, name[:-4]) in found
-            if name.endswith(suffixes) and not is_companion:
+            is_database_log = name.endswith(("-wal", "-shm")) and os.path.join(folder, name[:-4]) in found
+            if name.endswith(suffixes) and not is_database_log:
                 add_if_there(folder, name)
 
     paths = list(paths)
     for path in paths:
         try:
             if path.is_dir():
-                os.scandir(path).close()
+                os.scandir(path).close()  # raises if it cannot be read, which the walk would pass over
                 add_folder(path)
             else:
                 add(*os.path.split(path.resolve()), named=True)
@@ -108,12 +112,14 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
 
 
 def _log_stamp(path: str) -> str:
-    """While a database is open, only its log changes."""
+    """While a database is open, only its write-ahead log changes."""
+    if path.endswith((".json", ".jsonl")):
+        return ""
     try:
-        status = None if path.endswith((".json", ".jsonl")) else os.stat(f"{path}-wal")
+        status = os.stat(f"{path}-wal")
     except OSError:
         return ""
-    return f"+{status.st_size}:{status.st_mtime_ns}" if status else ""
+    return f"+{status.st_size}:{status.st_mtime_ns}"
 
 
 def _walk(top: str, skip: str) -> Iterator[tuple[str, str]]:

@@ -21,6 +21,8 @@ _TYPE_NAMES = {str: "a string", int: "an integer", dict: "an object", list: "an 
 
 
 class SpoolReader(Reader):
+    """Reads what hooks and other programs have spooled."""
+
     name = "spool"
 
     @staticmethod
@@ -32,7 +34,7 @@ class SpoolReader(Reader):
         state, kind = self.state, record["kind"]
         state["session"], state["cwd"] = redact_field(record["session"]), redact_field(record["cwd"])
         state["time"] = parse_time(record["time"])
-        self._meet_session(record)
+        self._track_session(record)
         text = record.get("text") or ""
         if kind == "prompt":
             observation = self.event(kind, "", typed_text(text), record.get("origin") or "typed")
@@ -50,12 +52,11 @@ class SpoolReader(Reader):
         observation.spooled, observation.twin = True, redact_field(string(record.get("twin")))
         yield observation
 
-    def _meet_session(self, record: Record) -> None:
+    def _track_session(self, record: Record) -> None:
         project = record.get("project") or ""
         is_new = self.state["session"] not in self.sessions
-        session = self.upsert_session(
-            self.state["session"], redact_field(record["agent"]), self.state["cwd"], project * is_new
-        )
+        url = project if is_new else ""
+        session = self.upsert_session(self.state["session"], redact_field(record["agent"]), self.state["cwd"], url)
         if is_new and project and not normalize_url(project):
             session.folder, session.on_disk = redact_field(project), True
 

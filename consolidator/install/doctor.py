@@ -31,6 +31,8 @@ _RECENT = timedelta(days=7)
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check."""
+
     check: str
     status: Literal["ok", "note", "problem"]
     message: str
@@ -38,23 +40,27 @@ class Finding:
 
 def examine(home: Home, environment: Mapping[str, str], now: datetime, platform: str) -> list[Finding]:
     path = environment.get("PATH", "")
-    found = [_config(home), _database(home)]
-    found.append(
-        Finding("git", "ok", "found")
-        if shutil.which("git", path=path)
-        else Finding("git", "note", "not installed, so no history is kept")
-    )
+    found = [_config(home), _database(home), _git(path)]
     for client in all_clients():
-        is_found = is_present(client, home, path)
-        found += _client(client, home) if is_found else [Finding(client.name, "note", "not found")]
+        if is_present(client, home, path):
+            found += _client(client, home)
+        else:
+            found.append(Finding(client.name, "note", "not found"))
         found.append(_last_event(client, home))
-    scheduler = Nightly(home, environment, platform).scheduler
-    found.append(
-        Finding("nightly", "ok", f"set up with {scheduler}")
-        if scheduler
-        else Finding("nightly", "note", "not set up: `consolidator install --nightly`")
-    )
+    found.append(_nightly(Nightly(home, environment, platform)))
     return [*found, *_extras(home, environment), _spool(home, now), _hook_errors(home, now), *_last_run(home)]
+
+
+def _git(search_path: str) -> Finding:
+    if shutil.which("git", path=search_path):
+        return Finding("git", "ok", "found")
+    return Finding("git", "note", "not installed, so no history is kept")
+
+
+def _nightly(nightly: Nightly) -> Finding:
+    if nightly.scheduler:
+        return Finding("nightly", "ok", f"set up with {nightly.scheduler}")
+    return Finding("nightly", "note", "not set up: `consolidator install --nightly`")
 
 
 def _config(home: Home) -> Finding:
@@ -115,13 +121,17 @@ def _client(client: Client, home: Home) -> Iterator[Finding]:
     if commands:
         yield _mcp_server(client, home)
         yield from (_part(f"{name} {part.about}", part) for part in routing_parts(client, home))
-        yield from [Finding(f"{name} trust", "note", client.advice)] * client.awaits_trust(home)
+        if client.awaits_trust(home):
+            yield Finding(f"{name} trust", "note", client.advice)
 
 
 def _missing_program(words: list[str]) -> str:
-    programs = (word for word in words if os.path.basename(word).startswith(("consolidator", "python")))
     homes = [word for before, word in pairwise(words) if before == "--home"]
-    return next((p for p in programs if p not in homes and os.path.isabs(p) and not os.access(p, os.X_OK)), "")
+    for word in words:
+        is_program = os.path.basename(word).startswith(("consolidator", "python")) and word not in homes
+        if is_program and os.path.isabs(word) and not os.access(word, os.X_OK):
+            return word
+    return ""
 
 
 def _part(check: str, part: InstalledPart) -> Finding:

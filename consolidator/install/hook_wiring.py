@@ -23,13 +23,14 @@ def hooks_part(client: Client, home: Home) -> InstalledPart:
     if client.plugin:
         return InstalledPart("plugin", path, partial(_plugin, client, path, command), _without_plugin)
 
-    def running(line: str, text: str | None) -> str | None:
+    def with_command(line: str, text: str | None) -> str | None:
         return edited(client, path, text, client.hooks_key, partial(_wire, client, path, line))
 
-    return InstalledPart("hooks", path, partial(running, shlex.join(command)), partial(running, ""))
+    return InstalledPart("hooks", path, partial(with_command, shlex.join(command)), partial(with_command, ""))
 
 
 def installed_commands(client: Client, path: Path, text: str | None) -> list[list[str]]:
+    """The words of each command of ours that the hooks file runs."""
     if client.plugin:
         return [json.loads(command) for command in _PLUGIN_COMMAND.findall(text or "")]
     table = parse_settings(client, path, text).get(client.hooks_key, {})
@@ -73,7 +74,8 @@ def _wire(client: Client, path: Path, command: str, table: Settings) -> None:
         groups = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else None
         if groups is None or not all(isinstance(group.get("hooks", []), list) for group in groups):
             raise unusable(path, f": `{client.hooks_key}` is not a table of lists")
-        ours, wanted = _ours(entries), client.hook_entry(event, command) if command and event in client.kinds else None
+        ours = _ours(entries)
+        wanted = client.hook_entry(event, command) if command and event in client.kinds else None
         # A client may trust a hook by its position, so one that is there already is changed in place.
         if wanted and ours:
             _update(groups, ours.pop(0), wanted)

@@ -25,8 +25,10 @@ def parse(text: str, comments: bool = False, trailing_commas: bool = False) -> A
     if comments:
         last = "".join(comments_in(text)[-1:])
         is_unclosed = last.startswith("/*") and not last[2:].endswith("*/")
-        text = text if is_unclosed else blanked(_COMMENT, text)  # which the parser then refuses
-    text = blanked(r",(?=\s*[]}])", text) if trailing_commas else text
+        if not is_unclosed:  # an unclosed comment is left for the parser to refuse
+            text = blanked(_COMMENT, text)
+    if trailing_commas:
+        text = blanked(r",(?=\s*[]}])", text)
     return json.loads(text) if text.strip() else {}
 
 
@@ -54,8 +56,9 @@ class _Container:
 
 
 def _split(text: str) -> _Container:
+    """Cuts the text of one array or object into its members, losing no character."""
     container, depth, start = _Container(), 0, 1
-    first = value = end = 0
+    first = value = end = 0  # where the current member begins, where its value begins, and where it ends
     for token in _TOKEN.finditer(text, 1):
         mark = token[0][0]
         if mark == "/":
@@ -64,7 +67,10 @@ def _split(text: str) -> _Container:
             if first:
                 rest = text[end : token.start()]
                 container.members.append(_Member(text[start:first], text[first:value], text[value:end]))
-                container.members[-1].after, container.closing = (rest, "") if mark == "," else ("", rest)
+                if mark == ",":
+                    container.members[-1].after = rest
+                else:
+                    container.closing = rest
             else:
                 container.closing, container.has_trailing_comma = text[start:-1], bool(container.members)
             start, first, value = token.end(), 0, 0
@@ -72,7 +78,10 @@ def _split(text: str) -> _Container:
         first, end = first or token.start(), token.end()
         if not depth:  # of a key, a colon and a value, the value is the last to begin
             value = token.start()
-        depth += (mark in "[{") - (mark in "]}")
+        if mark in "[{":
+            depth += 1
+        elif mark in "]}":
+            depth -= 1
     return container
 
 
@@ -118,7 +127,9 @@ class _Writer:
             closing = closing[len(comments) :] if kept else self._line(depth)
             kept.append(_Member(comments + self._line(depth + 1), key, self._fresh(value, depth + 1)))
         body = ",".join(member.before + member.key + member.value + member.after for member in kept)
-        body += "," * (container.has_trailing_comma and bool(kept)) + closing
+        if container.has_trailing_comma and kept:
+            body += ","
+        body += closing
         return text[0] + (body if body.strip() else "") + text[-1]
 
     def _match_keys(
@@ -149,4 +160,4 @@ class _Writer:
 def _joined(comments: str, rest: str) -> str:
     """Nothing may follow a line comment on its line."""
     needs_break = bool(comments) and not rest.lstrip(" \t\r").startswith("\n")
-    return comments + "\n" * needs_break + rest
+    return f"{comments}\n{rest}" if needs_break else comments + rest

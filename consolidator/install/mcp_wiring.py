@@ -12,7 +12,7 @@ from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home.commands import mcp_command
 from consolidator.home.config import Home
-from consolidator.install.parts import InstalledPart, backup_of
+from consolidator.install.parts import InstalledPart, append_block, backup_of
 from consolidator.install.settings_file import Settings, edited, parse_settings, unusable
 
 NAME = "consolidator"
@@ -99,13 +99,12 @@ def _with_toml_entry(text: str, key: str, entry: Settings | None) -> str:
         document[key][NAME] = entry
     else:
         # At the end, where it cannot come between another table and the comment above that.
-        gap = "\n" * (2 - text.endswith("\n")) if text else ""
-        return text + gap + tomlkit.dumps({key: {NAME: entry}})
+        return append_block(text, tomlkit.dumps({key: {NAME: entry}}))
     return tomlkit.dumps(document)
 
 
 def _with_comments_of(before: str, after: str) -> str:
-    """To the parser, a comment above the next table is the end of ours, and goes with it."""
+    """Restores deleted comments: the parser takes one above the next table for part of ours, and removes it too."""
     old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
     lines = []
     for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():

@@ -24,14 +24,19 @@ _AGENT = "local.consolidator.nightly"
 
 @dataclass
 class Schedule:
+    """The planned changes that set the nightly run up, or remove it."""
+
     scheduler: str
     edits: list[FileEdit] = field(default_factory=list)
     commands: list[list[str]] = field(default_factory=list)
     crontab: str | None = None
     shown: str = ""
+    """The cron line, to show to the user."""
 
 
 class Nightly:
+    """Plans and makes the changes to the user's scheduler."""
+
     def __init__(self, home: Home, environment: Mapping[str, str], platform: str) -> None:
         self._home = home
         self._environment = environment
@@ -50,6 +55,11 @@ class Nightly:
         return subprocess.run(
             [path, *command[1:]], input=stdin, env=self._environment, capture_output=True, text=True, timeout=30
         )
+
+    def _call_or_raise(self, command: list[str], stdin: str | None = None) -> None:
+        done = self._call(command, stdin)
+        if done is None or done.returncode:
+            raise UserError(f"`{shlex.join(command)}` failed: {done.stderr.strip() if done else 'not found'}")
 
     def _available(self) -> str:
         if self._platform == "darwin":
@@ -82,10 +92,12 @@ class Nightly:
             FileEdit(path, read_text(path), text if installing else None, "nightly run") for path, text in files.items()
         ]
         edits = [edit for edit in edits if edit.before != edit.after]
-        is_settled = installing and self.scheduler and not edits
-        return Schedule(scheduler, edits, [] if is_settled else start if installing else stop)
+        if installing and self.scheduler and not edits:
+            return Schedule(scheduler)
+        return Schedule(scheduler, edits, start if installing else stop)
 
     def _systemd(self, command: list[str]) -> tuple[dict[Path, str], list[list[str]], list[list[str]]]:
+        """The files to write, the commands that start the job, and those that stop it."""
         folder = Path(self._environment.get("XDG_CONFIG_HOME") or self._home.user / ".config") / "systemd" / "user"
         escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"})
         line = " ".join(f'"{word.translate(escapes)}"' for word in command)
@@ -124,25 +136,27 @@ class Nightly:
                 f"The crontab cannot be read, so it was left alone. {listed.stderr.strip() if listed else ''}"
             )
         line = f"{_MINUTE} {_HOUR} * * * {shlex.join(command)} >/dev/null {_CRON_MARK}".replace("%", "\\%")
-        lines = [known for known in listed.stdout.splitlines() if not known.endswith(_CRON_MARK)] + [line] * installing
+        lines = [known for known in listed.stdout.splitlines() if not known.endswith(_CRON_MARK)]
+        if installing:
+            lines.append(line)
         table = "".join(f"{known}\n" for known in lines)
         return Schedule("cron") if table == listed.stdout else Schedule("cron", crontab=table, shown=line)
 
     def apply(self, schedule: Schedule, installing: bool) -> None:
-        for edit in schedule.edits if installing else []:
-            apply(edit)
-        calls = [(command, None) for command in schedule.commands]
-        for command, stdin in [
-            *calls,
-            *([(["crontab", "-"], schedule.crontab)] if schedule.crontab is not None else []),
-        ]:
-            done = self._call(command, stdin)
-            if (done is None or done.returncode) and (installing or stdin is not None):
-                raise UserError(f"`{shlex.join(command)}` failed: {done.stderr.strip() if done else 'not found'}")
-        for edit in [] if installing else schedule.edits:
-            edit.path.unlink()
+        if installing:
+            for edit in schedule.edits:
+                apply(edit)
+        for command in schedule.commands:
+            if installing:
+                self._call_or_raise(command)
+            else:  # the job may have been stopped already
+                self._call(command)
+        if schedule.crontab is not None:
+            self._call_or_raise(["crontab", "-"], schedule.crontab)
         if installing:
             self._home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._marker.write_text(f"{schedule.scheduler}\n", "utf-8")
         else:
+            for edit in schedule.edits:
+                edit.path.unlink()
             self._marker.unlink(missing_ok=True)

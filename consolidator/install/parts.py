@@ -21,11 +21,14 @@ class InstalledPart:
 
 
 def own_file(about: str, path: Path, text: str) -> InstalledPart:
+    """A file that is all ours."""
     return InstalledPart(about, path, lambda _: text, lambda _: None)
 
 
 @dataclass(frozen=True)
 class FileEdit:
+    """A planned change to one file. None stands for no file."""
+
     path: Path
     before: str | None
     after: str | None
@@ -52,8 +55,10 @@ def plan(parts: Iterable[InstalledPart], installing: bool) -> list[FileEdit]:
         before = after = without_us = read_text(path)
         changed = []
         for part in its_parts:
-            earlier, after = after, (part.added if installing else part.removed)(after)
-            changed += [part.about] * (after != earlier)
+            earlier = after
+            after = part.added(earlier) if installing else part.removed(earlier)
+            if after != earlier:
+                changed.append(part.about)
             without_us = part.removed(without_us)
         # The backup is of the file as it was without us, so one that has our part in it never replaces it.
         needs_backup = without_us is not None and (without_us == before or not backup_of(path).exists())
@@ -80,3 +85,10 @@ def apply(edit: FileEdit) -> None:
         if edit.path.parent.name.startswith("consolidator-"):
             with suppress(OSError):
                 edit.path.parent.rmdir()
+
+
+def append_block(text: str, block: str) -> str:
+    """`block` at the end of `text`, after a blank line."""
+    if not text:
+        return block
+    return text + ("\n" if text.endswith("\n") else "\n\n") + block

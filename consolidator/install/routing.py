@@ -9,9 +9,8 @@ from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home.commands import cli_command
 from consolidator.home.config import Home
-from consolidator.install import parts as edits
 from consolidator.install.find_clients import choose, client_names
-from consolidator.install.parts import InstalledPart, backup_of, own_file
+from consolidator.install.parts import InstalledPart, append_block, apply, backup_of, own_file, plan
 from consolidator.text.patterns import lazy
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
@@ -25,9 +24,11 @@ def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
         raise UserError(f"No client was found. Name one: {client_names()}.")
     parts = [part for client in chosen for part in routing_parts(client, home)]
     # A project's files are shared with others, so they are written only for a client that was named.
-    planned = edits.plan(parts + (project_parts(chosen[0], directory) if client_name else []), installing=True)
+    if client_name:
+        parts += project_parts(chosen[0], directory)
+    planned = plan(parts, installing=True)
     for edit in planned:
-        edits.apply(edit)
+        apply(edit)
     return [f"Added the {edit.about}: {edit.path}" for edit in planned] or ["Nothing to change."]
 
 
@@ -52,12 +53,17 @@ def _text(name: str, values: dict[str, str]) -> str:
 
 
 def _with_snippet(path: Path, snippet: str, text: str | None) -> str | None:
+    """`text` with our block holding `snippet`, or without the block if that is empty. None stands for no file."""
     block = f"{BEGIN}\n{snippet}{END}\n"
-    if (text or "").count(BEGIN) != (text or "").count(END):
+    if text is not None and text.count(BEGIN) != text.count(END):
         raise UserError(f"{path} has only one of the markers {BEGIN} and {END}. Mend it first.")
     if text is None or BEGIN not in text:
-        gap = "\n" * (2 - text.endswith("\n")) if text else ""
-        return (text or "") + gap + block if snippet else text
-    after = _SNIPPET.sub(lambda found: "\n" * found[0].startswith("\n") + block if snippet else "", text)
+        return append_block(text or "", block) if snippet else text
+    if snippet:
+        after = _SNIPPET.sub(lambda found: f"\n{block}" if found[0].startswith("\n") else block, text)
+    else:
+        after = _SNIPPET.sub("", text)
     earlier = read_text(backup_of(path))
-    return earlier if earlier is not None and earlier.rstrip("\n") == after.rstrip("\n") else after or None
+    if earlier is not None and earlier.rstrip("\n") == after.rstrip("\n"):
+        return earlier  # ends as it did before the block was added
+    return after or None

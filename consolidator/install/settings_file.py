@@ -8,7 +8,7 @@ from typing import Any
 from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
-from consolidator.install import jsonc as json_text
+from consolidator.install import jsonc
 from consolidator.install.parts import backup_of
 
 Settings = dict[str, Any]
@@ -20,7 +20,7 @@ def unusable(path: Path, cause: str) -> UserError:
 
 def parse_settings(client: Client, path: Path, text: str | None) -> Settings:
     try:
-        settings = json_text.parse(text or "", client.allows_comments, client.allows_trailing_commas)
+        settings = jsonc.parse(text or "", client.allows_comments, client.allows_trailing_commas)
     except (ValueError, RecursionError) as error:
         raise unusable(path, f" is not valid JSON ({error})") from None
     if not isinstance(settings, dict):
@@ -38,21 +38,23 @@ def edited(client: Client, path: Path, text: str | None, key: str, change: Calla
     if table == original.get(key, {}):
         return text
     needed = client.hooks_file_needs if key == client.hooks_key else {}
-    settings = {**(needed if table else {}), **original, key: table}
-    if not table:
-        del settings[key]
+    if table:
+        settings = {**needed, **original, key: table}
+    else:
+        settings = {name: value for name, value in original.items() if name != key}
     earlier = read_text(backup_of(path))
-    if earlier is None and settings in ({}, needed) and not json_text.comments_in(text or ""):
+    if earlier is None and settings in ({}, needed) and not jsonc.comments_in(text or ""):
         return None
     blanks = {client.hooks_key: {}, client.mcp_key: {}, **needed}
     if earlier is not None and _is_same(client, path, earlier, text or "", settings, blanks):
         return earlier  # with the user's own layout
-    return json_text.rewritten(text or "", original, settings)
+    return jsonc.rewritten(text or "", original, settings)
 
 
 def _is_same(client: Client, path: Path, earlier: str, text: str, settings: Settings, defaults: Settings) -> bool:
+    """Whether the backup `earlier` has the values of `settings` and the comments of `text`."""
     try:
         same_values = {**defaults, **parse_settings(client, path, earlier)} == {**defaults, **settings}
     except UserError:
         return False
-    return same_values and json_text.comments_in(earlier) == json_text.comments_in(text)
+    return same_values and jsonc.comments_in(earlier) == jsonc.comments_in(text)

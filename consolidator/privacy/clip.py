@@ -18,36 +18,40 @@ _SLACK = 200
 _MAX_MIDDLE_LINES = 12
 _TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
 _RECALLED = r"(?s)(?:<memory-surface\b[^>]{0,200}>|&lt;memory-surface&gt;).*?(?:(?:<|&lt;)/memory-surface(?:>|&gt;)|\Z)"
-"""Gemini CLI hands the wrapper to the model escaped."""
+"""What our own hooks showed. A client may hand the tags to the model escaped."""
 _BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b"+/") else 0 for byte in range(256))
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
 
-def clean(text: str, limit: int, keep: str = "ends", sift: "Callable[[str], str]" = str) -> str:
+def clean(text: str, limit: int, keep: str = "ends", filter_lines: "Callable[[str], str] | None" = None) -> str:
     """About `limit` characters of `text`: its `head`, both `ends`, or the ends and the `errors` between.
 
-    `sift` sees the kept lines whole, before any of them is cut short.
+    `filter_lines` sees the kept lines whole, before any of them is cut short.
     """
-    if len(text) <= min(limit, _SHORT) and sift is str:
+    if len(text) <= min(limit, _SHORT) and filter_lines is None:
         return redact_field(text)
+
+    def safe(lines: str) -> str:
+        return _scrub(filter_lines(lines) if filter_lines else lines)
+
     text = drop_blocks(text)
     if "memory-surface" in text:
         text = re.sub(_RECALLED, "", text)
     # Secrets are found within whole lines, so the first cuts fall at line ends and only the kept lines are searched.
     if keep == "head":
-        head = _scrub(sift(text[: _line_end(text, limit)]))
+        head = safe(text[: _line_end(text, limit)])
         return head[: limit + _SLACK] + (GAP.rstrip() if len(text) > limit else "")
     half = limit // 2
     head_end = _line_end(text, half)
     tail_start = text.rfind("\n", 0, max(0, len(text) - half)) + 1
     if tail_start <= head_end + 1:
-        text = _scrub(sift(text))
+        text = safe(text)
         return text if len(text) <= limit + _SLACK else text[:half] + GAP + text[-half:]
     middle = _error_lines(text, head_end, tail_start) if keep == "errors" else []
-    head = _scrub(sift(text[:head_end]))[: half + _SLACK]
-    errors = "\n".join(line[:_SLACK] for line in _scrub(sift("\n".join(middle))).split("\n")) if middle else ""
-    tail = _scrub(sift(text[tail_start:]))[-half - _SLACK :]
-    return GAP.join(filter(None, [head, errors, tail]))
+    head = safe(text[:head_end])[: half + _SLACK]
+    errors = "\n".join(line[:_SLACK] for line in safe("\n".join(middle)).split("\n")) if middle else ""
+    tail = safe(text[tail_start:])[-half - _SLACK :]
+    return GAP.join(part for part in (head, errors, tail) if part)
 
 
 @lru_cache(maxsize=4096)
@@ -62,6 +66,7 @@ def _may_hold_block(text: str) -> bool:
 
 def _scrub(text: str) -> str:
     text = redact(printable(text))
+    # Much quicker than the pattern: turn each base64 character into `b`, and look for a long run.
     if len(text) >= 256 and b"b" * 256 in text.encode().translate(_BASE64_MAP):
         text = re.sub(_ENCODED, "[encoded data]", text)
     return text

@@ -22,6 +22,8 @@ _FILE_HEADING = (
 
 
 class Exposure:
+    """Checks the paths, commands and output of one tool call, made in `cwd`, against the ignored paths."""
+
     def __init__(self, ignored: IgnoredPaths, cwd: str, root: str) -> None:
         self._ignored = ignored
         self._cwd = cwd
@@ -34,18 +36,21 @@ class Exposure:
         """An ignored path that a command line may print or write, and whether the line itself may hold its content."""
         if "*" not in line and not self._ignored.may_be_in(f"{line} {self._cwd}"):
             return "", False
-        found, here, quiet = "", self, not re.search(_PRINTS_VARIABLES, line)
+        found, here = "", self
+        quiet = not re.search(_PRINTS_VARIABLES, line)
         for command in split_commands(line):
             words = command.words
             if words[:1] == ["cd"] and len(words) > 1:
                 here = Exposure(self._ignored, posixpath.join(here._cwd, words[1])[-LONGEST_PATH:], self._root)
-            for path in filter(here.covers, command.writes):
-                return path, True
-            for inner in _inner_lines(words) if depth < _MAX_NESTING else []:
-                path, holds_content = here.in_command(inner, depth + 1)
-                if holds_content:
+            for path in command.writes:
+                if here.covers(path):
                     return path, True
-                found = path or found
+            if depth < _MAX_NESTING:
+                for inner in _inner_lines(words):
+                    path, holds_content = here.in_command(inner, depth + 1)
+                    if holds_content:
+                        return path, True
+                    found = path or found
             if path := here._named_by(command, quiet):
                 if _MAY_WRITE.intersection(map(posixpath.basename, words[:6])):
                     return path, True
@@ -53,7 +58,7 @@ class Exposure:
         return found, False
 
     def _named_by(self, command: Command, quiet: bool) -> str:
-        """If the line is `quiet` about variables, loading them from a file shows nothing of it."""
+        """An ignored path that the command may open. A `quiet` line prints no variable, so it may load an env file."""
         words = command.words
         program = posixpath.basename(words[0]) if words else ""
         if (program in _NAME_ONLY or tuple(words[:2]) in _NAME_ONLY_PAIRS) and command.then != "|":
@@ -62,7 +67,9 @@ class Exposure:
             return ""
         paths = [*command.reads]
         for before, word in zip(["", *words], words, strict=False):
-            if not (re.match(r"s[/|#,]", word) or (quiet and "--env-file" in (before, word.partition("=")[0]))):
+            is_sed_script = re.match(r"s[/|#,]", word)
+            only_loads = quiet and "--env-file" in (before, word.partition("=")[0])
+            if not is_sed_script and not only_loads:
                 paths += [word, re.split("[=:@]", word)[-1]]
         # A here-document that `cat` writes to a file is that file's content, not a script that opens others.
         script = "\n".join([*words, "" if program in ("cat", "tee") else command.heredoc])
@@ -70,8 +77,11 @@ class Exposure:
         for path in paths:
             if path and "\n" not in path and self._ignored.may_be_in(f"{path} {self._cwd}") and self.covers(path):
                 return path
-        globs = [word for word in words[1:] if "*" in word] if _PRINT_FILES.intersection(words[:2]) else []
-        return next((glob for glob in globs if self._ignored.glob_may_reach(glob, self._cwd, self._root)), "")
+        if _PRINT_FILES.intersection(words[:2]):
+            for word in words[1:]:
+                if "*" in word and self._ignored.glob_may_reach(word, self._cwd, self._root):
+                    return word
+        return ""
 
     def without_sections(self, output: str, bare_headings: bool = False) -> str:
         """Drops the parts that a diff, `head` or `rg --heading` printed under the name of an ignored file."""
@@ -104,5 +114,6 @@ class Exposure:
 def _inner_lines(words: list[str]) -> list[str]:
     """The command lines inside a command: `sh -c "..."`, `ssh host "..."` and `$(...)`."""
     lines = [word for before, word in pairwise(words) if before in ("-c", "-lc") and " " in word]
-    lines += words[-1:] if words[:1] in (["ssh"], ["eval"]) and len(words) > 1 else []
+    if len(words) > 1 and words[0] in ("ssh", "eval"):
+        lines.append(words[-1])
     return lines + [inner for word in words if "$(" in word for inner in re.findall(r"\$\(([^()]*)", word)]

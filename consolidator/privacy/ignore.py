@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from consolidator.text.unicode import spellings
@@ -52,6 +51,8 @@ def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
 
 
 class IgnoredPaths:
+    """Matches paths against compiled `ignore_paths` rules."""
+
     def __init__(self, rules: list[Rule], folders: "Iterable[str]", user_home: str) -> None:
         """`folders` are ignored whole: the store and the adopted memory folders."""
         self._rules = rules
@@ -75,14 +76,19 @@ class IgnoredPaths:
             if literal in lowered:
                 # A pattern that names a folder needs the final slash; one that ends in a name does not.
                 forms = (inside, inside[:-1], path[1:], path[1:-1])
-                ignored = ignores if any(re.search(pattern, form, re.IGNORECASE) for form in forms) else ignored
+                if any(re.search(pattern, form, re.IGNORECASE) for form in forms):
+                    ignored = ignores
         return ignored
 
     def may_be_in(self, text: str) -> bool:
         """A quick test: if false, `text` names no ignored path."""
-        return any(map(text.lower().__contains__, self._hints))
+        lowered = text.lower()
+        return any(hint in lowered for hint in self._hints)
 
     def glob_may_reach(self, glob: str, cwd: str, root: str) -> bool:
+        """Whether a shell glob would match a typical name of an ignored file."""
+        from fnmatch import fnmatchcase
+
         folder, name = posixpath.split(glob[-200:])
         return any(
             fnmatchcase(sample, name) and self.covers(posixpath.join(folder, sample), cwd, root)

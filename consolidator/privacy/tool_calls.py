@@ -21,7 +21,7 @@ _MEMORY_TOOLS = tuple(
 )
 
 # What these print is file content, which the repository has and the memory does not need.
-_READERS = (
+_READING_COMMANDS = (
     "cat",
     "sed -n",
     "nl",
@@ -37,7 +37,7 @@ _READERS = (
     "git log",
     "git status",
 )
-_ONLY_READS = rf"(?:(?:{'|'.join(_READERS)})\b[^;&|\n]*+(?:$|&& ?|[;|] ?))++"
+_ONLY_READS = rf"(?:(?:{'|'.join(_READING_COMMANDS)})\b[^;&|\n]*+(?:$|&& ?|[;|] ?))++"
 
 _COMMAND_LIMIT = 4000
 _FIELD_LIMIT = 1000
@@ -55,7 +55,8 @@ def text_of(content: object, depth: int = 0) -> str:
     if content is None or depth > _MAX_DEPTH:
         return ""
     if isinstance(content, list):
-        return "\n".join(filter(None, (text_of(part, depth + 1) for part in content)))
+        texts = [text_of(part, depth + 1) for part in content]
+        return "\n".join(text for text in texts if text)
     if not isinstance(content, dict):
         return str(content)
     kind = str(content.get("type", "")).lower()
@@ -93,19 +94,20 @@ def storable_call(
     ]
     if any(exposure.covers(path) for _, path in paths):
         return {redact_field(field): redact_field(path) for field, path in paths}, DROPPED
-    stored = {
-        redact_field(field): _storable_patch(value, exposure)
-        if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch")
-        else _storable(field, value)
-        for field, value in list(arguments.items())[:_MAX_ITEMS]
-    }
-    # There is no telling which of its lines come from an ignored file.
-    return stored, "[search results]" if name == "Search" else _storable_output(output, _OTHER_OUTPUT_LIMIT, exposure)
+    stored: dict[str, object] = {}
+    for field, value in list(arguments.items())[:_MAX_ITEMS]:
+        if isinstance(value, str) and value.lstrip().startswith("*** Begin Patch"):
+            stored[redact_field(field)] = _storable_patch(value, exposure)
+        else:
+            stored[redact_field(field)] = _storable(field, value)
+    if name == "Search":  # there is no telling which of its lines come from an ignored file
+        return stored, "[search results]"
+    return stored, _storable_output(output, _OTHER_OUTPUT_LIMIT, exposure)
 
 
 def _is_memory_call(name: str, arguments: dict[str, object]) -> bool:
     """Each client puts its own prefix on an MCP tool's name, and some name it in an argument of one general tool."""
-    called = (arguments.get("ToolName") or arguments.get("toolName") or arguments.get("tool")) if arguments else None
+    called = arguments.get("ToolName") or arguments.get("toolName") or arguments.get("tool")
     return name.endswith(_MEMORY_TOOLS) or ("mcp" in name.lower() and str(called).endswith(_MEMORY_TOOLS))
 
 
@@ -119,9 +121,8 @@ def _storable_command(arguments: dict[str, object], output: str, exposure: Expos
     stored: dict[str, object] = {"command": f"# {DROPPED}" if holds_content else clean(line, _COMMAND_LIMIT)}
     if arguments.get("run_in_background"):
         stored["run_in_background"] = True
-    limit = (
-        _OTHER_OUTPUT_LIMIT if line.startswith(_READERS) and re.fullmatch(_ONLY_READS, line) else _SHELL_OUTPUT_LIMIT
-    )
+    only_reads = line.startswith(_READING_COMMANDS) and re.fullmatch(_ONLY_READS, line)
+    limit = _OTHER_OUTPUT_LIMIT if only_reads else _SHELL_OUTPUT_LIMIT
     return stored, DROPPED if path else _storable_output(output, limit, exposure, "--heading" in line)
 
 

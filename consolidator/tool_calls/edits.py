@@ -13,6 +13,8 @@ from consolidator.tool_calls.patches import changed_lines, split_patch
 
 @dataclass(frozen=True)
 class ResultingFile:
+    """A file as a tool call would leave it."""
+
     path: Path
     text: str | None
     """None if it is deleted."""
@@ -26,7 +28,8 @@ def resulting_files(tool: str, arguments: dict[str, Any], cwd: Path) -> list[Res
         return Path(os.path.normpath(cwd / str(name)))
 
     if tool == "Write":
-        return [ResultingFile(at(arguments.get("file_path")), well_formed(str(arguments.get("content", ""))), True)]
+        text = well_formed(str(arguments.get("content", "")))
+        return [ResultingFile(at(arguments.get("file_path")), text, is_whole=True)]
     if "file_path" in arguments:
         path = at(arguments["file_path"])
         text = read_text(path) or ""
@@ -34,23 +37,20 @@ def resulting_files(tool: str, arguments: dict[str, Any], cwd: Path) -> list[Res
             text = _replaced(
                 text, str(edit.get("old_string", "")), str(edit.get("new_string", "")), edit.get("replace_all")
             )
-        return [ResultingFile(path, well_formed(text), False)]
+        return [ResultingFile(path, well_formed(text), is_whole=False)]
     patch, files = well_formed(str(arguments.get("command", ""))), []
     for action, name, start, end in split_patch(patch):
         section = patch[start:end].partition("\n*** End Patch")[0]
-        if action != "update":
-            files.append(
-                ResultingFile(
-                    at(name), changed_lines(section, "+") + "\n" if action == "add" else None, action == "add"
-                )
-            )
-            continue
-        text, moved = _patched(read_text(at(name)) or "", section), re.search(r"(?m)^\*\*\* Move to: (.+)", section)
-        files.append(
-            ResultingFile(at(moved[1].strip()), text, False, at(name))
-            if moved
-            else ResultingFile(at(name), text, False)
-        )
+        if action == "add":
+            files.append(ResultingFile(at(name), changed_lines(section, "+") + "\n", is_whole=True))
+        elif action == "delete":
+            files.append(ResultingFile(at(name), None, is_whole=False))
+        else:
+            text = _patched(read_text(at(name)) or "", section)
+            if moved := re.search(r"(?m)^\*\*\* Move to: (.+)", section):
+                files.append(ResultingFile(at(moved[1].strip()), text, is_whole=False, moved_from=at(name)))
+            else:
+                files.append(ResultingFile(at(name), text, is_whole=False))
     return files
 
 
@@ -69,10 +69,12 @@ def _letters(line: str) -> str:
 
 
 def _patched(text: str, section: str) -> str:
-    text = "\n" + text + "\n" * (not text.endswith("\n"))
+    # With a line end on each side, a hunk can match only whole lines.
+    text = "\n" + text.removesuffix("\n") + "\n"
     for hunk in re.split(r"(?m)^@@.*\n?", section.strip("\n")):
         lines = [line or " " for line in hunk.strip("\n").split("\n") if not line.startswith("***")]
         if any(line[0] in "+-" for line in lines):
-            old, new = ("".join(f"{line[1:]}\n" for line in lines if line[0] != sign) for sign in "+-")
+            old = "".join(f"{line[1:]}\n" for line in lines if line[0] != "+")
+            new = "".join(f"{line[1:]}\n" for line in lines if line[0] != "-")
             text = _replaced(text, f"\n{old}" if old else "", f"\n{new}")
     return text[1:]

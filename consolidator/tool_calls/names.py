@@ -17,10 +17,10 @@ _SPELLINGS = {
 }
 
 
-def in_common_terms(
+def normalize_call(
     name: str, arguments: object, tools: "Mapping[str, str]", fields: "Mapping[str, str]"
 ) -> "tuple[str, dict[str, Any]]":
-    """`tools` and `fields` give a client's own names. A tool that is not among them is left as it is."""
+    """The call in the common names, to which `tools` and `fields` map a client's. Other tools are left as they are."""
     given = arguments if isinstance(arguments, dict) else {}
     if name not in tools:
         return name, given

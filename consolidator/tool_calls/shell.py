@@ -42,8 +42,12 @@ def split_commands(line: str) -> list[Command]:
     while match := tokens.search(line, position):
         position, token = match.end(), match[0]
         if match["word"]:
-            target = current.writes if ">" in redirect else current.reads if redirect == "<" else current.words
-            target.append(_unquote(token))
+            if ">" in redirect:
+                current.writes.append(_unquote(token))
+            elif redirect == "<":
+                current.reads.append(_unquote(token))
+            else:
+                current.words.append(_unquote(token))
             redirect = ""
         elif match["heredoc"]:
             awaited.append((match["marker"], current))

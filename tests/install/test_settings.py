@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from consolidator.errors import UserError
 from consolidator.home.config import Home
-from consolidator.install import jsonc as json_text
+from consolidator.install import jsonc
 from consolidator.install.routing import install_routing
 from tests.product import FIXTURES
 
@@ -152,4 +152,4 @@ TABLES = st.dictionaries(WORDS, VALUES)
 @given(TABLES, TABLES, st.sampled_from(["\n", " // a, b]\n", " /* } */ "]))
 def test_any_change_to_commented_json_reads_back(old, new, gap):
     text = json.dumps(old, indent=1).replace("\n", gap)
-    assert json_text.parse(json_text.rewritten(text, old, new), comments=True) == new
+    assert jsonc.parse(jsonc.rewritten(text, old, new), comments=True) == new

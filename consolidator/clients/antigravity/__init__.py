@@ -4,7 +4,7 @@ import os
 
 from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, table_in, text_in
 from consolidator.files import quickjson
-from consolidator.tool_calls.names import in_common_terms
+from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Antigravity(Client):
         if name in ("PreInvocation", "Stop"):
             return _turn_events(payload, name, context)
         call, event = table_in(payload, "toolCall"), _event(payload, name, self.kinds.get(name, ""))
-        event.tool, event.arguments = in_common_terms(text_in(call, "name"), call.get("args"), _TOOLS, _FIELDS)
+        event.tool, event.arguments = normalize_call(text_in(call, "name"), call.get("args"), _TOOLS, _FIELDS)
         if event.kind == "tool":
             from consolidator.privacy.tool_calls import whole_number
 
@@ -62,7 +62,8 @@ class Antigravity(Client):
             event.text = _end_of(os.path.join(steps, str(step), "output.txt")).decode(errors="replace") or error
             if event.tool == "Bash":
                 event.text, event.exit_code = _command_result(event.text)
-            event.exit_code = event.exit_code or (1 if error else event.exit_code)
+            if error and not event.exit_code:
+                event.exit_code = 1
             event.failed = bool(event.exit_code)
         return [event] if event.tool else []
 
@@ -112,19 +113,28 @@ def _turn_events(payload: "Payload", name: str, context: "HookContext") -> list[
     events = [] if memo else [_event(payload, name, "start", "start")]
     is_subagent = payload.get("lastUserInput") == ""
     prompts = [(index, text) for index, kind, text in steps if kind == "USER_INPUT" and not is_subagent]
-    taken = int(memo or -1)
-    for index, text in [prompt for prompt in prompts if prompt[0] > taken] if memo else prompts[-1:]:
-        _, found, request = text.partition("<USER_REQUEST>")
-        typed = request.rpartition("</USER_REQUEST>")[0] if found else "" if text.startswith("<USER_") else text
-        events.append(_event(payload, name, "prompt", f"step-{index}", typed))
-        taken = index
-    context.keep_memo(session, str(taken))
+    last_taken = int(memo or -1)
+    new_prompts = [(index, text) for index, text in prompts if index > last_taken] if memo else prompts[-1:]
+    for index, text in new_prompts:
+        events.append(_event(payload, name, "prompt", f"step-{index}", _request_in(text)))
+        last_taken = index
+    context.keep_memo(session, str(last_taken))
     if name == "Stop":
-        last = [(index, text) for index, kind, text in steps[-1:] if kind == "PLANNER_RESPONSE"]
-        events += [_event(payload, name, "reply", f"step-{index}", text) for index, text in last]
+        if steps and steps[-1][1] == "PLANNER_RESPONSE":
+            index, _, text = steps[-1]
+            events.append(_event(payload, name, "reply", f"step-{index}", text))
         # No event marks the end of a session, so the end of each turn stands for it.
-        events += [_event(payload, name, "end")] * (payload.get("fullyIdle") is not False)
+        if payload.get("fullyIdle") is not False:
+            events.append(_event(payload, name, "end"))
     return events or [_event(payload, name, "prompt")]  # with no text, it only collects what is waiting
+
+
+def _request_in(text: str) -> str:
+    """What the user typed, out of the tags that the client puts around it."""
+    _, found, request = text.partition("<USER_REQUEST>")
+    if found:
+        return request.rpartition("</USER_REQUEST>")[0]
+    return "" if text.startswith("<USER_") else text
 
 
 def _steps(transcript: str) -> list[tuple[int, str, str]]:
@@ -152,8 +162,13 @@ def _end_of(path: str) -> bytes:
 def _command_result(text: str) -> tuple[str, int | None]:
     header, found, output = text.partition("Output:\n")
     stated = header[:300].partition("The command failed with exit code: ")[2].partition("\n")[0].strip()
-    status = int(stated) if stated.isdecimal() else 0 if "The command completed successfully" in header[:300] else None
-    return output.strip() if found and status is not None else text, status
+    if stated.isdecimal():
+        status = int(stated)
+    elif "The command completed successfully" in header[:300]:
+        status = 0
+    else:
+        return text, None
+    return output.strip() if found else text, status
 
 
 CLIENT = Antigravity()

@@ -49,7 +49,8 @@ class ClaudeCode(Client):
         elif event.name == "PostToolUse":
             from consolidator.privacy.tool_calls import text_of
 
-            event.text, event.exit_code = text_of(payload.get("tool_response")), 0 if event.tool == "Bash" else None
+            event.text = text_of(payload.get("tool_response"))
+            event.exit_code = 0 if event.tool == "Bash" else None
         elif event.name == "PostToolUseFailure":
             event.text, event.failed = text_in(payload, "error"), not payload.get("is_interrupt")
             stated = event.text.partition("\n")[0].removeprefix("Exit code ")

@@ -11,6 +11,8 @@ _MAX_TRACKED = 50
 
 
 class MessageQueue:
+    """Mirrors the client's queue in a reader's stored state."""
+
     def __init__(self, state: dict[str, Any]) -> None:
         self._waiting: list[dict[str, Any]] = state.setdefault("waiting", [])
         self._absorbed: list[list[str]] = state.setdefault("absorbed", [])

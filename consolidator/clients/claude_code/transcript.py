@@ -8,7 +8,7 @@ import msgspec
 
 from consolidator.clients.claude_code.queue import MessageQueue
 from consolidator.clients.lines import Record
-from consolidator.clients.reader import Reader, items, mapping, string
+from consolidator.clients.reader import Reader, call_status, items, mapping, string
 from consolidator.clients.typed_text import plan_title, rejection_feedback, slash_command, typed_text
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -64,6 +64,8 @@ class _Line(TypedDict, total=False):
 
 
 class ClaudeCodeReader(Reader):
+    """Reads the transcript of one session or subagent."""
+
     name = "claude-code"
     decoder = msgspec.json.Decoder(_Line)
 
@@ -84,12 +86,12 @@ class ClaudeCodeReader(Reader):
         kind = string(record.get("type"))
         if kind in _BOOKKEEPING or (kind == "progress" and "message" not in mapping(record.get("data"))):
             return
-        self._note_place(record)
+        self._track_session(record)
         for observation in self._observations(kind, record):
             observation.copied = bool(self.state.get("copied"))
             yield observation
 
-    def _note_place(self, record: Record) -> None:
+    def _track_session(self, record: Record) -> None:
         state = self.state
         self.note_time(record.get("timestamp"))
         state["session"] = redact_field(string(record.get("sessionId"))) or state["session"]
@@ -121,7 +123,7 @@ class ClaudeCodeReader(Reader):
             origin, field = _CONTEXT[kind]
             yield self.event("context", (self.state["session"], origin), string(record.get(field)), origin)
         else:
-            self.unknown_types[redact_field(kind)[:60] or "(none)"] += 1
+            self.note_unknown_type(kind)
 
     def _message(self, record: Record, delegated: bool) -> Iterator[Observation]:
         content = mapping(record.get("message")).get("content")
@@ -144,7 +146,7 @@ class ClaudeCodeReader(Reader):
             return
         if record.get("type") == "assistant":
             if not record.get("isApiErrorMessage") and record["message"].get("model") != "<synthetic>":
-                yield from self._said("reply", identity, "\n".join(texts))
+                yield from self._text_event("reply", identity, "\n".join(texts))
         elif texts and not record.get("isMeta") and not record.get("isCompactSummary"):
             yield from self._user_text(record, identity, texts, has_result)
 
@@ -152,7 +154,7 @@ class ClaudeCodeReader(Reader):
         self.state["unnamed"] = self.state.get("unnamed", 0) + 1
         return self.state["session"], self.state["unnamed"]
 
-    def _said(self, kind: str, identity: object, text: str, origin: str = "") -> Iterator[Observation]:
+    def _text_event(self, kind: str, identity: object, text: str, origin: str = "") -> Iterator[Observation]:
         if text and (observation := self.event(kind, identity, text, origin)).text:
             yield observation
 
@@ -162,13 +164,16 @@ class ClaudeCodeReader(Reader):
         source = string(record.get("promptSource"))
         if source == "system" or mapping(record.get("origin")).get("kind", "human") != "human":
             return
-        yield from self._said("context", identity, plan_title(texts[0]), "plan")
+        yield from self._text_event("context", identity, plan_title(texts[0]), "plan")
         name, arguments = slash_command(texts[0])
         if not arguments:
-            yield from self._said("context", identity, name, "command")
+            yield from self._text_event("context", identity, name, "command")
         headless = source == "sdk" or (not source and record.get("entrypoint") == "sdk-cli")
-        origin = "queued" if mid_turn or source == "queued" else "headless" if headless else "typed"
-        for prompt in self._said("prompt", identity, "\n".join(filter(None, map(typed_text, texts))), origin):
+        origin = "headless" if headless else "typed"
+        if mid_turn or source == "queued":
+            origin = "queued"
+        typed = "\n".join(text for text in map(typed_text, texts) if text)
+        for prompt in self._text_event("prompt", identity, typed, origin):
             prompt.replaces = self._queue.delivered(prompt.text, mid_turn)
             if not mid_turn:
                 self._queue.turn_began()
@@ -183,7 +188,7 @@ class ClaudeCodeReader(Reader):
             and not (record.get("isSidechain") or attachment.get("isMeta"))
         ):
             identity = (record.get("uuid") or self._line_identity(), record.get("timestamp"))
-            for prompt in self._said("prompt", identity, typed_text(text_of(attachment.get("prompt"))), "queued"):
+            for prompt in self._text_event("prompt", identity, typed_text(text_of(attachment.get("prompt"))), "queued"):
                 prompt.replaces = self._queue.delivered(prompt.text, mid_turn=True)
                 yield prompt
 
@@ -196,7 +201,7 @@ class ClaudeCodeReader(Reader):
             self._queue.take()
         elif operation == "remove":
             identity = (self.state["session"], self.state["time"])
-            for prompt in self._said("prompt", identity, self._queue.take(text), "queued"):
+            for prompt in self._text_event("prompt", identity, self._queue.take(text), "queued"):
                 self._queue.absorbed(prompt.text, prompt.key)
                 yield prompt
         else:  # the user took the queue back into the editor
@@ -225,23 +230,22 @@ class ClaudeCodeReader(Reader):
         elif delegated:
             return
         else:
-            # Without the call there is no telling which file this is, so no more than a glimpse is kept.
+            # Without the call there is no telling which file this is, so only the start of the output is kept.
             call = {"id": call_id, "key": digest(identity, call_id), "name": "unknown", "input": {}, "delegated": False}
         failed = bool(block.get("is_error"))
         rejected = failed and (bool(record.get("toolDenialKind")) or output.startswith(_REJECTED))
         observation = self._tool(call, "" if rejected else output)
         tool = observation.tool
         assert tool is not None
-        tool.status = "rejected" if rejected else "error" if failed else "done"
+        tool.status = call_status(rejected, failed)
         if tool.name.lower() in SHELL_TOOLS and not rejected:
-            stated = re.match(r"(?:Error: )?Exit code (\d{1,3})\b", output) if failed else None
-            tool.exit_code = int(stated[1]) if stated else None if failed else 0
+            tool.exit_code = _stated_exit_code(output) if failed else 0
         yield observation
         if rejected and not delegated and record.get("toolDenialKind", "user-rejected") == "user-rejected":
             feedback = typed_text(string(record.get("userFeedback"))) or rejection_feedback(output)
-            yield from self._said("prompt", identity, feedback, "rejection")
+            yield from self._text_event("prompt", identity, feedback, "rejection")
         elif tool.name == "AskUserQuestion" and not failed and not delegated:
-            yield from self._said("prompt", identity, _own_answers(call["input"], output), "answer")
+            yield from self._text_event("prompt", identity, _own_answers(call["input"], output), "answer")
 
     def _tool(self, call: dict[str, Any], output: str) -> Observation:
         observation = self.event("tool", None, origin="subagent" if call["delegated"] else "")
@@ -263,6 +267,11 @@ class ClaudeCodeReader(Reader):
 
     def unfinished(self) -> Iterator[Observation]:
         return map(self._unanswered, self._calls)
+
+
+def _stated_exit_code(output: str) -> int | None:
+    stated = re.match(r"(?:Error: )?Exit code (\d{1,3})\b", output)
+    return int(stated[1]) if stated else None
 
 
 def _own_answers(question_input: Record, result: str) -> str:

@@ -44,9 +44,9 @@ class Codex(Client):
 
             # The payload has no exit status, so only the output can show a failure.
             event.text = text_of(payload.get("tool_response"))
-            event.failed = event.tool == "Bash" and any(
-                map(event.text.lower().__contains__, ("error", "fail", "panic", "fatal"))
-            )
+            if event.tool == "Bash":
+                output = event.text.lower()
+                event.failed = any(word in output for word in ("error", "fail", "panic", "fatal"))
         elif event.kind == "reply":
             event.text, event.id = text_in(payload, "last_assistant_message"), text_in(payload, "turn_id")
         return [event]

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from consolidator.clients.lines import Record
-from consolidator.clients.reader import Reader, mapping, string
+from consolidator.clients.reader import Reader, call_status, mapping, string
 from consolidator.clients.typed_text import plan_title, typed_text
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -24,12 +24,14 @@ from consolidator.text.prose import digest
 _LINE_TYPES = {"session_meta", "event_msg", "response_item", "turn_context", "compacted"}
 _BOOKKEEPING = {"compacted", "token_usage_record", "world_state", "inter_agent_communication_metadata"}
 # `exec` wraps real calls in JavaScript and `write_stdin` polls a command; the events have what they did.
-_PLUMBING = {"exec", "wait", "write_stdin"}
+_INDIRECT_TOOLS = {"exec", "wait", "write_stdin"}
 _EXIT_CODE = lazy(r'(?:Process exited with code|Exit code:|"exit_code":) ?(-?\d{1,3})')
 _MAX_OPEN_CALLS = 200
 
 
 class CodexReader(Reader):
+    """Reads the rollout of one session or subagent."""
+
     name = "codex"
 
     def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
@@ -43,17 +45,19 @@ class CodexReader(Reader):
 
     def read(self, record: Record) -> Iterator[Observation]:
         kind, payload, state = string(record.get("type")), record.get("payload"), self.state
-        if kind not in _LINE_TYPES or kind in _BOOKKEEPING:
-            if kind not in _BOOKKEEPING:
-                self.unknown_types[redact_field(kind)[:60] or "(none)"] += 1
+        if kind in _BOOKKEEPING:
+            return
+        if kind not in _LINE_TYPES:
+            self.note_unknown_type(kind)
             return
         if not isinstance(payload, dict):
             raise BadRecordError("`payload` is missing or not an object")
         self.note_time(record.get("timestamp"))
+        ordinal = record.get("ordinal")
         if kind == "session_meta":
             self._begin(payload)
-        elif isinstance(ordinal := record.get("ordinal"), int) and ordinal < state.get("own_history_from", 0):
-            return
+        elif isinstance(ordinal, int) and ordinal < state.get("own_history_from", 0):
+            return  # a subagent's copy of its parent's history
         elif kind == "turn_context":
             state["cwd"] = redact_field(string(payload.get("cwd"))) or state.get("cwd", "")
         else:
@@ -89,16 +93,16 @@ class CodexReader(Reader):
         call_id = redact_field(string(event.get("call_id") or event.get("id")))
         if kind in ("user_message", "UserMessage"):
             text = text_of(event.get("message") or event.get("content"))
-            yield from self._said("context", plan_title(text), form, "plan")
-            yield from self._said(
+            yield from self._text_event("context", plan_title(text), form, "plan")
+            yield from self._text_event(
                 "prompt", typed_text(text), form, "headless" if self.state.get("headless") else "typed"
             )
         elif kind in ("agent_message", "AgentMessage"):
-            yield from self._said("reply", text_of(event.get("message") or event.get("content")), form)
+            yield from self._text_event("reply", text_of(event.get("message") or event.get("content")), form)
         elif kind == "thread_name_updated":
-            yield from self._said("context", string(event.get("thread_name")), form, "title")
+            yield from self._text_event("context", string(event.get("thread_name")), form, "title")
         elif kind == "turn_aborted" and not self.state.get("delegated"):
-            yield self._echoed(self.event("interrupt", (self.state["session"], self.state["time"])), "")
+            yield self._with_echo(self.event("interrupt", (self.state["session"], self.state["time"])), "")
         elif kind in ("exec_command_end", "CommandExecution") and event.get("source") != "user_shell":
             arguments = {"command": event.get("command"), "workdir": _path(string(event.get("cwd")))}
             output = string(event.get("aggregated_output")) or text_of([event.get("stdout"), event.get("stderr")])
@@ -110,23 +114,24 @@ class CodexReader(Reader):
             name = redact_field(f"mcp__{event.get('server')}__{event.get('tool')}")
             yield self._finish(call_id, name, mapping(event.get("arguments")), text_of(event.get("result")), event)
 
-    def _said(self, kind: str, text: str, form: str, origin: str = "") -> Iterator[Observation]:
+    def _text_event(self, kind: str, text: str, form: str, origin: str = "") -> Iterator[Observation]:
         state = self.state
         if not text or state.get("delegated"):
             return
         observation = self.event(kind, (state["session"], state["time"]), text, origin)
         # Some versions log a message both as an event and as an item.
-        content, last = digest(observation.text), state.get(f"last_{kind}")
-        if last and last[0] == content and last[1] != form:
+        content = digest(observation.text)
+        last_content, last_form, last_time, last_repeat = state.get(f"last_{kind}") or ("", "", "", 0)
+        if last_content == content and last_form != form:
             del state[f"last_{kind}"]
         elif observation.text:
-            repeat = last[3] + 1 if last and last[0] == content and last[2] == observation.time else 0
+            repeat = last_repeat + 1 if last_content == content and last_time == observation.time else 0
             state[f"last_{kind}"] = [content, form, observation.time, repeat]
             observation.key = digest(observation.key, repeat)
-            yield self._echoed(observation, content)
+            yield self._with_echo(observation, content)
 
-    def _echoed(self, observation: Observation, content: str) -> Observation:
-        """A fork restamps what it replays, so an event is known again by everything of its kind that led up to it."""
+    def _with_echo(self, observation: Observation, content: str) -> Observation:
+        """A fork gives new times to what it copies, so an event is recognised by a digest of all of its kind so far."""
         kind = observation.kind
         observation.echo = self._echoes[kind] = digest(self._echoes.get(kind), kind, content)
         return observation
@@ -135,7 +140,7 @@ class CodexReader(Reader):
         kind, call_id = item.get("type"), redact_field(string(item.get("call_id")))
         if kind in ("function_call", "custom_tool_call", "local_shell_call"):
             name = redact_field(string(item.get("name"))) or "shell"
-            if name not in _PLUMBING:
+            if name not in _INDIRECT_TOOLS:
                 self._calls[call_id] = {"name": name, "input": _arguments(item), "time": self.state["time"]}
                 if len(self._calls) > _MAX_OPEN_CALLS:
                     oldest = next(iter(self._calls))
@@ -155,7 +160,7 @@ class CodexReader(Reader):
         exit_code, status = outcome.get("exit_code"), outcome.get("status")
         tool.exit_code = whole_number(exit_code)
         failed = bool(tool.exit_code) or status == "failed" or outcome.get("success") is False
-        tool.status = "rejected" if status == "declined" else "error" if failed else "done"
+        tool.status = call_status(status == "declined", failed)
         return observation
 
     def _tool(self, call_id: str, name: str, arguments: Record, output: str) -> tuple[Observation, ToolCall]:

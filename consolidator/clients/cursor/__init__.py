@@ -3,7 +3,7 @@
 from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, text_in
 from consolidator.files import quickjson
 from consolidator.privacy.tool_calls import text_of
-from consolidator.tool_calls.names import in_common_terms
+from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,8 +40,9 @@ class Cursor(Client):
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         event.session = text_in(payload, "conversation_id") or event.session
         event.cwd = event.cwd or text_of(payload.get("workspace_roots")).partition("\n")[0]
-        event.id = event.id if event.tool else text_in(payload, "generation_id")
-        event.tool, event.arguments = in_common_terms(event.tool, _decoded(payload.get("tool_input")), _TOOLS, _FIELDS)
+        if not event.tool:
+            event.id = text_in(payload, "generation_id")
+        event.tool, event.arguments = normalize_call(event.tool, _decoded(payload.get("tool_input")), _TOOLS, _FIELDS)
         if event.tool == "Write" and "content" not in event.arguments:
             event.tool = "Edit"  # it reports every change to a file as a Write
         if event.kind in ("prompt", "reply"):
@@ -49,7 +50,8 @@ class Cursor(Client):
         elif event.name == "postToolUse":
             output = _decoded(payload.get("tool_output"))
             status = output.get("exitCode") if isinstance(output, dict) else None
-            event.text, event.exit_code = text_of(output), status if type(status) is int else None
+            event.text = text_of(output)
+            event.exit_code = status if type(status) is int else None
             event.failed = bool(event.exit_code)
         elif event.name == "postToolUseFailure":
             if payload.get("is_interrupt") or payload.get("failure_type") == "permission_denied":

@@ -3,7 +3,7 @@
 import os
 
 from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, table_in, text_in
-from consolidator.clients.gemini_cli import payloads as content
+from consolidator.clients.gemini_cli import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,22 +43,22 @@ class GeminiCli(Client):
 
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
-        event.tool, event.arguments = content.call_of(event.tool, event.arguments)
+        event.tool, event.arguments = payloads.call_of(event.tool, event.arguments)
         # With no ids, the time of sending is what tells a second delivery from a repeat.
         event.id = text_in(payload, "timestamp")
         if event.kind == "prompt":
-            event.text = content.prompt_of(text_in(payload, "prompt"))
-            event.origin = "headless" if content.is_headless_prompt(event.text) or _runs_headless() else "typed"
+            event.text = payloads.prompt_of(text_in(payload, "prompt"))
+            event.origin = "headless" if payloads.is_headless_prompt(event.text) or _runs_headless() else "typed"
         elif event.kind == "tool":
             response = table_in(payload, "tool_response")
             given = response.get("llmContent") if response else payload.get("tool_response")
-            event.text, event.exit_code = content.result_of(event.tool, given)
+            event.text, event.exit_code = payloads.result_of(event.tool, given)
             if response.get("error") and not event.exit_code:
                 event.text, event.exit_code = text_in(table_in(response, "error"), "message") or event.text, 1
-            event.failed, event.twin = bool(event.exit_code), content.call_twin(event.tool, event.arguments)
+            event.failed, event.twin = bool(event.exit_code), payloads.call_twin(event.tool, event.arguments)
         elif event.kind == "reply":
             event.text = text_in(payload, "prompt_response").removeprefix("[no response text]")
-            event.twin = content.reply_twin(content.ending_of(event.text))
+            event.twin = payloads.reply_twin(payloads.ending_of(event.text))
         return [event]
 
     def denial_answer(self, event: Event, reason: str) -> "Payload":
@@ -70,12 +70,11 @@ class GeminiCli(Client):
 
         loaded = set()
         for folder in (Path(cwd), *Path(cwd).parents):
-            for file in (folder / ".gemini" / ".env", folder / ".env"):
-                if str(folder) != environment.get("HOME") and os.path.isfile(file) and os.access(file, os.R_OK):
-                    for line in file.read_text("utf-8-sig", "replace").splitlines():
-                        name, _, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
-                        loaded |= {name} if name in environment and environment[name] in value else set()
-        return {name: value for name, value in environment.items() if name not in loaded - {"HOME", "PATH"}}
+            if str(folder) != environment.get("HOME"):
+                for file in (folder / ".gemini" / ".env", folder / ".env"):
+                    loaded |= _variables_set_by(file, environment)
+        loaded -= {"HOME", "PATH"}
+        return {name: value for name, value in environment.items() if name not in loaded}
 
     def folder(self, home: "Home") -> "Path":
         return home.folder("GEMINI_CLI_HOME", ".") / ".gemini"
@@ -113,12 +112,24 @@ class GeminiCli(Client):
         return "`hooksConfig.disabled`" if "consolidator" in str(switches.get("disabled")) else ""
 
 
+def _variables_set_by(file: "Path", environment: "Mapping[str, str]") -> set[str]:
+    """The variables that have the value which this `.env` file gives them."""
+    if not os.path.isfile(file) or not os.access(file, os.R_OK):
+        return set()
+    names = set()
+    for line in file.read_text("utf-8-sig", "replace").splitlines():
+        name, _, value = map(str.strip, line.strip().removeprefix("export ").partition("="))
+        if name in environment and environment[name] in value:
+            names.add(name)
+    return names
+
+
 def _runs_headless() -> bool:
     """Neither the payload nor the environment says so, but the client's own process does."""
     process = os.getppid()
     try:
         for _ in range(3):  # a shell may stand between
-            parent, words = _describe(process)
+            parent, words = _parent_and_command(process)
             if any(os.path.basename(word) in ("gemini", "gemini.js") for word in words[:4]):
                 source = f"/proc/{process}/fd/0"
                 is_piped = os.path.islink(source) and not os.readlink(source).startswith(("/dev/pts/", "/dev/tty"))
@@ -129,8 +140,7 @@ def _runs_headless() -> bool:
     return False
 
 
-def _describe(process: int) -> tuple[int, list[str]]:
-    """Its parent, and its command line."""
+def _parent_and_command(process: int) -> tuple[int, list[str]]:
     if os.path.isdir("/proc/self"):
         with open(f"/proc/{process}/stat", "rb") as status, open(f"/proc/{process}/cmdline", "rb") as line:
             return int(status.read().rpartition(b")")[2].split()[1]), os.fsdecode(line.read()).split("\0")

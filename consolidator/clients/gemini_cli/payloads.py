@@ -1,13 +1,13 @@
 """What Gemini CLI's hook payloads and its transcripts have in common. Hooks import this, so it stays light.
 
-The two share no ids, so each event gets a twin: a mark made from its content, the same from either side.
+The two share no ids, so each event gets a twin: a checksum of its content, the same from either side.
 """
 
 from zlib import crc32
 
 from consolidator.privacy.clip import REPLY_LIMIT, clean
 from consolidator.privacy.tool_calls import text_of
-from consolidator.tool_calls.names import in_common_terms
+from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,29 +29,33 @@ _ENDING = 120
 
 
 def call_of(name: str, arguments: object) -> "tuple[str, dict[str, Any]]":
-    return in_common_terms(name, arguments, _TOOLS, _FIELDS)
+    return normalize_call(name, arguments, _TOOLS, _FIELDS)
 
 
 def result_of(tool: str, content: object) -> tuple[str, int | None]:
-    """A tool's output less the client's wrapping and our own additions, and a command's exit status."""
+    """A tool's output without the client's wrapping and our own additions, and a command's exit status."""
     text = text_of(content).rstrip()
     if text.endswith("</hook_context>") and "<hook_context>" in text:
         text = text.rpartition("<hook_context>")[0].rstrip()
     text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
     if tool != "Bash":
         return text, None
-    facts: dict[str, str] = {}
-    while (last := text.rpartition("\n"))[2].startswith(_TRAILERS) and last[2].partition(": ")[0] not in facts:
-        name, _, value = last[2].partition(": ")
-        text, facts[name] = last[0], value
-    has_ended = bool(facts or text.startswith("Output: ")) and facts.get("Signal", "(none)") == "(none)"
-    stated = facts.get("Exit Code", "0" if has_ended else "")
+    trailers: dict[str, str] = {}
+    while True:
+        rest, _, last_line = text.rpartition("\n")
+        name, _, value = last_line.partition(": ")
+        if not last_line.startswith(_TRAILERS) or name in trailers:
+            break
+        text, trailers[name] = rest, value
+    has_ended = bool(trailers or text.startswith("Output: ")) and trailers.get("Signal", "(none)") == "(none)"
+    stated = trailers.get("Exit Code", "0" if has_ended else "")
+    exit_code = int(stated) if stated.isdecimal() and len(stated) < 4 else None
     text = text.removeprefix("Output: ")
-    return "" if text == "(empty)" else text, int(stated) if stated.isdecimal() and len(stated) < 4 else None
+    return "" if text == "(empty)" else text, exit_code
 
 
 def prompt_of(text: str) -> str:
-    """Less the content of the files that `@path` pulled in, and empty for what the client says in the user's name."""
+    """The prompt without the files that `@path` pulled in. Empty for what the client says in the user's name."""
     text = text.partition("--- Content from referenced files ---")[0].strip()
     return "" if text.startswith(_NOT_TYPED) or text == "Please continue." else text
 
@@ -61,20 +65,20 @@ def is_headless_prompt(text: str) -> bool:
     return text.startswith("<hook_context>") and not text.rstrip().endswith("</hook_context>")
 
 
-def _mark(text: str) -> str:
+def _checksum(text: str) -> str:
     return f"{crc32(text.encode(errors='replace')):08x}"
 
 
 def call_twin(tool: str, arguments: "dict[str, Any]") -> str:
-    """Calls with one twin pair off in order. The client may make a path absolute, so only its last part counts."""
+    """Equal twins are matched in order. The client may make a path absolute, so only its last part counts."""
     subject = str(arguments.get("command") or str(arguments.get("file_path", "")).replace("\\", "/").split("/")[-1])
-    return _mark(f"{tool} {clean(subject, 200, 'head')}")
+    return _checksum(f"{tool} {clean(subject, 200, 'head')}")
 
 
 def ending_of(text: str, before: str = "") -> str:
-    """A hook gives all that was said in a turn as one text, and a transcript in pieces. Both end alike."""
+    """The last characters of a turn's replies, which a hook gives as one text and a transcript in pieces."""
     return (before + "".join(clean(text, REPLY_LIMIT).split()))[-_ENDING:]
 
 
 def reply_twin(ending: str) -> str:
-    return _mark(ending)
+    return _checksum(ending)

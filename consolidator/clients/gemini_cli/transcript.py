@@ -7,7 +7,7 @@ did say them, and a resume can remove a prompt by mistake, so those records are 
 import re
 from collections.abc import Iterable, Iterator
 
-from consolidator.clients.gemini_cli import payloads as content
+from consolidator.clients.gemini_cli import payloads
 from consolidator.clients.gemini_cli.folder import project_folder
 from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, items, mapping, string
@@ -23,6 +23,8 @@ _NOTICES = ("info", "error", "warning")
 
 
 class GeminiReader(Reader):
+    """Reads one chat file."""
+
     name = "gemini-cli"
     noun = "session"
 
@@ -45,7 +47,7 @@ class GeminiReader(Reader):
             self.upsert_session(state["session"], self.name, state.get("cwd", ""))
             yield from self._message(kind, record)
         elif not any(change in record for change in _CHANGES):
-            self.unknown_types[redact_field(kind)[:60] or "(none)"] += 1
+            self.note_unknown_type(kind)
 
     def _begin(self, header: Record) -> None:
         state = self.state
@@ -76,11 +78,11 @@ class GeminiReader(Reader):
 
     def _prompt(self, identity: object, sent: str, displayed: str) -> Iterator[Observation]:
         """A custom command is `displayed` as it was typed, and `sent` to the model, and to hooks, expanded."""
-        as_sent = typed_text(content.prompt_of(sent))
+        as_sent = typed_text(payloads.prompt_of(sent))
         if not as_sent:
             return
         self.state["ending"] = ""
-        origin = "headless" if content.is_headless_prompt(displayed or sent) else "typed"
+        origin = "headless" if payloads.is_headless_prompt(displayed or sent) else "typed"
         prompt = self.event("prompt", identity, typed_text(displayed) if displayed else as_sent, origin)
         prompt.twin = digest(clean(as_sent, PROMPT_LIMIT).split())
         if not prompt.text:
@@ -97,18 +99,18 @@ class GeminiReader(Reader):
             reply.replaces = key
         else:
             before = state.get("ending", "")
-        state["reply"], state["ending"] = (digest(identity), reply.key, before), content.ending_of(text, before)
-        reply.twin = content.reply_twin(state["ending"])
+        state["reply"], state["ending"] = (digest(identity), reply.key, before), payloads.ending_of(text, before)
+        reply.twin = payloads.reply_twin(state["ending"])
         yield reply
 
     def _tool(self, identity: object, call: Record) -> Observation:
         observation = self.event("tool", identity, origin="subagent" if self.state.get("delegated") else "")
         self.note_time(call.get("timestamp"))
-        name, given = content.call_of(redact_field(string(call.get("name"))), call.get("args"))
+        name, given = payloads.call_of(redact_field(string(call.get("name"))), call.get("args"))
         responses = [
             mapping(mapping(part.get("functionResponse")).get("response")) for part in items(call.get("result"))
         ]
-        output, exit_code = content.result_of(name, responses)
+        output, exit_code = payloads.result_of(name, responses)
         status = call.get("status")
         arguments, output = self.privacy.call(name, given, "" if status == "cancelled" else output, observation.cwd)
         tool = observation.tool = ToolCall(name, arguments, output, exit_code, id=redact_field(string(call.get("id"))))
@@ -120,17 +122,20 @@ class GeminiReader(Reader):
             tool.status = "unfinished"
         # A subagent's file that was moved out of its parent's folder gives way to one that is still there.
         observation.copied = bool(self.state.get("delegated")) and self.state["session"] == self.state["chat"]
-        observation.time, observation.twin = self.state["time"], content.call_twin(name, given)
+        observation.time, observation.twin = self.state["time"], payloads.call_twin(name, given)
         return observation
 
 
 def _text(parts: object, gap: str) -> str:
-    """Less the model's thoughts, and the parts that a hook added."""
+    """A message's text, without the model's thoughts and the parts that a hook added."""
     if not isinstance(parts, list):
         return text_of(parts)
-    texts = (
-        part if isinstance(part, str) else "" if part.get("thought") else string(part.get("text")) for part in parts
-    )
+    texts = []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        elif not part.get("thought"):
+            texts.append(string(part.get("text")))
     return gap.join(text for text in texts if text and not _is_hook_context(text))
 
 

@@ -3,7 +3,7 @@
 import os
 
 from consolidator.clients.base import Client, Event, table_in, tables_in, text_in
-from consolidator.clients.opencode import payloads as content
+from consolidator.clients.opencode import payloads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,26 +43,28 @@ class OpenCode(Client):
         given, output = table_in(payload, "input"), table_in(payload, "output")
         event = self._event(payload)
         event.id = text_in(given, "callID")
-        event.tool, event.arguments = content.call_of(text_in(given, "tool"), given.get("args") or output.get("args"))
+        event.tool, event.arguments = payloads.call_of(text_in(given, "tool"), given.get("args") or output.get("args"))
         if event.kind == "prompt":
             is_headless = payload.get("headless") is True
-            text = content.prompt_of(tables_in(output, "parts"))
-            event.text = content.unquoted(text) if is_headless else text
-            event.origin = "headless" if is_headless or content.is_headless(table_in(payload, "session")) else "typed"
+            text = payloads.prompt_of(tables_in(output, "parts"))
+            event.text = payloads.unquoted(text) if is_headless else text
+            event.origin = "headless" if is_headless or payloads.is_headless(table_in(payload, "session")) else "typed"
             event.id = event.twin = text_in(table_in(output, "message"), "id")
         elif event.kind == "reply":
             event.text, event.id = text_in(given, "text"), text_in(given, "id")
             event.twin = event.id
         elif event.name == "tool.execute.after":
-            event.text, event.exit_code = content.result_of(event.tool, output)
+            event.text, event.exit_code = payloads.result_of(event.tool, output)
             event.failed = bool(event.exit_code)
         elif event.name == "tool.error":
             error = text_in(output, "error")
-            if error.startswith(content.REJECTED):  # the call never ran, so only the user's words count
-                event.kind, event.text, event.origin = "prompt", content.feedback_in(error), "rejection"
+            if error.startswith(payloads.REJECTED):  # the call never ran, so only the user's words count
+                event.kind, event.text, event.origin = "prompt", payloads.feedback_in(error), "rejection"
             else:
                 event.text, event.exit_code = error, 1
-        return [] if event.delegated and event.kind not in ("action", "tool") else [event]
+        if event.delegated and event.kind not in ("action", "tool"):
+            return []  # a subagent's prompts and replies are not the user's conversation
+        return [event]
 
     def _event(self, payload: "Payload") -> Event:
         session, name = table_in(payload, "session"), text_in(payload, "hook")
@@ -105,7 +107,8 @@ class OpenCode(Client):
         """Both files are read, so the one that has our entry keeps it."""
         files = [self.folder(home) / name for name in ("opencode.json", "opencode.jsonc")]
         found = [file for file in files if file.is_file()]
-        return next(iter([file for file in found if b'"consolidator"' in file.read_bytes()] + found + files))
+        with_our_entry = [file for file in found if b'"consolidator"' in file.read_bytes()]
+        return (with_our_entry or found or files)[0]
 
     def mcp_entry(self, command: list[str]) -> "Payload":
         return {"type": "local", "command": command}

@@ -1,7 +1,7 @@
 """What OpenCode's callbacks and its stored sessions have in common. Hooks import this, so it stays light."""
 
 from consolidator.privacy.tool_calls import text_of, whole_number
-from consolidator.tool_calls.names import in_common_terms
+from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ REJECTED = "The user rejected permission"
 
 
 def call_of(name: str, arguments: object) -> "tuple[str, dict[str, Any]]":
-    return in_common_terms(name, arguments, _TOOLS, {"patchText": "command"})
+    return normalize_call(name, arguments, _TOOLS, {"patchText": "command"})
 
 
 def result_of(tool: str, result: "dict[str, Any]") -> tuple[str, int | None]:
@@ -39,7 +39,7 @@ def feedback_in(error: str) -> str:
 
 
 def prompt_of(parts: "list[Any]") -> str:
-    """Less what the client added, such as the content of attached files."""
+    """The prompt without what the client added, such as the content of attached files."""
     typed = [part for part in parts if isinstance(part, dict) and not (part.get("synthetic") or part.get("ignored"))]
     return "\n".join(text_of(part.get("text")) for part in typed if part.get("type") == "text").strip()
 

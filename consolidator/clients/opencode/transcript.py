@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from consolidator.clients.lines import Record
-from consolidator.clients.opencode import payloads as content
+from consolidator.clients.opencode import payloads
 from consolidator.clients.opencode.database import changed_sessions, is_opencode_database
 from consolidator.clients.reader import Reader, items, mapping, string
 from consolidator.clients.typed_text import typed_text
@@ -19,6 +19,8 @@ _UNNAMED = ("New session - ", "Child session - ")
 
 
 class OpenCodeReader(Reader):
+    """Reads one exported session, or the sessions of a database."""
+
     name = "opencode"
     noun = "session"
 
@@ -57,7 +59,7 @@ class OpenCodeReader(Reader):
         state, parent, title = self.state, string(session.get("parentID")), string(session.get("title"))
         state["session"] = redact_field(parent or string(session.get("id"))) or state["session"]
         state["cwd"], state["delegated"] = redact_field(string(session.get("directory"))), bool(parent)
-        state["headless"], state["fork"] = content.is_headless(session), "(fork #" in title
+        state["headless"], state["fork"] = payloads.is_headless(session), "(fork #" in title
         created = mapping(session.get("time")).get("created")
         state["created"] = created if isinstance(created, int | float) else 0
         self.note_time(created)
@@ -68,34 +70,37 @@ class OpenCodeReader(Reader):
     def _message(self, message: Record, parts: list[Record], created: float) -> Iterator[Observation]:
         state = self.state
         if message.get("role") == "user":
-            yield from [] if state["delegated"] else self._prompt(message, content.prompt_of(parts), created)
+            if not state["delegated"]:
+                yield from self._prompt(message, payloads.prompt_of(parts), created)
             return
         is_over = "completed" in mapping(message.get("time"))
         for index, part in enumerate(parts):
             kind, times = string(part.get("type")), mapping(part.get("time"))
             if kind == "tool":
                 yield from self._tool(part, (created, part.get("callID") or index))
-            elif kind != "text":
-                self.unknown_types.update([] if kind in _BOOKKEEPING else [redact_field(kind)[:60] or "(none)"])
-            elif not (state["delegated"] or message.get("summary") is True or part.get("synthetic")) and (
-                is_over or "end" in times or not times
-            ):
-                self.note_time(times.get("end"))
-                yield from self._said("reply", created, string(part.get("text")), "", string(part.get("id")))
+            elif kind == "text":
+                is_for_user = not (state["delegated"] or message.get("summary") is True or part.get("synthetic"))
+                is_complete = is_over or "end" in times or not times
+                if is_for_user and is_complete:
+                    self.note_time(times.get("end"))
+                    yield from self._text_event("reply", created, string(part.get("text")), "", string(part.get("id")))
+            elif kind not in _BOOKKEEPING:
+                self.note_unknown_type(kind)
         if mapping(message.get("error")).get("name") == "MessageAbortedError" and not state["delegated"]:
             yield self.event("interrupt", created)
 
     def _prompt(self, message: Record, stored: str, created: float) -> Iterator[Observation]:
         # A fork does not inherit the mark of a headless session, so there the quotes are the only sign.
-        bare = content.unquoted(stored)
+        bare = payloads.unquoted(stored)
         is_headless = self.state["headless"] or (self.state["fork"] and bare != stored)
         text, origin = (bare, "headless") if is_headless else (stored, "typed")
-        for prompt in self._said("prompt", created, typed_text(text), origin, string(message.get("id"))):
+        for prompt in self._text_event("prompt", created, typed_text(text), origin, string(message.get("id"))):
             prompt.key = self.event("prompt", created, stored).key  # the same in a session and in its fork
             yield prompt
 
-    def _said(self, kind: str, identity: object, text: str, origin: str, twin: str = "") -> Iterator[Observation]:
-        if (observation := self.event(kind, identity, text, origin)).text:
+    def _text_event(self, kind: str, identity: object, text: str, origin: str, twin: str = "") -> Iterator[Observation]:
+        observation = self.event(kind, identity, text, origin)
+        if observation.text:
             observation.twin = redact_field(twin)
             yield observation
 
@@ -103,10 +108,10 @@ class OpenCodeReader(Reader):
         result, is_delegated = mapping(part.get("state")), self.state["delegated"]
         self.note_time(mapping(result.get("time")).get("end"))
         observation = self.event("tool", identity, origin="subagent" if is_delegated else "")
-        name, given = content.call_of(redact_field(string(part.get("tool"))), result.get("input"))
-        output, exit_code = content.result_of(name, result)
+        name, given = payloads.call_of(redact_field(string(part.get("tool"))), result.get("input"))
+        output, exit_code = payloads.result_of(name, result)
         error = string(result.get("error"))
-        is_rejected = error.startswith((content.REJECTED, "Tool execution aborted"))
+        is_rejected = error.startswith((payloads.REJECTED, "Tool execution aborted"))
         arguments, output = self.privacy.call(name, given, "" if is_rejected else error or output, observation.cwd)
         tool = observation.tool = ToolCall(
             name, arguments, output, exit_code, id=redact_field(string(part.get("callID")))
@@ -116,4 +121,4 @@ class OpenCodeReader(Reader):
         elif error or exit_code:
             tool.status = "rejected" if is_rejected else "error"
         yield observation
-        yield from self._said("prompt", identity, typed_text(content.feedback_in(error)), "rejection")
+        yield from self._text_event("prompt", identity, typed_text(payloads.feedback_in(error)), "rejection")

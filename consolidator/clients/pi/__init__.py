@@ -4,7 +4,7 @@ import os
 
 from consolidator.clients.base import Client, Event, text_in
 from consolidator.privacy.tool_calls import text_of
-from consolidator.tool_calls.names import in_common_terms
+from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +14,14 @@ if TYPE_CHECKING:
     from consolidator.home.config import Home
 
 _TOOLS = {"bash": "Bash", "read": "Read", "grep": "Search", "write": "Write", "edit": "Edit"}
-_FIELDS = {"path": "file_path", "cwd": "workdir", "oldText": "old_string", "newText": "new_string"}
-_FIELDS |= {"old_text": "old_string", "new_text": "new_string"}
+_FIELDS = {
+    "path": "file_path",
+    "cwd": "workdir",
+    "oldText": "old_string",
+    "newText": "new_string",
+    "old_text": "old_string",
+    "new_text": "new_string",
+}
 
 
 class Pi(Client):
@@ -43,21 +49,26 @@ class Pi(Client):
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         event.id = text_in(payload, "toolCallId")
-        event.tool, event.arguments = in_common_terms(
+        event.tool, event.arguments = normalize_call(
             text_in(payload, "toolName"), payload.get("input"), _TOOLS, _FIELDS
         )
         if event.kind == "start":
             event.source = "resume" if payload.get("reason") in ("resume", "reload", "fork") else "startup"
         elif event.kind == "prompt":
             event.text = text_in(payload, "prompt")
-            event.origin = "headless" if payload.get("headless") else "queued" if event.name == "input" else "typed"
+            if payload.get("headless"):
+                event.origin = "headless"
+            elif event.name == "input":
+                event.origin = "queued"
         elif event.kind == "tool":
             event.text, event.failed = text_of(payload.get("content")), bool(payload.get("isError"))
             output, _, stated = event.text.rstrip().rpartition("Command exited with code ")
             if event.failed and stated.isdecimal() and len(stated) < 4:
                 event.text, event.exit_code = output.rstrip(), int(stated)
-            else:
-                event.exit_code = 1 if event.failed else 0 if event.tool == "Bash" else None
+            elif event.failed:
+                event.exit_code = 1
+            elif event.tool == "Bash":
+                event.exit_code = 0
         elif event.kind == "reply":
             event.text = text_of(payload.get("content"))
             event.kind = "interrupt" if payload.get("stopReason") == "aborted" else "reply"
