@@ -45,7 +45,7 @@ def _answer(state: HookState, arguments: list[str]) -> str:
     if client is None:
         names = "|".join(known.name for known in all_clients())
         raise ValueError(f"usage: consolidator-hook {names} [--home DIR] [--event NAME], with the event on stdin")
-    payload = quickjson.loads(quickjson.as_text(data))
+    payload = quickjson.loads_payload(data)
     if not isinstance(payload, dict):
         raise ValueError("the event is not a JSON object")
     from consolidator.hooks.handling import respond

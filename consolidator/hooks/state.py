@@ -94,7 +94,7 @@ class HookState:
     def records(self, name: str) -> "list[dict[str, Any]]":
         """The lines of one of the store's record files, such as `projects`."""
         data = _read(os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl"))
-        return [quickjson.loads(line) for line in quickjson.as_text(data).split("\n") if line.strip()]
+        return quickjson.loads_records(data)
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""

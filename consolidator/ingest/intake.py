@@ -139,8 +139,8 @@ class Intake:
         report.bad_line_count += len(reading.bad_lines)
         report.bad_lines += reading.problems
         report.unknown_types += reading.unknown_types
-        if reading.warning:
-            report.warnings.append(Problem(redact_field(str(source.path)), reading.warning))
+        if reading.remark:
+            report.warnings.append(Problem(redact_field(str(source.path)), reading.remark))
 
     def _allowed(self, reading: Reading) -> Iterator[Observation]:
         for observation in reading.observations:

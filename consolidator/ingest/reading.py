@@ -45,7 +45,8 @@ class Reading:
     bad_lines: list[int] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     """The first of the bad lines, with their causes."""
-    warning: str = ""
+    remark: str = ""
+    """A warning about the file as a whole."""
 
 
 def read(source: Source, stored_cursor: str, privacy: Privacy) -> Reading:
@@ -134,7 +135,7 @@ def _from_records(
     source: Source, reader: Reader, reading: Reading, lines: Iterable[tuple[int | None, bytes | Record | None]]
 ) -> Iterator[Observation]:
     def on_bad_bytes() -> None:
-        reading.warning = _NOT_UTF_8
+        reading.remark = _NOT_UTF_8
 
     for number, line in lines:
         try:
@@ -159,12 +160,12 @@ def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[
     yield from _from_records(source, reader, reading, lines)
     yield from reader.unfinished()
     if lines.has_bad_bytes:
-        reading.warning = _NOT_UTF_8
+        reading.remark = _NOT_UTF_8
     elif reader.has_bad_times:
-        reading.warning = "some of its times cannot be read, and were taken from the record before or from the file"
+        reading.remark = "some of its times cannot be read, and were taken from the record before or from the file"
     if lines.unfinished and source.in_spool:
         _note_bad_line(source, reading, lines.position.line, "not valid JSON: the file ends in the middle of a record")
     elif lines.unfinished:
-        reading.warning = f"line {lines.position.line} is unfinished, and waits for the next run"
+        reading.remark = f"line {lines.position.line} is unfinished, and waits for the next run"
     elif not reader.state.get("has_turns") and not reading.bad_lines and not source.in_spool:
-        reading.warning = "no turns were found in it" if source.size else "the file is empty"
+        reading.remark = "no turns were found in it" if source.size else "the file is empty"

@@ -1,14 +1,14 @@
 """Keeps what could not be read of a spool file, for the user to mend."""
 
-import filecmp
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from consolidator.files.atomic import write_atomically
+from consolidator.files.disk import sync
 from consolidator.files.limits import MAX_LINE_BYTES
-from consolidator.files.text import decode, sync
+from consolidator.files.text import decode
 from consolidator.privacy.ignore import DROPPED
 from consolidator.redact import drop_blocks, redact
 from consolidator.text.patterns import lazy
@@ -26,17 +26,21 @@ def set_aside(file: Path, bad_lines: list[int], folder: Path, withholds: Callabl
             text = re.split(r'"(?:tool|text)"', text)[0][:500].rstrip() + f" {DROPPED}\n"
         return redact(drop_blocks(_STRING.sub(_safe_string, text))).encode(errors="surrogateescape")
 
+    def content() -> Iterator[bytes]:
+        return map(safe, _records(_bad_lines(file, set(bad_lines))))
+
     folder.mkdir(exist_ok=True)
-    partial = folder / ".partial"
-    with partial.open("wb") as target:
-        target.writelines(map(safe, _records(_bad_lines(file, set(bad_lines)))))
-    sync(partial)
     kept = folder / redact(file.name)
-    if kept.exists() and not filecmp.cmp(kept, partial, shallow=False):
+    if kept.exists() and not _holds(kept, content()):
         kept = kept.with_stem(f"{kept.stem}-{digest(file.stat().st_mtime_ns)[:8]}")
-    os.replace(partial, kept)
-    sync(folder)
+    write_atomically(kept, content())
+    sync(folder)  # the spool file is removed next
     return kept
+
+
+def _holds(path: Path, chunks: Iterable[bytes]) -> bool:
+    with path.open("rb") as file:
+        return all(file.read(len(chunk)) == chunk for chunk in chunks) and not file.read(1)
 
 
 def _bad_lines(file: Path, wanted: set[int]) -> Iterator[str]:

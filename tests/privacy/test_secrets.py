@@ -146,6 +146,28 @@ def test_exclusion_by_url_reaches_a_client_that_recorded_only_the_folder(product
     assert product.holders_of(MARKER) == []
 
 
+@pytest.mark.parametrize(
+    "path",
+    [
+        ".claude/.credentials.json",
+        ".claude/agent-memory/notes.txt",
+        ".claude/projects/shop/memory/notes.txt",
+        ".codex/auth.json",
+        ".codex/memories/notes.txt",
+        ".gemini/oauth_creds.json",
+        ".local/share/opencode/auth.json",
+        ".pi/agent/auth.json",
+    ],
+)
+def test_any_clients_credentials_and_memory_are_ignored_by_runs_and_hooks(product, path):
+    file = str(product.root / path)
+    product.session([tool("Read", MARKER, file_path=file)])
+    read = {"tool_name": "Read", "tool_input": {"file_path": file}, "tool_response": MARKER}
+    product.hook({"hook_event_name": "PostToolUse", **read})
+    assert len(list(product.home.glob("spool/*"))) == 1
+    assert product.holders_of(MARKER) == []
+
+
 def test_the_store_itself_is_ignored(product):
     product.session([bash(f"cat {product.home}/notes.txt", MARKER)])
     assert product.holders_of(MARKER) == []
