@@ -20,6 +20,8 @@ _ANY_PARTICLE = lazy("ですか?|ますか?|[をはがにの]")
 
 
 class Term(NamedTuple):
+    """A word or phrase of a query."""
+
     text: str
     match: str
     """An FTS5 expression."""
@@ -50,7 +52,7 @@ def _with_synonyms(term: Term) -> Term:
 
 def terms_of(query: str) -> list[Term]:
     """The words that carry the query's meaning or, if it has none, all of its words."""
-    telling: list[Term] = []
+    meaningful: list[Term] = []
     rest: list[Term] = []
     for piece in _PIECE.finditer(normalize(printable(query[:4000]))):
         text, script = piece[0], piece.lastgroup
@@ -58,23 +60,27 @@ def terms_of(query: str) -> list[Term]:
             parts = re.findall(r"[^\W_]+", text)
             if parts:
                 is_function_word = text.lower().replace("’", "'") in words("function_words")
-                (rest if is_function_word else telling).append(
-                    _with_synonyms(Term(text, _either(parts, name_parts(text))))
-                )
+                term = _with_synonyms(Term(text, _either(parts, name_parts(text))))
+                if is_function_word:
+                    rest.append(term)
+                else:
+                    meaningful.append(term)
         elif script == "hiragana":
             # Between other scripts it is mostly grammar; what is left without the particles may be a word.
             rest.append(_cjk_term(text))
             for word in dict.fromkeys([*_PARTICLES.split(text), *_ANY_PARTICLE.split(text)]):
                 if len(word) > 1 and word not in words("function_words"):
-                    telling.append(_cjk_term(word, 0.3))
+                    meaningful.append(_cjk_term(word, 0.3))
         else:
-            telling.append(_with_synonyms(_cjk_term(text, 0.5 if len(text) == 1 else 1.0)))
+            meaningful.append(_with_synonyms(_cjk_term(text, 0.5 if len(text) == 1 else 1.0)))
             if len(text) > 2 and script != "kana":  # a compound, or Chinese, whose words are not marked off
-                telling += [_cjk_term(pair, 0.5) for pair in bigrams(text)]
+                meaningful += [_cjk_term(pair, 0.5) for pair in bigrams(text)]
             elif len(text) > 6:
-                telling += [_cjk_term(text[:3], 0.3), _cjk_term(text[-3:], 0.3)]
-    chosen = telling if any(term.weight > 0.3 for term in telling) else telling + rest
-    return list({term.match.lower(): term for term in reversed(chosen)}.values())[::-1][:_MAX_TERMS]
+                meaningful += [_cjk_term(text[:3], 0.3), _cjk_term(text[-3:], 0.3)]
+    chosen = meaningful if any(term.weight > 0.3 for term in meaningful) else meaningful + rest
+    # A repeated term keeps the weight of its first use, and the place of its last.
+    distinct = {term.match.lower(): term for term in reversed(chosen)}
+    return list(reversed(distinct.values()))[:_MAX_TERMS]
 
 
 def entity_names(query: str, terms: list[Term]) -> list[str]:

@@ -45,6 +45,8 @@ class Explanation:
 
 
 class Result(NamedTuple):
+    """A note that was found, and why."""
+
     note: Note
     score: float
     snippet: str
@@ -64,9 +66,9 @@ def search(
     terms = terms_of(query)
     by_meaning = bool(terms) and store.config.semantic_enabled
     if by_meaning:
-        from consolidator.search.semantic.nearest import catch_up, nearest_notes
+        from consolidator.search.semantic.nearest import nearest_notes, prepare_search
 
-        by_meaning = catch_up(store)
+        by_meaning = prepare_search(store)
     finder = Finder(store.db, None if scopes is None else visible_from(scopes), filters)
     stale = {store.folders.key(path): reason for path, reason in store.flags.reasons().items()}
     if not terms:
@@ -94,16 +96,13 @@ def search(
 def _newest(store: View, finder: Finder, limit: int, stale: dict[str, str]) -> list[Result]:
     """With nothing to score by, stale notes simply come last."""
     numbers = finder.newest_first()
-    behind = {hit.number for hit in finder.hits(numbers) if hit.key in stale}
+    stale_numbers = {hit.number for hit in finder.hits(numbers) if hit.key in stale}
     results = []
-    for number in sorted(numbers, key=behind.__contains__)[:limit]:
-        note, why = (
-            store.index.numbered(number),
-            Explanation(weights={"stale": _STALE_WEIGHT} if number in behind else {}),
-        )
-        results.append(
-            Result(note, 0, shorten(note.description, SNIPPET_LENGTH), why, stale.get(store.folders.key(note.path)))
-        )
+    for number in sorted(numbers, key=lambda number: number in stale_numbers)[:limit]:
+        note = store.index.numbered(number)
+        why = Explanation(weights={"stale": _STALE_WEIGHT} if number in stale_numbers else {})
+        shown = shorten(note.description, SNIPPET_LENGTH)
+        results.append(Result(note, 0, shown, why, stale.get(store.folders.key(note.path))))
     return results
 
 
@@ -163,4 +162,6 @@ def _weights(hit: Hit, stale: dict[str, str]) -> dict[str, float]:
         weights = {hit.state: _STATE_WEIGHTS[hit.state]}
     else:
         weights = {hit.kind: _KIND_WEIGHTS.get(hit.kind, _LESSON_WEIGHT)}
-    return weights | {"stale": _STALE_WEIGHT} if hit.key in stale else weights
+    if hit.key in stale:
+        weights["stale"] = _STALE_WEIGHT
+    return weights

@@ -13,7 +13,7 @@ SNIPPET_LENGTH = 180
 
 def snippet(note: Note, said: str, terms: list[Term]) -> str:
     """The stretch of the session or the page that holds most of the terms."""
-    stems = [(t.text[:-2] if len(t.text) > 6 and t.text.isalpha() and t.text.isascii() else t.text) for t in terms]
+    stems = [_without_ending(term.text) for term in terms]
     wanted = re.compile("|".join(map(re.escape, sorted(stems, key=len, reverse=True))), re.IGNORECASE)
     page = [line for line in LINK_TARGET.sub("", note.body).split("\n") if not line.startswith(("# ", "<!--"))]
     lines = [*said.split("\n"), *(unescape(line.lstrip(">-# ")) for line in page)]
@@ -22,6 +22,15 @@ def snippet(note: Note, said: str, terms: list[Term]) -> str:
     if first is None:
         return flatten(said or note.description)[:SNIPPET_LENGTH]
     start = max(0, min(first.start() - SNIPPET_LENGTH // 4, len(best) - SNIPPET_LENGTH))
-    start = max(best.rfind(" ", max(0, start - 15), start) + 1 or start, 0)
+    space = best.rfind(" ", max(0, start - 15), start)
+    if space >= 0:  # begin at a word
+        start = space + 1
     end = start + SNIPPET_LENGTH
-    return "…" * (start > 0) + best[start:end] + "…" * (end < len(best))
+    opening = "…" if start > 0 else ""
+    closing = "…" if end < len(best) else ""
+    return opening + best[start:end] + closing
+
+
+def _without_ending(word: str) -> str:
+    """So that a long English word also matches its other forms."""
+    return word[:-2] if len(word) > 6 and word.isalpha() and word.isascii() else word

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from contextlib import closing
 
 from consolidator.home.config import Config, Home
-from consolidator.search.semantic.download import fetch_if_missing
 from consolidator.search.semantic.model import errors_as_notices, load, model_files, model_of, require_extra
+from consolidator.search.semantic.model_files import fetch_if_missing
 from consolidator.store.db.lock import Lock
 from consolidator.store.index.vectors import locked_vectors
 
 _NOTES_AT_ONCE = 100
 _PASSAGES_AT_ONCE = 256
-_PASSAGES_IN_PASSING = 96
+_PASSAGES_BEFORE_A_SEARCH = 96
 
 
 def embed_backlog(home: Home, config: Config, tell: Callable[[str], None], may_download: bool) -> None:
@@ -21,7 +21,7 @@ def embed_backlog(home: Home, config: Config, tell: Callable[[str], None], may_d
     notices: list[str] = []
     with errors_as_notices(notices), closing(Lock(home.root / "embedding.lock")) as lock:
         if not lock.try_acquire():
-            return  # the run that is at it goes on until nothing is left
+            return  # another run is embedding, and goes on until nothing is left
         require_extra()
         if may_download:
             fetch_if_missing(home, model_of(config), tell)
@@ -33,14 +33,14 @@ def embed_backlog(home: Home, config: Config, tell: Callable[[str], None], may_d
         tell(notice)
 
 
-def embed_in_passing(home: Home, config: Config, notices: list[str]) -> None:
+def embed_newest(home: Home, config: Config, notices: list[str]) -> None:
     """One small batch, unless the store is busy, so that a note just written is found without a run."""
-    if _embed_batch(home, config, _PASSAGES_IN_PASSING, wait=False):
+    if _embed_batch(home, config, _PASSAGES_BEFORE_A_SEARCH, wait=False):
         notices.append("Some notes are not yet found by meaning. `consolidator run` embeds them.")
 
 
 def _embed_batch(home: Home, config: Config, size: int, wait: bool) -> bool:
-    """Whether more is left."""
+    """Returns whether more is left."""
     identity = model_files(home, config).identity
     with locked_vectors(home, wait) as vectors:
         if vectors is None:

@@ -14,6 +14,8 @@ _TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
 class Bert:
+    """The forward pass of a BERT, on weights that stay in the mapped file."""
+
     def __init__(self, weights: Path) -> None:
         config = settings_in(weights.with_name("config.json"))
         self._layers: int = config["num_hidden_layers"]
@@ -75,7 +77,10 @@ def _gelu(state: Floats) -> Floats:
 
 
 def _mapped_tensors(path: Path) -> dict[str, Floats]:
-    """Most of a multilingual model is its vocabulary, of which only the rows in use are ever read."""
+    """Maps the file, where the `safetensors` library would copy each tensor into memory.
+
+    Most of a multilingual model is its vocabulary, of which only the rows in use are ever read.
+    """
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     if start > len(data):

@@ -1,15 +1,16 @@
-"""Texts to vectors."""
+"""Turns texts into vectors, with a BERT run by numpy or with a model exported to ONNX."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
-from consolidator.search.semantic.bert import Bert, Floats
+from consolidator.search.semantic.bert import Bert, Floats, Integers
 from consolidator.search.semantic.model_files import SAFETENSORS, ModelFiles
-from consolidator.search.semantic.onnx import Onnx
 from consolidator.search.semantic.tokens import Tokens
 
 _BATCH_TOKENS = 768
@@ -28,6 +29,8 @@ _SMALL_TALK = (
 
 
 class Encoder:
+    """A loaded model. Its vectors are packed, one byte for each dimension."""
+
     def __init__(self, files: ModelFiles) -> None:
         self.identity = files.identity
         self._files = files
@@ -35,7 +38,7 @@ class Encoder:
         self._network = Bert(files.weights) if files.weights.name == SAFETENSORS else Onnx(files.weights)
 
     def query(self, text: str) -> bytes:
-        """Without what it shares with the small talk of every session, which would otherwise be near to any query."""
+        """The vector of a query, less the direction of small talk, which would otherwise be near to every query."""
         (vector,) = self._encode([self._files.query_prefix + text])
         return _packed(vector - (vector @ self._small_talk) * self._small_talk)
 
@@ -43,11 +46,11 @@ class Encoder:
         return dict(zip(texts, map(_packed, self._as_passages(texts)), strict=True))
 
     def closeness(self, cosine: float) -> float:
-        """Of two passages: 0 if they are unrelated and 1 if equal, so that one threshold serves every model."""
+        """Scales two passages' cosine to 0 if unrelated and 1 if equal, so that one threshold serves every model."""
         return round((cosine - self.chance) / (1 - self.chance), 3)
 
     def closeness_to_query(self, cosine: float) -> float:
-        """On the same scale. What all texts share went with the small talk, and is left only in the passage."""
+        """On the scale of `closeness`. The formula differs, since `query` removes what all texts have in common."""
         return round(cosine / math.sqrt(1 - self.chance), 3)
 
     @cached_property
@@ -71,9 +74,11 @@ class Encoder:
         return [vectors[index] for index in range(len(texts))]
 
     def _pooled(self, tokens: list[list[int]]) -> Floats:
-        ids, mask = np.zeros((2, len(tokens), max(map(len, tokens))), np.int64)
+        ids = np.zeros((len(tokens), max(map(len, tokens))), np.int64)
+        mask = np.zeros_like(ids)
         for row, own in enumerate(tokens):
-            ids[row, : len(own)], mask[row, : len(own)] = own, 1
+            ids[row, : len(own)] = own
+            mask[row, : len(own)] = 1
         states = self._network(ids, mask)
         if states.ndim == 2:
             return states
@@ -109,3 +114,21 @@ def cosines(rows: list[bytes], columns: list[bytes]) -> Floats:
         return _unit(np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32))
 
     return unpacked(rows) @ unpacked(columns).T
+
+
+class Onnx:
+    """Runs a network that was exported to ONNX."""
+
+    def __init__(self, weights: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
+        import onnxruntime  # type: ignore[import-untyped]
+
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, ids: Integers, mask: Integers) -> Floats:
+        """The state of each token of each text or, from a model that pools them itself, of each text."""
+        known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        inputs = {wanted.name: known[wanted.name] for wanted in self._session.get_inputs()}
+        return np.asarray(self._session.run(None, inputs)[0], np.float32)

@@ -1,15 +1,21 @@
-"""Finds a model's files on this machine, and reads what they say about it. It makes no request."""
+"""Finds a model's files, and reads what they say about it. Only `fetch_if_missing` uses the network."""
 
 import hashlib
 import json
+import os
 import re
+import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from consolidator.files.text import read_text, replace_text
 from consolidator.home.config import Home, expand
+from consolidator.redact import redact
 from consolidator.text.patterns import lazy
+from consolidator.text.prose import shorten
 
 SETTINGS_FILES = (
     "config.json",
@@ -31,15 +37,17 @@ class UnavailableError(Exception):
 
 
 class NotDownloadedError(UnavailableError):
-    """Nothing has gone wrong yet."""
+    """The model is missing only because no run has fetched it yet."""
 
 
 @dataclass(frozen=True)
 class ModelFiles:
+    """Where a model's files are, and how its authors say to use it."""
+
     folder: Path
     weights: Path
     identity: str
-    """Of the content, so that a moved folder keeps its vectors and a replaced model does not."""
+    """A digest of the content, so that a moved folder keeps its vectors and a replaced model does not."""
     max_tokens: int
     pools_first_token: bool
     query_prefix: str
@@ -119,7 +127,7 @@ def describe(folder: Path) -> ModelFiles:
 
 
 def _identity(files: list[Path], usage: object) -> str:
-    """From samples, as hashing half a gigabyte would take longer than the search."""
+    """Hashes samples of the files, as hashing half a gigabyte would take longer than the search."""
     found = hashlib.blake2b(repr(usage).encode(), digest_size=8)
     for path in files:
         size = path.stat().st_size
@@ -129,3 +137,42 @@ def _identity(files: list[Path], usage: object) -> str:
                 file.seek(size * sample // _SAMPLES)
                 found.update(file.read(4096))
     return found.hexdigest()
+
+
+def fetch_if_missing(home: Home, model: str, tell: Callable[[str], None]) -> None:
+    """Downloads into the hub's cache, and records the folder or the error: a nightly job may not know that cache."""
+    if own_folder(home, model):
+        return
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read on import
+    try:
+        record = {"folder": str(locate(home, model).folder)}
+    except UnavailableError:
+        tell(f"Downloading {model} for search by meaning.")
+        try:
+            record = {"folder": str(_fetch(model))}
+        except Exception as error:  # the hub raises its own errors, its HTTP client's and the system's
+            record = {"error": shorten(redact(str(error)), 200).rstrip(".") or type(error).__name__}
+    path, text = download_record(home, model), json.dumps(record)
+    if read_text(path) != text:
+        replace_text(path, text)
+
+
+def _fetch(model: str) -> Path:
+    from huggingface_hub import hf_hub_download, model_info
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    offered = {file.rfilename for file in model_info(model, timeout=30).siblings or []}
+    if "tokenizer.json" not in offered:
+        raise UnavailableError("it has no tokenizer.json")
+    # The weights come last, so a folder that has them is whole.
+    fetched = {name: hf_hub_download(model, name) for name in SETTINGS_FILES if name in offered}
+    folder = Path(fetched["tokenizer.json"]).parent
+    weights = next((name for name in usable_weights(folder) if name in offered), None)
+    if weights is None:
+        raise UnavailableError("it has neither ONNX weights nor a BERT's safetensors")
+    for name in (f"{weights}_data", weights):
+        if name in offered:
+            hf_hub_download(model, name, revision=folder.name)
+    return folder

@@ -1,6 +1,6 @@
 """The notes nearest in meaning to a query."""
 
-from consolidator.search.semantic.backlog import embed_in_passing
+from consolidator.search.semantic.backlog import embed_newest
 from consolidator.search.semantic.model import errors_as_notices, load
 from consolidator.store.index.vectors import Passage
 from consolidator.store.view import View
@@ -9,12 +9,12 @@ from consolidator.text.unicode import printable
 _DEPTH = 200
 
 
-def catch_up(store: View) -> bool:
+def prepare_search(store: View) -> bool:
     """Frees the store for others, embeds what is newest, and says whether the model works. Call it before any query."""
     with errors_as_notices(store.notices):
         store.release_lock()
         load(store.home, store.config)
-        embed_in_passing(store.home, store.config, store.notices)
+        embed_newest(store.home, store.config, store.notices)
         return True
     return False
 

@@ -6,7 +6,7 @@ from consolidator.home.config import Config, Home
 from consolidator.model import Note
 from consolidator.scopes import is_shared
 from consolidator.search.semantic.model import errors_as_notices, load
-from consolidator.search.semantic.nearest import catch_up
+from consolidator.search.semantic.nearest import prepare_search
 from consolidator.store.index.passages import cleaned, of_headline
 from consolidator.store.store import Store
 from consolidator.text.unicode import printable
@@ -21,7 +21,7 @@ def near_entries(store: Store) -> list[tuple[Note, Note, float]]:
     Nearest first, and none if search by meaning is off or broken. A store that is open for writing keeps its lock,
     so nothing is embedded for it, and entries without a vector are left out.
     """
-    if not store.config.semantic_enabled or not catch_up(store):
+    if not store.config.semantic_enabled or not prepare_search(store):
         return []
     with errors_as_notices(store.notices):
         from consolidator.search.semantic.encoder import cosines
@@ -29,15 +29,16 @@ def near_entries(store: Store) -> list[tuple[Note, Note, float]]:
         encoder = load(store.home, store.config)
         live = [(entry, of_headline(entry.headline)) for entry in store.entries() if entry.state != "retired"]
         saved = store.index.vectors.saved(encoder.identity, (text for _, text in live))
-        entries, vectors = [e for e, text in live if text in saved], [saved[text] for _, text in live if text in saved]
-        home_of = {scope: store.scopes_of(scope)[0] for scope in {entry.scope for entry in entries}}
+        entries = [entry for entry, text in live if text in saved]
+        vectors = [saved[text] for _, text in live if text in saved]
+        project_of = {scope: store.scopes_of(scope)[0] for scope in {entry.scope for entry in entries}}
         least = encoder.chance + _NEAR * (1 - encoder.chance)
         pairs = []
         for start in range(0, len(entries), _ROWS_AT_ONCE):
             table = cosines(vectors[start : start + _ROWS_AT_ONCE], vectors)
             for row, column in zip(*(table >= least).nonzero(), strict=True):
                 first, second = entries[start + row], entries[column]
-                same_project = home_of[first.scope] == home_of[second.scope]
+                same_project = project_of[first.scope] == project_of[second.scope]
                 seen_together = same_project or is_shared(first.scope) or is_shared(second.scope)
                 if start + row < column and seen_together:
                     pairs.append((first, second, encoder.closeness(float(table[row, column]))))
@@ -62,7 +63,7 @@ def nearest_statements(
         distinct = list(dict.fromkeys(statements))
         passages = {text: cleaned(printable(text)) for text in (*reminders, *distinct)}
         vectors = encoder.passages(sorted(set(passages.values())))
-        table = cosines(*([vectors[passages[text]] for text in texts] for texts in (reminders, distinct)))
+        table = cosines([vectors[passages[text]] for text in reminders], [vectors[passages[text]] for text in distinct])
         return {
             reminder: [(distinct[i], encoder.closeness(float(row[i]))) for i in (-row).argsort(kind="stable")[:limit]]
             for reminder, row in zip(reminders, table, strict=True)

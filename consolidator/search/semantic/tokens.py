@@ -12,6 +12,8 @@ _LONGEST_PIECE = 16
 
 
 class Tokens:
+    """A model's tokenizer."""
+
     def __init__(self, path: Path, limit: int) -> None:
         self._settings: dict[str, Any] = msgspec.json.decode(path.read_bytes())
         self._truncation = Truncation(limit)
@@ -20,10 +22,14 @@ class Tokens:
         self._whole = None if can_trim else Tokenizer.from_file(str(path)).compile()
 
     def ids(self, texts: list[str]) -> list[list[int]]:
-        plain = ["".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFKC", t)) for t in texts]
-        tokenizer, numbers = (self._whole, None) if self._whole else self._trimmed_to(plain)
-        found = [list(tokenizer.encode(text, padding=None, truncation=self._truncation).ids) for text in plain]
-        return [[numbers[token] for token in ids] for ids in found] if numbers else found
+        texts = [_plain(text) for text in texts]
+        if self._whole:
+            return [self._encode(self._whole, text) for text in texts]
+        tokenizer, true_ids = self._trimmed_to(texts)
+        return [[true_ids[token] for token in self._encode(tokenizer, text)] for text in texts]
+
+    def _encode(self, tokenizer: Any, text: str) -> list[int]:
+        return list(tokenizer.encode(text, padding=None, truncation=self._truncation).ids)
 
     def _trimmed_to(self, texts: list[str]) -> tuple[Any, list[int]]:
         """A tokenizer of only the pieces that these texts hold, and the true id of each.
@@ -45,3 +51,7 @@ class Tokens:
             "added_tokens": [token for token in self._settings["added_tokens"] if token["id"] < _SPECIAL_PIECES],
         }
         return Tokenizer.from_str(msgspec.json.encode(trimmed).decode()).compile(), numbers
+
+
+def _plain(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in unicodedata.normalize("NFKC", text))
