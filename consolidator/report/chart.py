@@ -29,6 +29,8 @@ _PERIODS = (
 
 @dataclass(frozen=True)
 class Segment:
+    """One series' part of a bar."""
+
     series: str
     count: int
     y: float
@@ -37,6 +39,8 @@ class Segment:
 
 @dataclass(frozen=True)
 class Bar:
+    """The events of one period."""
+
     label: str
     x: float
     segments: list[Segment]
@@ -45,6 +49,8 @@ class Bar:
 
 @dataclass(frozen=True)
 class Chart:
+    """A laid-out chart, ready for the template."""
+
     period: str
     first: str
     last: str
@@ -61,13 +67,15 @@ def chart_of(events: list[tuple[str, str]], series: Iterable[str], also_covering
     if not dated:
         return None
     days = [*(day for day, _ in dated), *_days(set(also_covering))]
-    start, end, names = min(days), max(days), list(series)
+    start, end = min(days), max(days)
+    names = list(series)
     period = next((p for p in _PERIODS if p.number(end) - p.number(start) < _MOST_BARS), _PERIODS[-1])
     first, last = period.number(start), period.number(end)
     counts: dict[int, Counter[str]] = {}
     for day, name in dated:
         counts.setdefault(period.number(day), Counter())[name] += 1
-    top, slot = max(_LOWEST_TOP, *(count.total() for count in counts.values())), 100 / (last - first + 1)
+    top = max(_LOWEST_TOP, *(count.total() for count in counts.values()))
+    slot = 100 / (last - first + 1)
     width = round(max(0.4, min(slot * 0.75, 5)), 2)
     bars = [
         Bar(period.label(number), round((number - first + 0.5) * slot - width / 2, 2), _stack(count, names, top))

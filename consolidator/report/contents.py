@@ -26,29 +26,38 @@ _SEE_REVIEW = "see `consolidator review`"
 
 @dataclass
 class Page:
+    """A note as the report shows it."""
+
     note: Note
     file: str
     stale: str
     agent: str = ""
     in_full: bool = True
     mentions: int = 0
-    """Of a topic: in how many sessions."""
+    """For a topic, the number of sessions that mention it."""
 
 
 @dataclass
 class Lesson:
+    """A feedback entry, and how well it has worked."""
+
     page: Page
     outcome: EntryEffect
     repeats: list[Repeat]
     advice: list[str]
 
     @property
-    def needs_a_look(self) -> bool:
+    def needs_attention(self) -> bool:
         return bool(self.advice or self.page.stale)
 
     @property
     def rank(self) -> tuple[int, bool, int, int]:
-        return _STATES.index(self.page.note.state), not self.needs_a_look, -len(self.repeats), -len(self.outcome.shown)
+        return (
+            _STATES.index(self.page.note.state),
+            not self.needs_attention,
+            -len(self.repeats),
+            -len(self.outcome.shown),
+        )
 
 
 @dataclass
@@ -65,7 +74,7 @@ class ReportSection:
     topics: list[Page] = field(default_factory=list)
     others: list[Page] = field(default_factory=list)
     repeats: list[Repeat] = field(default_factory=list)
-    """Of its own entries, and of the user scope's in its sessions."""
+    """Repeats of its own entries, and repeats of user-scope entries that happened in its sessions."""
     refusals: list[Refused] = field(default_factory=list)
 
     @property
@@ -79,6 +88,8 @@ class ReportSection:
 
 @dataclass
 class Contents:
+    """Everything that the report shows."""
+
     time: datetime
     parts: list[ReportSection]
     refusals: list[Refused]
@@ -90,8 +101,8 @@ class Contents:
         return [repeat for part in self.parts for lesson in part.lessons for repeat in lesson.repeats]
 
     @property
-    def troubled(self) -> list[tuple[ReportSection, Lesson]]:
-        found = [(part, lesson) for part in self.parts for lesson in part.lessons if lesson.needs_a_look]
+    def needing_attention(self) -> list[tuple[ReportSection, Lesson]]:
+        found = [(part, lesson) for part in self.parts for lesson in part.lessons if lesson.needs_attention]
         return sorted(found, key=lambda pair: pair[1].rank)
 
     @property
@@ -105,16 +116,16 @@ class Contents:
 
 
 def gather(store: Store) -> Contents:
-    gathering = _Gathering(store)
+    builder = _SectionBuilder(store)
     ends = {session: end for session, *_, end in store.facts.extents()}
     notes = [note for note in store.index.notes() if note.kind != "overview"]
     for note in sorted(notes, key=lambda note: (note.date, ends.get(note.session, "")), reverse=True):
-        gathering.add(note)
-    refusals = [gathering.place(refused) for refused in store.refusals.latest()]
-    return Contents(store.now, gathering.parts(), refusals, store.spend.on(), store.spend.by_day())
+        builder.add(note)
+    refusals = [builder.add_refusal(refused) for refused in store.refusals.latest()]
+    return Contents(store.now, builder.parts(), refusals, store.spend.on(), store.spend.by_day())
 
 
-class _Gathering:
+class _SectionBuilder:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._projects = store.projects()
@@ -134,11 +145,12 @@ class _Gathering:
         return self._parts[project.slug]
 
     def add(self, indexed: Note) -> None:
-        """Newest first."""
+        """Call it with the newest note first."""
         note, part = public_note(indexed), self._part(indexed.scope)
         stale, advice = self._stale.get(note.path, ""), self._advice[note.path]
         if note is not indexed:  # both may quote a private span
-            stale, advice = stale and _SEE_REVIEW, advice and [_SEE_REVIEW]
+            stale = _SEE_REVIEW if stale else ""
+            advice = [_SEE_REVIEW] if advice else []
         page = Page(note, self._store.folders.key(note.path), stale)
         if note.kind == "feedback":
             self._add_lesson(part, page, advice)
@@ -156,12 +168,15 @@ class _Gathering:
         repeats = repeats_of(page.note, outcome)
         part.lessons.append(Lesson(page, outcome, repeats, advice))
         part.repeats += repeats
-        for repeat in repeats if part.id is None else []:
-            if (session := self._store.ledger.session(repeat.session)) and not is_shared(session.scope):
+        if part.id is not None:
+            return
+        for repeat in repeats:  # a user-scope entry's repeat also counts for the project in which it happened
+            session = self._store.ledger.session(repeat.session)
+            if session and not is_shared(session.scope):
                 self._part(session.scope).repeats.append(repeat)
 
-    def place(self, refused: Refused) -> Refused:
-        """After the notes. The refused write may have been a project's first, and then there is no such project."""
+    def add_refusal(self, refused: Refused) -> Refused:
+        """Call it after `add`. If the refused write was a project's first, the project has no section."""
         part = None if refused.scope is None else self._parts.get(self._projects.get(refused.scope).slug)
         if part is None:
             return replace(refused, scope=None)
@@ -171,22 +186,24 @@ class _Gathering:
     def parts(self) -> list[ReportSection]:
         """The user scope, then the projects by their latest session."""
         parts = sorted(self._parts.values(), key=lambda part: part.name)
-        _tell_namesakes_apart(parts)
+        _disambiguate_names(parts)
         for part in parts:
             part.lessons.sort(key=lambda lesson: lesson.rank)
             part.topics.sort(key=lambda page: -page.mentions)
         return sorted(parts, key=lambda part: (part.id is None, part.last_day), reverse=True)
 
 
-def _tell_namesakes_apart(parts: list[ReportSection]) -> None:
-    """By the last piece of its path or URL that the others lack."""
-    namesakes: dict[str, list[ReportSection]] = defaultdict(list)
+def _disambiguate_names(parts: list[ReportSection]) -> None:
+    """Projects of the same name each get the part of their path or URL that the fewest others have."""
+    by_name: dict[str, list[ReportSection]] = defaultdict(list)
     for part in parts:
-        namesakes[part.name].append(part)
-    for group in (group for group in namesakes.values() if len(group) > 1):
+        by_name[part.name].append(part)
+    for group in by_name.values():
+        if len(group) == 1:
+            continue
         pieces = [re.split(r"[/\\]", part.id or "") for part in group]
         holders = Counter(piece for own in pieces for piece in set(own))
         for part, own in zip(group, pieces, strict=True):
-            telling = [piece for piece in reversed(own) if piece and holders[piece] < len(group)]
-            if telling:
-                part.name += f" ({min(telling, key=holders.__getitem__)})"
+            distinctive = [piece for piece in reversed(own) if piece and holders[piece] < len(group)]
+            if distinctive:
+                part.name += f" ({min(distinctive, key=lambda piece: holders[piece])})"

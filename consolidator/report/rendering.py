@@ -51,7 +51,7 @@ def _hash(source: str) -> str:
 
 
 def _charts(parts: list[ReportSection], repeats: list[Repeat]) -> tuple[Chart | None, Chart | None]:
-    """Of the sessions and of the repeated corrections, on one axis."""
+    """The charts of sessions and of repeated corrections, with the same time axis."""
     days = [page.note.date for part in parts for page in part.sessions]
     return (
         chart_of([(day, "session") for day in days], _SESSIONS, (repeat.day for repeat in repeats)),

@@ -8,6 +8,8 @@ from consolidator.upkeep.effect import EntryEffect
 
 
 class Repeat(NamedTuple):
+    """A correction that was given again."""
+
     kind: Literal["early", "missed", "ignored"]
     """Before the entry was active; with no reminder in that session; or after one."""
     day: str
@@ -17,8 +19,9 @@ class Repeat(NamedTuple):
 def repeats_of(entry: Note, outcome: EntryEffect) -> list[Repeat]:
     found = [Repeat("missed", relapse.time[:10], relapse.session) for relapse in outcome.missed]
     found += [Repeat("ignored", relapse.time[:10], relapse.session) for relapse in outcome.ignored]
-    # Those are quoted in the entry too. Of the other quotes, the first is the correction itself.
-    counted, early = Counter(repeat.session for repeat in found), []
+    # The entry quotes those too. Its other quotes are early repeats, except the oldest: the original correction.
+    counted = Counter(repeat.session for repeat in found)
+    early = []
     for cited in sorted(entry.evidence, key=lambda cited: cited.date, reverse=True):
         if counted[cited.session]:
             counted[cited.session] -= 1
