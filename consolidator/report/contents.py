@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from consolidator.model import Note
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.report.redaction import public_note
 from consolidator.report.repeats import Repeat, repeats_of
 from consolidator.scopes import USER_SCOPE, is_shared

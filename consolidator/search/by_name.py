@@ -5,7 +5,7 @@ from pathlib import Path
 
 from consolidator.errors import UserError
 from consolidator.model import Note
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.store.view import View
 from consolidator.text.prose import fold
 from consolidator.text.unicode import well_formed

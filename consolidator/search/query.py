@@ -5,7 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from consolidator.language.fts import bigrams, name_parts, normalize
-from consolidator.language.lexicon import technologies, words
+from consolidator.language.lexicon import technologies
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, lazy
 from consolidator.text.prose import fold
 from consolidator.text.unicode import printable

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from consolidator.actions.remember import tidy, wording_from
-from consolidator.entries.drafts import Draft, Drafts, Said
+from consolidator.entries.drafts import Draft, Drafts
 from consolidator.entries.moves import rule_of
+from consolidator.entries.quotes import Said
 from consolidator.errors import RefusedError
 from consolidator.extract.corrections.grounding import is_faithful, overlap
 from consolidator.extract.entities import named_in

@@ -13,7 +13,7 @@ from consolidator.llm.jobs.base import InputGroup, Job, Piece, ReplyAction, Requ
 from consolidator.llm.jobs.schemas import Summary
 from consolidator.llm.turns import cut_middle, turns_of
 from consolidator.model import Refusal
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.notes.pages.session import narrative, narrative_in
 from consolidator.pages.planner import PagePlanner
 from consolidator.store.store import Store
