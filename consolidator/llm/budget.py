@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from consolidator.home import paths
 from consolidator.home.config import Config, Home
 
 TokenCounter = Callable[[str], int]
@@ -22,7 +23,7 @@ def by_bytes(text: str) -> int:
 def token_counter(home: Home, config: Config, may_download: bool, notices: list[str]) -> TokenCounter:
     if config.llm_tokenizer == "bytes":
         return by_bytes
-    cache = os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(home.root / "cache" / "tiktoken"))
+    cache = os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(home.root / paths.TIKTOKEN_CACHE))
     if not may_download and not (os.path.isdir(cache) and os.listdir(cache)):
         return by_bytes
     import tiktoken

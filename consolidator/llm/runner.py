@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from consolidator.errors import UserError
+from consolidator.home import paths
 from consolidator.home.config import LLM_JOBS, Config, Home
 from consolidator.llm.anthropic import AnthropicProvider
 from consolidator.llm.batches import Collector, record_batch, submit_batch
@@ -82,7 +83,7 @@ class Runner:
         try:
             self._check_set_up()
             self._home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(Lock(self._home.root / "llm.lock")) as lock:
+            with closing(Lock(self._home.root / paths.LLM_LOCK)) as lock:
                 if lock.try_acquire():
                     self._work(opened)
                     self._back_up(opened)

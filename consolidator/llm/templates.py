@@ -8,6 +8,7 @@ import jinja2
 
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
+from consolidator.home import paths
 from consolidator.home.config import Home
 from consolidator.redact import drop_blocks, redact
 from consolidator.text.prose import digest
@@ -42,7 +43,7 @@ class Template:
     """A job's prompt: the user's own from the home's `prompts/`, or else the bundled one."""
 
     def __init__(self, name: str, home: Home) -> None:
-        own = home.root / "prompts" / f"{name}.j2"
+        own = home.root / paths.PROMPTS / f"{name}.j2"
         self._path = own if own.is_file() else BUNDLED / own.name
         source = read_text(self._path) or ""
         self.version = f"{name}@{digest(source)[:8]}"

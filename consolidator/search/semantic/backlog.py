@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 
+from consolidator.home import paths
 from consolidator.home.config import Config, Home
 from consolidator.search.semantic.model import errors_as_notices, load, model_files, model_of, require_extra
 from consolidator.search.semantic.model_files import fetch_if_missing
@@ -19,7 +20,7 @@ def embed_backlog(home: Home, config: Config, tell: Callable[[str], None], may_d
     if not config.semantic_enabled:
         return
     notices: list[str] = []
-    with errors_as_notices(notices), closing(Lock(home.root / "embedding.lock")) as lock:
+    with errors_as_notices(notices), closing(Lock(home.root / paths.EMBEDDING_LOCK)) as lock:
         if not lock.try_acquire():
             return  # another run is embedding, and goes on until nothing is left
         require_extra()

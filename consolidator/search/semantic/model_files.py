@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.files.text import read_text, replace_text
+from consolidator.home import paths
 from consolidator.home.config import Home, expand
 from consolidator.redact import redact
 from consolidator.text.patterns import lazy
@@ -62,7 +63,7 @@ def own_folder(home: Home, model: str) -> Path | None:
 
 def download_record(home: Home, model: str) -> Path:
     """Holds the `folder` in the hub's cache, so that a search need not ask the hub, or the last `error`."""
-    return home.root / "models" / f"{model.replace('/', '--')}.json"
+    return home.root / paths.MODELS / f"{model.replace('/', '--')}.json"
 
 
 def settings_in(path: Path) -> Any:
