@@ -3,10 +3,44 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.product import Product
+from tests.product import REAL, Product
+from tests.scripted_model import ScriptedModel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+# Whoever asks for one of these needs a browser or a download.
+_SLOW_FIXTURES = {"browser", "download_model", "hub"}
+_CLIENTS_THAT_NEED_NODE = {"opencode", "pi", "omp"}
+_TESTS_THAT_NEED_NODE = ("test_pi_", "test_opencode_", "test_a_plugin_")
+
+
+def pytest_itemcollected(item):
+    if _SLOW_FIXTURES.intersection(item.fixturenames) or _runs_a_plugin(item):
+        item.add_marker(pytest.mark.slow)
+
+
+def _runs_a_plugin(item):
+    if "start" not in item.fixturenames:
+        return False
+    if hasattr(item, "callspec") and "client" in item.callspec.params:
+        return item.callspec.params["client"].name in _CLIENTS_THAT_NEED_NODE
+    return item.name.startswith(_TESTS_THAT_NEED_NODE)
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not REAL.is_dir():
+        pytest.fail(f"The real sessions are not in {REAL}.", pytrace=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A slow test whose tool is missing must not pass for a test that ran."""
+    report = yield
+    if report.skipped and item.get_closest_marker("slow"):
+        report.outcome = "failed"
+        report.longrepr = f"A slow test may not skip. {report.longrepr[-1]}"
+    return report
 
 
 @pytest.fixture(autouse=True)
@@ -27,3 +61,10 @@ def product(tmp_path):
 def other(tmp_path):
     """A second home, to compare two ways of reaching one state."""
     return Product(tmp_path.resolve() / "other")
+
+
+@pytest.fixture
+def model(product):
+    with ScriptedModel(product) as server:
+        yield server
+        server.shutdown()

@@ -1,7 +1,8 @@
 """Runs commands in forks of a process that has imported everything, which saves each command its start-up.
 
 The server is a fresh interpreter that never runs a command itself. So a fork inherits nothing from a test or from an
-earlier command: no cache, no patch, no variable and no open file.
+earlier command: no cache, no patch, no variable and no open file. The one exception is compiled regular expressions,
+which never change.
 """
 
 import atexit
@@ -10,6 +11,7 @@ import importlib
 import os
 import pickle
 import pkgutil
+import re
 import runpy
 import signal
 import socket
@@ -20,22 +22,34 @@ import threading
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 
 TIMEOUT_SECONDS = 120
-_LIBRARIES = ["anthropic", "anthropic.resources", "mcp", "rich.console", "rich.table", "tomlkit"]
+# Libraries that the package imports only when it needs them.
+_SMALL_LIBRARIES = [
+    "charset_normalizer",
+    "dateutil.parser",
+    "jinja2",
+    "markdown_it",
+    "pathspec",
+    "rich.table",
+    "tomlkit",
+]
+# These treble the server's size and so the cost of a fork. A second server has them, for the commands that use them.
+_LARGE_LIBRARIES = ["anthropic", "mcp", "numpy", "pydantic", "tokenizers"]
 
 
 class ForkServer:
     """The tests' end of the server."""
 
-    def __init__(self):
+    def __init__(self, is_large):
         ours, theirs = socket.socketpair()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-m", "tests.fork_server", str(theirs.fileno())],
+                [sys.executable, "-m", "tests.fork_server", str(theirs.fileno()), "large" if is_large else "small"],
                 cwd=Path(__file__).parent.parent,
                 env={"HOME": os.devnull, "OPENBLAS_NUM_THREADS": "1"},
                 stdin=subprocess.DEVNULL,
@@ -45,14 +59,12 @@ class ForkServer:
         self._lock = threading.Lock()  # a scripted model may run a command from its own thread
         atexit.register(self._stop)
 
-    def start(self, module, arguments, cwd, environment, given=b"", set_up=None):
+    def start(self, module, arguments, cwd, environment, stdin, set_up=None):
         """Like `python -m module arguments`. The fork first calls `set_up`, which must be picklable."""
         request = pickle.dumps((module, [str(argument) for argument in arguments], cwd, environment, set_up))
         our_out, their_out = os.pipe()
         our_err, their_err = os.pipe()
-        with tempfile.TemporaryFile() as stdin, self._lock:
-            stdin.write(given)
-            stdin.seek(0)
+        with self._lock:
             self._connection.send(("start", request))
             for descriptor in (stdin.fileno(), their_out, their_err):
                 send_handle(self._connection, descriptor, self._process.pid)
@@ -76,34 +88,69 @@ class Fork:
 
     def __init__(self, server, pid, arguments, out, err):
         self.pid = pid
-        self._server, self._arguments, self._pipes = server, arguments, (out, err)
+        self.stdout = os.fdopen(out, encoding="utf-8")
+        self.stderr = os.fdopen(err, encoding="utf-8")
+        self._server = server
+        self._arguments = arguments
 
     def wait(self):
         with ThreadPoolExecutor() as readers:
-            out, err = readers.map(_read_all, self._pipes)
+            out, err = readers.map(_read_all, [self.stdout, self.stderr])
         code = self._server.exit_code_of(self.pid)
         assert code != -signal.SIGALRM, f"{self._arguments} did not end"
         return subprocess.CompletedProcess(self._arguments, code, out, err)
 
 
-def _read_all(descriptor):
-    with open(descriptor, encoding="utf-8") as pipe:
+def _read_all(pipe):
+    with pipe:
         return pipe.read()
 
 
-def _import_everything():
-    sys.modules["kingfisher_sdk"] = None  # it takes seconds to start, so only its own test lets it in
-    for name in _LIBRARIES:
-        importlib.import_module(name)
+class _PatternCache:
+    """Compiling patterns is half of a short run. Forks report what they compile, and later forks have it."""
+
+    def __init__(self):
+        self._compile = re.compile
+        self._patterns = {}
+        self._to_server, self._from_forks = socket.socketpair(type=socket.SOCK_DGRAM)
+        self._to_server.setblocking(False)
+        self._from_forks.setblocking(False)
+
+    def compile(self, pattern, flags=0):
+        if (pattern, flags) in self._patterns:
+            return self._patterns[pattern, flags]
+        compiled = self._compile(pattern, flags)
+        with suppress(OSError):  # there is no room, so a later fork will report it
+            self._to_server.send(pickle.dumps((pattern, flags)))
+        return compiled
+
+    def compile_reported(self):
+        with suppress(BlockingIOError):
+            while True:
+                key = pickle.loads(self._from_forks.recv(1 << 18))
+                self._patterns[key] = self._compile(*key)
+
+
+def _import_everything(is_large):
+    left_out = [] if is_large else _LARGE_LIBRARIES
+    sys.modules.update(dict.fromkeys(left_out))  # None makes an import fail
     package = importlib.import_module("consolidator")
-    for module in pkgutil.walk_packages(package.__path__, "consolidator."):
-        if not module.name.endswith("__main__"):
-            importlib.import_module(module.name)
+    modules = [module.name for module in pkgutil.walk_packages(package.__path__, "consolidator.")]
+    for name in [*_SMALL_LIBRARIES, *_LARGE_LIBRARIES, *modules]:
+        if not name.endswith("__main__"):
+            with suppress(ImportError):  # the fork that needs the module imports it, and reports a real error
+                importlib.import_module(name)
+    for name in left_out:
+        del sys.modules[name]
+    if is_large:
+        importlib.import_module("anthropic.resources")
+    sys.modules["kingfisher_sdk"] = None  # it takes seconds to start, so its own test uses a new interpreter
     assert "huggingface_hub" not in sys.modules, "it reads its variables on import, so each fork must import it"
     gc.freeze()  # or a collection in a fork would copy every page
 
 
 def _serve(connection):
+    patterns = _PatternCache()
     while True:
         try:
             action, argument = connection.recv()
@@ -113,9 +160,11 @@ def _serve(connection):
             connection.send(os.waitstatus_to_exitcode(os.waitpid(argument, 0)[1]))
             continue
         streams = [recv_handle(connection) for _ in range(3)]
+        patterns.compile_reported()
         pid = os.fork()
         if pid == 0:
             connection.close()
+            re.compile = patterns.compile
             _run_and_exit(argument, streams)
         for descriptor in streams:
             os.close(descriptor)
@@ -163,5 +212,5 @@ def _run(module, arguments, cwd, environment, set_up):
 
 
 if __name__ == "__main__":
-    _import_everything()
+    _import_everything(is_large=sys.argv[2] == "large")
     _serve(Connection(int(sys.argv[1])))

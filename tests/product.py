@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
 from datetime import datetime
 from functools import cache
@@ -20,8 +22,9 @@ from tests.fork_server import TIMEOUT_SECONDS, ForkServer
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 REAL = ROOT.parent / "shared" / "data" / "real"
-needs_real_sessions = pytest.mark.skipif(not REAL.is_dir(), reason="the real sessions are not beside this checkout")
+needs_real_sessions = pytest.mark.real_data
 
+NEW_INTERPRETER = ("-m", "consolidator")
 _READ_WHEN_PYTHON_STARTS = ("PYTHON", "LC_", "LANG")
 _fork_server = cache(ForkServer)
 
@@ -31,6 +34,8 @@ class Product:
 
     def __init__(self, root):
         self.root = root
+        self.fault = None  # one of tests/faults/injected.py, which every fork sets up before its command
+        self.uses_large_libraries = False  # only a matter of speed: see tests/fork_server.py
         self.home = root / "store"
         self.memory = self.home / "memory"
         self.home.mkdir(parents=True)
@@ -44,7 +49,7 @@ class Product:
             f"{settings}\n[coverage]\nmanaged = {folders}\n[hooks]\nrun = {json.dumps(run_at_end)}\n", "utf-8"
         )
 
-    def start(self, *arguments, cwd=None, launcher=("-m", "consolidator"), **variables):
+    def start(self, *arguments, cwd=None, launcher=NEW_INTERPRETER, **variables):
         return subprocess.Popen(
             [sys.executable, *map(str, launcher), *map(str, arguments)],
             cwd=cwd or self.root,
@@ -58,20 +63,30 @@ class Product:
     def _can_fork(self, variables):
         return not any(name.startswith(_READ_WHEN_PYTHON_STARTS) for name in self.env | variables)
 
-    def _fork(self, module, arguments, given, cwd, variables):
+    def fork(self, *arguments, keys="", stdin=None, cwd=None, fault=None, module="consolidator", **variables):
+        """Starts a command and does not wait. It reads the file `stdin` if one is given, and otherwise `keys`."""
         environment = {name: str(value) for name, value in (self.env | variables).items()}
-        return _fork_server().start(module, arguments, cwd or self.root, environment, given)
+        server = _fork_server(is_large=self.uses_large_libraries or "--llm" in arguments or "mcp" in arguments)
+        with tempfile.TemporaryFile() as typed:
+            typed.write(keys if isinstance(keys, bytes) else keys.encode())
+            typed.seek(0)
+            set_up = fault or self.fault
+            return server.start(module, arguments, cwd or self.root, environment, stdin or typed, set_up)
 
-    def call(self, *arguments, keys="", cwd=None, launcher=None, **variables):
+    def fork_hook(self, payload, fault=None):
+        return self.fork("claude-code", keys=payload, fault=fault, module="consolidator.hooks")
+
+    def call(self, *arguments, keys="", cwd=None, launcher=None, fault=None, may_log=False, **variables):
         if launcher is None and self._can_fork(variables):
-            done = self._fork("consolidator", arguments, keys.encode(), cwd, variables).wait()
+            done = self.fork(*arguments, keys=keys, cwd=cwd, fault=fault, **variables).wait()
         else:
-            process = self.start(*arguments, cwd=cwd, launcher=launcher or ("-m", "consolidator"), **variables)
+            assert not (fault or self.fault), "only a fork can set a fault up"
+            process = self.start(*arguments, cwd=cwd, launcher=launcher or NEW_INTERPRETER, **variables)
             out, err = process.communicate(keys, timeout=TIMEOUT_SECONDS)
             done = subprocess.CompletedProcess(arguments, process.returncode, out, err)
         log = self.home / "error.log"
         assert "Traceback" not in done.stderr, done.stderr
-        assert not log.exists(), log.read_text()
+        assert may_log or not log.exists(), log.read_text()
         return done
 
     def ok(self, *arguments, **options):
@@ -93,7 +108,12 @@ class Product:
         """Each argument is a path, or the records of a new input file."""
         inputs = self.root / "input"
         inputs.mkdir(exist_ok=True)
-        paths = [f if isinstance(f, Path) else self.write(f"input/{len(os.listdir(inputs))}.jsonl", f) for f in files]
+        paths = []
+        for file in files:
+            if isinstance(file, Path):
+                paths.append(file)
+            else:
+                paths.append(self.write(f"input/{len(os.listdir(inputs))}.jsonl", file))
         return self.json("run", *paths)
 
     def session(self, events, **fields):
@@ -104,7 +124,7 @@ class Product:
         if isinstance(payload, dict):
             payload = json.dumps({"session_id": "live", "cwd": str(self.root), **payload}, ensure_ascii=False).encode()
         if self._can_fork(variables):
-            done = self._fork("consolidator.hooks", [client, *arguments], payload, None, variables).wait()
+            done = self.fork(client, *arguments, keys=payload, module="consolidator.hooks", **variables).wait()
         else:
             command = [Path(sys.executable).with_name("consolidator-hook"), client, *arguments]
             environment = self.env | variables
@@ -133,7 +153,9 @@ class Product:
         return sorted(note["state"] for note in self.notes("feedback"))
 
     def notes(self, kind=None):
-        return self.json("list", *(["--kind", kind] if kind else []))
+        if kind:
+            return self.json("list", "--kind", kind)
+        return self.json("list")
 
     def only(self, kind):
         (note,) = self.notes(kind)
@@ -166,15 +188,26 @@ class Product:
         )
         return done.stdout.decode(errors="replace")
 
+    def copy_to(self, root):
+        """Another product, whose store starts as a copy of this one."""
+        copy = Product(root.resolve())
+        shutil.copytree(self.home, copy.home, dirs_exist_ok=True)
+        return copy
+
     def holders_of(self, text, history=True):
         """The files of the home, and the git history, in which `text` stands."""
         paths = (path for path in self.home.rglob("*") if path.is_file() and ".git" not in path.parts)
         found = [path.name for path in paths if text.encode() in path.read_bytes()]
         in_git = history and self.memory.exists() and text in self.git("cat-file", "--batch-all-objects", "--batch")
-        return found + ["git"] * in_git
+        if in_git:
+            found.append("git")
+        return found
 
     def lose_database(self, backup_too=False):
-        for path in [*self.home.glob("consolidator.sqlite3*"), *self.home.glob("backup/*" if backup_too else "none")]:
+        paths = list(self.home.glob("consolidator.sqlite3*"))
+        if backup_too:
+            paths += self.home.glob("backup/*")
+        for path in paths:
             path.unlink()
 
 

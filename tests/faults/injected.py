@@ -1,26 +1,32 @@
-"""Faults. Each function gives a call that sets its fault up in a command's own process."""
+"""Faults, for `fault=` of a product's command. Each is a picklable call that runs in the command's own process.
+
+A fault that takes arguments is a function which returns that call.
+"""
 
 import errno
 import json
 import os
 import resource
 import signal
+import subprocess
 import sys
 import time
 from datetime import datetime, timedelta
+from functools import partial
 
 import apsw
 
-from consolidator.app import opening as context
+from consolidator.app import opening
 from consolidator.store.landing.landing import Landing
 
 FILLED = "(the disk has filled)"
+STARTED = "(a process was started)"
 _kept_alive = []
 
 
 def size_limit(size):
     """The kernel refuses to write past this size, also for git."""
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
 
 
 def full_disk(at):
@@ -28,6 +34,10 @@ def full_disk(at):
 
     A step is an opening for writing, a sync, a rename, a new folder, a start of git, or SQLite's writes up to a sync.
     """
+    return partial(_fill_the_disk, at)
+
+
+def _fill_the_disk(at):
     steps, is_writing = 0, False
 
     def is_full():
@@ -65,19 +75,22 @@ def full_disk(at):
         def xOpen(self, name, flags):
             return File("unix", name, flags)
 
-    def set_up():
-        sync = os.fsync
-        os.fsync = lambda descriptor: refuse_if_full() or sync(descriptor)
-        sys.addaudithook(audit)
-        sys.unraisablehook = lambda _: None  # apsw reports a write that fails while a connection closes
-        _kept_alive.append(Disk("filling", "unix", makedefault=True))
+    def fsync(descriptor, real=os.fsync):
+        refuse_if_full()
+        real(descriptor)
 
-    return set_up
+    os.fsync = fsync
+    sys.addaudithook(audit)
+    sys.unraisablehook = lambda _: None  # apsw reports a write that fails while a connection closes
+    _kept_alive.append(Disk("filling", "unix", makedefault=True))
 
 
 def read_only(folder):
     """As a read-only mount, which binds root too."""
+    return partial(_refuse_writes_in, folder)
 
+
+def _refuse_writes_in(folder):
     def is_inside(path):
         return isinstance(path, str | os.PathLike) and f"{path}/".startswith(f"{folder}/")
 
@@ -86,12 +99,13 @@ def read_only(folder):
         if (writes or event in ("os.rename", "os.remove", "os.chmod")) and any(map(is_inside, arguments[:2])):
             raise OSError(errno.EROFS, os.strerror(errno.EROFS), arguments[0])
 
-    def set_up():
-        access = os.access
-        os.access = lambda path, mode: not (mode & os.W_OK and is_inside(path)) and access(path, mode)
-        sys.addaudithook(audit)
+    def access(path, mode, real=os.access):
+        if mode & os.W_OK and is_inside(path):
+            return False
+        return real(path, mode)
 
-    return set_up
+    os.access = access
+    sys.addaudithook(audit)
 
 
 def killed_after_the_commit():
@@ -100,18 +114,32 @@ def killed_after_the_commit():
 
 
 def clock(**offset):
-    shift = timedelta(**offset)
+    return partial(_shift_the_clock, timedelta(**offset))
 
+
+def _shift_the_clock(shift):
     class Shifted(datetime):
         @classmethod
         def now(cls, tz=None):
             return datetime.now(tz) + shift
 
-    def set_up():
-        real = time.time
-        context.datetime, time.time = Shifted, lambda: real() + shift.total_seconds()
+    real = time.time
+    time.time = lambda: real() + shift.total_seconds()
+    opening.datetime = Shifted
 
-    return set_up
+
+def no_new_process():
+    """Says STARTED on standard error in place of starting one."""
+    subprocess.Popen = lambda *_, **__: print(STARTED, file=sys.stderr, flush=True)
+
+
+def together(*faults):
+    return partial(_call_each, faults)
+
+
+def _call_each(faults):
+    for fault in faults:
+        fault()
 
 
 def event(product, name, session="live", **fields):

@@ -5,6 +5,7 @@ The seed fixes the input and the delays. Where each kill falls also depends on t
 
 import argparse
 import random
+import shutil
 import signal
 import tempfile
 import time
@@ -13,8 +14,8 @@ from os import kill
 from pathlib import Path
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, jsonl, prompt
-from tests.faults.forking import ForkedProduct
 from tests.faults.injected import event
+from tests.product import Product
 
 _KILLS_FOR_A_HOME = 25
 _RULES = ["From now on, use pnpm instead of npm", "Never round fares up"]
@@ -24,8 +25,14 @@ class Life:
     """One home, from its first event to its last check."""
 
     def __init__(self, root, chance, tally):
-        self.product, self.root, self.chance, self.tally = ForkedProduct(root / "killed"), root, chance, tally
-        self.delivered, self.maybe_delivered, self.transcripts, self.unwritten = [], [], {}, []
+        self.product = Product(root / "killed")
+        self.root = root
+        self.chance = chance
+        self.tally = tally
+        self.delivered = []  # prompts whose hook ended by itself
+        self.maybe_delivered = []  # prompts whose hook was killed
+        self.transcripts = {}
+        self.unwritten = []  # the rest of the newest transcript
         self.longest_delay = 0.3
 
     def grow_a_transcript(self):
@@ -66,15 +73,19 @@ class Life:
         self.tally["runs finished"] += 2 - killed
         # The delays follow the length of a run on this machine, so that kills fall all over it.
         self.longest_delay *= 0.9 if not killed else 1.02
-        self.tally["cycles that left a landing half done"] += (self.product.home / "staging.json").exists()
+        if (self.product.home / "staging.json").exists():
+            self.tally["cycles that left a landing half done"] += 1
         for text, hook in hooks:
             done = hook.wait()
             assert done.returncode in (0, -signal.SIGKILL) and not done.stderr, done
-            (self.maybe_delivered if done.returncode else self.delivered).append(text)
-            self.tally["hooks killed"] += done.returncode != 0
+            if done.returncode == 0:
+                self.delivered.append(text)
+            else:
+                self.maybe_delivered.append(text)
+                self.tally["hooks killed"] += 1
 
     def verify(self):
-        product, calm = self.product, ForkedProduct(self.root / "calm")
+        product, calm = self.product, Product(self.root / "calm")
         assert product.json("run")["warnings"] == []
         product.ok("check", "--deep")
         assert product.git("status", "--porcelain") == ""
@@ -85,9 +96,8 @@ class Life:
         calm.run(*self.transcripts.values())
         landed = Counter(product.prompts())
         landed.subtract([*self.delivered, *calm.prompts()])
-        assert all(count == 0 or (count == 1 and text in self.maybe_delivered) for text, count in landed.items()), (
-            landed
-        )
+        for text, surplus in landed.items():
+            assert surplus == 0 or (surplus == 1 and text in self.maybe_delivered), (text, surplus)
         pages, expected = (_pages(home) for home in (product, calm))
         assert pages == expected, [name for name in pages | expected if pages.get(name) != expected.get(name)]
         assert _entries(product) == _entries(calm), (_entries(product), _entries(calm))
@@ -96,9 +106,11 @@ class Life:
 
 def _pages(product):
     """Those of the transcripts, which a home with no kills must have too, byte for byte."""
-    files = product.files().items()
-    return {name: text for name, text in files if name.startswith("projects/shop/") and "type: feedback" not in text
-            and not name.endswith("MEMORY.md")}  # fmt: skip
+    pages = {}
+    for name, text in product.files().items():
+        if name.startswith("projects/shop/") and not name.endswith("MEMORY.md") and "type: feedback" not in text:
+            pages[name] = text
+    return pages
 
 
 def _entries(product):
@@ -118,8 +130,6 @@ def soak(kills, seed, folder):
 
 
 if __name__ == "__main__":
-    import shutil
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=500)
     parser.add_argument("--seed", type=int, default=1)

@@ -1,12 +1,10 @@
 import json
-import subprocess
-import sys
 from datetime import date
 
 import pytest
 
 from tests.builders import prompt, spool
-from tests.faults.injected import clock, event
+from tests.faults.injected import STARTED, clock, event, no_new_process, together
 from tests.scripted_model import NOTHING, ScriptedModel, message
 
 either_way = pytest.mark.parametrize("days", [-400, 400])
@@ -36,15 +34,8 @@ def test_a_cooldown_ends_and_no_event_is_lost(product, days):
 def test_events_from_before_a_jump_start_a_run(product, days):
     product.configure(run_at_end=True)
     stop = event(product, "Stop", last_assistant_message="Done.")
-
-    def start_no_process(shift):
-        def set_up():
-            clock(days=shift)()
-            subprocess.Popen = lambda *_, **__: print("started", file=sys.stderr, flush=True)
-
-        return set_up
-
-    assert [product.fork_hook(stop, start_no_process(d)).wait().stderr for d in (0, 0, days)] == ["", "", "started\n"]
+    faults = [together(clock(days=shift), no_new_process) for shift in (0, 0, days)]
+    assert [product.fork_hook(stop, fault).wait().stderr for fault in faults] == ["", "", f"{STARTED}\n"]
 
 
 @either_way

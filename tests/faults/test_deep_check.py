@@ -1,13 +1,11 @@
 import json
 import shutil
-import sys
-from importlib.util import find_spec
 
 import pytest
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
 from tests.fake_secrets import fake_secrets, noise
-from tests.product import FIXTURES
+from tests.product import FIXTURES, NEW_INTERPRETER
 
 SECRET = noise(24)
 LINE = f"DB_PASSWORD={SECRET}"
@@ -18,10 +16,10 @@ def stocked(product):
     product.run(spool(FIXED_TEST), spool([*DECIDED_QUEUE, prompt("From now on, use pnpm instead of npm")], "s2"))
 
 
-def deep(product, *options):
-    done = product.call("check", "--deep", "--json", *options)
+def deep(product, *options, launcher=None):
+    done = product.call("check", "--deep", "--json", *options, launcher=launcher)
     result = json.loads(done.stdout)
-    assert done.returncode == (not result["ok"])
+    assert done.returncode == (0 if result["ok"] else 1)
     assert SECRET not in done.stdout + done.stderr
     return result["deep"]
 
@@ -117,13 +115,12 @@ def test_a_secret_in_a_files_name_is_not_repeated(product):
     ]
 
 
-@pytest.mark.skipif(not find_spec("kingfisher_sdk"), reason="the extra `scan` is not installed")
+@pytest.mark.slow
 def test_kingfisher_finds_what_our_rules_miss(product):
     product.session([prompt(text) for text, _ in fake_secrets()], session="s3")  # redacted, so no finding
     token = "pu" + "l-" + noise(40, alphabet="0123456789abcdef")
     product.write("store/hooks/run.log", f"first\nthen {token}\n")
     assert problems(product) == []
-    product.fault = lambda: sys.modules.pop("kingfisher_sdk")
-    found = deep(product)
+    found = deep(product, launcher=NEW_INTERPRETER)  # forks are kept from loading Kingfisher
     assert (found["scanners"], found["skipped"]) == (["consolidator", "kingfisher"], [])
     assert ([fault["problem"][-9:] for fault in found["problems"]], token in str(found)) == (["on line 2"], False)

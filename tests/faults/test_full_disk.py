@@ -1,16 +1,13 @@
-import itertools
 import json
 import os
-import shutil
 
 import pytest
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
-from tests.faults.forking import ForkedProduct
 from tests.faults.injected import FILLED, event, full_disk, killed_after_the_commit, size_limit
+from tests.faults.shards import sharded
 
 FIRST = spool([prompt("hi"), *FIXED_TEST, prompt("From now on, use pnpm instead of npm")])
-SHARDS = 3
 
 
 def prepare(product):
@@ -23,19 +20,13 @@ def prepare(product):
     os.utime(product.home / "backup/ledger.sqlite3", (0, 0))
 
 
-def copy_of(product, folder):
-    trial = ForkedProduct(folder.resolve())
-    shutil.copytree(product.home, trial.home, dirs_exist_ok=True)
-    return trial
-
-
 def filling(product, tmp_path, steps, *command):
     """A copy of the home for each step, after the command met a full disk there."""
     for step in steps:
-        trial = copy_of(product, tmp_path / f"step{step}")
+        trial = product.copy_to(tmp_path / f"step{step}")
         done = trial.call(*command, fault=full_disk(step))
         if FILLED not in done.stderr:
-            assert step > 5
+            assert step != steps[0], "the disk never filled"
             return
         assert done.returncode == 0 or "disk is full" in done.stderr, (step, done.stderr)
         yield trial
@@ -50,32 +41,34 @@ def assert_recovers(trial, expected):
 
 
 def outcome(product, tmp_path):
-    calm = copy_of(product, tmp_path / "calm")
+    calm = product.copy_to(tmp_path / "calm")
     calm.ok("run")
     return calm.files(), calm.prompts()
 
 
-@pytest.mark.parametrize("shard", range(SHARDS))
-def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, shard):
+@sharded(6)
+def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, steps):
     prepare(product)
     expected = outcome(product, tmp_path)
-    for trial in filling(product, tmp_path, itertools.count(shard + 1, SHARDS), "run"):
+    for trial in filling(product, tmp_path, steps, "run"):
         assert_recovers(trial, expected)
         assert "half a rec" in (trial.home / "rejected/4.json").read_text()
 
 
-def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path):
+@sharded(6)
+def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path, steps):
     product.write("store/spool/1.jsonl", FIRST[:2])
     expected = outcome(product, tmp_path)
-    for trial in filling(product, tmp_path, itertools.count(1, 3), "run"):
+    for trial in filling(product, tmp_path, steps, "run"):
         assert_recovers(trial, expected)
 
 
-def test_the_disk_fills_while_the_database_is_restored(product, tmp_path):
+@sharded(4)
+def test_the_disk_fills_while_the_database_is_restored(product, tmp_path, steps):
     product.session(FIXED_TEST)
     expected = product.files(), product.prompts()
     product.write("store/consolidator.sqlite3", "garbage" * 1000)
-    for trial in filling(product, tmp_path, itertools.count(1, 2), "run"):
+    for trial in filling(product, tmp_path, steps, "run"):
         assert_recovers(trial, expected)
 
 
@@ -88,12 +81,14 @@ def test_a_write_that_is_cut_short_loses_nothing(product, tmp_path, size):
     assert_recovers(product, expected)
 
 
-def test_forgetting_that_is_cut_short_is_finished_by_the_next_run(product, tmp_path):
+@sharded(2)
+def test_forgetting_that_is_cut_short_is_finished_by_the_next_run(product, tmp_path, steps):
     product.run(spool([prompt("Ask about the zeppelin")]), spool([prompt("Moor the boat")], "s2"))
     outcomes = set()
-    for trial in filling(product, tmp_path, itertools.count(1, 2), "forget", "--session", "s1"):
+    for trial in filling(product, tmp_path, steps, "forget", "--session", "s1"):
         trial.ok("run")
-        outcomes.add(is_forgotten := trial.prompts() == ["Moor the boat"])
+        is_forgotten = trial.prompts() == ["Moor the boat"]
+        outcomes.add(is_forgotten)
         assert (trial.holders_of("zeppelin", history=False) == []) == is_forgotten, trial.root
     assert outcomes == {False, True}
 

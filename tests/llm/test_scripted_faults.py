@@ -191,20 +191,31 @@ def test_a_session_that_is_forgotten_during_its_call_leaves_nothing(product, mod
 def test_a_reply_whose_landing_was_cut_short_is_not_paid_for_again(product, model):
     product.session([prompt(SAID)])
     model.says(GOOD)
-    crash = "import os, consolidator.lifecycle.drafts as d; d.Drafts.save = lambda *_: os._exit(9)"
+    crash = "import os, consolidator.entries.drafts as d; d.Drafts.save = lambda *_: os._exit(9)"
     crash += "; import consolidator.__main__"
     assert product.call("run", "--llm", launcher=("-c", crash)).returncode == 9
     assert (model.run()["requests"], product.states()) == (0, ["proposed"])
 
 
-def test_tiktoken_sizes_requests_and_bytes_stand_in_without_its_vocabulary(product, model):
+@pytest.fixture
+def by_bytes(product, model):
+    """A request's size as estimated from its bytes. Then tiktoken is turned on, behind a proxy that refuses all."""
     product.session([prompt("<|endoftext|> " + "the pier " * 100)])
-    by_bytes = model.run("--dry-run")["planned"][0]["estimated_tokens"]
+    estimate = model.run("--dry-run")["planned"][0]["estimated_tokens"]
     model.configure(tokenizer="tiktoken")
     product.env |= {"HTTPS_PROXY": model.url}
-    assert (model.run("--dry-run")["planned"][0]["estimated_tokens"], model.calls) == (by_bytes, [])
+    return estimate
+
+
+@pytest.mark.slow
+def test_tiktoken_sizes_requests(product, by_bytes):
+    assert VOCABULARY.is_dir(), "`make test-all` fetches the vocabulary"
     counted = product.json("run", "--llm", "--dry-run", TIKTOKEN_CACHE_DIR=str(VOCABULARY))["llm"]["planned"][0]
     assert by_bytes != counted["estimated_tokens"] > by_bytes / 2
+
+
+def test_bytes_stand_in_for_tiktoken_without_its_vocabulary(product, model, by_bytes):
+    assert (model.run("--dry-run")["planned"][0]["estimated_tokens"], model.calls) == (by_bytes, [])
     assert "bytes are counted" in product.ok("run", "--llm").stderr
     assert [method for method, _ in model.calls] == ["CONNECT", "POST"]
 

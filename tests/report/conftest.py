@@ -1,9 +1,6 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
-
-from tests.scripted_model import ScriptedModel
 
 # Or Chromium calls its maker's servers on start.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -12,11 +9,13 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # Playwright keeps an event loop running in this thread, which must end before other modules' tests begin.
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    from playwright import sync_api  # here, since `make test` does not install it
+
     program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        pytest.skip("Chromium is not on PATH; on Debian, `make chromium` installs it")
+    assert program, "Chromium is not on PATH; on Debian, `make test-all` installs it"
     environment = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": "/usr/bin:/bin"}
-    with sync_playwright() as playwright:
+    sync_api.expect.set_options(timeout=30_000)
+    with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=[*QUIET, "--disable-gpu"], env=environment)
 
 
@@ -27,8 +26,14 @@ def visit(browser, product):
 
     def open_report(project="", **options):
         address = f"file://{product.json('report')['path']}"
-        pages.append(page := browser.new_page(**options))
-        page.on("request", lambda request: request.url.partition("#")[0] == address or trouble.append(request.url))
+
+        def note_request(request):
+            if request.url.partition("#")[0] != address:
+                trouble.append(request.url)
+
+        page = browser.new_page(**options)
+        pages.append(page)
+        page.on("request", note_request)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error.message))
         page.goto(address)
@@ -41,10 +46,3 @@ def visit(browser, product):
     for page in pages:
         page.close()
     assert trouble == []
-
-
-@pytest.fixture
-def model(product):
-    with ScriptedModel(product) as server:
-        yield server
-        server.shutdown()

@@ -6,6 +6,7 @@ import pytest
 
 from tests.builders import FIXED_TEST, bash, prompt
 from tests.fake_secrets import fake_secrets
+from tests.faults.injected import size_limit
 
 
 def html(product):
@@ -42,10 +43,7 @@ def test_out_replaces_a_file_in_one_step_and_keeps_a_link(product):
 
 def test_a_write_that_fails_leaves_the_old_report(product):
     target = product.write("out/report.html", "old")
-    limit = (
-        "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (4000, 4000)); from consolidator.cli.main import *; main()"
-    )
-    done = product.call("report", "--out", target, launcher=("-B", "-c", limit))
+    done = product.call("report", "--out", target, fault=size_limit(4000))
     assert (done.returncode, done.stderr) == (1, f"Error: {target} cannot be written: File too large.\n")
     assert (target.read_text(), os.listdir(target.parent)) == ("old", [target.name])
 

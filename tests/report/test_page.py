@@ -4,14 +4,18 @@ import re
 from datetime import date, timedelta
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, reply, spool
 from tests.product import REAL, needs_real_sessions
 
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
 AGAIN = "No, use pnpm, never npm"
-expect.set_options(timeout=30_000)
+
+
+def expect(locator):
+    from playwright import sync_api  # here, since `make test` does not install it
+
+    return sync_api.expect(locator)
 
 
 def section(page, heading):
@@ -35,7 +39,8 @@ def too_wide_views(page):
         link.click()
         boxes = page.locator("html, .shown .rows")
         is_wide = boxes.evaluate_all("(boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth)")
-        found += [link.inner_text()] * (is_wide or page.evaluate("innerWidth > screen.width"))
+        if is_wide or page.evaluate("innerWidth > screen.width"):
+            found.append(link.inner_text())
     return found
 
 

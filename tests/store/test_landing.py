@@ -1,5 +1,3 @@
-import itertools
-import shutil
 import signal
 import stat
 from pathlib import Path
@@ -7,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, edit, jsonl, prompt, spool
+from tests.faults.shards import sharded
 from tests.product import Product
+from tests.store.kill_at import PAUSED, killed_at, kills_when_it_wants_the_lock, paused_at
 
-KILLER = [Path(__file__).with_name("kill_at.py")]
 FIRST = spool([prompt("hi"), *FIXED_TEST])
-SHARDS = 4
 
 
 def prepare(product):
@@ -22,20 +20,22 @@ def prepare(product):
     product.write("store/spool/3.jsonl", spool(DECIDED_QUEUE, "s2"))
 
 
-def crash(product, step, *arguments):
-    return product.call(*(arguments or ["run"]), launcher=KILLER, KILL_AT=str(step)).returncode == -signal.SIGKILL
+def crash(product, step, *paths):
+    """Whether `run` was killed. If it has fewer steps than that, it must succeed."""
+    done = product.call("run", *paths, fault=killed_at(step))
+    assert done.returncode in (0, -signal.SIGKILL), done
+    return done.returncode == -signal.SIGKILL
 
 
-@pytest.mark.parametrize("shard", range(SHARDS))
-def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, shard):
+@sharded(4)
+def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, steps):
     prepare(product)
     prepare(other)
     before = other.files()
     other.ok("run")
     after, outcomes = other.files(), set()
-    for step in itertools.count(shard + 1, SHARDS):
-        trial = Product(tmp_path / f"step{step}")
-        shutil.copytree(product.home, trial.home, dirs_exist_ok=True)
+    for step in steps:
+        trial = product.copy_to(tmp_path / f"step{step}")
         if not crash(trial, step):
             break
         trial.ok("check")
@@ -48,12 +48,13 @@ def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, shar
     assert outcomes == {False, True}
 
 
-def test_a_kill_while_the_store_is_first_made(other, tmp_path):
+@sharded(4)
+def test_a_kill_while_the_store_is_first_made(other, tmp_path, steps):
     path = other.write("in.jsonl", spool([prompt("Moor the boat")]))
     other.run(path)
-    for step in itertools.count(1, 2):
+    for step in steps:
         trial = Product(tmp_path / f"step{step}")
-        if not crash(trial, step, "run", path):
+        if not crash(trial, step, path):
             break
         trial.run(path)
         assert trial.files() == other.files(), step
@@ -61,15 +62,25 @@ def test_a_kill_while_the_store_is_first_made(other, tmp_path):
     assert step > 10
 
 
-@pytest.mark.parametrize("step", [0, 3, 12, "commit", 24, 36])
+def test_two_runs_at_once(product, other):
+    prepare(product)
+    prepare(other)
+    other.ok("run")
+    racers = [product.fork("run"), product.fork("run")]
+    assert [racer.wait().returncode for racer in racers] == [0, 0]
+    product.ok("check")
+    assert product.files() == other.files()
+
+
+@pytest.mark.parametrize("step", [3, 12, "commit", 24, 36])
 def test_two_runs_at_once_while_one_is_killed(product, other, step):
     prepare(product)
     prepare(other)
     other.ok("run")
-    racers = [product.start("run", launcher=KILLER, KILL_AT=str(step)), product.start("run")]
-    for racer in racers:
-        racer.communicate()
-    assert racers[1].returncode == 0
+    victim = product.fork("run", fault=paused_at(step))
+    assert victim.stderr.readline() == PAUSED
+    product.ok("run", fault=kills_when_it_wants_the_lock(victim.pid))
+    assert victim.wait().returncode == -signal.SIGKILL
     product.ok("check")
     assert product.files() == other.files()
 
@@ -146,7 +157,7 @@ def test_a_long_backlog_lands_in_batches(product):
 def test_input_that_is_read_in_several_batches_is_drawn_once_and_gives_the_same_pages(product, other):
     for number in range(3):
         product.write(f"in/{number}.jsonl", claude([prompt(f"Check berth {number} in Postgres")], f"c{number}"))
-    one_file_at_once = "import consolidator.pipeline as p; p.BATCH_FILES = 1; import consolidator.__main__"
+    one_file_at_once = "import consolidator.app.run as run; run.BATCH_FILES = 1; import consolidator.__main__"
     product.ok("run", "in", launcher=("-c", one_file_at_once))
     other.run(product.root / "in")
     assert (product.git("log", "--format=%s"), product.files()) == ("Consolidate 3 sessions\n", other.files())

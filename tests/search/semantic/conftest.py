@@ -1,4 +1,4 @@
-"""Real models, downloaded once into pytest's cache folder."""
+"""Most tests here run twice: with a toy model, and in `make test-all` with a real one."""
 
 import os
 from pathlib import Path
@@ -8,12 +8,14 @@ from huggingface_hub import snapshot_download
 
 from consolidator.search.semantic.model import DEFAULT_MODEL
 from tests.search.semantic.setting import SMALL_MODEL, turn_on
+from tests.search.semantic.toy_model import write_toy_model
 
 _REACH_THE_HUB = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "REQUESTS_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
 
 @pytest.fixture(scope="session")
-def model_folder(request):
+def download_model(request):
+    """Each model is downloaded once, into pytest's cache folder."""
     cache = request.config.cache.mkdir("models")
 
     def fetch(name):
@@ -28,17 +30,25 @@ def model_folder(request):
 
 
 @pytest.fixture(scope="session")
-def small(model_folder):
-    return model_folder(SMALL_MODEL)
+def toy(tmp_path_factory):
+    return write_toy_model(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(params=["toy", pytest.param("real", marks=pytest.mark.slow)])
+def small(request, toy):
+    if request.param == "toy":
+        return toy
+    return request.getfixturevalue("download_model")(SMALL_MODEL)
 
 
 @pytest.fixture(scope="session")
-def multilingual(model_folder):
-    return model_folder(DEFAULT_MODEL)
+def multilingual(download_model):
+    return download_model(DEFAULT_MODEL)
 
 
 @pytest.fixture
 def product(product, small):
+    product.uses_large_libraries = True
     turn_on(product, small)
     return product
 

@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime
 
+import pytest
+
 from consolidator.home.config import Home, load_config
 from consolidator.store.store import open_store
 
@@ -14,6 +16,9 @@ WITHOUT_EXTRA = (
     "import sys; sys.modules.update(dict.fromkeys(['huggingface_hub', 'numpy', 'onnxruntime', 'sqlite_vec', "
     "'tokenizers'])); from consolidator.cli.main import main; main()",
 )
+
+# For a test that brings its own model, or runs none.
+once = pytest.mark.parametrize("small", ["toy"], indirect=True, ids=["once"])
 
 
 def turn_on(product, model, **others):

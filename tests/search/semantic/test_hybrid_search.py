@@ -8,7 +8,7 @@ from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.search.semantic.encoder import Encoder
 from consolidator.store.db.lock import Lock
 from tests.builders import prompt, reply, spool
-from tests.search.semantic.setting import MIGRATIONS, PARAPHRASE, reading, stock, turn_on, vectors
+from tests.search.semantic.setting import MIGRATIONS, PARAPHRASE, once, reading, stock, turn_on, vectors
 
 
 def test_a_paraphrase_finds_a_note_that_was_just_written(product):
@@ -55,6 +55,7 @@ def test_scope_state_and_filters_bind_meaning_too(product):
     assert (kinds(), kinds("--retired")) == (set(), {"feedback"})
 
 
+@once
 def test_the_default_model_crosses_languages(product, multilingual):
     turn_on(product, multilingual)
     chatter = [event for n in range(20) for event in (prompt(f"Tidy module number {n}"), reply("Tidied."))]

@@ -11,7 +11,16 @@ from consolidator.search.semantic.health import health
 from consolidator.search.semantic.model_files import describe
 from consolidator.search.semantic.tokens import Tokens
 from tests.builders import prompt, spool
-from tests.search.semantic.setting import MIGRATIONS, PARAPHRASE, SMALL_MODEL, WITHOUT_EXTRA, settings, stock, turn_on
+from tests.search.semantic.setting import (
+    MIGRATIONS,
+    PARAPHRASE,
+    SMALL_MODEL,
+    WITHOUT_EXTRA,
+    once,
+    settings,
+    stock,
+    turn_on,
+)
 
 TEXTS = [
     MIGRATIONS,
@@ -22,6 +31,7 @@ TEXTS = [
 ]
 
 
+@once
 def test_only_a_run_downloads_the_model(product, hub):
     product.env |= hub
     cache = product.root / ".cache" / "huggingface" / "hub"
@@ -48,12 +58,14 @@ def carries_on(product, cause, **options):
     return "Paint the lighthouse" in done.stdout and cause in done.stderr
 
 
+@once
 def test_without_the_extra(product, monkeypatch):
     assert carries_on(product, "`semantic` extra is not installed", launcher=WITHOUT_EXTRA)
     monkeypatch.setitem(sys.modules, "sqlite_vec", None)
     assert health(*settings(product)) == ("problem", "the `semantic` extra is not installed (sqlite_vec not found)")
 
 
+@once
 def test_without_the_network(product):
     turn_on(product, SMALL_MODEL)
     assert carries_on(product, "could not be downloaded", HF_HUB_OFFLINE="1")
@@ -61,11 +73,15 @@ def test_without_the_network(product):
 
 @pytest.mark.parametrize(
     ("damaged", "cause"),
-    [(None, "neither a folder nor a hub name"), ("config.json", "cannot be read"), ("onnx/model.onnx", "model.onnx")],
+    [(None, "neither a folder nor a hub name"), ("config.json", "cannot be read"), ("weights", "its name")],
 )
 def test_with_a_missing_or_damaged_model(product, small, damaged, cause):
     folder = product.root / "model"
-    if damaged:
+    if damaged == "weights":
+        weights = describe(shutil.copytree(small, folder)).weights
+        weights.write_text("{broken")
+        cause = weights.name
+    elif damaged:
         (shutil.copytree(small, folder) / damaged).write_text("{broken")
     turn_on(product, folder)
     assert carries_on(product, cause)
@@ -90,8 +106,8 @@ def test_with_the_feature_off_nothing_of_it_is_imported(product):
     assert [name for name in ("semantic", "numpy", "sqlite_vec", "huggingface", "passages") if name in imported] == []
 
 
-def test_safetensors_give_the_vectors_that_onnx_gives(small, model_folder):
-    folders = small, model_folder("sentence-transformers/all-MiniLM-L6-v2")
+def test_safetensors_give_the_vectors_that_onnx_gives(download_model):
+    folders = download_model(SMALL_MODEL), download_model("sentence-transformers/all-MiniLM-L6-v2")
     assert [describe(folder).weights.suffix for folder in folders] == [".onnx", ".safetensors"]
     found = (list(Encoder(describe(folder)).passages(TEXTS).values()) for folder in folders)
     assert cosines(*found).diagonal().min() > 0.999

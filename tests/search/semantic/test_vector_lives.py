@@ -7,20 +7,23 @@ import pytest
 from consolidator.text.prose import digest
 from tests.builders import prompt, reply, spool
 from tests.search.semantic.setting import MIGRATIONS, PARAPHRASE, WITHOUT_EXTRA, stock, turn_on, vectors
+from tests.search.semantic.toy_model import write_toy_model
 
 SAID = "The harbour master keeps the spare key under the third bollard, beside the old customs house"
 
 
-@pytest.mark.parametrize("launcher", [("-m", "consolidator"), WITHOUT_EXTRA], ids=["with the extra", "without"])
+@pytest.mark.parametrize("launcher", [None, WITHOUT_EXTRA], ids=["with the extra", "without"])
 @pytest.mark.parametrize("how", ["forget", "list", "rebuild", "check --repair"])
 def test_vectors_go_with_their_note(product, how, launcher):
     entry = stock(product)[0]
     product.ok("run")
     before = vectors(product)
     assert digest(MIGRATIONS) in before
-    if how != "forget":
+    if how == "forget":
+        product.ok("forget", entry, launcher=launcher)
+    else:
         entry.unlink()
-    product.ok(*how.split(), *[entry] * (how == "forget"), launcher=launcher)
+        product.ok(*how.split(), launcher=launcher)
     assert set() < vectors(product) <= before - {digest(MIGRATIONS)}
     assert product.json("check", launcher=launcher)["ok"]
 
@@ -49,7 +52,8 @@ def test_a_message_that_leaves_the_ledger_takes_its_vector_along(product):
 def test_what_is_embedded_is_not_embedded_again(product, small):
     entry = stock(product)[0]
     product.ok("run")
-    product.sql("UPDATE vectors SET vector = ?", mark := b"\1" * 384)
+    mark = b"\1" * 384
+    product.sql("UPDATE vectors SET vector = ?", mark)
     entry.rename(entry.with_name("feedback_renamed.md"))
     product.ok("rebuild")
     turn_on(product, shutil.copytree(small, product.root / "moved"))
@@ -57,10 +61,10 @@ def test_what_is_embedded_is_not_embedded_again(product, small):
     assert product.sql("SELECT DISTINCT vector FROM vectors") == [(mark,)]
 
 
-def test_each_model_has_its_own_vectors(product, multilingual):
+def test_each_model_has_its_own_vectors(product, tmp_path):
     entry = stock(product)[0]
     product.ok("run")
-    turn_on(product, multilingual)
+    turn_on(product, write_toy_model(tmp_path, seed=1))
     assert product.search(PARAPHRASE)[0]["path"] == str(entry)
     assert product.sql("SELECT count(*) FROM vectors WHERE digest = ?", digest(MIGRATIONS)) == [(2,)]
     product.ok("forget", entry)
