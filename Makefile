@@ -2,21 +2,28 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint wheel-check bench soak cassettes score-llm e2e constraints chromium
+.PHONY: demo test test-all score real-data programs lint wheel-check bench soak cassettes score-llm e2e constraints
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
 
-test: .venv/installed-dev .venv/vocabulary chromium
+# The quick tests. They need only Python packages, and no network.
+test: .venv/installed-test
 	$(BIN)/pytest -q -n auto
 
-# The report's tests drive a browser. It is installed only where that needs no password; without it they skip.
-chromium:
-	@command -v chromium > /dev/null || command -v chromium-browser > /dev/null || { \
-		root=$$([ "$$(id -u)" = 0 ] || echo 'sudo -n'); \
-		[ -f /etc/debian_version ] && $$root apt-get update -qq && echo 'Installing Chromium.' && \
-		$$root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium > /dev/null; \
-	} || echo 'Chromium is not on PATH and could not be installed, so the browser tests will be skipped.'
+# Those, and then the slow ones: real models, Chromium, node, Kingfisher, every kill point and a short soak.
+test-all: test .venv/installed-dev .venv/vocabulary programs
+	$(BIN)/pytest -q -n auto -m 'slow and not real_data'
+
+# The tests on real sessions, which are not in this repository.
+score: real-data .venv/installed-dev programs
+	$(BIN)/pytest -q -n auto -m real_data
+
+real-data:
+	@test -d ../shared/data/real || { echo 'The real sessions are not in ../shared/data/real.'; exit 1; }
+
+programs:
+	@bash .ci/install-programs
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -33,13 +40,13 @@ bench: .venv/installed
 
 KILLS ?= 500
 SEED ?= 1
-soak: .venv/installed-dev
+soak: .venv/installed-test
 	$(BIN)/python -m tests.faults.soak --kills $(KILLS) --seed $(SEED)
 
 # Both cost tokens: they use ANTHROPIC_API_KEY. BASE_URL names another server.
 MODEL ?= claude-sonnet-5-6
 REPLY_TOKENS ?= 4000
-cassettes: .venv/installed-dev
+cassettes: .venv/installed-test
 	@test -n "$$ANTHROPIC_API_KEY" || { echo "Set ANTHROPIC_API_KEY; a local server takes any value."; exit 1; }
 	CASSETTE_KEY="$$ANTHROPIC_API_KEY" CASSETTE_MODEL='$(MODEL)' CASSETTE_BASE_URL='$(BASE_URL)' \
 		CASSETTE_REPLY_TOKENS=$(REPLY_TOKENS) $(BIN)/pytest -q --record-mode=rewrite tests/llm/test_recorded.py
@@ -68,6 +75,10 @@ $(BIN)/python:
 	$(PIP) -c constraints.txt -e .
 	@touch $@
 
+.venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) -c constraints.txt -e '.[test]'
+	@touch $@ .venv/installed
+
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) -c constraints.txt -e '.[dev]'
-	@touch $@ .venv/installed
+	@touch $@ .venv/installed .venv/installed-test
