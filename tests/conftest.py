@@ -21,10 +21,12 @@ def pytest_itemcollected(item):
 
 
 def _runs_a_plugin(item):
-    if "start" not in item.fixturenames:
+    """Whether the test drives a stand-in of tests/clients/ that loads a plugin in node."""
+    if "start" not in item.fixturenames and not item.name.startswith("test_hooks_and_history_"):
         return False
     if hasattr(item, "callspec") and "client" in item.callspec.params:
-        return item.callspec.params["client"].name in _CLIENTS_THAT_NEED_NODE
+        client = item.callspec.params["client"]
+        return getattr(client, "name", client) in _CLIENTS_THAT_NEED_NODE
     return item.name.startswith(_TESTS_THAT_NEED_NODE)
 
 

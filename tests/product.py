@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from consolidator.home.config import Home, load_config
-from consolidator.store.store import open_store
+from consolidator.store.opening import open_store
 from tests.builders import jsonl, spool
 from tests.fork_server import TIMEOUT_SECONDS, ForkServer
 

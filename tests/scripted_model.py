@@ -41,7 +41,7 @@ def message(text, stop="end_turn", usage=(1000, 100)):
         "type": "message",
         "role": "assistant",
         "model": "scripted",
-        "content": [{"type": "text", "text": text}] * bool(text),
+        "content": [{"type": "text", "text": text}] if text else [],
         "stop_reason": stop,
         "usage": {"input_tokens": usage[0], "output_tokens": usage[1]},
     }
@@ -67,9 +67,14 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def __init__(self, product):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.product = f"http://127.0.0.1:{self.server_port}", product
-        self.script, self.asked, self.calls, self.headers = lambda asked: None, [], [], []
-        self.batches, self.on_submit = {}, lambda: None
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.product = product
+        self.script = lambda asked: None
+        self.on_submit = lambda: None  # may return a status and a body, in place of the batch's description
+        self.asked = []
+        self.calls = []
+        self.headers = []
+        self.batches = {}
         product.env["ANTHROPIC_API_KEY"] = KEY
         self.configure()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -88,12 +93,15 @@ class ScriptedModel(ThreadingHTTPServer):
         return self.product.json("run", "--llm", *options)["llm"]
 
     def answer(self, body):
-        self.asked.append(asked := Asked(body))
+        asked = Asked(body)
+        self.asked.append(asked)
         reply = self.script(asked)
         if isinstance(reply, tuple):
             return reply
         reply = NOTHING[asked.job] if reply is None else reply
-        return 200, reply if reply.get("type") == "message" else message(json.dumps(reply))
+        if reply.get("type") == "message":
+            return 200, reply
+        return 200, message(json.dumps(reply))
 
     def finish(self, name, *kinds):
         """Ends a batch. Its first items end as `kinds`, and the others are answered."""
@@ -128,13 +136,16 @@ class ScriptedModel(ThreadingHTTPServer):
         if path == "/v1/messages":
             return self.answer(body)
         if method == "POST":
-            self.batches[name := f"batch_{len(self.batches)}"] = body
+            name = f"batch_{len(self.batches)}"
+            self.batches[name] = body
             return self.on_submit() or (200, self.describe(name))
         if not name:
             return 200, {"data": [self.describe(name) for name in reversed(self.batches)], "has_more": False}
         if name not in self.batches:
             return error(404)
-        return 200, "\n".join(map(json.dumps, self.batches[name]["results"])) if rest else self.describe(name)
+        if rest:
+            return 200, "\n".join(map(json.dumps, self.batches[name]["results"]))
+        return 200, self.describe(name)
 
     def handle_error(self, *_):
         """A client that was killed, or gave up waiting."""

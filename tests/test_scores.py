@@ -19,8 +19,7 @@ def test_the_scores_hold():
     assert [name for name, floor in floors.items() if lessons[name][0] < floor * lessons[name][1]] == []
     assert lessons["active_precision"][1] - lessons["active_precision"][0] <= 1
     shown = score("reminders")
-    assert [
-        shown[f"real_{name}"][0] >= floor * shown[f"real_{name}"][1]
-        for name, floor in (("precision", 0.7), ("recall", 0.55))
-    ] == [True, True]
-    assert (coverage["wrongly_retired"][0], coverage["verbatim_retired"][0] >= 9) == (0, True)
+    for name, floor in {"real_precision": 0.7, "real_recall": 0.55}.items():
+        assert shown[name][0] >= floor * shown[name][1], name
+    assert coverage["wrongly_retired"][0] == 0
+    assert coverage["verbatim_retired"][0] >= 9

@@ -17,6 +17,7 @@ from functools import partial
 import apsw
 
 from consolidator.app import opening
+from consolidator.entries.drafts import Drafts
 from consolidator.store.landing.landing import Landing
 
 FILLED = "(the disk has filled)"
@@ -108,9 +109,17 @@ def _refuse_writes_in(folder):
     sys.addaudithook(audit)
 
 
-def killed_after_the_commit():
-    """When a landing's changes are pending, and no file is in place yet."""
-    Landing._apply = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+def kill_after_the_commit(product, *command):
+    """Runs the command until its landing's changes are pending, and no file is in place yet."""
+    assert product.call(*command, fault=_die_before_applying).returncode == -signal.SIGKILL
+
+
+def _die_before_applying():
+    Landing._apply = lambda *_: signal.raise_signal(signal.SIGKILL)
+
+
+def killed_before_saving_drafts():
+    Drafts.save = lambda *_: signal.raise_signal(signal.SIGKILL)
 
 
 def clock(**offset):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.builders import prompt, spool
-from tests.faults.injected import killed_after_the_commit, read_only
+from tests.faults.injected import kill_after_the_commit, read_only
 
 RULE = "From now on, use pnpm instead of npm"
 
@@ -62,7 +62,7 @@ def test_nothing_is_written_under_a_mount_point_whose_disk_is_away(product, fold
 @pytest.mark.parametrize("how", ["missing", "unmounted", "read-only"])
 def test_a_landing_waits_for_a_folder_that_goes_away_in_the_middle(product, folder, how):
     product.write("store/spool/1.jsonl", spool([prompt("From now on, never round fares up")], "s2"))
-    product.call("run", fault=killed_after_the_commit)
+    kill_after_the_commit(product, "run")
     bring_back = go_away(product, folder, how)
     assert "wait until it can be written again" in product.ok("run").stderr
     product.ok("check")
@@ -70,5 +70,6 @@ def test_a_landing_waits_for_a_folder_that_goes_away_in_the_middle(product, fold
     assert product.json("run")["warnings"] == []
     assert product.states() == ["active", "active"]
     assert "round fares" in (folder / "MEMORY.md").read_text()
-    assert (list(folder.glob(".*")), ".consolidator/forgotten.jsonl" in product.files()) == ([], False)
+    assert list(folder.glob(".*")) == []
+    assert ".consolidator/forgotten.jsonl" not in product.files()
     product.ok("check")

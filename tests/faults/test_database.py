@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, prompt, spool
-from tests.faults.injected import event, killed_after_the_commit
+from tests.faults.injected import event, kill_after_the_commit
 
 PAGE = 4096
 
@@ -65,7 +65,8 @@ def test_damage_to_the_index_costs_no_event_even_without_a_backup(product, datab
     shutil.rmtree(product.home / "backup")
     spoil(product, table)
     done = product.ok("search", "--all-projects", "cart")
-    assert ("one cent short" in done.stdout, "ledger was whole" in done.stderr) == (True, True)
+    assert "one cent short" in done.stdout
+    assert "ledger was whole" in done.stderr
     assert_recovers(product, before)
 
 
@@ -81,7 +82,7 @@ def test_a_landing_that_was_pending_survives_damage_to_the_index(product, other)
         home.session(FIXED_TEST)
         home.write("store/spool/1.jsonl", spool(DECIDED_QUEUE, "s2"))
     other.ok("run")
-    product.call("run", fault=killed_after_the_commit)
+    kill_after_the_commit(product, "run")
     spoil(product, "notes")
     assert_recovers(product, state(other))
 
@@ -90,7 +91,8 @@ def test_garbage_inside_a_value_is_found_after_the_error_that_it_causes(product,
     before = state(product)
     product.sql("UPDATE notes SET data = substr(data, 9)")
     done = product.call("list", may_log=True)
-    assert (done.returncode, "next command checks the database" in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert "next command checks the database" in done.stderr
     (product.home / "error.log").unlink()
     assert_recovers(product, before)
 
@@ -101,7 +103,7 @@ def test_a_damaged_log_costs_nothing_that_is_still_in_the_spool(product, other, 
         home.session(FIXED_TEST)
         home.write("store/spool/1.jsonl", spool(DECIDED_QUEUE, "s2"))
     other.ok("run")
-    product.call("run", fault=killed_after_the_commit)
+    kill_after_the_commit(product, "run")
     log = product.home / "consolidator.sqlite3-wal"
     if damage == "gone":
         log.unlink()

@@ -86,7 +86,8 @@ def test_a_secret_in_a_note_is_found_everywhere_it_spread_and_the_advice_removes
     product.session([prompt("Paint the pier")], session="s3")
     assert problems(product) == [("secret", "consolidator.sqlite3"), ("secret", "README.md"), ("secret", ".git")]
     said = product.call("check", "--deep").stdout
-    assert (f"on line {page.read_text().splitlines().index(LINE) + 1}." in said, SECRET in said) == (True, False)
+    assert f"on line {page.read_text().splitlines().index(LINE) + 1}." in said
+    assert SECRET not in said
     page.write_text(page.read_text().replace(LINE, ""))
     shutil.rmtree(product.memory / ".git")
     product.ok("run")
@@ -123,4 +124,5 @@ def test_kingfisher_finds_what_our_rules_miss(product):
     assert problems(product) == []
     found = deep(product, launcher=NEW_INTERPRETER)  # forks are kept from loading Kingfisher
     assert (found["scanners"], found["skipped"]) == (["consolidator", "kingfisher"], [])
-    assert ([fault["problem"][-9:] for fault in found["problems"]], token in str(found)) == (["on line 2"], False)
+    assert [fault["problem"][-9:] for fault in found["problems"]] == ["on line 2"]
+    assert token not in str(found)

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
-from tests.faults.injected import FILLED, event, full_disk, killed_after_the_commit, size_limit
+from tests.faults.injected import FILLED, event, full_disk, kill_after_the_commit, size_limit
 from tests.faults.shards import sharded
 
 FIRST = spool([prompt("hi"), *FIXED_TEST, prompt("From now on, use pnpm instead of npm")])
@@ -77,7 +77,9 @@ def test_a_write_that_is_cut_short_loses_nothing(product, tmp_path, size):
     prepare(product)
     expected = outcome(product, tmp_path)
     done = product.call("run", fault=size_limit(size))
-    assert (done.returncode, "disk is full" in done.stderr, "rebuild" in done.stderr) == (1, True, False)
+    assert done.returncode == 1
+    assert "disk is full" in done.stderr
+    assert "rebuild" not in done.stderr
     assert_recovers(product, expected)
 
 
@@ -97,9 +99,10 @@ def test_forgetting_that_is_cut_short_is_finished_by_the_next_run(product, tmp_p
 def test_search_still_answers(product, is_pending):
     product.session(FIXED_TEST)
     if is_pending:
-        product.call("remember", "Moor twice.", "--keywords", "ferry", fault=killed_after_the_commit)
+        kill_after_the_commit(product, "remember", "Moor twice.", "--keywords", "ferry")
     done = product.ok("search", "--all-projects", "cart", fault=size_limit(0))
-    assert ("one cent short" in done.stdout, "disk is full" in done.stderr) == (True, True)
+    assert "one cent short" in done.stdout
+    assert "disk is full" in done.stderr
 
 
 def test_a_hook_still_guards_says_what_it_lost_and_leaves_no_scrap(product):
@@ -109,7 +112,8 @@ def test_a_hook_still_guards_says_what_it_lost_and_leaves_no_scrap(product):
     denied = product.fork_hook(write, size_limit(0)).wait()
     assert json.loads(denied.stdout)["hookSpecificOutput"]["permissionDecision"] == "deny"
     lost = product.fork_hook(event(product, "UserPromptSubmit", prompt="Hello"), size_limit(0)).wait()
-    assert (lost.returncode, "could not be written" in lost.stderr) == (0, True)
+    assert lost.returncode == 0
+    assert "could not be written" in lost.stderr
     assert list(product.home.glob("spool/*")) == []
 
 

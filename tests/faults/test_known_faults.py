@@ -6,9 +6,9 @@ from pathlib import Path
 
 import apsw
 
-from consolidator.app import run as pipeline
+from consolidator.api import Memory
 from tests.builders import claude, jsonl, prompt
-from tests.product import ROOT, in_process
+from tests.product import ROOT
 
 
 def test_every_test_in_the_table_exists():
@@ -26,13 +26,12 @@ def test_memory_use_does_not_follow_a_transcripts_size(product):
         first, last = claude([prompt(f"before {megabytes}"), prompt(f"after {megabytes}")], f"c{megabytes}")
         huge = '{"type": "user", "x": "' + "x" * (megabytes << 20) + '"}\n'
         path = product.write(f"{megabytes}.jsonl", jsonl([first]) + huge + jsonl([last]))
-        with in_process(product) as store:
-            tracemalloc.start()
-            try:
-                pipeline.run(store, [path])
-                return tracemalloc.get_traced_memory()[1]
-            finally:
-                tracemalloc.stop()
+        tracemalloc.start()
+        try:
+            Memory(product.home).run([path])
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
 
     smaller = peak(20)
     assert peak(80) < smaller + (5 << 20)

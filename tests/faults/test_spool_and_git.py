@@ -24,8 +24,11 @@ def test_a_corrupt_spool_file_is_named_and_set_aside_and_the_rest_lands(product,
     product.write("store/spool/1.json", DAMAGE[damage])
     product.write("store/spool/2.jsonl", spool([prompt("Moor the boat")]))
     said = product.ok("run").stderr
-    assert ("1.json" in said, "set aside" in said, product.prompts()) == (True, True, ["Moor the boat"])
-    assert (list(product.home.glob("spool/*")), (product.home / "rejected/1.json").stat().st_size > 0) == ([], True)
+    assert "1.json" in said
+    assert "set aside" in said
+    assert product.prompts() == ["Moor the boat"]
+    assert list(product.home.glob("spool/*")) == []
+    assert (product.home / "rejected/1.json").stat().st_size > 0
     assert product.ok("run").stderr == ""
     product.ok("check")
 
@@ -43,7 +46,8 @@ def test_what_is_no_file_is_passed_over_and_what_a_killed_hook_left_is_cleared(p
     (product.home / "spool/link.json").symlink_to("nowhere")
     product.write("store/spool/2.jsonl", spool([prompt("Moor the boat")]))
     product.ok("run")
-    assert (product.prompts(), scrap.exists()) == (["Moor the boat"], False)
+    assert product.prompts() == ["Moor the boat"]
+    assert not scrap.exists()
 
 
 def test_every_ruling_works_without_git_and_the_history_catches_up(product):
@@ -51,7 +55,8 @@ def test_every_ruling_works_without_git_and_the_history_catches_up(product):
     assert "git is not installed" in product.session(FIXED_TEST)["warnings"][0]
     product.ok("retire", product.remember("Moor twice.", "--user"))
     product.ok("undo")
-    assert (product.states(), product.search("cart") != []) == (["active"], True)
+    assert product.states() == ["active"]
+    assert product.search("cart") != []
     product.ok("check", "--deep")
     product.env["PATH"] = path
     assert product.json("run")["warnings"] == []

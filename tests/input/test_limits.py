@@ -104,7 +104,8 @@ def test_a_huge_note_is_named_and_passed_over(product, folder, name):
     assert f"{huge} is passed over: it is over the limit of 4 MiB" in said
     assert str(entry) in product.ok("search", "tide", "--json", launcher=capped()).stdout
     checked = product.call("check", launcher=capped())
-    assert (checked.returncode, "4 MiB" in checked.stdout) == (1, True)
+    assert checked.returncode == 1
+    assert "4 MiB" in checked.stdout
     assert len(product.notes("session")) == 1
 
 
@@ -120,7 +121,9 @@ def test_a_huge_note_is_named_and_passed_over(product, folder, name):
 def test_an_outsize_configuration_is_an_error_that_names_it(product, text, cause):
     path = product.write("store/config.toml", text) if text else swell(product.home / "config.toml")
     done = product.call("status", launcher=capped())
-    assert (done.returncode, cause in done.stderr, str(path) in done.stderr) == (1, True, True)
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert str(path) in done.stderr
     payload = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "hello"})
     product.ok("claude-code", keys=payload, launcher=capped("consolidator.hooks"))
     assert cause in product.hook_errors()

@@ -30,10 +30,19 @@ def found_in(data):
 
 def plantings(files):
     for number, (records, path, value) in enumerate(fields_of(files)):
-        for group in GROUPS if os.environ.get("PLANT_ALL") else [GROUPS[number % len(GROUPS)]]:
-            if len(path) > 1:
-                more = {**value, group: group} if isinstance(value, dict) else group
-                yield path, changed(records, path, f"{value}\n{group}" if isinstance(value, str) else more)
+        if len(path) == 1:  # a whole record
+            continue
+        groups = GROUPS if os.environ.get("PLANT_ALL") else [GROUPS[number % len(GROUPS)]]
+        for group in groups:
+            yield path, changed(records, path, with_secrets(value, group))
+
+
+def with_secrets(value, secrets):
+    if isinstance(value, str):
+        return f"{value}\n{secrets}"
+    if isinstance(value, dict):
+        return {**value, secrets: secrets}
+    return secrets
 
 
 def leaks(product):
@@ -55,7 +64,8 @@ def test_no_field_of_a_file_carries_a_secret_through(product, name):
     for path, records in plantings(FILES[name]):
         # The records before it matter little, but for the header; the next ones may answer it.
         kept = msgspec.json.encode(readers.file(records[:1] + records[max(1, path[0] - 4) : path[0] + 3]))
-        redactions += b"REDACTED" in kept
+        if b"REDACTED" in kept:
+            redactions += 1
         if texts := found_in(kept):
             carriers[path] = texts[0]
     assert carriers == {}
@@ -115,7 +125,7 @@ def test_names_folders_and_bad_lines_leave_none_in_the_home_the_report_or_a_requ
     product.write("store/spool/prose.json", EVERY_SHAPE + "\n")
 
     product.ok("run")
-    assert model.run(product.root / "input")
+    assert model.run(product.root / "input")["requests"] > 0
     product.ok("report")
     model.shutdown()
 
@@ -157,7 +167,8 @@ def test_an_adopted_folder_gives_none_to_the_store(product):
 
 def test_arguments_of_commands_and_tools_leave_none(product):
     path, rule, token = product.remember("Check the tide table first."), "Sound the horn in fog.", IN_NAMES[4]
-    (folder := product.root / token).mkdir()
+    folder = product.root / token
+    folder.mkdir()
     for arguments in (
         ["remember", rule, "--keywords", EVERY_SHAPE, "--triggers", EVERY_SHAPE, "--why", EVERY_SHAPE],
         ["remember", f"Use {token}", "--decision", "--why", EVERY_SHAPE],

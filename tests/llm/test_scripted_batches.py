@@ -1,5 +1,9 @@
 """Every reply here is scripted."""
 
+import os
+import queue
+import signal
+
 import pytest
 
 from tests.builders import prompt, spool
@@ -68,9 +72,15 @@ def test_a_batch_whose_id_was_never_learned_is_found_and_not_paid_for_twice(prod
     model.batches["theirs"] = {"requests": [{"custom_id": name} for name in "abc"]}
     model.finish("theirs", *["expired"] * 3)
     model.configure(timeout_seconds=5)
-    running = product.start("run", "--llm", "--batch")
-    model.on_submit = running.kill if mishap == "killed" else lambda: error(500)
-    running.communicate()
+    if mishap == "killed":
+        running = queue.Queue()
+        model.on_submit = lambda: os.kill(running.get().pid, signal.SIGKILL)
+        run = product.fork("run", "--llm", "--batch")
+        running.put(run)
+        assert run.wait().returncode == -signal.SIGKILL
+    else:
+        model.on_submit = lambda: error(500)
+        assert "may or may not" in model.run("--batch")["stopped"]
     product.sql("UPDATE llm_batches SET time = time - 3600")
     assert model.run("--batch")["submitted"] == 0
     model.finish("batch_1")
@@ -78,7 +88,11 @@ def test_a_batch_whose_id_was_never_learned_is_found_and_not_paid_for_twice(prod
 
 
 def test_a_batch_that_never_arrived_is_submitted_again_and_says_so(product, model):
-    model.on_submit = lambda: model.batches.clear() or error(502)
+    def lose_the_batch():
+        model.batches.clear()
+        return error(502)
+
+    model.on_submit = lose_the_batch
     assert "may or may not" in model.run("--batch")["stopped"]
     model.on_submit = lambda: None
     assert model.run("--batch")["submitted"] == 0
@@ -103,7 +117,9 @@ def test_a_server_without_batches_and_a_batch_without_a_model_are_named(product,
     assert product.call("run", "--batch").returncode == 2
     model.on_submit = lambda: error(404)
     done = product.call("run", "--llm", "--batch")
-    assert (done.returncode, "no Message Batches" in done.stderr, model.run()["requests"]) == (1, True, 3)
+    assert done.returncode == 1
+    assert "no Message Batches" in done.stderr
+    assert model.run()["requests"] == 3
 
 
 def test_a_batch_that_cannot_be_collected_holds_back_only_its_own_work(product, model):
@@ -111,5 +127,6 @@ def test_a_batch_that_cannot_be_collected_holds_back_only_its_own_work(product, 
     product.sql("UPDATE llm_batches SET server = 'http://127.0.0.1:1'")
     product.session([prompt("Hmm, fees get rounded up")], session="fees")
     progress = model.run()
-    assert (progress["requests"], "another `base_url`" in progress["failed"][0]["cause"]) == (1, True)
+    assert progress["requests"] == 1
+    assert "another `base_url`" in progress["failed"][0]["cause"]
     assert model.run("--retry")["requests"] == 3

@@ -17,8 +17,9 @@ def rules_of(progress):
 
 def test_nothing_is_sent_unless_it_is_asked_for(product, model):
     product.session([prompt(SAID)])
-    for command in ("run", "cover", "status", "review", "doctor"):
-        product.call(command)
+    for command in ("run", "cover", "status", "review"):
+        product.ok(command)
+    product.call("doctor")  # which fails, as no client is wired
     model.configure(enabled=True)
     product.ok("run", "--no-llm")
     assert model.calls == []
@@ -50,9 +51,11 @@ def test_the_request_has_the_shape_that_the_api_takes(product, model):
     assert first["system"] == second["system"]
     assert first["system"][0]["cache_control"] == {"type": "ephemeral"}
     item = first["output_config"]["format"]["schema"]["properties"]["entries"]["items"]
-    assert (item["additionalProperties"], item["required"]) == (False, list(item["properties"]))
+    assert not item["additionalProperties"]
+    assert item["required"] == list(item["properties"])
     assert model.calls == [("POST", "/v1/messages")] * 2
-    assert (KEY in str(model.headers[0]), "X-Project" in model.headers[0]) == (True, False)
+    assert KEY in str(model.headers[0])
+    assert "X-Project" not in model.headers[0]
     assert product.holders_of(KEY) == []
 
 
@@ -213,7 +216,9 @@ def test_a_proposal_that_needs_words_gets_them_and_stays_a_proposal(product, mod
     model.says(None, {"wordings": [words]})
     model.run()
     (note,) = product.notes("feedback")
-    assert (note["state"], note["reminder"], note["needs_words"]) == ("proposed", words["reminder"], False)
+    assert note["state"] == "proposed"
+    assert note["reminder"] == words["reminder"]
+    assert not note["needs_words"]
     assert "gen/api.py" in model.asked[1].part("entries")[0]["before"]
     assert model.run()["requests"] == 0
 
@@ -271,7 +276,8 @@ def test_a_dry_run_shows_the_requests_of_the_real_run_and_sends_none(product, mo
     product.write("store/spool/1.jsonl", spool(FIXED_TEST))
     key = product.env.pop("ANTHROPIC_API_KEY")
     planned, shown = model.run("--dry-run")["planned"], product.ok("run", "--llm", "--dry-run").stdout
-    assert (model.calls, product.memory.exists()) == ([], False)
+    assert model.calls == []
+    assert not product.memory.exists()
     assert all(f"about {plan['estimated_tokens']:,} tokens" in shown for plan in planned)
     assert "one cent short" in shown
     product.env["ANTHROPIC_API_KEY"] = key
@@ -288,7 +294,9 @@ def test_a_users_template_is_used_and_a_broken_one_is_named(product, model):
     ]:
         product.write("store/prompts/draft.j2", source)
         done = product.call("run", "--llm")
-        assert (done.returncode, cause in done.stderr, model.calls) == (1, True, [])
+        assert done.returncode == 1
+        assert cause in done.stderr
+        assert model.calls == []
     own = "\ufeff{% block system %}Be brief.{% endblock %}\r\n{% block user %}{{ items[0].typed }}{% endblock %}\r\n"
     product.write("store/prompts/draft.j2", own)
     model.run()

@@ -1,6 +1,7 @@
 """Every reply here is scripted."""
 
 import json
+import signal
 import socket
 import sys
 import threading
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.builders import prompt, reply, spool
+from tests.faults.injected import killed_before_saving_drafts
 from tests.scripted_model import KEY, NOTHING, entry, error, lessons, message
 
 SAID = "Hmm, fares get rounded up to whole yen on this line"
@@ -54,7 +56,8 @@ def test_a_fault_leaves_the_rules_result_and_the_work_pending(product, model, ba
     product.write("store/spool/1.jsonl", spool([prompt(SAID)]))
     model.script = lambda asked: bad
     (failure,) = model.run()["failed"]
-    assert (cause in failure["cause"], len(model.asked)) == (True, calls)
+    assert cause in failure["cause"]
+    assert len(model.asked) == calls
     assert [note["kind"] for note in product.notes()] == ["overview", "session"]
     assert product.json("status")["llm"]["pending_sessions"] == 1
 
@@ -87,10 +90,16 @@ def test_a_time_out_is_not_sent_again_at_once_and_counts_against_the_caps(produc
     product.session([prompt(SAID)])
     model.configure(timeout_seconds=1)
     released = threading.Event()
-    model.script = lambda asked: released.wait() and GOOD
+
+    def answer_late(asked):
+        released.wait()
+        return GOOD
+
+    model.script = answer_late
     (failure,) = model.run()["failed"]
     released.set()
-    assert ("timeout_seconds" in failure["cause"], len(model.asked)) == (True, 1)
+    assert "timeout_seconds" in failure["cause"]
+    assert len(model.asked) == 1
     assert product.json("status")["llm"]["today"]["estimated_tokens"] > 4000
 
 
@@ -112,7 +121,10 @@ def test_a_missing_or_wrong_key_stops_at_once_with_one_line(product, model, key,
     model.script = lambda asked: error(401, f"invalid key {key}")
     done = product.call("run", "--llm", ANTHROPIC_API_KEY=key)
     (line,) = done.stderr.splitlines()
-    assert (done.returncode, cause in line, KEY in line, len(model.calls)) == (1, True, False, calls)
+    assert done.returncode == 1
+    assert cause in line
+    assert KEY not in line
+    assert len(model.calls) == calls
     assert (len(product.notes("session")), product.json("status")["llm"]["failing"]) == (2, {})
 
 
@@ -143,7 +155,13 @@ def test_a_long_session_is_split_to_fit_and_loses_no_prompt(product, model, sett
     product.session([event for text in typed for event in (prompt(text), reply("Added. " * 10))], day="2026-03-02")
     product.session([prompt("A short one")], session="short")
     model.configure(**settings)
-    model.script = lambda asked: error(413) if asked.size > 8000 else GOOD if SAID in asked.typed else None
+
+    def answer(asked):
+        if asked.size > 8000:
+            return error(413)
+        return GOOD if SAID in asked.typed else None
+
+    model.script = answer
     assert model.run()["failed"] == []
     assert [text for asked in model.asked if asked.size <= 8000 for text in asked.typed] == [*typed, "A short one"]
     assert (product.states(), any(asked.size > 8000 for asked in model.asked)) == (["proposed"], not settings)
@@ -161,7 +179,7 @@ def test_one_prompt_that_the_model_declines_costs_few_others(product, model):
     model.script = lambda asked: message("", "refusal") if "Add the pier number 7" in asked.typed else None
     for _ in range(5):
         model.run()
-    assert product.json("status")["llm"]["given_up"] <= 5
+    assert 0 < product.json("status")["llm"]["given_up"] <= 5
 
 
 def test_the_store_is_free_during_a_call_and_a_line_added_meanwhile_survives(product, model):
@@ -183,17 +201,20 @@ def test_the_store_is_free_during_a_call_and_a_line_added_meanwhile_survives(pro
 
 def test_a_session_that_is_forgotten_during_its_call_leaves_nothing(product, model):
     product.session([prompt(SAID)])
-    model.script = lambda asked: product.ok("forget", "--session", "s1") and GOOD
-    model.run()
+
+    def forget_and_answer(asked):
+        product.ok("forget", "--session", "s1")
+        return GOOD
+
+    model.script = forget_and_answer
+    assert model.run()["requests"] == 1
     assert product.holders_of("whole yen", history=False) == []
 
 
 def test_a_reply_whose_landing_was_cut_short_is_not_paid_for_again(product, model):
     product.session([prompt(SAID)])
     model.says(GOOD)
-    crash = "import os, consolidator.entries.drafts as d; d.Drafts.save = lambda *_: os._exit(9)"
-    crash += "; import consolidator.__main__"
-    assert product.call("run", "--llm", launcher=("-c", crash)).returncode == 9
+    assert product.call("run", "--llm", fault=killed_before_saving_drafts).returncode == -signal.SIGKILL
     assert (model.run()["requests"], product.states()) == (0, ["proposed"])
 
 

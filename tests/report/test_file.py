@@ -62,7 +62,8 @@ def test_a_bad_place_is_named(product, out, cause):
     product.remember("Moor twice.")
     os.mkfifo(product.root / "pipe")
     done = product.call("report", "--out", out)
-    assert (done.returncode, cause in done.stderr) == (1, True)
+    assert done.returncode == 1
+    assert cause in done.stderr
     product.ok("check")
 
 
@@ -82,7 +83,8 @@ def test_no_secret_gets_in_from_sessions_hand_edits_or_adopted_notes(product):
     product.write(f"notes/{secrets[4][0]}.md", "A name can hold one too.\n")
     product.ok("adopt", "notes", "--user")
     shown = html(product)
-    assert ("[REDACTED]" in shown, "A name can hold one too." in shown) == (True, False)
+    assert "[REDACTED]" in shown
+    assert "A name can hold one too." not in shown
     assert [secret for _, secret in secrets if secret in shown] == []
 
 
@@ -105,7 +107,8 @@ def test_no_private_span_gets_in_even_one_around_whole_fields(product):
         product.write(f"notes/{number}.md", text.encode("utf-16"))
     product.ok("adopt", "notes", "--user")
     shown = html(product)
-    assert ("hush" in shown, "My remark" in shown) == (False, True)
+    assert "hush" not in shown
+    assert "My remark" in shown
     assert shown.count('<p class="text">Open words') == 2 * len(PRIVATE_NOTES)
 
 
@@ -114,7 +117,8 @@ def test_advice_does_not_give_away_a_private_keyword(product):
     product.write("store/memory/user/feedback_moor.md", text)
     product.session([prompt("List the piers")] * 5 + [prompt(f"Sail to zanzibar {n}") for n in range(12)])
     assert "zanzibar" in product.json("status")["advice"][0]["message"]
-    assert ("Advice:" in html(product), "keywords: zanzibar" in html(product)) == (True, False)
+    assert "Advice:" in html(product)
+    assert "keywords: zanzibar" not in html(product)
 
 
 def test_forgetting_a_session_takes_the_stores_report_with_it(product):

@@ -91,7 +91,8 @@ def test_a_lesson_shows_its_evidence_outcomes_and_advice_and_its_repeats_are_cha
     days = [["2026-03-02", "1", "0", "0"], ["2026-03-04", "0", "0", "2"], ["2026-03-06", "0", "1", "0"]]
     assert table_of(section(page, "Repeated corrections")) == days
     early, ignored, _ = (bar.bounding_box() for bar in section(page, "Repeated corrections").locator("rect").all())
-    assert (ignored["height"], ignored["x"] > early["x"]) == (pytest.approx(2 * early["height"], abs=1), True)
+    assert ignored["height"] == pytest.approx(2 * early["height"], abs=1)
+    assert ignored["x"] > early["x"]
     page.locator("nav a", has_text="shop").click()
     assert table_of(section(page, "Repeated corrections")) == days
     page.fill("#filter", "make it a hook")
@@ -196,7 +197,8 @@ def test_odd_dates_and_notes_do_not_break_it(product, visit):
     product.write("store/memory/projects/pier/empty.md", "")
     product.write("store/memory/projects/pier/binary.md", bytes(range(256)))
     page = visit("pier")
-    assert (titles(page).count(), section(page, "Sessions").locator("rect").count() < 4) == (6, True)
+    assert titles(page).count() == 6
+    assert section(page, "Sessions").locator("rect").count() < 4
 
 
 def test_a_long_history_is_paged_and_its_oldest_session_is_still_found(product, visit):

@@ -88,7 +88,8 @@ def test_a_write_is_denied_even_if_that_cannot_be_recorded(product):
 def test_nothing_is_kept_of_an_excluded_project(product):
     product.remember("Never sail at night.")
     product.configure(f'exclude_projects = ["{product.root}"]')
-    assert (bool(denied(product, "reminder: Moor twice.\n")), kept(product, "rule")) == (True, [])
+    assert denied(product, "reminder: Moor twice.\n")
+    assert kept(product, "rule") == []
 
 
 def test_no_piece_of_a_refused_secret_is_stored(product):
@@ -138,7 +139,9 @@ def test_only_the_latest_are_kept(product):
     with in_process(product, "2026-03-02") as store:
         store.keep_refusals([Refusal("date", "number 0"), Refusal("date", "new")], "extractor")
     messages = [message for (message,) in kept(product, "message")]
-    assert (len(messages), set(messages[:2]), "number 1" in messages) == (300, {"new", "number 0"}, False)
+    assert len(messages) == 300
+    assert set(messages[:2]) == {"new", "number 0"}
+    assert "number 1" not in messages
 
 
 def test_a_store_from_before_refusals_were_kept_is_brought_up_to_date(product):

@@ -33,7 +33,8 @@ def test_japanese(stocked, query):
 
 @pytest.mark.parametrize("query", ["don't", "src/app.py", "tide: high", 'say "hi', "NOT", "", "*", "a AND (", "-x"])
 def test_any_text_is_a_query(stocked, query):
-    assert isinstance(stocked.search(query), list)
+    done = stocked.call("search", "--all-projects", "--json", "--", query)
+    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_any_text_at_all_is_a_query(stocked):

@@ -82,7 +82,8 @@ def test_filters_alone_list_the_newest_first(stocked):
 )
 def test_wrong_usage_names_its_cause(stocked, arguments, cause):
     done = stocked.call("search", *arguments)
-    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert cause in done.stderr
 
 
 def test_a_kind_that_no_note_has(stocked):

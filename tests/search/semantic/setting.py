@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from consolidator.home.config import Home, load_config
-from consolidator.store.store import open_store
+from consolidator.store.opening import open_store
 
 SMALL_MODEL = "Xenova/all-MiniLM-L6-v2"
 MIGRATIONS = "Back up the database before running a schema migration."

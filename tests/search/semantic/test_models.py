@@ -86,13 +86,15 @@ def test_with_a_missing_or_damaged_model(product, small, damaged, cause):
     turn_on(product, folder)
     assert carries_on(product, cause)
     status, message = health(*settings(product))
-    assert (status, cause in message) == ("problem", True)
+    assert status == "problem"
+    assert cause in message
 
 
 def test_health_says_what_is_left_to_do(product):
     stock(product)
     status, message = health(*settings(product))
-    assert (status, "3 notes for `consolidator run`" in message) == ("note", True)
+    assert status == "note"
+    assert "3 notes for `consolidator run`" in message
     product.configure()
     assert health(*settings(product))[1].startswith("off")
 

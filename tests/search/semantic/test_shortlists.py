@@ -30,9 +30,12 @@ def test_the_nearest_rule_comes_first_and_retires_nothing(product, small):
     rules = product.write("managed/CLAUDE.md", "".join(f"- {rule}\n" for rule in RULES))
     turn_on(product, small, managed=[rules.parent])
     stock(product)
-    found = nearest_statements(*settings(product), [MIGRATIONS], [*RULES, *RULES, ""], notices := [], limit=2)
+    notices = []
+    found = nearest_statements(*settings(product), [MIGRATIONS], [*RULES, *RULES, ""], notices, limit=2)
     (best, closeness), (_, runner_up) = found[MIGRATIONS]
-    assert (best, closeness > runner_up, notices) == (RULES[1], True, [])
+    assert best == RULES[1]
+    assert closeness > runner_up
+    assert notices == []
     product.ok("run")
     assert product.states() == ["active"] * 3
 
@@ -74,4 +77,5 @@ def test_a_rule_that_shares_no_word_with_an_entry_is_put_to_the_model(product, s
     assert planned() == []
     turn_on(product, small, managed=[rules.parent])
     (request,) = planned()
-    assert ("Snapshot postgres" in request, "tabs" in request) == (True, False)
+    assert "Snapshot postgres" in request
+    assert "tabs" not in request

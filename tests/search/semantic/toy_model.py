@@ -11,7 +11,6 @@ WIDTH = 384
 MEANINGS = [
     "back backup copy snapshot dump",
     "database postgres data",
-    "before prior",
     "migration migrating altering change",
     "schema tables columns",
     "water irrigate",
