@@ -24,13 +24,12 @@ _SHELL_FUNCTION = lazy(r"(?ms)^(?:function )?(\w+) *\(\) *\{(?:[^\n]*\}$|.*?^\})
 
 def in_hook(text: str, is_python: bool) -> list[Statement]:
     messages = _python_strings(text) if is_python else _shell_strings(text)
-    return [
-        Statement(
-            message.strip(), "withdrawn" if any(says("withdrawn", s) for s in sentences(message)[1:]) else "binding"
-        )
-        for message in messages
-        if message.strip()
-    ]
+    statements = []
+    for message in messages:
+        if message.strip():
+            is_withdrawn = any(says("withdrawn", later) for later in sentences(message)[1:])
+            statements.append(Statement(message.strip(), "withdrawn" if is_withdrawn else "binding"))
+    return statements
 
 
 def _python_strings(text: str) -> list[str]:
@@ -51,9 +50,13 @@ def _python_strings(text: str) -> list[str]:
     def strings(node: ast.AST) -> Iterator[str]:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield node.value if flatten(node.value) in flatten(text) else ast.get_source_segment(text, node) or ""
-        for _, value in ast.iter_fields(node) if not is_dead(node) else ():
-            for child in value if isinstance(value, list) else [value]:
-                yield from strings(child) if isinstance(child, ast.AST) else ()
+        if is_dead(node):
+            return
+        for _, value in ast.iter_fields(node):
+            children = value if isinstance(value, list) else [value]
+            for child in children:
+                if isinstance(child, ast.AST):
+                    yield from strings(child)
                 if isinstance(child, ast.Expr | ast.Raise | ast.Return) and _STOPS.match(ast.unparse(child)):
                     break
 
@@ -70,7 +73,11 @@ def _shell_strings(text: str) -> list[str]:
             break
         live.append(line)
     text = "\n".join(live)
-    text = _SHELL_FUNCTION.sub(lambda found: found[0] * (len(re.findall(rf"\b{found[1]}\b", text)) > 1), text)
+
+    def if_called(function: re.Match[str]) -> str:
+        return function[0] if len(re.findall(rf"\b{function[1]}\b", text)) > 1 else ""
+
+    text = _SHELL_FUNCTION.sub(if_called, text)
     strings = [
         (piece["here"] or piece["double"] or piece["single"] or "").removesuffix("\\n")
         for piece in _SHELL_PIECE.finditer(text)

@@ -5,6 +5,7 @@ Whatever is doubtful counts as not in force: a rule that is wrongly retired is l
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from consolidator.language.lexicon import any_of, says
@@ -15,6 +16,7 @@ from consolidator.text.prose import flatten
 Force = Literal["binding", "narrowed", "forbidden", "withdrawn"]
 """`forbidden` stands in a list of things not to do."""
 
+_BOLD_LEVEL = 7
 _BULLET = lazy(r"(?<!\s)(\s*+)(?:[-*+•]\s+|・\s*|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?")
 _HEADING = lazy(r"(#{1,6})\s+(.*)|(\*\*[^*]{1,80}(?<![.。!])\*\*:?|【[^】]{1,20}】)\s*$")
 _FORBIDDING_LEAD = lazy(any_of("forbidding_lead"), re.IGNORECASE)
@@ -30,6 +32,8 @@ _EXCEPTION = lazy(rf"\W*{any_of('opens_an_exception')}", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Statement:
+    """One paragraph, list item or hook message of a managed rule file."""
+
     text: str
     """As it stands in the source."""
     force: Force
@@ -39,6 +43,9 @@ class Statement:
 
 @dataclass(eq=False)
 class _Item:
+    """A paragraph or list item, by its place in the text."""
+
+    document: str
     start: int
     end: int
     indent: int
@@ -48,47 +55,68 @@ class _Item:
     """In a code block, a quotation or a table."""
     parents: list["_Item"] = field(default_factory=list)
 
+    @cached_property
+    def words(self) -> str:
+        """Its text on one line, without the bullet."""
+        text = self.document[self.start : self.end]
+        return flatten(_BULLET.sub("", text, 1) if self.indent >= 0 else text)
+
 
 def in_markdown(text: str) -> list[Statement]:
     head = re.match(r"---\n((?:.*\n)*?)---\n", text)
-    visible = re.sub(r"[^\n]", " ", head[0]) + text[head.end() :] if head else text
-    visible = _HIDDEN.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), visible)
-    items = _items(visible)
-
-    def words_of(item: _Item) -> str:
-        return flatten(
-            _BULLET.sub("", visible[item.start : item.end], 1) if item.indent >= 0 else visible[item.start : item.end]
-        )
-
-    whole, condition = _whole_file(head[1] if head else "")
+    visible = _blanked(head) + text[head.end() :] if head else text
+    items = _items(_HIDDEN.sub(_blanked, visible))
+    file_force, file_condition = _whole_file(head[1] if head else "")
     statements = []
     for index, item in enumerate(items):
         children = [other for other in items[index + 1 : index + 30] if item in other.parents and item.indent >= 0]
-        last = index + len(children)
-        notices = [
-            words_of(other)
-            for other in items[max(0, index - 200) : index]
-            if other.indent < 0 and other.headings == item.headings[: len(other.headings)]
-        ]
-        parents = [words_of(parent) for parent in item.parents]
-        # A paragraph that merely precedes a list does not introduce it, unless it withdraws something.
-        parents = [text for text in parents if not text.endswith((".", "。")) or says("withdrawn", text)]
-        leads = [*item.headings, *parents, *(n for n in notices if says("refers_ahead", n) and _restricts(n))]
-        afterwards = [words_of(other) for other in items[last + 1 : last + 30] if other.headings == item.headings]
-        remarks = [
-            r for at, r in enumerate(afterwards) if (not at and says("refers_back", r)) or _ABOUT_THE_LIST.search(r)
-        ]
-        remarks += [r for r in afterwards[:1] if _EXCEPTION.match(r)]
-        force, why = _force(leads, [*remarks, *map(words_of, children)])
-        is_marked_bad = words_of(item).startswith(("❌", "✗", "×", "🚫"))
-        force = "withdrawn" if item.inert or is_marked_bad or whole == "withdrawn" else force
-        if force == "binding" and whole == "narrowed":
-            force, why = whole, condition
-        if children:  # alone, the first line of a list may say more than the list does
+        after = index + len(children) + 1
+        leads = _leads(item, items[max(0, index - 200) : index])
+        remarks = _remarks(item, items[after : after + 29]) + [child.words for child in children]
+        force, why = _force(leads, remarks)
+        if item.inert or item.words.startswith(("❌", "✗", "×", "🚫")) or file_force == "withdrawn":
+            force = "withdrawn"
+        elif force == "binding" and file_force == "narrowed":
+            force, why = file_force, file_condition
+        if children:
             statements.append(Statement(text[item.start : children[-1].end].strip(), force, why))
-            force = "narrowed" if force == "binding" and words_of(item).endswith((":", "：")) else force
+            # Alone, the line that introduces a list may say more than it does with the list.
+            if force == "binding" and item.words.endswith((":", "：")):
+                force = "narrowed"
         statements.append(Statement(text[item.start : item.end].strip(), force, why))
     return statements
+
+
+def _blanked(match: re.Match[str]) -> str:
+    """Spaces in its place, so that every position in the text stays the same."""
+    return re.sub(r"[^\n]", " ", match[0])
+
+
+def _leads(item: _Item, earlier: list[_Item]) -> list[str]:
+    """The text before an item that bears on it: its headings, what introduces it, and notices about what follows."""
+    leads = list(item.headings)
+    for parent in item.parents:
+        # A paragraph that merely precedes a list does not introduce it, unless it withdraws something.
+        if not parent.words.endswith((".", "。")) or says("withdrawn", parent.words):
+            leads.append(parent.words)
+    for other in earlier:
+        is_paragraph_above = other.indent < 0 and other.headings == item.headings[: len(other.headings)]
+        if is_paragraph_above and says("refers_ahead", other.words) and _restricts(other.words):
+            leads.append(other.words)
+    return leads
+
+
+def _remarks(item: _Item, later: list[_Item]) -> list[str]:
+    """The text after an item, in the same section, that speaks of it."""
+    following = [other.words for other in later if other.headings == item.headings]
+    remarks = [
+        words
+        for at, words in enumerate(following)
+        if (at == 0 and says("refers_back", words)) or _ABOUT_THE_LIST.search(words)
+    ]
+    if following and _EXCEPTION.match(following[0]):
+        remarks.append(following[0])
+    return remarks
 
 
 def _restricts(notice: str) -> bool:
@@ -104,7 +132,10 @@ def _force(leads: list[str], remarks: list[str]) -> tuple[Force, str]:
     for lead in leads:
         if says("narrowing", lead) or (says("condition", lead) and not _NEUTRAL_LEAD.match(lead)):
             return "narrowed", lead
-    return next((("narrowed", remark) for remark in remarks if says("narrowing", remark)), ("binding", ""))
+    for remark in remarks:
+        if says("narrowing", remark):
+            return "narrowed", remark
+    return "binding", ""
 
 
 def _whole_file(head: str) -> tuple[Force, str]:
@@ -122,6 +153,7 @@ def _whole_file(head: str) -> tuple[Force, str]:
 
 
 def _items(text: str) -> list[_Item]:
+    """Looser than CommonMark, as an agent reads it: `・` is a bullet, a bold line a heading, and tags hide no list."""
     items: list[_Item] = []
     headings: list[tuple[int, str]] = []
     position, is_open = 0, False
@@ -133,15 +165,22 @@ def _items(text: str) -> list[_Item]:
         if kind == FENCE or (not heading and not re.search(r"\w", stripped)):
             is_open = False
         elif (heading or is_underlined or stripped.startswith("<summary>")) and kind != CODE:
-            level = len(heading[1]) if heading and heading[1] else 2 if is_underlined else 7
+            level = 2 if is_underlined else _BOLD_LEVEL
+            if heading and heading[1]:
+                level = len(heading[1])
             # Bold lines have no levels, so a withdrawal among them holds until a real heading.
-            outer = [known for known in headings if known[0] < level or (level == 7 and says("withdrawn", known[1]))]
+            outer = [
+                known
+                for known in headings
+                if known[0] < level or (level == _BOLD_LEVEL and says("withdrawn", known[1]))
+            ]
             headings = [*outer, (level, stripped.lstrip("# "))]
             is_open = False
         elif is_open and not bullet and not stripped.startswith("|"):
             items[-1].end = position - 1
         else:
-            item = _Item(start, position - 1, len(bullet[1]) if bullet else -1, tuple(title for _, title in headings))
+            indent = len(bullet[1]) if bullet else -1
+            item = _Item(text, start, position - 1, indent, tuple(title for _, title in headings))
             item.inert = (
                 kind == CODE or stripped.startswith((">", "|")) or (not bullet and line.startswith(("    ", "\t")))
             )

@@ -31,6 +31,8 @@ _NOT = "not"
 
 @dataclass(frozen=True)
 class Match:
+    """How far a managed file covers a reminder, and with which words."""
+
     verdict: Literal["full", "partial", "none"]
     quote: str = ""
     angle: str = ""
@@ -63,6 +65,10 @@ def _sentences(text: str) -> list[str]:
     return sentences(flatten(re.sub(r"(?m)^[^\S\n]*+(?:[-*+•]\s+|・|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?", "", text)))
 
 
+def _all_tokens(reminder: str) -> tuple[str, ...]:
+    return tuple(token for sentence in sentences(reminder) for token in _tokens(sentence))
+
+
 def _word_for_word(reminder: tuple[str, ...], statement: Statement) -> Literal["", "alone", "narrowed", "withdrawn"]:
     """Whether a run of the statement's sentences is the reminder, and what the other sentences make of it."""
     said = _sentences(statement.text)
@@ -72,20 +78,22 @@ def _word_for_word(reminder: tuple[str, ...], statement: Statement) -> Literal["
             run += _tokens(said[end])
             if run == reminder and not said[end].endswith(("?", "？")):
                 others = said[:start] + said[end + 1 :]
-                if any(says("withdrawn", other) for other in others) or said[start][0] in '"“「' * bool(others):
+                is_quoted = bool(others) and said[start].startswith(('"', "“", "「"))
+                if is_quoted or any(says("withdrawn", other) for other in others):
                     return "withdrawn"
-                narrows = any(says("narrowing", o) or _CONTRAST.match(o) for o in others)
-                return "narrowed" if narrows or any(says("condition", o) for o in said[:start]) else "alone"
+                has_exception = any(says("narrowing", other) or _CONTRAST.match(other) for other in others)
+                has_condition = any(says("condition", before) for before in said[:start])
+                return "narrowed" if has_exception or has_condition else "alone"
     return ""
 
 
 def judge(reminder: str, statements: list[Statement]) -> Match:
-    wanted, terms = tuple(token for sentence in sentences(reminder) for token in _tokens(sentence)), terms_in(reminder)
+    wanted, terms = _all_tokens(reminder), terms_in(reminder)
     near = [statement for statement in statements if not terms.isdisjoint(_terms(statement.text))]
     if not wanted:
         return Match("none")
     is_negative = (bool(stance_of(reminder).forbidden) and not stance_of(reminder).wanted) or wanted[0] == _NOT
-    full, partial, is_qualified = None, Match("none"), False
+    full, partial, is_qualified = None, None, False
     for statement in near:
         found, force = _word_for_word(wanted, statement), statement.force
         if force == "forbidden":
@@ -97,19 +105,25 @@ def judge(reminder: str, statements: list[Statement]) -> Match:
         is_qualified = is_qualified or (force != "withdrawn" and not found and _qualifies(terms, statement))
         if found == "alone" and force == "binding":
             full = full or Match("full", _quote(statement))
-        elif found and partial.verdict == "none":
+        elif found and partial is None:
             beyond = f"it also holds beyond “{shorten(statement.condition, 60)}”" if statement.condition else ""
             partial = Match("partial", _quote(statement), beyond or "it makes no exception")
-    overlaps = (_overlap(reminder, statement) for statement in near if statement.force in ("binding", "narrowed"))
-    if full and is_qualified:
-        return Match("partial", full.quote, "it makes no exception")
-    return full or (partial if partial.verdict == "partial" else next(filter(None, overlaps), partial))
+    if full:
+        return Match("partial", full.quote, "it makes no exception") if is_qualified else full
+    if partial:
+        return partial
+    for statement in near:
+        if statement.force in ("binding", "narrowed") and (overlap := _overlap(reminder, statement)):
+            return overlap
+    return Match("none")
 
 
 def is_taken_back(reminder: str, statements: list[Statement]) -> bool:
     """Whether a file opposes the rule, or has it only to withdraw it."""
-    wanted, terms = tuple(token for sentence in sentences(reminder) for token in _tokens(sentence)), terms_in(reminder)
-    for statement in (statement for statement in statements if not terms.isdisjoint(_terms(statement.text))):
+    wanted, terms = _all_tokens(reminder), terms_in(reminder)
+    for statement in statements:
+        if terms.isdisjoint(_terms(statement.text)):
+            continue
         found = _word_for_word(wanted, statement)
         if found and "withdrawn" in (found, statement.force):
             return True

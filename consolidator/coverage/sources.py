@@ -22,6 +22,8 @@ _LARGEST_SOURCE = 1 << 20
 
 @dataclass(frozen=True)
 class RuleSource:
+    """One managed file: an instruction file, a skill or a hook."""
+
     path: Path
     kind: str
     client: str
@@ -32,6 +34,8 @@ class RuleSource:
 
 @dataclass
 class Managed:
+    """The managed files that were read, and a message for each that could not be."""
+
     sources: list[RuleSource] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -46,7 +50,8 @@ def read_managed(folders: tuple[ManagedFolder, ...]) -> Managed:
                 if kind == "hook" and (path.is_dir() or path.name.startswith(".") or path.name.endswith(_SWITCHED_OFF)):
                     continue
                 try:
-                    managed.sources += filter(None, [_read(path, kind, folder.client)])
+                    if source := _read(path, kind, folder.client):
+                        managed.sources.append(source)
                 except OSError as error:
                     managed.problems.append(f"The managed rule {path} cannot be read: {error.strerror}.")
     return managed

@@ -21,6 +21,8 @@ from consolidator.text.prose import digest, flatten
 
 @dataclass(frozen=True)
 class Verdict:
+    """How far an entry is covered, and by which managed file."""
+
     entry: Note
     match: Match
     source: RuleSource | None = None
@@ -29,16 +31,16 @@ class Verdict:
 
 
 def verdict_on(entry: Note, sources: list[RuleSource]) -> Verdict:
-    # A rule that reaches every client comes before one that reaches only one.
-    found = [Verdict(entry, judge(entry.reminder, source.statements), source) for source in sources]
-    found = [
-        v for v in found if v.match.verdict != "none" and v.source and flatten(v.match.quote) in flatten(v.source.text)
-    ]
-    return min(
-        found,
-        key=lambda v: (v.match.verdict, v.source.client if v.source else ""),
-        default=Verdict(entry, Match("none")),
-    )
+    found = []
+    for source in sources:
+        match = judge(entry.reminder, source.statements)
+        if match.verdict != "none" and flatten(match.quote) in flatten(source.text):
+            found.append((match, source))
+    if not found:
+        return Verdict(entry, Match("none"))
+    # `full` comes before `partial`, and a rule that reaches every client before one that reaches only one.
+    match, source = min(found, key=lambda pair: (pair[0].verdict, pair[1].client))
+    return Verdict(entry, match, source)
 
 
 def verdicts(store: Store, managed: Managed | None = None) -> list[Verdict]:
@@ -104,7 +106,9 @@ def apply_coverage(store: Store) -> list[Plan]:
     managed = read_managed(store.managed)
     store.notices += managed.problems
     plans = [plan for record in store.records.covers() if (plan := _revisit(store, record, managed))]
-    for verdict in verdicts(store, managed) if managed.sources else []:
+    if not managed.sources:
+        return plans
+    for verdict in verdicts(store, managed):
         folder = store.folder_of(verdict.entry.path)
         if (
             verdict.source
@@ -125,13 +129,13 @@ def apply_coverage(store: Store) -> list[Plan]:
 
 
 def _needs_no_review(store: Store, verdict: Verdict) -> bool:
-    """Rules are sure only of `full`. A model's `partial` costs a line if it is wrong, and its `full` an entry."""
+    """The rules are sure only of `full`. A model's wrong `partial` costs a line, and its wrong `full` an entry."""
     is_full = verdict.match.verdict == "full"
     return (store.config.llm_auto_retire or not is_full) if verdict.claim else is_full
 
 
 def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
-    """Takes a verdict back if its rule has left a source that can still be read."""
+    """Undoes a verdict if its file can still be read, and no longer has the rule."""
     entry = store.index.at(store.folders.path(record.entry))
     if entry is None or not record.source or (record.verdict == "full") != (entry.state == "retired"):
         return None

@@ -1,4 +1,4 @@
-"""Boils a shell call down to the commands in it that do work, and how they ended."""
+"""Reduces a shell call to the commands in it that do work, and how they ended."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,8 @@ _VERBOSITY = {"-v", "-vv", "-q", "-qq", "-x", "-s", "--verbose", "--quiet", "--s
 
 @dataclass(frozen=True, slots=True)
 class CommandPart:
+    """One simple command of a shell call."""
+
     text: str
     """As it was run, less pipes and redirections."""
     identity: tuple[str, ...]
@@ -24,6 +26,8 @@ class CommandPart:
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
+    """The commands of one shell call that do work, and how the call ended."""
+
     parts: tuple[CommandPart, ...]
     outcome: CheckResult
     error: str
@@ -70,8 +74,9 @@ def attempt_in(step: Step) -> Attempt | None:
     only_trimmed = all(
         words[:1] in (["head"], ["tail"], ["cat"], ["tee"]) for _, words in step.commands[working[-1][0] + 1 :]
     )
-    if outcome == "unknown" and only_trimmed and not tool.exit_code and tool.output.strip() in _SILENCE:
-        outcome = "passed" if tool.status == "done" and (masked or tool.exit_code == 0) else outcome
+    is_silent = only_trimmed and not tool.exit_code and tool.output.strip() in _SILENCE
+    if outcome == "unknown" and is_silent and tool.status == "done" and (masked or tool.exit_code == 0):
+        outcome = "passed"
     if tool.input.get("run_in_background") or (tool.status == "error" and outcome == "passed" and not masked):
         outcome = "unknown"
     return Attempt(

@@ -15,6 +15,8 @@ _MAX_KEPT = 500
 
 
 class Changes:
+    """Collects the files, commits and pull requests of a session."""
+
     def __init__(self) -> None:
         self.files: dict[str, FileChange] = {}
         self.commits: list[Commit] = []
@@ -32,10 +34,12 @@ class Changes:
             if edit.path in self.files and not edit.path.startswith(OUTSIDE):
                 self._since_commit[edit.path] = None
         tool = step.observation.tool
+        if tool is None:
+            return
         for _, words in step.commands:
-            if tool and words[:1] == ["git"] and subcommand(words) == "commit":
+            if words[:1] == ["git"] and subcommand(words) == "commit":
                 self._commit(words, tool)
-            elif tool and words[:3] in (["gh", "pr", "create"], ["glab", "mr", "create"]):
+            elif words[:3] in (["gh", "pr", "create"], ["glab", "mr", "create"]):
                 self.see_pull_request(tool.output, _option(words, "--title", "-t"))
 
     def _commit(self, words: list[str], tool: ToolCall) -> None:
@@ -82,9 +86,11 @@ class Todos:
             return
         if name in ("todowrite", "update_plan", "write_todos"):
             listed = given.get("todos") or given.get("plan")
+            if not isinstance(listed, list):
+                listed = []
             self._open = {
                 str(index): str(item.get("content") or item.get("step") or item.get("description") or "")
-                for index, item in enumerate(listed if isinstance(listed, list) else [])
+                for index, item in enumerate(listed)
                 if isinstance(item, dict) and item.get("status") in ("pending", "in_progress")
             }
         elif name == "taskcreate" and len(self._open) < _MAX_KEPT:

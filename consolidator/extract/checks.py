@@ -16,6 +16,8 @@ def covers(passed: CommandPart, failed: CommandPart) -> bool:
 
 
 class Checks:
+    """Keeps the latest result of each check, and drops a failure that a later pass covers."""
+
     def __init__(self) -> None:
         self._checks: dict[tuple[tuple[str, ...], ...], Check] = {}
         self._failing: dict[tuple[tuple[str, ...], ...], list[CommandPart]] = {}

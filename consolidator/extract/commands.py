@@ -29,18 +29,8 @@ _CHECKERS = {
                      "swiftlint", "staticcheck", "oxlint", "actionlint", "markdownlint", "phpstan"], "lint"),
     **dict.fromkeys(["xcodebuild", "cmake", "ninja", "webpack", "gcc", "g++", "clang", "javac", "rustc"], "build"),
 }  # fmt: skip
-_NOT_CHECKING = {
-    "--version",
-    "version",
-    "--help",
-    "-h",
-    "help",
-    "format",
-    "fmt",
-    "-list",
-    "linters",
-    "-showBuildSettings",
-}
+_NOT_CHECKING = {"--version", "version", "--help", "-h", "help", "format", "fmt", "-list", "linters",
+                 "-showBuildSettings"}  # fmt: skip
 
 # Exit status 1 from these is an answer, not a failure.
 _LOOKING = {
@@ -96,17 +86,26 @@ def check_kind(words: list[str]) -> str:
         return "test" if program == "xcodebuild" and "test" in words else _CHECKERS[program]
     if program in _TAKE_MANY_GOALS and len(words) > 1:
         goals = [re.sub("(?<=[a-z])(?=[A-Z])", "-", word).lower() for word in words[1:] if not word.startswith("-")]
-        goals += ["build"] * (program.startswith("mvn") and "install" in goals)
-        return next((kind for kind, name in _TASKS if any(map(name.search, goals))), "")
+        if program.startswith("mvn") and "install" in goals:
+            goals.append("build")
+        return _kind_of_tasks(goals)
     if program in _HAVE_TASKS:
         task = subcommand(words)
         if task in _CHECKERS or (not task and program == "make"):
             return _CHECKERS.get(task, "build")
-    elif program.endswith((".sh", ".py")):
-        task = program[:-3]
-    else:
-        return "test" if words[:2] == ["node", "--test"] else "lint" if words[:2] == ["pre-commit", "run"] else ""
-    return next((kind for kind, name in _TASKS if name.search(task)), "")
+        return _kind_of_tasks([task])
+    if program.endswith((".sh", ".py")):
+        return _kind_of_tasks([program[:-3]])
+    if words[:2] == ["node", "--test"]:
+        return "test"
+    return "lint" if words[:2] == ["pre-commit", "run"] else ""
+
+
+def _kind_of_tasks(tasks: list[str]) -> str:
+    for kind, name in _TASKS:
+        if any(name.search(task) for task in tasks):
+            return kind
+    return ""
 
 
 def is_narrow(words: list[str]) -> bool:

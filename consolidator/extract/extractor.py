@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, deque
 from collections.abc import Iterable
+from typing import Literal
 
 from consolidator.extract.attempts import attempt_in
 from consolidator.extract.changes import Changes, Todos
@@ -21,6 +22,7 @@ from consolidator.model import Observation, Session
 from consolidator.text.prose import shorten, weight
 
 _MAX_DECISIONS = 20
+_SHORT_REPLY = 16
 _CLOSING_LINES = 6
 _CLOSING_LENGTH = 600
 
@@ -80,10 +82,9 @@ class _Extraction:
             self.requests.see_prompt(prompt.text, prompt.time)
         self.entities.see_text(prompt.text, "prompt")
         self.corrections.see_prompt(prompt)
-        for decision in (
-            decisions_in(prompt.text, prompt.time, self.reply) if len(self.decisions) < _MAX_DECISIONS else []
-        ):
-            self.decisions.setdefault(decision.title.lower(), decision)
+        if len(self.decisions) < _MAX_DECISIONS:
+            for decision in decisions_in(prompt.text, prompt.time, self.reply):
+                self.decisions.setdefault(decision.title.lower(), decision)
         if self.reply:
             self.final_replies.append(self.reply)
         self.last_prompt, self.reply = prompt.text, ""
@@ -102,7 +103,6 @@ class _Extraction:
             self.todos.see(observation.tool)
 
     def result(self) -> SessionFacts:
-        unanswered = self.last_kind == "prompt" and self.counts["reply"] and not is_acknowledgement(self.last_prompt)
         return SessionFacts(
             id=self.session.id,
             agent=self.session.agent,
@@ -114,7 +114,7 @@ class _Extraction:
             events=self.counts.total(),
             asked=self.requests.result(),
             closing=_closing_words([*self.final_replies, self.reply]),
-            ending="interrupted" if self.last_kind == "interrupt" else "unanswered" if unanswered else "",
+            ending=self._ending(),
             last_prompt=excerpt(self.last_prompt),
             todos=self.todos.result(),
             files=sorted(self.changes.files.values(), key=lambda file: (file.path.startswith(OUTSIDE), -file.edits)),
@@ -127,6 +127,13 @@ class _Extraction:
             decisions=list(self.decisions.values()),
             corrections=self.corrections.result(),
         )
+
+    def _ending(self) -> Literal["", "interrupted", "unanswered"]:
+        if self.last_kind == "interrupt":
+            return "interrupted"
+        if self.last_kind == "prompt" and self.counts["reply"] and not is_acknowledgement(self.last_prompt):
+            return "unanswered"
+        return ""
 
     def _title(self) -> str:
         """The client's own title, else the first request if it is telling, else what the session produced."""
@@ -147,14 +154,20 @@ class _Extraction:
             context.get("command", ""),
             self.requests.first,
         ]
-        titles = (as_title(candidate, self.start) for candidate in candidates if candidate)
-        return next(filter(None, titles), f"Session in {self.session.agent}")
+        for candidate in candidates:
+            if candidate and (title := as_title(candidate, self.start)):
+                return title
+        return f"Session in {self.session.agent}"
 
 
 def _closing_words(replies: list[str]) -> list[str]:
     """The opening lines of the last reply, or of the one before when the last is only `Done.`"""
     replies = [reply for reply in replies if reply]
-    reply = next((reply for reply in reversed(replies[-2:]) if weight(reply) >= 16), replies[-1] if replies else "")
+    if not replies:
+        return []
+    reply = replies[-1]
+    if weight(reply) < _SHORT_REPLY and len(replies) > 1 and weight(replies[-2]) >= _SHORT_REPLY:
+        reply = replies[-2]
     lines: list[str] = []
     room = _CLOSING_LENGTH
     for line in map(str.strip, outside_fences(reply)):

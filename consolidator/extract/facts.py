@@ -1,13 +1,17 @@
 """What extraction finds in a session. Plain data, stored as JSON, from which every page is drawn."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
 
+T = TypeVar("T")
 CheckResult = Literal["passed", "failed", "unknown"]
 
 
 @dataclass(slots=True)
 class Entity:
+    """Something that a session was about: a technology, package, file, symbol, error or term."""
+
     name: str
     kind: str
     mention: str = ""
@@ -16,6 +20,8 @@ class Entity:
 
 @dataclass(slots=True)
 class Check:
+    """A test, lint or build command, and how its last run ended."""
+
     command: str
     kind: str
     outcome: CheckResult
@@ -28,6 +34,8 @@ class Check:
 
 @dataclass(slots=True)
 class FileChange:
+    """A file that the session added, updated or deleted."""
+
     path: str
     action: str
     edits: int = 1
@@ -35,12 +43,16 @@ class FileChange:
 
 @dataclass(slots=True)
 class Commit:
+    """A commit that the session made. `sha` is empty if the output did not show it."""
+
     sha: str
     subject: str
 
 
 @dataclass(slots=True)
 class PullRequest:
+    """A pull request that the session opened."""
+
     url: str
     title: str = ""
 
@@ -57,6 +69,8 @@ class Remedy:
 
 @dataclass(slots=True)
 class Fix:
+    """An error, and the changes after which its command passed."""
+
     signature: str
     """The error without what varies between occurrences."""
     error: str
@@ -69,6 +83,8 @@ class Fix:
 
 @dataclass(slots=True)
 class Decision:
+    """A choice that the user settled."""
+
     title: str
     quote: str
     time: str
@@ -96,6 +112,8 @@ class Correction:
 
 @dataclass(slots=True)
 class SessionFacts:
+    """All that was extracted from one session."""
+
     id: str
     agent: str
     branch: str
@@ -122,3 +140,31 @@ class SessionFacts:
     @property
     def date(self) -> str:
         return self.start[:10]
+
+
+def resumed(earlier: SessionFacts | None, later: SessionFacts | None) -> SessionFacts | None:
+    """Joins the facts of a session's pruned beginning to those of what has happened in it since."""
+    if earlier is None or later is None:
+        return earlier or later
+    return replace(
+        later,
+        title=earlier.title,
+        start=earlier.start,
+        prompts=earlier.prompts + later.prompts,
+        events=earlier.events + later.events,
+        asked=earlier.asked + later.asked[:1],
+        closing=later.closing or earlier.closing,
+        todos=later.todos or earlier.todos,
+        files=_joined(earlier.files, later.files, lambda file: file.path),
+        commits=earlier.commits + later.commits,
+        pull_requests=_joined(earlier.pull_requests, later.pull_requests, lambda request: request.url),
+        checks=_joined(earlier.checks, later.checks, lambda check: check.command),
+        entities=_joined(earlier.entities, later.entities, lambda entity: entity.name.lower()),
+        fixes=earlier.fixes + later.fixes,
+        decisions=earlier.decisions + later.decisions,
+        corrections=earlier.corrections + later.corrections,
+    )
+
+
+def _joined(earlier: list[T], later: list[T], key: Callable[[T], Hashable]) -> list[T]:
+    return list({key(item): item for item in (*earlier, *later)}.values())

@@ -21,17 +21,8 @@ _NODE_BUILTINS = {"fs", "path", "os", "url", "util", "crypto", "http", "https", 
                   "assert", "net", "zlib", "buffer", "process", "readline", "bun"}  # fmt: skip
 _LOCAL_NAMES = {"src", "app", "lib", "tests", "test", "utils", "config", "conftest", "std", "core", "crate", "self",
                 "super", "alloc", "models", "components"}  # fmt: skip
-_NOT_DEPENDENCIES = {
-    "version",
-    "name",
-    "node",
-    "python",
-    "edition",
-    "requires-python",
-    "rust-version",
-    "go",
-    "resolver",
-}
+_NOT_DEPENDENCIES = {"version", "name", "node", "python", "edition", "requires-python", "rust-version", "go",
+                     "resolver"}  # fmt: skip
 
 _JS_IMPORT = lazy(r"""(?:\bfrom |\bimport |\brequire\()["']((?:@[\w-]+/)?[a-z][\w.-]*)(?:/[^"'\n]*)?["']""")
 _GO_MODULE = r"[a-z][\w-]{0,63}+(?:\.[a-z]{1,63}+){1,8}+/[\w.-]{1,100}+(?:/[\w.-]{1,100}+)?+"

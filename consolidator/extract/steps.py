@@ -25,6 +25,8 @@ _SCRATCH = lazy(r"^(?:/private)?/(?:tmp|var/folders|dev|proc)/|/\.(?:claude|code
 
 @dataclass(slots=True)
 class Edit:
+    """One change to a file, with the text that it removed and added where that is known."""
+
     path: str
     action: str = "update"
     removed: str = ""
@@ -33,6 +35,8 @@ class Edit:
 
 @dataclass(slots=True)
 class Step:
+    """A tool call, with the commands that it ran and the files that it changed or read."""
+
     observation: Observation
     commands: list[tuple[Command, list[str]]] = field(default_factory=list)
     """Each simple command, with its words less any launcher."""
@@ -82,7 +86,11 @@ def _relative_path(path: str, cwd: str, *checkouts: str) -> str:
 
 
 def _text(arguments: dict[str, object], *names: str) -> str:
-    return next((value for name in names if isinstance(value := arguments.get(name), str)), "")
+    for name in names:
+        value = arguments.get(name)
+        if isinstance(value, str):
+            return value
+    return ""
 
 
 def _path_of(tool: ToolCall) -> str:
@@ -115,7 +123,8 @@ def _shell_edits(step: Step, tool: ToolCall) -> list[Edit]:
         return []
     edits, folder = [], ""
     for command, words in step.commands:
-        program, found = words[0] if words else "", []
+        program = words[0] if words else ""
+        found = []
         if program == "cd" and len(words) > 1:
             folder = posixpath.join(folder, words[1])
         elif program == "apply_patch":

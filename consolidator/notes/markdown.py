@@ -46,8 +46,10 @@ def unescape(text: str) -> str:
 
 def code(text: str) -> str:
     text = re.sub("`{3,}", "``", one_line(text))
-    ticks = "```" if "``" in text else "``" if "`" in text else "`"
-    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
+    if "`" not in text:
+        return f"`{text}`"
+    ticks = "```" if "``" in text else "``"
+    return f"{ticks} {text} {ticks}"
 
 
 def quoted(text: str) -> str:
@@ -68,7 +70,7 @@ def link(label: str, target: Path, source: Path) -> str:
 
 def link_target(target: Path, source: Path) -> str:
     (folder, name), start = os.path.split(target), os.path.dirname(source)
-    relative = _way(folder, start) + name
+    relative = _relative_folder(folder, start) + name
     return re.sub(r"[\s()<>#%?]", lambda match: quote(match[0]), relative)
 
 
@@ -78,7 +80,7 @@ def linked_paths(text: str, source: Path) -> list[Path]:
 
 
 @lru_cache(maxsize=256)
-def _way(folder: str, start: str) -> str:
+def _relative_folder(folder: str, start: str) -> str:
     return "" if folder == start else os.path.relpath(folder, start).replace(os.sep, "/") + "/"
 
 

@@ -1,14 +1,20 @@
 """What an agent should know when a session starts in a project, in about 600 tokens."""
 
+from consolidator.extract.extractor import extract_session
 from consolidator.extract.facts import SessionFacts
-from consolidator.model import Note
-from consolidator.notes.pages.base import PageKey
+from consolidator.home.config import Config, Home
+from consolidator.ingest.reading import read
+from consolidator.ingest.sources import find_sources
+from consolidator.model import Note, Observation, Session
+from consolidator.notes.pages.kinds import PageKey
+from consolidator.privacy.policy import Privacy
 from consolidator.scopes import USER_SCOPE, breadth, visible_from
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
 
 BUDGET_IN_BYTES = 2000
 """A token is three to four bytes of UTF-8, in English and in Japanese."""
+_NEWEST_SPOOL_FILES = 400
 
 
 def brief(
@@ -24,24 +30,49 @@ def brief(
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
     groups = [
         *_last_session(store, scope or "", current_session, spooled),
-        [f"Rule: {entry.reminder}" for entry in _weightiest(store, entries, client)],
+        [f"Rule: {entry.reminder}" for entry in _most_needed(store, entries, client)],
         _decisions(decisions),
         [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope or "", 1)],
     ]
     waiting = sum(entry.state == "proposed" for entry in entries)
-    ending = [f"{count_of(waiting, 'proposed rule')} for the user to look at with `consolidator review`."] * bool(
-        waiting
-    )
+    ending = []
+    if waiting:
+        ending.append(f"{count_of(waiting, 'proposed rule')} for the user to look at with `consolidator review`.")
     if any(groups):
         ending.append(f"More: `consolidator search QUERY`, and {store.folders.own(scope or USER_SCOPE)}")
-    # Each group gets its first line before any gets a second.
-    room, kept = BUDGET_IN_BYTES - sum(len(line.encode()) + 1 for line in ending), [list[str]() for _ in groups]
+    return _fitting(groups, BUDGET_IN_BYTES - sum(map(_size, ending))) + ending
+
+
+def _size(line: str) -> int:
+    return len(line.encode()) + 1
+
+
+def _fitting(groups: list[list[str]], room: int) -> list[str]:
+    """The lines that fit into `room` bytes. Each group gets its first line before any gets a second."""
+    kept: list[list[str]] = [[] for _ in groups]
     for depth in range(max(map(len, groups))):
         for group, lines in zip(groups, kept, strict=True):
-            if depth < len(group) and (size := len(group[depth].encode()) + 1) <= room:
+            if depth < len(group) and _size(group[depth]) <= room:
                 lines.append(group[depth])
-                room -= size
-    return [line for lines in kept for line in lines] + ending
+                room -= _size(group[depth])
+    return [line for lines in kept for line in lines]
+
+
+def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[SessionFacts]:
+    """The project's sessions that are still in the spool: people switch agents before the first one has ended."""
+    sessions: dict[str, tuple[Session, list[Observation]]] = {}
+    privacy = Privacy(home, config)
+    for source in find_sources([home.spool], home)[0][-_NEWEST_SPOOL_FILES:]:
+        try:
+            reading = read(source, "{}", privacy)
+            for observation in reading.observations:
+                session = reading.sessions[observation.session]
+                is_same_project = session.url == url if url and session.url else session.folder == folder
+                if is_same_project:
+                    sessions.setdefault(session.id, (session, []))[1].append(observation)
+        except FileNotFoundError:  # a run has just taken it, so the store has it
+            continue
+    return [facts for session, seen in sessions.values() if (facts := extract_session(session, seen))]
 
 
 def _last_session(store: Store, scope: str, current: str | None, spooled: list[SessionFacts]) -> list[list[str]]:
@@ -54,7 +85,7 @@ def _last_session(store: Store, scope: str, current: str | None, spooled: list[S
     ]
     fresh = [facts for facts in spooled if not store.is_forgotten(USER_SCOPE, PageKey("session", facts.id).id)]
     others = [facts for facts in known + fresh if facts.id != current]
-    if current is None:  # then it is the one that has done nothing yet
+    if current is None:  # the caller's own session is then the one that has done nothing yet
         others = [facts for facts in others if facts.closing or facts.files or facts.checks] or others
     last = max(others, key=lambda facts: facts.end, default=None)
     return [_where_it_stopped(last), _left_open(last)] if last else []
@@ -80,7 +111,7 @@ def _left_open(facts: SessionFacts) -> list[str]:
     return lines
 
 
-def _weightiest(store: Store, entries: list[Note], client: str) -> list[Note]:
+def _most_needed(store: Store, entries: list[Note], client: str) -> list[Note]:
     """The rules that the user has had to give most often, then the project's own, then the newest."""
     for_others = {
         store.folders.path(cover.entry) for cover in store.records.covers() if cover.client not in ("", client)
@@ -93,10 +124,11 @@ def _weightiest(store: Store, entries: list[Note], client: str) -> list[Note]:
 def _decisions(decisions: list[Note]) -> list[str]:
     notes = sorted(decisions, key=lambda note: note.date)
     return [
-        f"Decided ({note.date}): {note.title}" + (f" ({shorten(note.description, 100)})" if _adds(note) else "")
+        f"Decided ({note.date}): {note.title}"
+        + (f" ({shorten(note.description, 100)})" if _description_adds_to_title(note) else "")
         for note in notes[::-1][:4]
     ]
 
 
-def _adds(note: Note) -> bool:
+def _description_adds_to_title(note: Note) -> bool:
     return note.title[1:30].lower() not in note.description.lower()

@@ -1,4 +1,4 @@
-"""What the prompt hook would show for a prompt, and why. It files entries by token as the index does."""
+"""What the prompt hook would show for a prompt, and why. It looks entries up by token as the index does."""
 
 import json
 from dataclasses import dataclass, replace
@@ -10,16 +10,18 @@ from consolidator.model import Note
 from consolidator.recall.reminders import MOST_REMINDERS, SHOWN_FROM, Prompt, choose, is_triggered, relevance
 from consolidator.scopes import visible_from
 from consolidator.store.index.hook_reader import ENTRIES_FOR_A_TOKEN
-from consolidator.store.index.reminder_rows import cue_rows
+from consolidator.store.index.reminder_rows import reminder_rows
 from consolidator.store.store import Store
 from consolidator.tool_calls.launchers import core
 from consolidator.tool_calls.shell import split_commands
 
-Cues = dict[str, Any]
+Criteria = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """Why one entry is shown for a text, or is not."""
+
     entry: Note
     shown: bool
     score: float
@@ -30,34 +32,37 @@ class Explanation:
 
 
 class Replay:
+    """Chooses reminders as the prompt hook does, from entries held in memory."""
+
     def __init__(self, store: Store, changed: Note | None = None) -> None:
         """`changed` stands in for the entry at its path."""
         self._store = store
         self._entries = [changed if changed and changed.path == e.path else e for e in store.index.entries_as_filed()]
-        self._filed: dict[tuple[str, str], list[tuple[Note, Cues]]] = {}
+        self._by_token: dict[tuple[str, str], list[tuple[Note, Criteria]]] = {}
         for entry in self._entries:
-            rows = cue_rows(entry)
-            cues = json.loads(rows[0][1]) if rows else {}
+            rows = reminder_rows(entry)
+            criteria = json.loads(rows[0][1]) if rows else {}
             for token, _ in rows:
-                self._filed.setdefault((token, entry.scope), []).append((entry, cues))
+                self._by_token.setdefault((token, entry.scope), []).append((entry, criteria))
 
-    def _candidates(self, prompt: Prompt, scopes: list[str]) -> list[tuple[Note, Cues]]:
-        keys = ((token, scope) for token in sorted(prompt.keys) for scope in visible_from(scopes))
-        found = {
-            entry.path: (entry, cues) for key in keys for entry, cues in self._filed.get(key, [])[:ENTRIES_FOR_A_TOKEN]
-        }
-        return [(entry, cues) for entry, cues in found.values() if entry.state == "active"]
+    def _candidates(self, prompt: Prompt, scopes: list[str]) -> list[tuple[Note, Criteria]]:
+        found = {}
+        for token in sorted(prompt.keys):
+            for scope in visible_from(scopes):
+                for entry, criteria in self._by_token.get((token, scope), [])[:ENTRIES_FOR_A_TOKEN]:
+                    found[entry.path] = (entry, criteria)
+        return [(entry, criteria) for entry, criteria in found.values() if entry.state == "active"]
 
     def _ranked(self, prompt: Prompt, scopes: list[str]) -> list[Note]:
         candidates = self._candidates(prompt, scopes)
-        return [candidates[index][0] for index in choose(prompt, [cues for _, cues in candidates])]
+        return [candidates[index][0] for index in choose(prompt, [criteria for _, criteria in candidates])]
 
     def shown(self, prompt: Prompt, scopes: list[str]) -> list[Path]:
-        """As for the first prompt of a session: within one, a reminder also rests for 15 minutes."""
+        """As for the first prompt of a session: within one, a reminder is also not repeated for 15 minutes."""
         return [entry.path for entry in self._ranked(prompt, scopes)[:MOST_REMINDERS]]
 
     def explain(self, text: str, scopes: list[str]) -> list[Explanation]:
-        """On every entry, those that are shown first."""
+        """One explanation for each entry, beginning with those that are shown."""
         prompt, found = Prompt(text), []
         ranked = [entry.path for entry in self._ranked(prompt, scopes)]
         commands = [
@@ -70,11 +75,12 @@ class Replay:
         return sorted(found, key=lambda e: (ranked.index(e.entry.path) if e.shown else len(ranked), -e.score))
 
     def _explain(self, entry: Note, prompt: Prompt, scopes: list[str], ranked: list[Path]) -> Explanation:
-        rows = cue_rows(replace(entry, state="active", reminder=entry.reminder or entry.description))
-        cues = json.loads(rows[0][1]) if rows else {}
-        is_near = any(token in prompt.keys for token, _ in rows)
-        score, matched = round(relevance(prompt, cues), 2) if is_near else 0.0, keywords_held(entry, prompt)
-        if not matched and cues and (not is_near or (cues["stated"] and not cues["actions"])):
+        rows = reminder_rows(replace(entry, state="active", reminder=entry.reminder or entry.description))
+        criteria = json.loads(rows[0][1]) if rows else {}
+        is_looked_up = any(token in prompt.keys for token, _ in rows)
+        score = round(relevance(prompt, criteria), 2) if is_looked_up else 0.0
+        matched = keywords_held(entry, prompt)
+        if not matched and criteria and (not is_looked_up or (criteria["stated"] and not criteria["actions"])):
             score = 0.0
         shown = entry.path in ranked[:MOST_REMINDERS]
         if shown:

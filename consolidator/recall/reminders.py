@@ -11,15 +11,20 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Cues = dict[str, Any]
+    Criteria = dict[str, Any]
+    """What the index holds on an entry, beside its `reminder` and `triggers`:
+
+    `phrases`, the stems of each keyword; `stated`, whether the entry has keywords of its own; `hints`, the stems of
+    the reminder's words; and `actions`, the verbs that open several keywords.
+    """
 
 MOST_REMINDERS = 2
 SHOWN_FROM = 1.0
 _RUNNER_UP_SHARE = 0.75
 _MAX_CLAUSES = 40
 _REQUEST_CLAUSES = 14
-_REACH = 9
-_MERE_MENTION = 0.4
+_WORDS_NEAR_THE_VERB = 9
+_MENTION_WEIGHT = 0.4
 _PASTED_STARTS = (
     "    ", "\t", "$", ">", "#", "│", "|", "⎿", "●", "⏺", "{", "}", "[2", "[{", '["', "[E", "[W", "[INFO", "<", "//",
     "+", "@@", "at ",
@@ -36,9 +41,12 @@ _AUXILIARIES = words("auxiliaries")
 
 
 class Clause:
+    """One clause of a prompt, as stems."""
+
     def __init__(self, text: str, before: "Clause | None") -> None:
         self.words = words_of(text)[:80]
         self.runs = " ".join(filter(is_unspaced, self.words))
+        """Its Japanese and Chinese, in which a word is searched for as text."""
         rest = [word for word in self.words if word not in _FILLERS] or [""]
         verb = next((word for word in rest if word not in _ASKING), "")
         opens_with_subject = text.lstrip().lower().startswith(_SUBJECT_STARTS)
@@ -51,6 +59,9 @@ class Clause:
 
     def has(self, word: str) -> bool:
         return word in self.runs if is_unspaced(word) else word in self.words
+
+    def is_about(self, verbs: list[str]) -> bool:
+        return self.verb in verbs or (len(self.runs) < 16 and any(verb in self.runs for verb in verbs))
 
 
 class Prompt:
@@ -82,50 +93,55 @@ class Prompt:
             return False
         if len(phrase) == 1 or any(map(is_unspaced, phrase)):
             return True
-        for at in (at for at, word in enumerate(self.words) if word == phrase[0]):
-            window = iter(self.words[at : at + len(phrase) + 2])
+        for at, first in enumerate(self.words):
+            if first != phrase[0]:
+                continue
+            window = iter(self.words[at : at + len(phrase) + 2])  # each `in` goes on from where the last one stopped
             if all(word in window for word in phrase) or self.words[max(0, at - 1) : at + 1] == phrase[::-1]:
                 return True
         return False
 
     def asks_with(self, phrase: list[str]) -> bool:
-        """Near the verb: further on, a request's words only describe."""
+        """Whether a request has the keyword near its verb. Further on, its words only describe."""
         return any(
-            clause.asks and (phrase[0] in clause.words[:_REACH] or (is_unspaced(phrase[0]) and clause.has(phrase[0])))
+            clause.asks
+            and (phrase[0] in clause.words[:_WORDS_NEAR_THE_VERB] or (is_unspaced(phrase[0]) and clause.has(phrase[0])))
             for clause in self.clauses[:_REQUEST_CLAUSES]
         )
 
 
-def relevance(prompt: Prompt, cues: "Cues") -> float:
-    phrases, score, used = cues["phrases"], 0.0, set[str]()
+def relevance(prompt: Prompt, criteria: "Criteria") -> float:
+    phrases = criteria["phrases"]
+    score = 0.0
+    used: set[str] = set()
     for index, phrase in enumerate(phrases):
         if prompt.holds(phrase):
             # The first keyword is the entry's subject, and one of few says more than one of many.
             is_central = len(phrases) <= 3 or (index == 0 and len(phrase) == 1 and prompt.size < 15)
-            score += (1.3 if len(phrase) > 1 else 1.1) * (
-                1 if is_central or prompt.asks_with(phrase) else _MERE_MENTION
-            )
+            weight = 1 if is_central or prompt.asks_with(phrase) else _MENTION_WEIGHT
+            score += (1.3 if len(phrase) > 1 else 1.1) * weight
             used.update(phrase)
     # `commit this` and `commit and push` show that the entry is about the action `commit`, however it is asked for.
-    actions = cues["actions"]
-    if any(c.verb in actions or (len(c.runs) < 16 and any(a in c.runs for a in actions)) for c in prompt.clauses):
+    if any(clause.is_about(criteria["actions"]) for clause in prompt.clauses):
         score = max(score, 1.05)
-    hints = sum(prompt.has(hint) for hint in cues["hints"] if hint not in used)
+    hints = sum(prompt.has(hint) for hint in criteria["hints"] if hint not in used)
     # A long prompt holds many words by chance.
-    return (score + hints * (0.1 if cues["stated"] else 0.5)) / float(max(1.0, prompt.size / 30) ** 0.5)
+    return (score + hints * (0.1 if criteria["stated"] else 0.5)) / float(max(1.0, prompt.size / 30) ** 0.5)
 
 
-def choose(prompt: Prompt, candidates: "list[Cues]") -> list[int]:
+def choose(prompt: Prompt, candidates: "list[Criteria]") -> list[int]:
     """The indexes of the candidates to show, best first. A keyword that many of them share picks out none."""
     sharing: dict[str, int] = {}
-    held = [[" ".join(phrase) for phrase in cues["phrases"] if prompt.holds(phrase)] for cues in candidates]
-    for phrase in (phrase for phrases in held for phrase in phrases):
-        sharing[phrase] = sharing.get(phrase, 0) + 1
-    ranks = {
-        index: score / min(map(sharing.__getitem__, held[index]), default=1)
-        for index, cues in enumerate(candidates)
-        if (held[index] or cues["actions"] or not cues["stated"]) and (score := relevance(prompt, cues)) >= SHOWN_FROM
-    }
+    held = [[" ".join(phrase) for phrase in criteria["phrases"] if prompt.holds(phrase)] for criteria in candidates]
+    for phrases in held:
+        for phrase in phrases:
+            sharing[phrase] = sharing.get(phrase, 0) + 1
+    ranks = {}
+    for index, criteria in enumerate(candidates):
+        if held[index] or criteria["actions"] or not criteria["stated"]:
+            score = relevance(prompt, criteria)
+            if score >= SHOWN_FROM:
+                ranks[index] = score / min((sharing[phrase] for phrase in held[index]), default=1)
     floor = max(ranks.values(), default=0) * _RUNNER_UP_SHARE
     return sorted((index for index in ranks if ranks[index] >= floor), key=lambda index: -ranks[index])
 

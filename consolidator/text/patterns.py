@@ -15,6 +15,8 @@ CJK = HIRAGANA + KATAKANA + HAN + HANGUL
 
 
 class _Lazy:
+    """Stands in for a pattern, and fetches each of its methods from the compiled pattern on first use."""
+
     def __init__(self, source: str, flags: int) -> None:
         self.pattern, self._flags = source, flags
 
@@ -29,13 +31,18 @@ class _Lazy:
 
 
 class _Whole(_Lazy):
+    """The same, with its ranges left whole."""
+
     def __getattr__(self, name: str) -> "Any":
-        setattr(self, name, method := getattr(re.compile(self.pattern, self._flags), name))
+        method = getattr(re.compile(self.pattern, self._flags), name)
+        setattr(self, name, method)
         return method
 
 
 def _by_script(for_ascii: "Any", whole: _Whole, name: str, *arguments: "Any") -> "Any":
-    return (for_ascii if arguments[name == "sub"].isascii() else getattr(whole, name))(*arguments)
+    text = arguments[1] if name == "sub" else arguments[0]
+    method = for_ascii if text.isascii() else getattr(whole, name)
+    return method(*arguments)
 
 
 def lazy(source: str, flags: int = 0) -> re.Pattern[str]:

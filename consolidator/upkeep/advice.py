@@ -29,26 +29,29 @@ _SHARES = ((0.9, "nearly all"), (0.62, "most"), (0.45, "half of all"), (0.3, "a 
 
 @dataclass(frozen=True)
 class Advice:
+    """A suggestion to make an entry a hook, or to narrow or widen what brings it up."""
+
     entry: Note
     kind: Literal["enforce", "narrow", "widen"]
     message: str
     basis: object
     """Advice that the user turned down comes back when this changes."""
     mend: Wording | None = None
+    """The change that accepting the advice makes."""
 
     def ruling_id(self, store: Store) -> str:
         return f"advice:{digest(store.identity_of(self.entry), self.kind, self.basis)[:12]}"
 
 
-def advice_on(store: Store, outcomes: list[EntryEffect]) -> list[Advice]:
+def advice_on(store: Store, effects: list[EntryEffect]) -> list[Advice]:
     """Noise and misses are judged by replaying prompts on today's keywords, so advice that was followed goes away."""
-    active = [outcome for outcome in outcomes if outcome.entry.state == "active" and outcome.entry.reminder]
+    active = [effect for effect in effects if effect.entry.state == "active" and effect.entry.reminder]
     if not active:
         return []
-    replay, entries = Replay(store), [outcome.entry for outcome in active]
+    replay, entries = Replay(store), [effect.entry for effect in active]
     found: list[Advice] = []
-    for outcome, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED), strict=True):
-        found += [*_enforce(outcome), *_narrow(outcome.entry, trial), *_widen(store, replay, outcome)]
+    for effect, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED), strict=True):
+        found += [*_enforce(effect), *_narrow(effect.entry, trial), *_widen(store, replay, effect)]
     ruled_on = {record.id for record in store.records.forgotten()}
     return [advice for advice in found if advice.ruling_id(store) not in ruled_on]
 
@@ -57,12 +60,12 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count) or count_of(count, "time")
 
 
-def _enforce(outcome: EntryEffect) -> Iterator[Advice]:
-    entry, ignored = outcome.entry, len(outcome.ignored)
+def _enforce(effect: EntryEffect) -> Iterator[Advice]:
+    entry, ignored = effect.entry, len(effect.ignored)
     if ignored >= _IGNORED_FROM:
         how = f"`consolidator promote {entry.path.name} --to hook`"
         how = how if entry.triggers else f"give it triggers, then {how}; or if no program can judge it, `--to skill`"
-        message = f"shown {times(len(outcome.shown))}, corrected again {times(ignored)}: make it a hook ({how})"
+        message = f"shown {times(len(effect.shown))}, corrected again {times(ignored)}: make it a hook ({how})"
         yield Advice(entry, "enforce", message, ignored // _IGNORED_FROM)
 
 
@@ -75,18 +78,13 @@ def _narrow(entry: Note, trial: Trial) -> Iterator[Advice]:
         share = next(words for least, words in _SHARES if trial.share >= least)
         mend = f"narrow these keywords: {', '.join(broad)}" if broad else "give it keywords of its own"
         message = f"fires on {share} prompts ({len(trial.fires)} of {trial.prompts}): {mend}"
-        yield Advice(
-            entry,
-            "narrow",
-            message,
-            entry.keywords,
-            Wording("", kept) if broad and not all(map(is_vague, kept)) else None,
-        )
+        wording = Wording("", kept) if broad and not all(map(is_vague, kept)) else None
+        yield Advice(entry, "narrow", message, entry.keywords, wording)
 
 
-def _widen(store: Store, replay: Replay, outcome: EntryEffect) -> Iterator[Advice]:
-    entry, lead = outcome.entry, "corrected again, but the reminder was not shown"
-    for relapse in reversed(outcome.missed[-_MISSES_STUDIED:]):
+def _widen(store: Store, replay: Replay, effect: EntryEffect) -> Iterator[Advice]:
+    entry, lead = effect.entry, "corrected again, but the reminder was not shown"
+    for relapse in reversed(effect.missed[-_MISSES_STUDIED:]):
         session = store.ledger.session(relapse.session)
         request, calls = _turn_before(store, relapse)
         if session is None or request is None:
@@ -95,10 +93,10 @@ def _widen(store: Store, replay: Replay, outcome: EntryEffect) -> Iterator[Advic
         commands, paths = _actions(calls, session)
         if entry.path in replay.shown(prompt, scopes) or is_triggered(entry.triggers, commands, paths):
             continue
-        basis = (relapse.session, outcome.corrected)
-        if program := next(
-            (words[0] for words in commands if as_term(words[0]) in stance_of(entry.reminder).unwanted), ""
-        ):
+        basis = (relapse.session, effect.corrected)
+        forbidden = [words[0] for words in commands if as_term(words[0]) in stance_of(entry.reminder).unwanted]
+        if forbidden:
+            program = forbidden[0]
             mend = Wording(triggers=[*entry.triggers, program])
             yield Advice(entry, "widen", f"{lead}: add this trigger: {program}", basis, mend)
             return

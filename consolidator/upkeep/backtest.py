@@ -14,6 +14,8 @@ from consolidator.store.store import Store
 
 @dataclass(frozen=True)
 class Replayed:
+    """A stored prompt that brings an entry up, and the keywords that it matches."""
+
     session: str
     time: str
     text: str
@@ -22,6 +24,8 @@ class Replayed:
 
 @dataclass(frozen=True)
 class Trial:
+    """Which of the stored prompts bring one entry up."""
+
     keywords: list[str]
     prompts: int
     fires: list[Replayed]
@@ -44,7 +48,7 @@ def reworded(entry: Note, wording: Wording) -> Note:
 
 
 def trials(store: Store, replay: Replay, entries: list[Note], limit: int) -> list[Trial]:
-    """Each entry meets the latest `limit` prompts that could have brought it up, beside all the other entries."""
+    """Tries each entry on the latest `limit` prompts of its scope, in competition with all the other entries."""
     scopes_of = {scope: store.scopes_of(scope) for scope in (project.slug for project in store.records.projects())}
     found: dict[Path, tuple[int, list[Replayed]]] = {}
     for scope in {entry.scope for entry in entries}:
@@ -53,7 +57,8 @@ def trials(store: Store, replay: Replay, entries: list[Note], limit: int) -> lis
         by_path = {entry.path: entry for entry in entries}
         for session, its_scope, time, text in prompts:
             prompt = Prompt(text)
-            for path in filter(fires.__contains__, replay.shown(prompt, scopes_of.get(its_scope, []))):
-                fires[path].append(Replayed(session, time, text, keywords_held(by_path[path], prompt)))
+            for path in replay.shown(prompt, scopes_of.get(its_scope, [])):
+                if path in fires:
+                    fires[path].append(Replayed(session, time, text, keywords_held(by_path[path], prompt)))
         found |= {path: (len(prompts), fired) for path, fired in fires.items()}
     return [Trial(entry.keywords, *found[entry.path]) for entry in entries]

@@ -31,7 +31,7 @@ class _Choice:
 
 
 def references_of(note: Note) -> set[Reference]:
-    """It may hold words that name nothing: only what the repository once had can be missed."""
+    """Candidates only. A word that names nothing does no harm: only what the repository once had is ever flagged."""
     if note.kind == "fix":
         lines = _REMEDY.findall(note.body)
         edited = [path for verb, rest, _ in lines if verb == "editing" for path in re.findall(r"`([^`]+)`", rest)]
@@ -66,12 +66,13 @@ def _named(text: str, packages: list[str]) -> set[Reference]:
 @lru_cache(maxsize=4096)
 def _choice(statement: str) -> _Choice:
     stance = stance_of(statement)
-    left = " ".join(
-        filter(None, (group for match in pattern("leaving").finditer(statement) for group in match.groups()))
-    )
-    dropped = stance.unwanted | terms_in(left)
-    purpose = " ".join(filter(None, (g for match in pattern("purpose").finditer(statement) for g in match.groups())))
-    return _Choice(stance.terms - dropped, dropped, terms_in(purpose))
+    dropped = stance.unwanted | _captured_terms("leaving", statement)
+    return _Choice(stance.terms - dropped, dropped, _captured_terms("purpose", statement))
+
+
+def _captured_terms(name: str, statement: str) -> frozenset[str]:
+    captured = [group for match in pattern(name).finditer(statement) for group in match.groups() if group]
+    return terms_in(" ".join(captured))
 
 
 def _statement(decision: Note) -> str:
@@ -83,7 +84,10 @@ def _statement(decision: Note) -> str:
 def subjects_of(decision: Note) -> set[str]:
     """Two decisions can bear on each other only if they share one of these."""
     stance = stance_of(_statement(decision))
-    return {*_canonical(stance.terms), *["a tool"] * stance.names_a_tool}
+    subjects = _canonical(stance.terms)
+    if stance.names_a_tool:
+        subjects.add("a tool")
+    return subjects
 
 
 def _canonical(terms: frozenset[str]) -> set[str]:

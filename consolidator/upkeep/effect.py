@@ -13,6 +13,8 @@ from consolidator.store.store import Store
 
 @dataclass
 class EntryEffect:
+    """When an entry was shown, and when its correction came again."""
+
     entry: Note
     shown: list[Occurrence] = field(default_factory=list)
     ignored: list[Occurrence] = field(default_factory=list)
@@ -25,8 +27,8 @@ class EntryEffect:
         return len(self.ignored) + len(self.missed)
 
 
-def file_showings(store: Store) -> None:
-    """Hooks name notes by path. Call inside a transaction."""
+def record_showings(store: Store) -> None:
+    """Links what the hooks showed, which they name by path, to the notes. Call it inside a transaction."""
     unread = store.outcomes.unread_showings()
     entries = store.entries() if unread else []
     for number, session, time, paths in unread:
@@ -37,7 +39,7 @@ def file_showings(store: Store) -> None:
             store.outcomes.add_showing(number, store.identity_of(note) if note else os.fspath(path), session, time)
 
 
-def outcomes_of(store: Store) -> list[EntryEffect]:
+def effects_of(store: Store) -> list[EntryEffect]:
     found = {store.identity_of(entry): EntryEffect(entry) for entry in store.entries() if entry.state != "proposed"}
     for showing in store.outcomes.showings():
         if showing.note in found:
@@ -45,30 +47,39 @@ def outcomes_of(store: Store) -> list[EntryEffect]:
     relapses: dict[str, list[Occurrence]] = {}
     for relapse in store.outcomes.relapses():
         relapses.setdefault(relapse.note, []).append(relapse)
-    for name, outcome in found.items():
-        for relapse in _with_unrecorded(outcome, relapses.get(name, [])):
+    for name, effect in found.items():
+        for relapse in _with_unrecorded(effect, relapses.get(name, [])):
             was_shown = any(
                 shown.session == relapse.session
                 and shown.time < relapse.time
                 and not (shown.prompt and shown.prompt == relapse.prompt)
-                for shown in outcome.shown
+                for shown in effect.shown
             )
-            if was_shown or not _is_older(relapse, outcome.entry):
-                (outcome.ignored if was_shown else outcome.missed).append(relapse)
+            if was_shown:
+                effect.ignored.append(relapse)
+            elif not _is_older(relapse, effect.entry):
+                effect.missed.append(relapse)
     return list(found.values())
 
 
+file_showings = record_showings  # TEMPORARY: use record_showings
+outcomes_of = effects_of  # TEMPORARY: use effects_of
+
+
 def _is_older(relapse: Occurrence, entry: Note) -> bool:
-    """As when old sessions are imported. An entry's date is local, and may be a day ahead of UTC."""
+    """Whether it came before the entry, as in imported sessions. An entry's local date may be a day ahead of UTC."""
     days = (relapse.time[:10], entry.date)
     return all(map(is_real_date, days)) and (date.fromisoformat(days[1]) - date.fromisoformat(days[0])).days > 1
 
 
-def _with_unrecorded(outcome: EntryEffect, recorded: list[Occurrence]) -> list[Occurrence]:
+def _with_unrecorded(effect: EntryEffect, recorded: list[Occurrence]) -> list[Occurrence]:
     """The entry's own quotes tell of repeats that the ledger lacks: those on a later day than its first showing."""
-    sessions, first = {relapse.session for relapse in recorded}, outcome.shown[0].time[:10] if outcome.shown else "~"
+    if not effect.shown:
+        return recorded
+    sessions = {relapse.session for relapse in recorded}
+    first_day = effect.shown[0].time[:10]
     return recorded + [
         Occurrence("", cited.session, cited.date, "")
-        for cited in outcome.entry.evidence
-        if cited.session and cited.session not in sessions and cited.date > first
+        for cited in effect.entry.evidence
+        if cited.session and cited.session not in sessions and cited.date > first_day
     ]

@@ -17,6 +17,8 @@ _TIME_LIMIT = 20
 
 
 class Checkout:
+    """One of a project's folders on this machine, with its git history if it has one."""
+
     def __init__(self, root: Path, environment: Mapping[str, str]) -> None:
         self.root = root
         self.has_history = (root / ".git").exists()
@@ -46,7 +48,7 @@ class Checkout:
         if os.path.lexists(self.root / path):
             return True
         found = any(f"/{known}".endswith(f"/{path}") for known in self._by_name.get(path.rpartition("/")[2], []))
-        return found or (None if self.files is None else False)
+        return None if self.files is None else found
 
     def read(self, path: str) -> str | None:
         file = self.root / path
@@ -70,11 +72,12 @@ class Checkout:
         )
         changes = (line.split(maxsplit=5) for line in decode(listed or b"").split("\n") if line.startswith(":"))
         blobs = {fields[3]: fields[5].strip('"').rpartition("/")[2] for fields in changes if fields[3].strip("0")}
-        wanted, found = list(blobs)[:_OLD_VERSIONS], []
+        wanted = list(blobs)[:_OLD_VERSIONS]
         data = self._git("cat-file", "--batch", given="".join(f"{blob}\n" for blob in wanted)) if wanted else None
-        position = 0
-        for blob in wanted if data else []:
-            assert data is not None
+        if not data:
+            return []
+        found, position = [], 0
+        for blob in wanted:
             end = data.index(b"\n", position)
             header, position = data[position:end].split(), end + 1
             if len(header) == 3:  # else it is missing from a partial clone

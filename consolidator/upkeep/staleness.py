@@ -6,20 +6,22 @@ from pathlib import Path
 
 from consolidator.checkout import holds_many_projects, locate
 from consolidator.model import Note
-from consolidator.store.ledger.stale import Flag
+from consolidator.store.ledger.stale import Flag, Standing
 from consolidator.store.records import Project
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
-from consolidator.upkeep.belongings import standings
-from consolidator.upkeep.dependencies import references_of, replaces, subjects_of
+from consolidator.upkeep.dependencies import Reference, references_of, replaces, subjects_of
 from consolidator.upkeep.git_history import Checkout
+from consolidator.upkeep.manifests import MANIFESTS, Declared, declared_in, is_manifest
+
+_PATHS_AT_ONCE = 200
 
 
 def ruling_id(store: Store, flag: Flag) -> str:
     return f"stale:{digest(store.folders.key(flag.path), flag.cause)[:12]}"
 
 
-def survey(store: Store, changed: Collection[str] | None = None) -> None:
+def flag_stale_notes(store: Store, changed: Collection[str] | None = None) -> None:
     """Looks at every project; or, given the scopes that have `changed`, at those and at any not seen today."""
     done = set() if changed is None else store.flags.surveyed(store.today) - set(changed)
     still_true = {record.id for record in store.records.forgotten() if record.how == "rejected"}
@@ -27,29 +29,34 @@ def survey(store: Store, changed: Collection[str] | None = None) -> None:
     for project in projects.all():
         if not project.merged_into and project.slug not in done:
             notes = store.index.lessons(projects.scopes_of(project.slug))
-            flags = [*_replaced(notes), *_left(store, project, notes)]
+            flags = [*_replaced_decisions(notes), *_missing_references(store, project, notes)]
             with store.transaction():
                 store.flags.replace(
                     project.slug, (f for f in flags if ruling_id(store, f) not in still_true), store.today
                 )
 
 
-def survey_if_free(store: Store) -> None:
-    """For a command that only reads: while a run holds the lock, the last survey stands."""
+def flag_stale_notes_if_unlocked(store: Store) -> None:
+    """For a command that only reads: while a run holds the lock, the flags stay as they are."""
     if store.can_land:
-        survey(store)
+        flag_stale_notes(store)
 
 
-def _replaced(notes: list[Note]) -> Iterator[Flag]:
+survey = flag_stale_notes  # TEMPORARY: use flag_stale_notes
+survey_if_free = flag_stale_notes_if_unlocked  # TEMPORARY: use flag_stale_notes_if_unlocked
+
+
+def _replaced_decisions(notes: list[Note]) -> Iterator[Flag]:
     def last_said(decision: Note) -> str:
         return max([decision.date, *(cited.date for cited in decision.evidence)])
 
+    decisions = [note for note in notes if note.kind == "decision"]
     by_subject: dict[str, list[Note]] = {}
-    for later in (note for note in notes if note.kind == "decision"):
+    for later in decisions:
         for subject in subjects_of(later):
             by_subject.setdefault(subject, []).append(later)
     order = {note.path: (last_said(note), number) for number, note in enumerate(notes)}
-    for earlier in (note for note in notes if note.kind == "decision"):
+    for earlier in decisions:
         others = {other.path: other for subject in subjects_of(earlier) for other in by_subject[subject][-30:]}
         for later in sorted(others.values(), key=last_said, reverse=True):
             if order[later.path] > order[earlier.path] and replaces(later, earlier):
@@ -70,13 +77,84 @@ def _checkouts(store: Store, project: Project) -> list[Checkout]:
     ]
 
 
-def _left(store: Store, project: Project, notes: list[Note]) -> Iterator[Flag]:
+def _missing_references(store: Store, project: Project, notes: list[Note]) -> Iterator[Flag]:
     checkouts = _checkouts(store, project) if notes else []
     relied_on = {note.path: references_of(note) for note in notes} if checkouts else {}
     known = store.flags.belongings(project.slug)
-    now = standings(checkouts, {reference for references in relied_on.values() for reference in references}, known)
+    now = _presence(checkouts, {reference for references in relied_on.values() for reference in references}, known)
     with store.transaction():
         store.flags.note_belongings(project.slug, {key: value for key, value in now.items() if known.get(key) != value})
     for path, references in relied_on.items():
         for kind, name in sorted(reference for reference in references if now.get(reference) == "left"):
             yield Flag(path, f"{kind}:{name}", f"the {kind} {name.removeprefix('npm ')} has left the repository")
+
+
+def _presence(
+    checkouts: list[Checkout], wanted: set[Reference], known: dict[Reference, Standing]
+) -> dict[Reference, Standing]:
+    """Whether each reference is in the project, has left it, or never was there. What cannot be told is left out.
+
+    Git is asked only once about a reference, when it is first found missing. `known` has the earlier answers.
+    """
+    declared = _declared(checkouts) if any(kind != "file" for kind, _ in wanted) else None
+    found: dict[Reference, Standing] = {}
+    newly_missing = set()
+    for reference in wanted:
+        is_here = _is_here(checkouts, declared, *reference)
+        if is_here is None:
+            continue
+        if is_here:
+            found[reference] = "here"
+        elif known.get(reference, "here") == "here":
+            newly_missing.add(reference)
+        else:
+            found[reference] = known[reference]
+    # What was seen earlier may have been another branch's, or a build's, so where there is a history it decides.
+    with_history = [checkout for checkout in checkouts if checkout.has_history]
+    had = _once_had(with_history, newly_missing) if with_history else newly_missing & known.keys()
+    if had is not None:
+        for reference in newly_missing:
+            found[reference] = "left" if reference in had else "never"
+    return found
+
+
+def _is_here(checkouts: list[Checkout], declared: Declared | None, kind: str, name: str) -> bool | None:
+    if kind != "file":
+        return None if declared is None else (kind, name) in declared
+    if name.startswith(("/", "…", "~")) or ".." in name.split("/"):
+        return None
+    answers = [checkout.has(name) for checkout in checkouts]
+    if any(answers):
+        return True
+    return None if None in answers else False
+
+
+def _declared(checkouts: list[Checkout]) -> Declared | None:
+    """None if any manifest cannot be read."""
+    found: Declared = set()
+    for checkout in checkouts:
+        if checkout.files is None:
+            return None
+        for path in filter(is_manifest, checkout.files):
+            text = checkout.read(path)
+            declared = None if text is None else declared_in(path, text)
+            if declared is None:
+                return None
+            found |= declared
+    return found
+
+
+def _once_had(checkouts: list[Checkout], missing: set[Reference]) -> set[Reference] | None:
+    """None if git fails, so that it is asked again."""
+    files = sorted(name for kind, name in missing if kind == "file")
+    had: set[Reference] = set()
+    for checkout in checkouts:
+        for start in range(0, len(files), _PATHS_AT_ONCE):
+            found = checkout.once_had(files[start : start + _PATHS_AT_ONCE])
+            if found is None:
+                return None
+            had |= {("file", name) for name in found}
+        if any(kind != "file" for kind, _ in missing):
+            for path, text in checkout.old_versions(MANIFESTS):
+                had |= declared_in(path, text) or set()
+    return had

@@ -14,11 +14,11 @@ _UNSPACED_VERB = lazy(f"([{KATAKANA}{HAN}]{{2,}}){any_of('verb_endings')}")
 _OBJECTS = stems_of("follows_a_verb")
 
 
-def cue_rows(note: Note) -> list[tuple[str, str]]:
-    """Each token, with all that the hook needs to judge and show the entry."""
+def reminder_rows(note: Note) -> list[tuple[str, str]]:
+    """Each token that the entry is indexed under, with the JSON that `recall.reminders.Criteria` describes."""
     if note.kind != "feedback" or note.state == "proposed" or not note.reminder:
         return []
-    # Entries in the wild have no keywords, so their reminder's own words stand in, and count for less.
+    # Entries that other tools wrote have no keywords, so their reminder's own words stand in, and count for less.
     stated = [keyword for keyword in note.keywords if not is_vague(keyword)]
     keywords = stated or named_in(note.reminder)
     context = [] if stated else content_words(f"{note.name.replace('_', ' ').replace('-', ' ')} {note.reminder}")
@@ -35,11 +35,16 @@ def cue_rows(note: Note) -> list[tuple[str, str]]:
             "triggers": triggers,
         }
     )
-    tokens = {key_of(phrase) for phrase in phrases} | {key_of([hint]) for hint in (hints if context else []) + actions}
+    single_words = hints + actions if context else actions
+    tokens = {key_of(phrase) for phrase in phrases} | {key_of([word]) for word in single_words}
     for trigger in triggers:
         tokens.add(f"${trigger.split()[0]}")
-        tokens.update([PATH_TOKEN] if " " not in trigger and trigger not in technologies().programs else [])
+        if " " not in trigger and trigger not in technologies().programs:
+            tokens.add(PATH_TOKEN)
     return [(token, data) for token in sorted(tokens)]
+
+
+cue_rows = reminder_rows  # TEMPORARY: use reminder_rows
 
 
 def _actions(phrases: list[list[str]]) -> list[str]:
