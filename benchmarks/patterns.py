@@ -30,7 +30,7 @@ from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, comp
 from consolidator.search.query import terms_of
 from consolidator.text import prose
 from consolidator.tool_calls import shell
-from consolidator.tool_calls.launchers import core
+from consolidator.tool_calls.launchers import unwrap_command
 from consolidator.upkeep.manifests import declared_in
 
 PACKAGE = Path(consolidator.__file__).parent
@@ -61,7 +61,7 @@ def readers() -> Iterator[Case]:
         "a command's output": lambda text: call("Bash", "command", "make", text),
         "a path": lambda text: call("Read", "file_path", text),
         "a patch": lambda text: call("apply_patch", "command", f"*** Begin Patch\n{text}"),
-        "shell words": lambda text: [core(command.words) for command in shell.split_commands(text)],
+        "shell words": lambda text: [unwrap_command(command.words) for command in shell.split_commands(text)],
         "a folder": lambda text: locate(f"/nowhere/{text}"),
         "a URL": normalize_url,
         "a note": lambda text: parse_note(index.with_name("feedback_a.md"), "", text),

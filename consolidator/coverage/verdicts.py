@@ -47,7 +47,7 @@ def verdicts(store: Store, managed: Managed | None = None) -> list[Verdict]:
     if managed is None:
         managed = read_managed(store.managed)
         store.notices += managed.problems
-    claims = store.findings.all(Claim)
+    claims = store.llm_findings.all(Claim)
     return [
         _with_claim(verdict_on(entry, managed.sources), claims.get(store.folders.key(entry.path)), managed.sources)
         for entry in store.index.notes("feedback", "active")

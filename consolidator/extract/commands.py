@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 
 from consolidator.text.patterns import lazy
-from consolidator.tool_calls.launchers import after_options, core
+from consolidator.tool_calls.launchers import after_options, unwrap_command
 from consolidator.tool_calls.shell import Command, split_commands
 
 TASK_RUNNERS = {"make", "just", "task", "mise", "rake", "tox", "nox", "turbo", "nx", "hatch"}
@@ -54,15 +54,15 @@ _CHANGING_GIT = {"checkout", "switch", "restore", "reset", "stash", "pull", "reb
 
 @lru_cache(maxsize=256)
 def commands_in(line: str) -> list[tuple[Command, list[str]]]:
-    """The simple commands of a line, each with its `core`, looking inside `sh -c "..."`."""
+    """The simple commands of a line, each with its words less any launcher, looking inside `sh -c "..."`."""
     found = []
     for command in split_commands(line):
-        words = core(command.words)
+        words = unwrap_command(command.words)
         if len(words) == 3 and words[0] in ("sh", "bash", "zsh") and words[1] in ("-c", "-lc"):
             inner = split_commands(words[2])
             if inner:
                 inner[-1].then = command.then
-            found += [(part, core(part.words)) for part in inner]
+            found += [(part, unwrap_command(part.words)) for part in inner]
         else:
             found.append((command, words))
     return found

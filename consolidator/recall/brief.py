@@ -25,7 +25,7 @@ def brief(
     `scope` is None in a folder of no known project, and `current_session` if the caller does not know its own.
     """
     scopes = store.scopes_of(scope) if scope else []
-    stale = store.flags.reasons()
+    stale = store.stale_flags.reasons()
     entries = [entry for entry in store.entries() if entry.scope in visible_from(scopes) and entry.path not in stale]
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
     groups = [

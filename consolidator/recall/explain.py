@@ -12,7 +12,7 @@ from consolidator.scopes import visible_from
 from consolidator.store.index.hook_reader import ENTRIES_FOR_A_TOKEN
 from consolidator.store.index.reminder_rows import reminder_rows
 from consolidator.store.store import Store
-from consolidator.tool_calls.launchers import core
+from consolidator.tool_calls.launchers import unwrap_command
 from consolidator.tool_calls.shell import split_commands
 
 Criteria = dict[str, Any]
@@ -66,7 +66,10 @@ class Replay:
         prompt, found = Prompt(text), []
         ranked = [entry.path for entry in self._ranked(prompt, scopes)]
         commands = [
-            words for command in split_commands(text) for words in (command.words, core(command.words)) if words
+            words
+            for command in split_commands(text)
+            for words in (command.words, unwrap_command(command.words))
+            if words
         ]
         for entry in self._entries:
             is_live = entry.state == "active" and entry.scope in visible_from(scopes)

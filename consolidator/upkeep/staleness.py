@@ -6,7 +6,7 @@ from pathlib import Path
 
 from consolidator.checkout import holds_many_projects, locate
 from consolidator.model import Note
-from consolidator.store.ledger.stale import Flag, Standing
+from consolidator.store.ledger.stale import Flag, Presence
 from consolidator.store.records import Project
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
@@ -23,7 +23,7 @@ def ruling_id(store: Store, flag: Flag) -> str:
 
 def flag_stale_notes(store: Store, changed: Collection[str] | None = None) -> None:
     """Looks at every project; or, given the scopes that have `changed`, at those and at any not seen today."""
-    done = set() if changed is None else store.flags.surveyed(store.today) - set(changed)
+    done = set() if changed is None else store.stale_flags.surveyed(store.today) - set(changed)
     still_true = {record.id for record in store.records.forgotten() if record.how == "rejected"}
     projects = store.projects()
     for project in projects.all():
@@ -31,7 +31,7 @@ def flag_stale_notes(store: Store, changed: Collection[str] | None = None) -> No
             notes = store.index.lessons(projects.scopes_of(project.slug))
             flags = [*_replaced_decisions(notes), *_missing_references(store, project, notes)]
             with store.transaction():
-                store.flags.replace(
+                store.stale_flags.replace(
                     project.slug, (f for f in flags if ruling_id(store, f) not in still_true), store.today
                 )
 
@@ -80,24 +80,26 @@ def _checkouts(store: Store, project: Project) -> list[Checkout]:
 def _missing_references(store: Store, project: Project, notes: list[Note]) -> Iterator[Flag]:
     checkouts = _checkouts(store, project) if notes else []
     relied_on = {note.path: references_of(note) for note in notes} if checkouts else {}
-    known = store.flags.belongings(project.slug)
+    known = store.stale_flags.dependencies(project.slug)
     now = _presence(checkouts, {reference for references in relied_on.values() for reference in references}, known)
     with store.transaction():
-        store.flags.note_belongings(project.slug, {key: value for key, value in now.items() if known.get(key) != value})
+        store.stale_flags.save_dependencies(
+            project.slug, {key: value for key, value in now.items() if known.get(key) != value}
+        )
     for path, references in relied_on.items():
         for kind, name in sorted(reference for reference in references if now.get(reference) == "left"):
             yield Flag(path, f"{kind}:{name}", f"the {kind} {name.removeprefix('npm ')} has left the repository")
 
 
 def _presence(
-    checkouts: list[Checkout], wanted: set[Reference], known: dict[Reference, Standing]
-) -> dict[Reference, Standing]:
+    checkouts: list[Checkout], wanted: set[Reference], known: dict[Reference, Presence]
+) -> dict[Reference, Presence]:
     """Whether each reference is in the project, has left it, or never was there. What cannot be told is left out.
 
     Git is asked only once about a reference, when it is first found missing. `known` has the earlier answers.
     """
     declared = _declared(checkouts) if any(kind != "file" for kind, _ in wanted) else None
-    found: dict[Reference, Standing] = {}
+    found: dict[Reference, Presence] = {}
     newly_missing = set()
     for reference in wanted:
         is_here = _is_here(checkouts, declared, *reference)
