@@ -93,9 +93,9 @@ _ASSIGNED = (
 _PLAIN_SUFFIXES = ("", "_base", "_value", "-data", "_prod", "_dev", "_test", "_live", "_staging", "_production")
 _SECRET_KEY = rf"(?:(?i:(?:{_KEY_KINDS.replace(' ', '|')})[_. -]?key)|_KEY)$"
 _LONG_WORD = b"w" * 15
-_WORD_MAP = bytes(
-    ord("w") if (chr(byte).isalnum() and byte < 128) or byte in b"_-.=" else ord(" ") for byte in range(256)
-)
+_WORD_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.="
+_OTHER_BYTES = bytes(range(256)).translate(None, _WORD_BYTES)
+_WORD_MAP = bytes.maketrans(_WORD_BYTES + _OTHER_BYTES, b"w" * len(_WORD_BYTES) + b" " * len(_OTHER_BYTES))
 _NOT_A_VALUE = (
     r"(?i)[$<{\[(%*&-]\B|[$<{]|\[REDACTED|\[R[EDACT]*…|%[sdv]"
     r"|(?:true|false|null|none|nil|undefined|str|string|int|bool|boolean|bytes"

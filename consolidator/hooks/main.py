@@ -1,5 +1,6 @@
 """`consolidator-hook CLIENT`. Whatever happens, it exits 0: a client reads status 2 as a veto on the user's work."""
 
+import gc
 import os
 import sys
 import time
@@ -11,6 +12,7 @@ from consolidator.hooks.state import HookState
 
 
 def main() -> None:
+    gc.disable()  # the process ends in a moment, so looking for garbage would only cost time
     arguments, environment = sys.argv[1:], os.environ
     try:
         use_utf_8_names()

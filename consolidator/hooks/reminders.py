@@ -1,11 +1,12 @@
-"""What a hook hands to the agent, marked as recalled data."""
+"""What a hook hands to the agent, marked as recalled data.
+
+`recall` and `language` load their word lists, which most tool calls do not need, so they are imported late.
+"""
 
 import os
 
 from consolidator.files import quickjson
 from consolidator.hooks.state import HookState
-from consolidator.language.keywords import PATH_TOKEN, folded
-from consolidator.recall.reminders import MOST_REMINDERS, Prompt, choose, is_triggered
 from consolidator.scopes import visible_from
 from consolidator.store.index.hook_reader import HookReader
 
@@ -71,6 +72,8 @@ class Reminders:
             return wrap(brief(store, scope, self._session, self._client, spooled))
 
     def for_prompt(self, text: str, correction_hints: list[str]) -> str:
+        from consolidator.recall.reminders import Prompt, choose
+
         prompt = Prompt(text)
         found = self._entries(sorted(prompt.keys))
         chosen = (found[index] for index in choose(prompt, [cues for _, cues in found]))
@@ -85,8 +88,14 @@ class Reminders:
         paths = paths + written
         tokens = {f"${words[0]}" for words in commands}
         if paths:
+            from consolidator.language.keywords import PATH_TOKEN
+
             tokens.add(PATH_TOKEN)
         found = self._entries(sorted(tokens), for_action=True)
+        if not found:
+            return ""
+        from consolidator.recall.reminders import is_triggered
+
         return self._show(
             [(key, cues["reminder"]) for key, cues in found if is_triggered(cues["triggers"], commands, paths)]
         )
@@ -113,7 +122,11 @@ class Reminders:
         return [(key, quickjson.loads(data)) for key, _, state, data in found if state == "active" or key in for_others]
 
     def _show(self, candidates: list[tuple[str, str]]) -> str:
-        recent = self._state.recently_shown(self._session) if candidates else set()
+        if not candidates:
+            return ""
+        from consolidator.recall.reminders import MOST_REMINDERS
+
+        recent = self._state.recently_shown(self._session)
         chosen: dict[str, tuple[str, str]] = {}
         for key, text in candidates:
             path = os.path.join(self._state.memory, key)
@@ -127,6 +140,8 @@ class Reminders:
 
 def _may_be_correction(prompt: str, hints: list[str]) -> bool:
     """In a hint, `^` stands for the start of a line, a sentence or a clause."""
+    from consolidator.language.keywords import folded
+
     text = folded(prompt[:600]).replace("’", "'")
     text = "^" + text.replace("\n", "^").replace(". ", "^").replace(", ", ",^")
     return any(hint in text for hint in hints)

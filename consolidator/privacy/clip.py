@@ -19,7 +19,8 @@ _MAX_MIDDLE_LINES = 12
 _TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
 _RECALLED = r"(?s)(?:<memory-surface\b[^>]{0,200}>|&lt;memory-surface&gt;).*?(?:(?:<|&lt;)/memory-surface(?:>|&gt;)|\Z)"
 """What our own hooks showed. A client may hand the tags to the model escaped."""
-_BASE64_MAP = bytes(ord("b") if byte < 128 and (chr(byte).isalnum() or byte in b"+/") else 0 for byte in range(256))
+_BASE64 = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+_BASE64_MAP = bytes.maketrans(_BASE64, b"b" * len(_BASE64))
 _ENCODED = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{256,}={0,2}"
 
 

@@ -8,7 +8,6 @@ from consolidator.privacy.exposure import Exposure
 from consolidator.privacy.ignore import DROPPED, IgnoredPaths
 from consolidator.redact import REDACTED, drop_blocks, names_a_secret
 from consolidator.text.unicode import printable
-from consolidator.tool_calls.patches import split_patch
 from consolidator.tool_calls.shell import command_line
 
 SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command", "powershell"}
@@ -133,6 +132,8 @@ def _storable_output(output: str, limit: int, exposure: Exposure, bare_headings:
 
 def _storable_patch(patch: str, exposure: Exposure) -> str:
     """Clips file by file, so that a large patch still names every file."""
+    from consolidator.tool_calls.patches import split_patch  # most hooks see no patch
+
     patch = drop_blocks(patch)
     sections = [
         f"*** {action.title()} File: {redact_field(path)}\n"
@@ -168,6 +169,8 @@ def _name_given_by(neighbour: object, field: str) -> str:
 def changed_files(name: str, arguments: dict[str, object]) -> str:
     """The ends of the paths that a call changes, by which its session can be searched for."""
     if name == "apply_patch":
+        from consolidator.tool_calls.patches import split_patch
+
         paths = [path for _, path, _, _ in split_patch(str(arguments.get("command")))]
     else:
         paths = [str(arguments["file_path"])] if "file_path" in arguments and name.lower() != "read" else []
