@@ -172,8 +172,3 @@ class ManagedFolder(NamedTuple):
     path: Path
     client: str = ""
     """The client whose own policy folder it is. A configured folder has none, and counts for all."""
-
-
-def managed_folders(config: Config, home: Home) -> tuple[ManagedFolder, ...]:  # TEMPORARY: use clients.registry's
-    registry = __import__("consolidator.clients.registry", fromlist=["managed_folders"])
-    return tuple(registry.managed_folders(config, home))

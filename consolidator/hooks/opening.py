@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from consolidator.errors import UserError
 from consolidator.home.config import Config, Home, load_config
 from consolidator.hooks.state import HookState
-from consolidator.store.store import Mode, Store, open_store
+from consolidator.store.opening import Mode, open_store
+from consolidator.store.store import Store
 
 
 def settings_of(state: HookState) -> tuple[Home, Config]:
