@@ -17,10 +17,10 @@ _RESULTS_KEPT = 29 * _DAY
 def record_batch(store: Store, pending: list[PreparedRequest], server: str) -> Submission:
     batch = Submission(new_task_id(), "", server, store.now.timestamp(), len(pending))
     with store.transaction():
-        store.work.save_batch(batch)
+        store.llm_tasks.save_batch(batch)
         for prepared in pending:
             task, request = prepared.task, prepared.request
-            store.work.keep(task, batch.id)
+            store.llm_tasks.keep(task, batch.id)
             store.spend.reserve(task.request, store.today, task.job, request.model, request.most, batch.id)
     return batch
 
@@ -31,7 +31,7 @@ def submit_batch(
     remote = provider.submit({prepared.task.request: prepared.request for prepared in pending})
     with opened() as store, store.transaction():
         if isinstance(remote, str):
-            store.work.save_batch(replace(batch, remote=remote))
+            store.llm_tasks.save_batch(replace(batch, remote=remote))
             report.submitted = len(pending)
         elif remote.fault == "unreachable" or 400 <= remote.status < 500 or remote.status == 501:
             _withdraw(store, batch, Usage())
@@ -45,11 +45,11 @@ def _no_batches(failure: Failure) -> Failure:
 
 
 def _withdraw(store: Store, batch: Submission, usage: Usage | None) -> None:
-    for task in store.work.waiting(batch.id):
+    for task in store.llm_tasks.waiting(batch.id):
         release(store, task)
     for request in store.spend.open_in(batch.id):
         store.spend.settle(request, usage)
-    store.work.drop_batch(batch.id)
+    store.llm_tasks.drop_batch(batch.id)
 
 
 class Collector:
@@ -64,7 +64,7 @@ class Collector:
             age = store.now.timestamp() - batch.time
             timeout = store.config.llm_timeout_seconds
             requests = set(store.spend.open_in(batch.id))
-            known = {other.remote for other in store.work.batches()}
+            known = {other.remote for other in store.llm_tasks.batches()}
         results: dict[str, Reply] | Failure | None = Failure("server", "it was sent to another `base_url`")
         if batch.server == self._provider.server and isinstance(self._provider, BatchProvider):
             if batch.remote:
@@ -92,10 +92,10 @@ class Collector:
             with store.transaction():
                 for request in requests & results.keys():  # also those of a session that was forgotten since
                     store.spend.settle(request, results[request].usage)
-                for task in store.work.waiting(batch.id):
+                for task in store.llm_tasks.waiting(batch.id):
                     record(store, self._packers[task.job], task, results.get(task.request, missing), self._report)
                     self._report.collected += 1
-                store.work.drop_batch(batch.id)
+                store.llm_tasks.drop_batch(batch.id)
             land_replies(store, self._packers, self._report)
 
     def _give_up(self, batch: Submission, usage: Usage | None, why: str) -> None:

@@ -77,10 +77,10 @@ def record(store: Store, packer: Packer, task: Task, outcome: Reply, report: Llm
         except MalformedError as error:
             outcome = Failure("reply", redact(str(error)))
         else:
-            store.work.keep(task, reply=msgspec.json.encode(redacted(reply)).decode())
+            store.llm_tasks.keep(task, reply=msgspec.json.encode(redacted(reply)).decode())
             return None
     release(store, task)
-    store.work.mark_failed(task.keys, packer.settings, outcome.cause)
+    store.llm_tasks.mark_failed(task.keys, packer.settings, outcome.cause)
     report.failed.append(FailedRequest(task.job, task.session, outcome.cause))
     return outcome
 
@@ -88,14 +88,14 @@ def record(store: Store, packer: Packer, task: Task, outcome: Reply, report: Llm
 def release(store: Store, task: Task) -> None:
     """Makes a task's input pending again."""
     if task.refused:
-        store.work.keep(task)
+        store.llm_tasks.keep(task)
     else:
-        store.work.drop(task.id)
+        store.llm_tasks.drop(task.id)
 
 
 def land_replies(store: Store, packers: dict[str, Packer], report: LlmReport) -> None:
     """Puts each saved reply through the gate. The model gets one more try at the drafts that were refused."""
-    for task, text in store.work.answered():
+    for task, text in store.llm_tasks.answered():
         packer = packers[task.job]
         with store.landing(f"Take the model's {task.job} reply") as plan:
             offered, refused = packer.restore(store, task), []
@@ -104,11 +104,11 @@ def land_replies(store: Store, packers: dict[str, Packer], report: LlmReport) ->
                     action.apply()
                 except RefusedError as error:
                     refused.append((action, error.refusals))
-            store.work.drop(task.id)
-            store.work.mark_done(task.keys)
+            store.llm_tasks.drop(task.id)
+            store.llm_tasks.mark_done(task.keys)
             mendable = [(action, why) for action, why in refused if all(r.rule not in _NOT_MENDABLE for r in why)]
             if mendable and not task.refused:
-                store.work.keep(_redraft(task, mendable))
+                store.llm_tasks.keep(_redraft(task, mendable))
         where = f"the model's {task.job} reply"
         if task.session:
             where += f" on session {task.session}"

@@ -20,6 +20,7 @@ from consolidator.llm.provider import BatchProvider, Failure, Provider, Reply
 from consolidator.llm.replies import LlmReport, PlannedRequest, land_replies, record
 from consolidator.llm.scheduler import PreparedRequest, Scheduler
 from consolidator.store.db.lock import Lock
+from consolidator.store.housekeeping import back_up
 from consolidator.store.store import Opener, Store
 
 PROVIDERS: dict[str, Callable[[Config, Mapping[str, str]], Provider]] = {"anthropic": AnthropicProvider}
@@ -72,7 +73,7 @@ class Runner:
         """Lists the requests in `report.planned`, and sends none."""
         self._is_dry_run = True
         if self._order.retry:
-            store.work.forgive()
+            store.llm_tasks.forgive()
         for prepared in self._all_that_fit(store):
             planned = PlannedRequest(**vars(prepared.request), body=self._provider.request_body(prepared.request))
             self.report.planned.append((prepared.task, planned))
@@ -101,9 +102,9 @@ class Runner:
         packers, report = self._packers, self.report  # a vocabulary may be downloaded, so before the store is open
         with opened() as store:
             if self._order.retry:
-                store.work.forgive()
+                store.llm_tasks.forgive()
             land_replies(store, packers, report)
-            batches = store.work.batches()
+            batches = store.llm_tasks.batches()
         for batch in batches:
             Collector(opened, self._provider, packers, report).collect(batch, self._order.retry)
             if report.error or report.stopped:
@@ -117,7 +118,7 @@ class Runner:
         """A lost database is restored from the backup, which should hold what has just been paid for."""
         if self.report.input_tokens or self.report.submitted or self.report.collected:
             with opened() as store:
-                store.back_up()
+                back_up(store)
 
     def _submit(self, opened: Opener) -> None:
         if not isinstance(self._provider, BatchProvider):

@@ -53,36 +53,36 @@ class Scheduler:
         return max(SMALLEST_ROOM, (self._limit - self._packers[job].fixed_tokens) >> failures)
 
     def _is_due(self, store: Store, packer: Packer, key: str) -> bool:
-        return key not in self._tried and store.work.failures(key, packer.settings) < MOST_FAILURES
+        return key not in self._tried and store.llm_tasks.failures(key, packer.settings) < MOST_FAILURES
 
     def _redraft(self, store: Store) -> PreparedRequest | None:
         """A second try at drafts that the gate refused."""
-        for task in store.work.waiting():
+        for task in store.llm_tasks.waiting():
             packer = self._packers[task.job]
             if task.job in self._enabled and self._is_due(store, packer, task.id):
                 offered = packer.restore(store, task)
                 if offered.pieces and task.session in ("", *(s.session for s in allowed_sessions(store))):
                     return self._prepare(packer, offered, self._room(task.job, 0))
-                store.work.drop(task.id)
+                store.llm_tasks.drop(task.id)
         return None
 
     def _fresh(self, store: Store) -> PreparedRequest | None:
-        under_way = store.work.under_way()
+        under_way = store.llm_tasks.under_way()
         while self._jobs:
             packer = self._packers[self._jobs[0]]
             if self._groups is None:
-                self._groups = [group for group in packer.job.groups(store) if not store.work.is_done(group.mark)]
+                self._groups = [group for group in packer.job.groups(store) if not store.llm_tasks.is_done(group.mark)]
             while self._groups:
                 group = self._groups[0]
-                left = [p for p in packer.job.pieces(store, group.session) if not store.work.is_done(p.key)]
+                left = [p for p in packer.job.pieces(store, group.session) if not store.llm_tasks.is_done(p.key)]
                 due = [p for p in left if p.key not in under_way and self._is_due(store, packer, p.key)]
                 if due:
-                    failures = store.work.failures(due[0].key, packer.settings)
+                    failures = store.llm_tasks.failures(due[0].key, packer.settings)
                     room = self._room(packer.job.name, failures)
                     most = max(1, packer.job.most_pieces >> failures)
                     return self._prepare(packer, packer.pack(store, group.session, due[:most], room), room)
                 if group.mark and not left:
-                    store.work.mark_done([group.mark])
+                    store.llm_tasks.mark_done([group.mark])
                 del self._groups[0]
             del self._jobs[0]
             self._groups = None

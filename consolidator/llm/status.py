@@ -25,7 +25,7 @@ class Status:
 
 
 def status_of(store: Store) -> Status:
-    config, work = store.config, store.work
+    config, work = store.config, store.llm_tasks
     return Status(
         config.llm_enabled,
         store.spend.on(store.today),

@@ -129,7 +129,7 @@ class _SectionBuilder:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._projects = store.projects()
-        self._stale = store.flags.reasons()
+        self._stale = store.stale_flags.reasons()
         self._outcomes = {outcome.entry.path: outcome for outcome in outcomes_of(store)}
         self._advice: dict[Path, list[str]] = defaultdict(list)
         for advice in advice_on(store, list(self._outcomes.values())):

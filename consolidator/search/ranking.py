@@ -70,7 +70,7 @@ def search(
 
         by_meaning = prepare_search(store)
     finder = Finder(store.db, None if scopes is None else visible_from(scopes), filters)
-    stale = {store.folders.key(path): reason for path, reason in store.flags.reasons().items()}
+    stale = {store.folders.key(path): reason for path, reason in store.stale_flags.reasons().items()}
     if not terms:
         return _newest(store, finder, limit, stale) if filters.narrows and not query.strip() else []
     near = nearest_notes(store, query, finder.newest_first()) if by_meaning else []

@@ -94,7 +94,7 @@ class CoverJob(Job):
 
     def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Judgements) -> Iterator[ReplyAction]:
         for piece in offered.pieces.values():
-            store.findings.drop(Claim, _key(store, piece.source[0]))
+            store.llm_findings.drop(Claim, _key(store, piece.source[0]))
         # Of two verdicts on one entry, the weaker is applied last.
         for verdict in sorted(reply.verdicts, key=lambda verdict: verdict.verdict):
             yield ReplyAction(verdict, [verdict.entry], partial(_save_verdict, store, offered, verdict))
@@ -139,7 +139,7 @@ def _save_verdict(store: Store, offered: RequestInput, verdict: Judgement) -> No
     else:
         where, whole = str(rule.source.path), digest(flatten(rule.statement.text))
         claim = Claim(entry.reminder, verdict.verdict, where, whole, one_line(quote), angle, offered.task.credit)
-        store.findings.save(_key(store, entry), claim, next((cited.session for cited in entry.evidence), ""))
+        store.llm_findings.save(_key(store, entry), claim, next((cited.session for cited in entry.evidence), ""))
 
 
 def _refuse(rule: str, message: str) -> None:

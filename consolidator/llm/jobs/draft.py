@@ -129,7 +129,7 @@ class _Lessons:
         )
         if action == "waiting" and not any(overlap(quote, said.evidence.quote) for quote in waiting):
             offer = Offer(entry, self._offered.task.credit, evidence=said.evidence, headless=said.headless)
-            self._store.findings.save(digest(entry, said.evidence), offer, self._session.id)
+            self._store.llm_findings.save(digest(entry, said.evidence), offer, self._session.id)
 
     def decide(self, choice: Choice) -> None:
         said = self._said(choice.quote)
@@ -142,4 +142,4 @@ class _Lessons:
         if not is_faithful(title, [quote]) and not is_faithful(title, [quote, before]):
             raise RefusedError([Refusal("trust", "The title says more than the user did. Build it from their words.")])
         decision = Decision(title, quote, time, entities=named_in(quote)[:8], credit=self._offered.task.credit)
-        self._store.findings.save(digest(self._session.id, quote), decision, self._session.id)
+        self._store.llm_findings.save(digest(self._session.id, quote), decision, self._session.id)

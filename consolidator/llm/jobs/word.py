@@ -36,7 +36,7 @@ class WordJob(Job):
                 and entry.evidence
                 and entry.evidence[0].session in sessions
             ):
-                found.append(Piece(key, {} if store.work.is_done(key) else _proposal(store, entry), entry))
+                found.append(Piece(key, {} if store.llm_tasks.is_done(key) else _proposal(store, entry), entry))
             elif offers.lacks_words(entry):
                 note = f"{entry.title}\n{entry.description}\n{entry.body.strip()}"
                 found.append(Piece(key, {"note": cut_middle(note, _NOTE_LENGTH)}, entry))
