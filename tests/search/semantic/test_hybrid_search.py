@@ -18,7 +18,7 @@ def test_a_paraphrase_finds_a_note_that_was_just_written(product):
     assert (best["path"], best["snippet"], why["passage"]) == (str(entry), MIGRATIONS, MIGRATIONS)
     assert (why["ranks"], why["words"]) == ({"meaning": 1}, 0)
     assert best["score"] == pytest.approx(why["meaning"] * math.prod(why["weights"].values()), abs=0.001)
-    assert "similarity 0." in product.ok("search", PARAPHRASE, "--explain").stdout
+    assert f"similarity {why['similarity']}" in product.ok("search", PARAPHRASE, "--explain").stdout
     assert product.search("banana bread recipe") == []
     product.configure()
     assert product.search(PARAPHRASE) == []
