@@ -22,6 +22,7 @@ import consolidator
 from consolidator import redact
 from consolidator.checkout import locate, normalize_url
 from consolidator.clients import typed_text
+from consolidator.clients.registry import private_patterns
 from consolidator.language import fts, keywords, lexicon, pasted
 from consolidator.notes import markdown, memory_index
 from consolidator.notes.parse import parse_note
@@ -49,7 +50,10 @@ Case = tuple[str, Callable[[str], object], list[Pump]]
 
 def readers() -> Iterator[Case]:
     """Loops in Python around a pattern can be quadratic where the pattern is not."""
-    ignored, index = IgnoredPaths(compile_rules(DEFAULT_IGNORE_PATHS, "/h"), [], "/h"), Path("/m/MEMORY.md")
+    ignored, index = (
+        IgnoredPaths(compile_rules([*DEFAULT_IGNORE_PATHS, *private_patterns()], "/h"), [], "/h"),
+        Path("/m/MEMORY.md"),
+    )
 
     def call(name: str, field: str, value: str, output: str = "") -> object:
         return tool_calls.storable_call(name, {field: value}, output, ignored, "/shop", "/shop")

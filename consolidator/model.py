@@ -8,8 +8,6 @@ State = Literal["active", "proposed", "retired"]
 Author = Literal["extractor", "user", "agent", "undo"]
 """`undo` puts back text that was there before, so its wording is not judged again."""
 
-PAGE_KINDS = ("session", "decision", "fix", "topic", "overview")  # TEMPORARY: use Note.is_page
-
 
 @dataclass(slots=True)
 class ToolCall:

@@ -4,10 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidator.clients.claude_code import memory as claude_memory
+from consolidator.clients import all_clients
 from consolidator.entries.changes import raise_if_refused, scope_here
 from consolidator.errors import UserError
-from consolidator.privacy.clip import redact_field
 from consolidator.scopes import USER_SCOPE
 from consolidator.store.projects import project_at
 from consolidator.store.records import Adopted
@@ -27,18 +26,20 @@ class Candidate:
 
 
 def candidates(store: Store, cwd: str) -> list[Candidate]:
-    return [_candidate(store, folder, cwd) for folder in claude_memory.memory_folders(store.home)]
+    folders = [folder for client in all_clients() for folder in client.memory_folders(store.home)]
+    return [_candidate(store, folder, cwd) for folder in folders]
 
 
 def _candidate(store: Store, folder: Path, cwd: str) -> Candidate:
     adopted = str(folder.resolve()) in [record.path for record in store.records.adopted()]
-    if folder.resolve() == (store.home.claude / "memory").resolve():
-        return Candidate(folder, True, [], [], adopted)
     projects, directories = store.projects(), {cwd}
-    if claude_memory.is_project_memory(folder):
-        known = {project_at(cwd).folder, *(held for project in projects.all() for held in project.folders)}
-        directories = set(map(redact_field, claude_memory.recorded_directories(folder)))
-        directories |= {held for held in known if claude_memory.is_folder_for(folder.parent.name, held)}
+    known = {project_at(cwd).folder, *(held for project in projects.all() for held in project.folders)}
+    for client in all_clients():
+        user_folder = client.user_memory_folder(store.home)
+        if user_folder and folder.resolve() == user_folder.resolve():
+            return Candidate(folder, True, [], [], adopted)
+        if (its_directories := client.memory_directories(folder, known)) is not None:
+            directories = its_directories
     by_project = {
         projects.register(project_at(directory)).slug: directory for directory in sorted(directories, key=len)
     }
@@ -83,7 +84,7 @@ def _directory_of(store: Store, folder: Path, cwd: str) -> str | None:
     candidate = _candidate(store, folder, cwd)
     if len(candidate.projects) > 1:
         raise UserError(
-            f"{folder} is ambiguous: Claude Code uses this one folder for {' and '.join(candidate.projects)}. "
+            f"{folder} is ambiguous: the client uses this one folder for {' and '.join(candidate.projects)}. "
             "Choose with --project, or use --user."
         )
     if not candidate.user and not candidate.projects:

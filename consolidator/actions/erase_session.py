@@ -6,8 +6,9 @@ from pathlib import Path
 from consolidator.entries.mining import plan_entries, remove_quotes
 from consolidator.errors import UserError
 from consolidator.ingest.rejects import purge
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import extract_facts, plan_pages
+from consolidator.store import housekeeping
 from consolidator.store.records import Suppression
 from consolidator.store.store import Store
 from consolidator.workers import Workers
@@ -30,14 +31,14 @@ def erase_session(store: Store, name: str) -> Erased:
     session = _session_called(store, name)
     page = PageKey("session", session)
     purge(store.home.rejected, session)
-    store.promise_scrub()
+    housekeeping.promise_scrub(store)
     with store.landing("Forget a session", undoable=False) as plan:
         # With the database lost, the page may be all that is left of the session.
         touched = store.facts.pages_of(session) | {(scope, page) for scope, _ in store.index.paths_with_id(page.id)}
         store.facts.replace(session, "", None)
-        for table in (store.findings, store.work, store.outcomes, store.retention):
+        for table in (store.llm_findings, store.llm_tasks, store.outcomes, store.retention):
             table.forget(session)
-        store.flags.forget()
+        store.stale_flags.forget()
         store.refusals.forget()
         sharers = [found for name in store.ledger.sharers(session) if (found := store.ledger.session(name))]
         count = store.ledger.forget(session)
@@ -51,7 +52,7 @@ def erase_session(store: Store, name: str) -> Erased:
         kept = [record for record in store.records.forgotten() if record.sessions != [session]]
         plan.batch.propose(store.records.saving_forgotten([*kept, Suppression(page.id, "", "erased", store.today)]))
     store.notices += [f"{r.path} still quotes the session. {r.message}" for r in plan.batch.refusals]
-    store.scrub()
+    housekeeping.scrub(store)
     notes = [change for change in plan.changes if change.path.suffix == ".md"]
     return Erased(session, count, [c.path for c in notes if c.after is None], [c.path for c in notes if c.after])
 

@@ -6,6 +6,7 @@ from shlex import quote
 
 from consolidator.errors import RefusedError
 from consolidator.gate.batch import Batch
+from consolidator.home import paths
 from consolidator.home.commands import cli_command
 from consolidator.model import Refusal, Write
 from consolidator.notes.parse import is_note
@@ -59,9 +60,9 @@ def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[R
     return refusals, advice
 
 
-def _use_grants(store: Store, paths: list[Path]) -> list[Refusal]:
+def _use_grants(store: Store, granted: list[Path]) -> list[Refusal]:
     refusals = []
-    for path in paths:
+    for path in granted:
         try:
             _grant_file(store, path).unlink()
         except FileNotFoundError:
@@ -70,7 +71,7 @@ def _use_grants(store: Store, paths: list[Path]) -> list[Refusal]:
 
 
 def _grant_file(store: Store, path: Path) -> Path:
-    return store.home.root / "hooks" / "grants" / digest(path)
+    return store.home.root / paths.GRANTS / digest(path)
 
 
 def _has_grant(store: Store, path: Path) -> bool:

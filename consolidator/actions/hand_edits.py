@@ -1,9 +1,9 @@
 """Follows what the user did to the files by hand. A note that they deleted is never made again."""
 
 from consolidator.entries.moves import Entries, tombstone
-from consolidator.files.disk import is_out_of_sight
+from consolidator.files.disk import is_missing_or_empty
 from consolidator.gate.batch import Batch
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.notes.parse import parse_note
 from consolidator.store.landing.generated import Generated
 from consolidator.store.store import Store
@@ -11,7 +11,7 @@ from consolidator.text.prose import count_of
 
 
 def follow_hand_edits(store: Store) -> None:
-    if not store.written.has_unfollowed_edits():
+    if not store.generated.has_unfollowed_edits():
         return
     with store.landing("Follow hand edits", undoable=False) as plan:
         if not store.home.memory.exists():
@@ -24,18 +24,18 @@ def follow_hand_edits(store: Store) -> None:
 
 def _deleted(store: Store) -> list[Generated]:
     """Not what has yet to land, nor what lies in an adopted folder that cannot be looked into."""
-    missing = store.written.deleted()
+    missing = store.generated.deleted()
     if not missing:
         return []
-    pending = store.journal.pending_paths()
-    unseen = [folder for folder in store.folders.adopted if is_out_of_sight(folder.path)]
+    pending = store.undo_log.pending_paths()
+    unseen = [folder for folder in store.folders.adopted if is_missing_or_empty(folder.path)]
     return [note for note in missing if note.path not in pending and store.folder_of(note.path) not in unseen]
 
 
 def _start_afresh(store: Store) -> None:
     """The whole memory is gone, with the list of deletions: that is a loss, and not a wish to delete each page."""
-    for note in store.written.deleted():
-        store.written.drop(note.id, note.scope)
+    for note in store.generated.deleted():
+        store.generated.drop(note.id, note.scope)
     store.ledger.mark_scope_dirty(None)
     store.notices.append(f"{store.home.memory} was missing. `run` draws its pages again from the ledger.")
 
@@ -43,12 +43,12 @@ def _start_afresh(store: Store) -> None:
 def _follow_renamed_projects(store: Store, batch: Batch) -> None:
     projects = store.projects()
     known = {project.slug for project in projects.all()}
-    for note in store.written.deleted():
+    for note in store.generated.deleted():
         if note.id.startswith("session:") and note.scope in known and not store.folders.own(note.scope).exists():
             for scope, _ in store.index.paths_with_id(note.id):
                 if scope and scope not in known:
                     projects.rename(note.scope, scope)
-                    store.written.move_scope(note.scope, scope)
+                    store.generated.move_scope(note.scope, scope)
                     store.ledger.mark_scope_dirty(note.scope)
                     known.add(scope)
     if projects.merged:
@@ -58,12 +58,12 @@ def _follow_renamed_projects(store: Store, batch: Batch) -> None:
 def _follow_moved_entries(store: Store, batch: Batch) -> None:
     """Moving a file out of `proposed/`, or to another scope, accepts or promotes it."""
     entries = Entries(store, batch, "user")
-    for known in store.written.moved_entries():
+    for known in store.generated.moved_entries():
         scope, path = store.index.paths_with_id(known.id)[0]
         if entry := store.index.at(path):
             entries.relist(entry, known.path)
-        store.written.drop(known.id, known.scope)
-        store.written.save(Generated(known.id, scope, path, known.text))
+        store.generated.drop(known.id, known.scope)
+        store.generated.save(Generated(known.id, scope, path, known.text))
 
 
 def _record_deletions(store: Store, batch: Batch, deleted: list[Generated]) -> None:
@@ -72,7 +72,7 @@ def _record_deletions(store: Store, batch: Batch, deleted: list[Generated]) -> N
         store.records.adding_forgotten(*(tombstone(n, "deleted", store.today) for n in notes))
     ):
         for note in notes:
-            store.written.drop(note.id, note.scope)
+            store.generated.drop(note.id, note.scope)
             if note.kind == "feedback":
                 batch.propose(*Entries(store, batch, "user").unlisting(note))
             else:  # the pages that link to it are drawn again

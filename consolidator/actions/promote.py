@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
+from consolidator.clients.registry import user_instructions
 from consolidator.errors import UserError
 from consolidator.files.text import read_text, replace_text
 from consolidator.language.lexicon import says
@@ -99,7 +100,7 @@ def _skill(entry: Note, name: str) -> str:
 def _instruction_file(store: Store, entry: Note, chosen: str, cwd: str) -> Path:
     name = INSTRUCTION_FILES[chosen]
     if entry.scope == USER_SCOPE:
-        return (store.home.claude if chosen == "claude-md" else store.home.codex) / name
+        return user_instructions(chosen, store.home)
     projects, here = store.projects(), project_at(cwd)
     project, current = projects.get(entry.scope), projects.find(here)
     folders = [here.root] if current and current.slug == project.slug else project.folders

@@ -22,8 +22,10 @@ from consolidator.gate.feedback import wording_refusals
 from consolidator.model import Note, Write
 from consolidator.notes.entry import Wording, render_entry, split_list, with_block, with_scope, with_wording
 from consolidator.notes.markdown import literal
-from consolidator.notes.pages.base import PageKey, Reference, file_name
-from consolidator.notes.pages.project import stated_decision_page
+from consolidator.notes.pages.base import Reference, file_name
+from consolidator.notes.pages.decision import stated_decision_page
+from consolidator.notes.pages.kinds import KINDS, PageKey
+from consolidator.notes.retirement import is_covered
 from consolidator.pages.planner import PagePlanner
 from consolidator.redact import drop_blocks
 from consolidator.scopes import USER_SCOPE, is_shared, scope_name
@@ -51,7 +53,7 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
         known = entries.same_as(rule, scope)
         if known and known.path not in [old.path for old in replaced]:
             # Asking for a rule again takes back one's own retirement of it. One that a managed rule covers stays.
-            if known.state == "retired" and "**Covered by:**" not in known.body:
+            if known.state == "retired" and not is_covered(known.body):
                 bring_back(store, entries, known)
                 known = entries.at(known.path)
             return _again(store, entries, known, wording, why, scope)
@@ -131,5 +133,5 @@ def remember_decision(store: Store, title: str, keywords: list[str], why: str, u
 
 
 def _free_page(store: Store, batch: Batch, scope: str, name: str, page: PageKey) -> Path:
-    path = store.folders.own(scope) / "decisions" / f"{name}.md"
+    path = store.folders.own(scope) / KINDS[page.kind].folder / f"{name}.md"
     return path if batch.is_free(path) else path.with_stem(f"{name}-{digest(page.id)[:6]}")

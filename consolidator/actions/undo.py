@@ -26,7 +26,7 @@ class Undone:
 
 
 def undo(store: Store) -> Undone:
-    landed = store.journal.last_undoable()
+    landed = store.undo_log.last_undoable()
     if landed is None:
         raise UserError("There is nothing to undo.")
     # A project stays registered: later notes may be in it.
@@ -42,7 +42,7 @@ def undo(store: Store) -> Undone:
             forgotten += _follow(store, change, write)
         if forgotten:
             raise_if_refused(plan.batch.propose(store.records.adding_forgotten(*forgotten)))
-        store.journal.mark_undone(landed.id)
+        store.undo_log.mark_undone(landed.id)
     return Undone(landed.label, [change.path for change in plan.changes if change.path.suffix == ".md"])
 
 
@@ -78,12 +78,12 @@ def _note(store: Store, path: Path, data: bytes | None) -> Note | None:
 def _follow(store: Store, change: Change, write: Write) -> list[Suppression]:
     """Puts our record of a note back as it was. A mined note that the landing made is never made again."""
     old, new = _note(store, write.path, change.before), _note(store, change.path, change.after)
-    record = next((item for item in store.written.with_id(new.id) if item.scope == new.scope), None) if new else None
+    record = next((item for item in store.generated.with_id(new.id) if item.scope == new.scope), None) if new else None
     if new:
-        store.written.drop(new.id, new.scope)
+        store.generated.drop(new.id, new.scope)
     if old:
         before, after = decode(change.before or b""), decode(change.after or b"")
         text = merge(after, before, record.text)[0] if record else before
-        store.written.save(Generated(old.id, old.scope, old.path, text))
+        store.generated.save(Generated(old.id, old.scope, old.path, text))
     was_mined = new is not None and record is not None and (new.kind != "feedback" or bool(new.evidence))
     return [tombstone(new, "undone", store.today)] if new and was_mined and not old else []

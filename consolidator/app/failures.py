@@ -4,6 +4,7 @@ import traceback
 from contextlib import suppress
 
 from consolidator.errors import UserError
+from consolidator.home import paths
 from consolidator.home.config import Home
 from consolidator.redact import redact
 from consolidator.store.db import database
@@ -20,7 +21,7 @@ def explain(error: Exception, home: Home) -> str:
         database.suspect(home)  # a garbled value can surface as any error
     if isinstance(error, database.DatabaseError):
         return database.explain(error)
-    message, log = f"Something unexpected went wrong ({type(error).__name__}).", home.root / "error.log"
+    message, log = f"Something unexpected went wrong ({type(error).__name__}).", home.root / paths.ERROR_LOG
     try:
         log.write_text(redact("".join(traceback.format_exception(error))), "utf-8", "replace")
     except OSError:

@@ -13,7 +13,8 @@ from consolidator.store.view import View, view_if_settled
 
 if TYPE_CHECKING:
     from consolidator.store.ledger.refusals import Writer
-    from consolidator.store.store import Mode, Store
+    from consolidator.store.opening import Mode
+    from consolidator.store.store import Store
 
 
 class App:
@@ -36,7 +37,7 @@ class App:
     def open(self, mode: "Mode") -> Iterator["Store"]:
         from consolidator.actions.hand_edits import follow_hand_edits
         from consolidator.redact import redact
-        from consolidator.store.store import open_store
+        from consolidator.store.opening import open_store
 
         config, now = load_config(self.home), datetime.now().astimezone()
         with ExitStack() as stack:

@@ -35,7 +35,7 @@ def note_json(note: Note, projects: "Projects", stale: str | None = None) -> dic
 
 
 def notes_json(store: "View", kind: str | None, state: str | None) -> list[dict[str, Any]]:
-    projects, stale = store.projects(), store.flags.reasons()
+    projects, stale = store.projects(), store.stale_flags.reasons()
     return [note_json(note, projects, stale.get(note.path)) for note in store.index.notes(kind, state)]
 
 

@@ -15,10 +15,11 @@ from consolidator.ingest.sources import Source, find_sources
 from consolidator.model import Refusal
 from consolidator.pages.facts import assign_projects, extract_facts, plan_pages
 from consolidator.search.semantic.backlog import embed_backlog
+from consolidator.store import housekeeping
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import count_of
-from consolidator.upkeep.effect import file_showings
-from consolidator.upkeep.staleness import survey
+from consolidator.upkeep.effect import record_showings
+from consolidator.upkeep.staleness import flag_stale_notes
 from consolidator.workers import Workers
 
 if TYPE_CHECKING:
@@ -163,13 +164,13 @@ def _apply_coverage(run: _Run) -> None:
 def _keep_up(run: _Run) -> None:
     store = run.store
     with store.transaction():
-        file_showings(store)
+        record_showings(store)
     store.take_in_refusals()
     # A run at the end of a session looks only at that session's project, so that it stays quick.
-    survey(store, run.report.scopes or None)
-    run.report.pruned = store.prune()
-    store.back_up_daily()
-    store.clear_old_hook_state()
+    flag_stale_notes(store, run.report.scopes or None)
+    run.report.pruned = housekeeping.prune(store)
+    housekeeping.back_up_daily(store)
+    housekeeping.clear_old_hook_state(store)
 
 
 def _ask_model(run: _Run) -> None:
@@ -181,13 +182,13 @@ def _ask_model(run: _Run) -> None:
     config = run.store.config
     order = Order(batch=options.llm_batch or config.llm_batch, retry=options.llm_retry)
     runner = Runner(run.app.home, config, order, os.environ)
-    run.report.llm = runner.progress
+    run.report.llm = runner.report
     if options.dry_run:
-        runner.rehearse(run.store)
+        runner.dry_run(run.store)
     else:
         run.close_store()  # no lock is held during a call
         runner.run(lambda: run.app.open("write"))
-        for plan in runner.progress.plans:
+        for plan in runner.report.plans:
             run.report.add(plan)
         _apply_coverage(run)  # the model may have given verdicts
     for notice in runner.notices:
@@ -229,12 +230,4 @@ def ask_model_about_coverage(app: App, store: Store) -> "LlmReport":
     runner.run(lambda: app.open("write"))
     for notice in runner.notices:
         app.warn(notice)
-    return runner.progress
-
-
-def run(store: Store, paths: list[Path]) -> Report:  # TEMPORARY: use consolidate
-    job = _Run(App(store.home, print), Options(paths), ExitStack())
-    job._store = store
-    for stage in STAGES[:3]:
-        stage(job)
-    return job.report
+    return runner.report

@@ -10,7 +10,7 @@ from consolidator.files.text import decode, read_text
 from consolidator.home import paths
 from consolidator.redact import REDACTED, find_secrets, redact
 from consolidator.store.landing.git import GitRepository
-from consolidator.store.landing.landing import CONFLICTS
+from consolidator.home.paths import CONFLICTS
 from consolidator.store.ledger import stored_text
 from consolidator.store.store import Store
 

@@ -10,6 +10,7 @@ from consolidator.actions.adopt import adopt, candidates, drop
 from consolidator.check.files import advice
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
+from consolidator.clients import all_clients
 from consolidator.text.prose import count_of
 
 
@@ -85,6 +86,8 @@ def _offer(write: bool | None, every: bool, as_json: bool) -> None:
     if as_json:
         print_json(listed)
     elif not found:
-        say(f"No Claude Code memory folder was found under {store.home.claude}.")
+        for client in all_clients():
+            if client.user_memory_folder(store.home):
+                say(f"No {client.title} memory folder was found under {client.folder(store.home)}.")
     elif not every and not sys.stdin.isatty():
         say("Adopt one with `consolidator adopt DIR`, or all with --all.")

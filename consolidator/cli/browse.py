@@ -22,7 +22,7 @@ def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
         if as_json:
             print_json(notes_json(store, kind, state))
             return
-        projects, notes, stale = store.projects(), store.index.notes(kind, state), store.flags.reasons()
+        projects, notes, stale = store.projects(), store.index.notes(kind, state), store.stale_flags.reasons()
         for scope, group in groupby(notes, lambda note: note.scope):
             say(projects.id_of(scope) or "user scope", bold=True)
             for note in group:
@@ -43,7 +43,7 @@ def show_command(path: str, as_json: bool) -> None:
     with app().view() as store:
         note = note_called(store, path, working_directory())
         text = read_text(note.path) or ""
-        stale = store.flags.reasons().get(note.path)
+        stale = store.stale_flags.reasons().get(note.path)
         if as_json:
             print_json({**note_json(note, store.projects(), stale), "text": text})
         else:

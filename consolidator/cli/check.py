@@ -10,6 +10,7 @@ from consolidator.check.files import advice, differences
 from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
 from consolidator.store.db import database
+from consolidator.store.opening import catch_up
 from consolidator.text.prose import count_of
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def check_command(repair: bool, deep: bool, as_json: bool) -> None:
     with app().open("inspect") as store:
         found, repaired = differences(store), []
         if found and repair:
-            store.catch_up("rebuild")
+            catch_up(store, "rebuild")
             left = differences(store)
             found, repaired = left, [difference for difference in found if difference not in left]
         hints = advice(store)

@@ -13,8 +13,10 @@ from consolidator.cli.context import json_option
 from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.cli.run import print_summary
 from consolidator.cli.search import print_results
+from consolidator.home import paths
 from consolidator.home.config import Home
 from consolidator.notes.markdown import LINK_TARGET
+from consolidator.notes.pages.kinds import KINDS
 from consolidator.search.ranking import search
 
 
@@ -27,7 +29,7 @@ def demo_command(as_json: bool) -> None:
     """
     home = Home.from_environment({"HOME": tempfile.mkdtemp(prefix="consolidator-demo-")})
     home.root.mkdir(mode=0o700)
-    (home.root / "config.toml").write_text("[coverage]\nmanaged = []\n", "utf-8")
+    (home.root / paths.CONFIG).write_text("[coverage]\nmanaged = []\n", "utf-8")
     demo_app = App(home, warn)
     report = consolidate(demo_app, Options([demo.SESSIONS]))
     with demo_app.open("read") as store:
@@ -38,7 +40,7 @@ def demo_command(as_json: bool) -> None:
         print_summary(report, store)
         _heading("What was learned")
         for note in notes:
-            if note.kind not in ("topic", "overview"):
+            if not (note.is_page and KINDS[note.kind].is_hub):
                 say(f"  {note_label(note):<18} {note.headline}")
                 say(f"  {'':<18} {store.folders.key(note.path)}", dim=True)
         _heading("One session page")

@@ -24,7 +24,7 @@ def llm_json(report: "LlmReport") -> dict[str, Any]:
         "error": report.error or None,
         "planned": [
             {"job": task.job, "session": task.session or None, "estimated_tokens": request.most.input}
-            | {"request": request.parameters()}
+            | {"request": request.body}
             for task, request in report.planned
         ],
     }

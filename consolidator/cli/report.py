@@ -7,7 +7,7 @@ import click
 
 from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
-from consolidator.upkeep.staleness import survey_if_free
+from consolidator.upkeep.staleness import flag_stale_notes_if_unlocked
 
 
 @click.command("report")
@@ -29,7 +29,7 @@ def report_command(out: Path | None, as_json: bool) -> None:
 
     with app().open("read") as store:
         path = destination(store, out)
-        survey_if_free(store)
+        flag_stale_notes_if_unlocked(store)
         store.take_in_refusals()
         contents, projects = gather(store), store.projects()
         save(path, render(contents))

@@ -18,7 +18,7 @@ from consolidator.scopes import is_shared
 from consolidator.search.by_name import note_called
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of
-from consolidator.upkeep.staleness import survey_if_free
+from consolidator.upkeep.staleness import flag_stale_notes_if_unlocked
 
 _QUEUE_LENGTH = 10
 _KEYS = {"a": "accept", "e": "edit", "c": "change scope", "r": "reject", "s": "skip", "q": "quit"}
@@ -59,7 +59,7 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
             report(store, act_on(store, actions[0], options[actions[0]], amendment), as_json)
         return
     with app().open("read") as store:
-        survey_if_free(store)
+        flag_stale_notes_if_unlocked(store)
         items, projects = review_queue(store), store.projects()
     if as_json:
         print_json([_item_json(item, projects) for item in items[:limit]])

@@ -11,8 +11,8 @@ from consolidator.llm.status import Status, status_of
 from consolidator.store.ledger.spend import Spent
 from consolidator.text.prose import count_of
 from consolidator.upkeep.advice import Advice, advice_on, times
-from consolidator.upkeep.effect import EntryEffect, outcomes_of
-from consolidator.upkeep.staleness import survey_if_free
+from consolidator.upkeep.effect import EntryEffect, effects_of
+from consolidator.upkeep.staleness import flag_stale_notes_if_unlocked
 
 _MOST_ADVICE = 5
 
@@ -29,8 +29,8 @@ def status_command(as_json: bool) -> None:
             states[state] += count
             names.add(projects.id_of(scope))
         spooled = sum(not path.name.startswith(".") for path in store.home.spool.glob("*"))
-        survey_if_free(store)
-        llm, stale, outcomes = status_of(store), store.flags.reasons(), outcomes_of(store)
+        flag_stale_notes_if_unlocked(store)
+        llm, stale, outcomes = status_of(store), store.stale_flags.reasons(), effects_of(store)
         advice, pruned = advice_on(store, outcomes), store.retention.count()
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
     if as_json:

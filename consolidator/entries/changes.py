@@ -7,9 +7,9 @@ from consolidator.entries.moves import Entries, rule_of, tombstone
 from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.errors import RefusedError, UserError
 from consolidator.gate.batch import Batch
-from consolidator.model import PAGE_KINDS, Note, Refusal, Write
+from consolidator.model import Note, Refusal, Write
 from consolidator.notes.entry import Wording, with_scope, with_wording
-from consolidator.notes.pages.base import PageKey
+from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import plan_pages
 from consolidator.redact import redact
 from consolidator.scopes import USER_SCOPE, is_shared, scope_name
@@ -102,10 +102,10 @@ def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
 
 def forget(store: Store, note: Note, how: str = "forgotten") -> ActionResult:
     with store.landing(f"Forget {note.path.name}") as plan:
-        if note.kind in PAGE_KINDS and note.id:
+        if note.is_page and note.id:
             record = store.records.adding_forgotten(tombstone(note, how, store.today))
             raise_if_refused(plan.batch.propose(Write(note.path, None, "user"), record))
-            store.written.drop(note.id, note.scope)
+            store.generated.drop(note.id, note.scope)
             page = PageKey.from_id(note.id)
             linking = {
                 found

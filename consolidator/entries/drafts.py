@@ -6,7 +6,7 @@ from consolidator.entries.changes import ActionResult, raise_if_refused, require
 from consolidator.entries.mining import SECOND_PROJECT, note_relapse, sightings_behind
 from consolidator.entries.moves import Entries, name_for, new_id, new_keywords, rule_of
 from consolidator.entries.policy import Grounds, Status, Writer, decide
-from consolidator.entries.quotes import Said as Said  # TEMPORARY: use entries.quotes
+from consolidator.entries.quotes import Said
 from consolidator.errors import RefusedError, UserError
 from consolidator.extract.corrections.grounding import (
     is_bare_objection,

@@ -43,7 +43,7 @@ def remove_quotes(store: Store, batch: Batch, session: str, quote: str | None) -
     for entry in [entry for entry in batch.entries() if any(cited.session == session for cited in entry.evidence)]:
         before = entries.text(entry)
         text = entry_format.without_sighting(before, session, quote)
-        is_ours = quote is None or any(written.text == before for written in store.written.with_id(entry.id))
+        is_ours = quote is None or any(written.text == before for written in store.generated.with_id(entry.id))
         if text != before and entry.id and "**Why:**" not in text and is_ours:
             entries.delete(entry, None)
         elif text != before:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from consolidator.gate.batch import Batch
 from consolidator.language.dates import pin_dates
+from consolidator.language.lexicon import language_of
 from consolidator.language.nouns import content_words
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Author, Note, Refusal, Write
@@ -13,12 +14,12 @@ from consolidator.notes.markdown import literal
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.names import slug
 from consolidator.notes.parse import parse_note
-from consolidator.notes.retirement import PROPOSED, RETIRED_FOOTER, footer, index_folders, index_remark
+from consolidator.notes.retirement import PROPOSED, RETIRED_FOOTER, index_folders, retired_footer, retired_remark
 from consolidator.scopes import is_shared, visible_from
 from consolidator.store.landing.generated import Generated
 from consolidator.store.records import Suppression
 from consolidator.store.store import Store
-from consolidator.text.prose import capitalize, digest, fold, has_kana, sentences, shorten
+from consolidator.text.prose import capitalize, digest, fold, sentences, shorten
 
 
 def rule_of(entry: Note) -> str:
@@ -126,11 +127,11 @@ class Entries:
 
     def retire(self, entry: Note, kind: str, detail: str, *others: Write) -> list[Refusal]:
         """`kind` is `user`, with their reason, or the kind of a managed source, with its path."""
-        japanese, day = has_kana(rule_of(entry)), self._store.today
-        text = with_block(self.text(entry), footer(None if kind == "user" else detail, detail, day, japanese))
+        language, day = language_of(rule_of(entry)), self._store.today
+        text = with_block(self.text(entry), retired_footer(None if kind == "user" else detail, detail, day, language))
         indexes = self._indexes(entry.path, INDEX)
         old = next((i for i in indexes if self._batch.read(i) is not None), indexes[-1]).with_name(RETIRED_INDEX)
-        remark = index_remark(kind, literal(detail) if kind == "user" else detail, day, japanese)
+        remark = retired_remark(kind, literal(detail) if kind == "user" else detail, day, language)
         line = memory_index.entry_line(_title(entry), entry.path, old, remark)
         listing = Write(old, memory_index.with_line(self._batch.read(old) or "", line), self._author)
         return self._propose(entry, entry.path, text, [*self._unlisting(entry, INDEX)[0], listing, *others])
@@ -151,7 +152,7 @@ class Entries:
             writes.append(self._store.records.adding_forgotten(tombstone(entry, how, self._store.today)))
         refusals = self._batch.propose(*writes)
         if not refusals:
-            self._store.written.drop(entry.id, entry.scope)
+            self._store.generated.drop(entry.id, entry.scope)
         return refusals
 
     def unlisting(self, entry: Note) -> list[Write]:
@@ -200,8 +201,8 @@ class Entries:
         if not refusals:
             entry = self.at(path)
             if entry.id:
-                self._store.written.drop(entry.id, old.scope if old else entry.scope)
-                self._store.written.save(Generated(entry.id, entry.scope, path, text))
+                self._store.generated.drop(entry.id, old.scope if old else entry.scope)
+                self._store.generated.save(Generated(entry.id, entry.scope, path, text))
         return refusals
 
 

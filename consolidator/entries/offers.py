@@ -27,13 +27,13 @@ def offer_words(store: Store, entry: Note, wording: Wording, credit: str) -> Non
     judge_wording(wording, [])
     key = store.folders.key(entry.path)
     wording = replace(wording, triggers=[] if entry.triggers else wording.triggers)
-    store.findings.save(digest(key), Offer(key, credit, basis_of(entry), wording))
+    store.llm_findings.save(digest(key), Offer(key, credit, basis_of(entry), wording))
 
 
 def open_offers(store: Store) -> list[tuple[str, Offer, Note]]:
     """Each with its key and its entry."""
     found = []
-    for key, offer in store.findings.all(Offer).items():
+    for key, offer in store.llm_findings.all(Offer).items():
         entry = store.index.at(store.folders.path(offer.entry))
         is_open = entry and (offer.evidence not in entry.evidence if offer.evidence else offer.basis == basis_of(entry))
         if entry and entry.state != "retired" and is_open:

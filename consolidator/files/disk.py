@@ -59,6 +59,3 @@ def sync_folder(folder: Path) -> None:
 def is_missing_or_empty(folder: Path) -> bool:
     """Also true of a folder that cannot be read. The mount point of a disk that is not attached looks empty."""
     return not any(True for _ in listing(str(folder)))
-
-
-is_out_of_sight = is_missing_or_empty  # TEMPORARY: use is_missing_or_empty

@@ -47,9 +47,6 @@ def _saved_text(data: bytes) -> str:
     return well_formed(decode(data))
 
 
-as_text = _saved_text  # TEMPORARY: use loads_payload (hooks/main.py) and loads_records (hooks/state.py)
-
-
 def loads(text: str) -> "Any":
     try:
         return make_scanner(_Settings())(text.lstrip("\ufeff \t\r\n"), 0)[0]  # type: ignore[arg-type]

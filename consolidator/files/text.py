@@ -7,9 +7,6 @@ import os
 from pathlib import Path
 
 from consolidator.files.atomic import write_atomically
-from consolidator.files.disk import listing as listing  # TEMPORARY: use files.disk.listing
-from consolidator.files.disk import stamp as stamp  # TEMPORARY: use files.disk.stamp
-from consolidator.files.disk import sync as sync  # TEMPORARY: use files.disk.sync
 from consolidator.files.limits import MAX_FILE_BYTES
 
 BYTE_ORDER_MARK = "\ufeff"

@@ -45,7 +45,8 @@ _RULES_FOR_UNDO = ("secret", "contradiction")
 
 def judge(subject: Subject) -> list[Refusal]:
     refusals = []
-    for name in _RULES_FOR_UNDO if subject.author == "undo" else RULES:
+    names = _RULES_FOR_UNDO if subject.author == "undo" else RULES
+    for name in names:
         if message := RULES[name](subject):
             refusals.append(Refusal(name, redact(message), redact(str(subject.path))))
     return refusals

@@ -2,6 +2,7 @@
 
 from consolidator.gate.subject import Rule, Subject
 from consolidator.language.dates import impossible_date_in, relative_date_in
+from consolidator.language.wordlists import word_list
 from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import quotes_in
@@ -12,7 +13,7 @@ from consolidator.text.prose import shorten
 
 MAX_ENTRY_BYTES = 50_000
 _NOT_PROSE = lazy(r"<!--.{0,2000}?-->|https?://\S+")
-_INCIDENT = lazy(r"(?i)\W{0,4}(?:why|incident|理由|事例|経緯)\W{0,4}[:：]")
+_INCIDENT = lazy(rf"(?i)\W{{0,4}}(?:{'|'.join(word_list('incident_labels'))})\W{{0,4}}[:：]")
 
 
 def secret(subject: Subject) -> str | None:

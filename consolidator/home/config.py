@@ -13,7 +13,6 @@ from consolidator.files.toml import parse_toml
 from consolidator.home import paths
 from consolidator.text.unicode import well_formed
 
-KEY_VARIABLE = "ANTHROPIC_API_KEY"
 LLM_JOBS = ("draft", "cover", "summary")
 
 
@@ -73,14 +72,6 @@ class Home:
     def folder(self, variable: str, default: str) -> Path:
         """Where `variable` points, or else `default` under the user's home."""
         return expand(dict(self.variables).get(variable) or f"~/{default}", self.user).absolute()
-
-    @property
-    def claude(self) -> Path:  # TEMPORARY: use Client.folder
-        return self.folder("CLAUDE_CONFIG_DIR", ".claude")
-
-    @property
-    def codex(self) -> Path:  # TEMPORARY: use clients.registry.user_instructions
-        return self.folder("CODEX_HOME", ".codex")
 
     @property
     def memory(self) -> Path:

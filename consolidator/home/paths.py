@@ -32,6 +32,7 @@ SCRUB_DUE = "scrub-due"
 FORGETTING = "forgetting"
 CLOCK = "clock"
 NIGHTLY = "nightly"
+STAGING = "staging.json"
 
 # Downloads and caches
 MODELS = "models"

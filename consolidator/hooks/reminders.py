@@ -29,9 +29,6 @@ def escape_tags(text: str) -> str:
     return first + "".join(("‹" if part.lower().lstrip().startswith(tags) else "<") + part for part in rest)
 
 
-defused = escape_tags  # TEMPORARY: use escape_tags
-
-
 def wrap(lines: list[str]) -> str:
     """The lines inside the tags that mark them as recalled data."""
     if not lines:
@@ -62,8 +59,7 @@ class Reminders:
         if self._reader() is None and not spool_has_news:
             return ""
         from consolidator.hooks.opening import open_read_only, settings_of
-        from consolidator.recall.brief import brief
-        from consolidator.recall.unconsolidated import spooled_sessions
+        from consolidator.recall.brief import brief, spooled_sessions
 
         # The spool is read first: what a run takes from it meanwhile is then in the store.
         spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []

@@ -13,7 +13,7 @@ from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home import paths
-from consolidator.home.config import KEY_VARIABLE, Home, load_config
+from consolidator.home.config import Home, load_config
 from consolidator.install.find_clients import is_present
 from consolidator.install.hook_wiring import hooks_part, installed_commands
 from consolidator.install.mcp_wiring import mcp_part, registered
@@ -21,7 +21,8 @@ from consolidator.install.nightly import Nightly
 from consolidator.install.parts import InstalledPart
 from consolidator.install.routing import routing_parts
 from consolidator.install.settings_file import parse_settings
-from consolidator.search.semantic.health import health
+from consolidator.llm.anthropic import KEY_VARIABLE
+from consolidator.search.semantic.model import health
 from consolidator.store.db.database import DatabaseError, explain, is_older, open_if_current
 from consolidator.text.prose import count_of
 from consolidator.text.times import format_time

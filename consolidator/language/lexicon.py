@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.language.wordlists import FOLDER, language_files
-from consolidator.language.wordlists import words as words  # TEMPORARY: use wordlists.words
 
 DEFAULT_LANGUAGE = "en"
 

@@ -8,7 +8,8 @@ from consolidator.llm.replies import FailedRequest, LlmReport, land_replies, rec
 from consolidator.llm.scheduler import PreparedRequest
 from consolidator.model import Usage
 from consolidator.store.ledger.llm_work import Submission
-from consolidator.store.store import Opener, Store
+from consolidator.store.opening import Opener
+from consolidator.store.store import Store
 
 _DAY = 24 * 3600
 _RESULTS_KEPT = 29 * _DAY

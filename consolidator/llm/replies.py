@@ -34,9 +34,6 @@ class PlannedRequest(Request):
 
     body: dict[str, Any]
 
-    def parameters(self) -> dict[str, Any]:  # TEMPORARY: use body
-        return self.body
-
 
 @dataclass
 class LlmReport:

@@ -21,7 +21,8 @@ from consolidator.llm.replies import LlmReport, PlannedRequest, land_replies, re
 from consolidator.llm.scheduler import PreparedRequest, Scheduler
 from consolidator.store.db.lock import Lock
 from consolidator.store.housekeeping import back_up
-from consolidator.store.store import Opener, Store
+from consolidator.store.opening import Opener
+from consolidator.store.store import Store
 
 PROVIDERS: dict[str, Callable[[Config, Mapping[str, str]], Provider]] = {"anthropic": AnthropicProvider}
 JOBS = (DraftJob(), WordJob(), CoverJob(), SummaryJob())
@@ -52,10 +53,6 @@ class Runner:
         self.report = LlmReport()
         self.notices: list[str] = []
 
-    @property
-    def progress(self) -> LlmReport:  # TEMPORARY: use report
-        return self.report
-
     @cached_property
     def _packers(self) -> dict[str, Packer]:
         count = token_counter(self._home, self._config, not self._is_dry_run, self.notices)
@@ -77,8 +74,6 @@ class Runner:
         for prepared in self._all_that_fit(store):
             planned = PlannedRequest(**vars(prepared.request), body=self._provider.request_body(prepared.request))
             self.report.planned.append((prepared.task, planned))
-
-    rehearse = dry_run  # TEMPORARY: use dry_run
 
     def run(self, opened: Opener) -> None:
         try:

@@ -15,8 +15,7 @@ from consolidator.files.text import read_text
 from consolidator.install.routing import install_routing
 from consolidator.mcp import answers
 from consolidator.model import Note
-from consolidator.recall.brief import brief
-from consolidator.recall.unconsolidated import spooled_sessions
+from consolidator.recall.brief import brief, spooled_sessions
 from consolidator.review.queue import entry_called, review_queue
 from consolidator.scopes import visible_from
 from consolidator.search.by_name import note_called

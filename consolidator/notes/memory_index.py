@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from consolidator.language.pasted import FENCE, TEXT, line_kinds
+from consolidator.language.wordlists import word_list
 from consolidator.notes.markdown import link, linked_paths, outside_code
 from consolidator.text.patterns import lazy
 from consolidator.text.unicode import spellings
@@ -20,7 +21,7 @@ _LISTING = lazy(
     rf"\s*+(?:[-*+]|\d{{1,4}}[.)]|\|)?\s*+(?:\[[ x]\] )?(?:\*\*[^*\n]{{1,40}}\*\*:? )?[*_~]{{0,2}}"
     rf"({_LINK}(?:[,、/ ]++{_LINK})*+)"
 )
-_FEEDBACK_HEADING = lazy(r"(?i)#+ *(?:feedback|フィードバック)\s*")
+_FEEDBACK_HEADING = lazy(rf"(?i)#+ *(?:{'|'.join(word_list('feedback_headings'))})\s*")
 _CONTINUATION = lazy(r"\s++(?![-*+] |\d+[.)] )\S")
 
 

@@ -25,17 +25,14 @@ def retired_footer(source: str | None, reason: str, day: str, language: str) -> 
     return f"{lead} — {day} {text_in(language, 'moved_to_retired')}"
 
 
+def is_covered(text: str) -> bool:
+    """Whether the entry's footer says that a managed rule retired it, and not the user."""
+    return any(footer[0].startswith("**Covered by:**") for footer in RETIRED_FOOTER.finditer(text))
+
+
 def retired_remark(kind: str, detail: str, day: str, language: str) -> str:
     """What follows the entry's link in the index of retired entries."""
     return f"{day} {text_in(language, 'retired_in_index')} ({kind}: {detail})"
-
-
-def footer(source: str | None, reason: str, day: str, japanese: bool) -> str:  # TEMPORARY: use retired_footer
-    return retired_footer(source, reason, day, "ja" if japanese else "en")
-
-
-def index_remark(kind: str, detail: str, day: str, japanese: bool) -> str:  # TEMPORARY: use retired_remark
-    return retired_remark(kind, detail, day, "ja" if japanese else "en")
 
 
 def partial_footer(source: str, addition: str, language: str) -> str:

@@ -7,8 +7,7 @@ from typing import Any
 
 from consolidator.extract.corrections.grounding import overlap
 from consolidator.extract.extractor import extract_session
-from consolidator.extract.facts import Decision, SessionFacts
-from consolidator.extract.resuming import resumed
+from consolidator.extract.facts import Decision, SessionFacts, resumed
 from consolidator.gate.batch import Batch
 from consolidator.gate.rules import pieces_of
 from consolidator.model import Session

@@ -31,11 +31,9 @@ class Privacy:
         self,
         home: Home,
         config: Config,
-        client_patterns: tuple[str, ...] | None = None,
+        client_patterns: tuple[str, ...],
         memory_folders: Iterable[Path] = (),
     ) -> None:
-        if client_patterns is None:  # TEMPORARY: use clients.registry.private_patterns(), and make it required
-            client_patterns = __import__("consolidator.clients.registry", fromlist=["_"]).private_patterns()
         memory_folders = tuple(memory_folders)
         self._arguments = home, config, client_patterns, memory_folders
         rules = ignore_rules(config, home, client_patterns)

@@ -1,5 +1,6 @@
 """What an agent should know when a session starts in a project, in about 600 tokens."""
 
+from consolidator.clients.registry import private_patterns
 from consolidator.extract.extractor import extract_session
 from consolidator.extract.facts import SessionFacts
 from consolidator.home.config import Config, Home
@@ -61,7 +62,7 @@ def _fitting(groups: list[list[str]], room: int) -> list[str]:
 def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[SessionFacts]:
     """The project's sessions that are still in the spool: people switch agents before the first one has ended."""
     sessions: dict[str, tuple[Session, list[Observation]]] = {}
-    privacy = Privacy(home, config)
+    privacy = Privacy(home, config, private_patterns())
     for source in find_sources([home.spool], home)[0][-_NEWEST_SPOOL_FILES:]:
         try:
             reading = read(source, "{}", privacy)

@@ -16,7 +16,7 @@ from consolidator.store.ledger.spend import Spent
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
 from consolidator.upkeep.advice import advice_on
-from consolidator.upkeep.effect import EntryEffect, outcomes_of
+from consolidator.upkeep.effect import EntryEffect, effects_of
 
 # Of each kind. Older pages keep their title, summary and entities, so that the file stays quick to open.
 _PAGES_IN_FULL = 500
@@ -130,7 +130,7 @@ class _SectionBuilder:
         self._store = store
         self._projects = store.projects()
         self._stale = store.stale_flags.reasons()
-        self._outcomes = {outcome.entry.path: outcome for outcome in outcomes_of(store)}
+        self._outcomes = {outcome.entry.path: outcome for outcome in effects_of(store)}
         self._advice: dict[Path, list[str]] = defaultdict(list)
         for advice in advice_on(store, list(self._outcomes.values())):
             self._advice[advice.entry.path].append(advice.message)

@@ -21,7 +21,7 @@ from consolidator.store.records import veto_of
 from consolidator.store.store import Store
 from consolidator.text.prose import digest, flatten
 from consolidator.upkeep.advice import Advice, advice_on
-from consolidator.upkeep.effect import outcomes_of
+from consolidator.upkeep.effect import effects_of
 from consolidator.upkeep.staleness import ruling_id
 
 
@@ -77,7 +77,7 @@ class Ineffective(Item):
 
     @classmethod
     def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
-        for advice in advice_on(store, outcomes_of(store)):
+        for advice in advice_on(store, effects_of(store)):
             why = [advice.message]
             yield cls(entry=advice.entry, date=store.today, why=why, rank=4.0, key=advice.kind, advice=advice)
 
@@ -119,7 +119,7 @@ class Stale(Item):
     @classmethod
     def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
         suppressed = suppressed_ids(store)
-        for flag in store.flags.all():
+        for flag in store.stale_flags.all():
             note = store.index.at(flag.path)
             if note and ruling_id(store, flag) not in suppressed:
                 rank = 3.0 if note.kind == "feedback" else 1.0
@@ -133,7 +133,7 @@ class Stale(Item):
         return self._remember(store, ruling_id(store, self.flag), "confirmed")
 
     def reject(self, store: Store) -> ActionResult:
-        store.flags.drop(self.flag)
+        store.stale_flags.drop(self.flag)
         return self._remember(store, ruling_id(store, self.flag), "rejected")
 
     def json_fields(self) -> dict[str, Any]:

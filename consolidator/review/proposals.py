@@ -113,7 +113,7 @@ class OfferedWords(Item):
         return ActionResult("accepted", self.entry.path)
 
     def reject(self, store: Store) -> ActionResult:
-        store.findings.drop(Offer, self.key)
+        store.llm_findings.drop(Offer, self.key)
         return ActionResult("rejected", self.entry.path)
 
     def json_fields(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from consolidator.language.fts import bigrams, name_parts, normalize
 from consolidator.language.lexicon import technologies
-from consolidator.language.wordlists import words
+from consolidator.language.wordlists import word_list, words
 from consolidator.text.patterns import CJK, HAN, HANGUL, HIRAGANA, KATAKANA, lazy
 from consolidator.text.prose import fold
 from consolidator.text.unicode import printable
@@ -16,8 +16,8 @@ _LATIN = rf"[^\W{CJK}]+(?:[-./:@'’]+[^\W{CJK}]+)*"
 _PIECE = lazy(
     rf"(?P<han>[{HAN}]+)|(?P<kana>[{KATAKANA}]+)|(?P<hiragana>[{HIRAGANA}]+)|(?P<hangul>[{HANGUL}]+)|(?P<latin>{_LATIN})"
 )
-_PARTICLES = lazy("^[をはがにでともへの]|(?:について|ですか|ますか|とは|って|[をはがにでともへの])$|を")
-_ANY_PARTICLE = lazy("ですか?|ますか?|[をはがにの]")
+_PARTICLES = lazy("|".join(word_list("query_particles")))
+_ANY_PARTICLE = lazy("|".join(word_list("inner_particles")))
 
 
 class Term(NamedTuple):

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from consolidator.clients.registry import managed_folders
 from consolidator.files.text import decode, read_bytes
@@ -77,10 +76,6 @@ class Store(View):
         self.undo_log = UndoLog(db, self.folders)
         self.index = IndexWriter(db, self.folders, self._read)
         self.generated = GeneratedNotes(db, self.folders)
-        self.journal = self.undo_log  # TEMPORARY: use undo_log
-        self.written = self.generated  # TEMPORARY: use generated
-        self.work = self.llm_tasks  # TEMPORARY: use llm_tasks
-        self.findings = self.llm_findings  # TEMPORARY: use llm_findings
         self._landing: Landing | None = None
         if git:
             self._landing = Landing(home.root, db, self.folders, self.index, git, self.notices)
@@ -201,52 +196,3 @@ class Store(View):
     def is_forgotten(self, scope: str, note_id: str) -> bool:
         scopes = [record.scope for record in self.records.forgotten() if record.id == note_id]
         return bool(scopes) and not set(self.scopes_of(scope)).isdisjoint(scopes)
-
-    def catch_up(self, mode: "Mode") -> None:  # TEMPORARY: use store.opening.catch_up
-        from consolidator.store.opening import catch_up
-
-        catch_up(self, mode)
-
-    def back_up_daily(self) -> None:  # TEMPORARY: use store.housekeeping.back_up_daily
-        from consolidator.store.housekeeping import back_up_daily
-
-        return back_up_daily(self)
-
-    def back_up(self) -> None:  # TEMPORARY: use store.housekeeping.back_up
-        from consolidator.store.housekeeping import back_up
-
-        return back_up(self)
-
-    def prune(self) -> int:  # TEMPORARY: use store.housekeeping.prune
-        from consolidator.store.housekeeping import prune
-
-        return prune(self)
-
-    def clear_old_hook_state(self) -> None:  # TEMPORARY: use store.housekeeping.clear_old_hook_state
-        from consolidator.store.housekeeping import clear_old_hook_state
-
-        return clear_old_hook_state(self)
-
-    def promise_scrub(self) -> None:  # TEMPORARY: use store.housekeeping.promise_scrub
-        from consolidator.store.housekeeping import promise_scrub
-
-        return promise_scrub(self)
-
-    def scrub(self) -> None:  # TEMPORARY: use store.housekeeping.scrub
-        from consolidator.store.housekeeping import scrub
-
-        return scrub(self)
-
-
-if TYPE_CHECKING:  # TEMPORARY: use store.opening
-    from consolidator.store.opening import Mode as Mode
-    from consolidator.store.opening import Opener as Opener
-    from consolidator.store.opening import open_store as open_store
-else:
-
-    def __getattr__(name):
-        if name not in ("Mode", "Opener", "open_store"):
-            raise AttributeError(name)
-        from consolidator.store import opening
-
-        return getattr(opening, name)

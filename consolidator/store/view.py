@@ -33,7 +33,6 @@ class View:
         self.folders = Folders(home.memory)
         self.index = IndexReader(db, self.folders)
         self.stale_flags = StaleFlags(db, self.folders)
-        self.flags = self.stale_flags  # TEMPORARY: use stale_flags
         self._load_adopted()
 
     def _load_adopted(self) -> bool:

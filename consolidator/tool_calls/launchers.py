@@ -39,9 +39,6 @@ def unwrap_command(words: list[str]) -> list[str]:
     return []
 
 
-core = unwrap_command  # TEMPORARY: use unwrap_command
-
-
 def after_options(words: list[str], at: int) -> int:
     """The position of the first word from `at` on that is neither an option nor an option's value."""
     while at < len(words) and words[at].startswith(("-", "+")):

@@ -62,10 +62,6 @@ def effects_of(store: Store) -> list[EntryEffect]:
     return list(found.values())
 
 
-file_showings = record_showings  # TEMPORARY: use record_showings
-outcomes_of = effects_of  # TEMPORARY: use effects_of
-
-
 def _is_older(relapse: Occurrence, entry: Note) -> bool:
     """Whether it came before the entry, as in imported sessions. An entry's local date may be a day ahead of UTC."""
     days = (relapse.time[:10], entry.date)

@@ -61,7 +61,7 @@ class Checkout:
         """Those of `paths` that the current branch's history has. None without git."""
         specs = [f":(glob)**/{path}{below}" for path in paths for below in ("", "/**")]
         listed = self._git("log", "--format=", "--name-only", "--no-renames", "-z", "--diff-filter=A", "--", *specs)
-        names = "".join(f"/{name.strip()}/\n" for name in decode(listed or b"").split("\0"))
+        names = "".join(f"/{name.strip()}/\n" for name in os.fsdecode(listed or b"").split("\0"))
         return None if listed is None else {path for path in paths if f"/{path}/" in names}
 
     def old_versions(self, paths: tuple[str, ...]) -> list[tuple[str, str]]:

@@ -23,7 +23,7 @@ def ruling_id(store: Store, flag: Flag) -> str:
 
 def flag_stale_notes(store: Store, changed: Collection[str] | None = None) -> None:
     """Looks at every project; or, given the scopes that have `changed`, at those and at any not seen today."""
-    done = set() if changed is None else store.stale_flags.surveyed(store.today) - set(changed)
+    done = set() if changed is None else store.stale_flags.checked_on(store.today) - set(changed)
     still_true = {record.id for record in store.records.forgotten() if record.how == "rejected"}
     projects = store.projects()
     for project in projects.all():
@@ -40,10 +40,6 @@ def flag_stale_notes_if_unlocked(store: Store) -> None:
     """For a command that only reads: while a run holds the lock, the flags stay as they are."""
     if store.can_land:
         flag_stale_notes(store)
-
-
-survey = flag_stale_notes  # TEMPORARY: use flag_stale_notes
-survey_if_free = flag_stale_notes_if_unlocked  # TEMPORARY: use flag_stale_notes_if_unlocked
 
 
 def _replaced_decisions(notes: list[Note]) -> Iterator[Flag]:

@@ -9,9 +9,12 @@ import pytest
 from consolidator.actions.hand_edits import follow_hand_edits
 from consolidator.actions.remember import remember
 from consolidator.actions.undo import undo
-from consolidator.app import run as pipeline
+from contextlib import nullcontext
+from types import SimpleNamespace
+from consolidator.app.run import Options, consolidate
+from consolidator.store.opening import catch_up
 from consolidator.check.files import differences
-from consolidator.entries import changes as rulings
+from consolidator.entries import changes
 from consolidator.errors import UserError
 from consolidator.notes.entry import Wording
 from tests.builders import prompt, spool
@@ -39,6 +42,12 @@ ACTIONS = [
 ]
 
 
+def run(store, paths):
+    """The main job, on a store that is open already."""
+    app = SimpleNamespace(open=lambda mode: nullcontext(store))
+    return consolidate(app, Options(paths, embed=False))
+
+
 def act(product, store, chance, action, step):
     rule, cwd = chance.choice(RULES), str(product.root / chance.choice("aab"))
     entry = chance.choice(store.entries() or [None])
@@ -47,15 +56,15 @@ def act(product, store, chance, action, step):
     elif action in ("repeat", "propose"):
         said = prompt(rule, origin="typed" if action == "repeat" else "headless")
         assert (
-            pipeline.run(store, [product.write(f"in/{step}.jsonl", spool([said], f"s{step}", cwd=cwd))]).refused == []
+            run(store, [product.write(f"in/{step}.jsonl", spool([said], f"s{step}", cwd=cwd))]).refused == []
         )
     elif action == "cover":
         product.write("managed/CLAUDE.md", chance.choice(["", f"- {rule}\n"]))
-        pipeline.run(store, [])
+        run(store, [])
     elif action == "undo":
         undo(store)
     elif action == "rebuild":
-        store.catch_up("rebuild")
+        catch_up(store, "rebuild")
     elif entry is None:
         return
     elif action == "edit":
@@ -63,11 +72,11 @@ def act(product, store, chance, action, step):
     elif action == "delete":
         entry.path.unlink()
     elif action in ("accept", "promote"):
-        rulings.amend(store, entry, action == "accept", Wording(), "user" if action == "promote" else None, [], cwd)
+        changes.amend(store, entry, action == "accept", Wording(), "user" if action == "promote" else None, [], cwd)
     elif action == "retire":
-        rulings.retire(store, entry, "enough")
+        changes.retire(store, entry, "enough")
     else:
-        rulings.revive(store, entry)
+        changes.revive(store, entry)
 
 
 def links(product, name):

@@ -1,12 +1,12 @@
 import pytest
 
-from consolidator.extract.corrections.scorer import PROPOSED_FROM, corrections_in
+from consolidator.extract.corrections.scorer import Strength, corrections_in, strength_of
 from consolidator.extract.corrections.wording import keywords_from, reminder_from, route, triggers_from
 from consolidator.language.stance import relation
 
 
 def found(text):
-    return [correction for correction in corrections_in(text, "2026-03-01") if correction.score >= PROPOSED_FROM]
+    return [correction for correction in corrections_in(text, "2026-03-01") if strength_of(correction) >= Strength.PROPOSED]
 
 
 @pytest.mark.parametrize(

@@ -105,8 +105,7 @@ def test_reading_in_pieces_gives_the_pages_of_reading_whole(product, other, fold
     for piece in range(8):
         for name, data in contents.items():
             product.write(f"in/{name}", data[: cuts[name][piece]])
-        with in_process(product) as store:
-            assert pipeline.run(store, [product.root / "in"]).refused == []
+        assert product.run(product.root / "in")["refused"] == []
     other.run(product.root / "in")
     # An entry's keywords depend on the history at the time, so only the pages must match.
     pages = [

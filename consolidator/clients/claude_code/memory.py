@@ -5,15 +5,12 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from consolidator.clients.claude_code import CLIENT
 from consolidator.clients.lines import Lines, Position, parse_record
 from consolidator.errors import BadRecordError
 from consolidator.privacy.clip import redact_field
 
 _LONGEST_NAME = 200
 _LINES_SEARCHED = 100
-
-memory_folders = CLIENT.memory_folders  # TEMPORARY: use Client.memory_folders
 
 
 def working_directories(folder: Path, known: Iterable[str]) -> set[str] | None:

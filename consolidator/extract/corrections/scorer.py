@@ -30,7 +30,6 @@ class Strength(IntEnum):
 
 
 LEAST_SCORE = {Strength.FIRM: 3.25, Strength.PROPOSED: 2.5, Strength.WEAK: 2.0, Strength.FAINT: 1.0}
-PROPOSED_FROM = LEAST_SCORE[Strength.PROPOSED]  # TEMPORARY: use strength_of
 
 # A word list, its weight, and the reason that `review` gives.
 _CUES = (
@@ -150,7 +149,7 @@ def _is_standing(sentence: str, lead: str, corrects: bool) -> bool:
 
 def _quote(prompt: str, sentence: str, lead: str) -> str:
     whole = flatten(prompt)
-    if weight(whole) <= _SHORT_PROMPT and "```" not in whole:
+    if weight(whole) <= _SHORT_PROMPT and "```" not in whole and "~~~" not in whole:
         return whole
     with_lead = (flatten(f"{lead}{gap}{sentence}") for gap in (" ", ""))
     return shorten(next((text for text in with_lead if text in whole), sentence), _MAX_SENTENCE)

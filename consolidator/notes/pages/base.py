@@ -11,8 +11,7 @@ from consolidator.language.dates import impossible_date_in, relative_date_in
 from consolidator.notes import frontmatter
 from consolidator.notes.markdown import code, escape, link, one_line
 from consolidator.notes.names import slug
-from consolidator.notes.pages.kinds import KINDS, OVERVIEW
-from consolidator.notes.pages.kinds import PageKey as PageKey  # TEMPORARY: use notes.pages.kinds.PageKey
+from consolidator.notes.pages.kinds import KINDS, OVERVIEW, PageKey
 from consolidator.redact import redact
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest

@@ -44,9 +44,6 @@ def reminder_rows(note: Note) -> list[tuple[str, str]]:
     return [(token, data) for token in sorted(tokens)]
 
 
-cue_rows = reminder_rows  # TEMPORARY: use reminder_rows
-
-
 def _actions(phrases: list[list[str]]) -> list[str]:
     """The verbs that open several of an entry's keywords. What follows a word shows that it is used as a verb."""
     verbs = {first for first, *rest in phrases if rest and rest[0] in _OBJECTS}

@@ -24,7 +24,7 @@ from consolidator.store.db.database import Connection, column, rows, sql_list
 from consolidator.store.folders import Folders, scope_mark
 from consolidator.store.index.note_rows import STORED_FIELDS
 from consolidator.store.index.reader import IndexReader
-from consolidator.store.index.reminder_rows import cue_rows
+from consolidator.store.index.reminder_rows import reminder_rows
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import fold
 
@@ -178,7 +178,7 @@ class IndexWriter(IndexReader):
             (key, note.scope, note.kind, note.state, note.id, note.session, note.date, data),
             (index_text(note.title), index_text(terms), index_text(body)),
             sorted({fold(name) for name in (*note.entities, *note.keywords)}),
-            cue_rows(note),
+            reminder_rows(note),
         )
 
     def differences(self) -> list[tuple[Path, str]]:

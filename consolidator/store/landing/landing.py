@@ -14,7 +14,7 @@ from pathlib import Path
 from consolidator.files.disk import NO_SPACE, is_missing_or_empty, replace, stamp, sync, sync_folder
 from consolidator.files.text import decode, encode, read_bytes
 from consolidator.gate.batch import Approved, Change
-from consolidator.home.paths import SPOOL
+from consolidator.home.paths import CONFLICTS, SPOOL, STAGING
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.db.database import Connection, column, rows, transaction
 from consolidator.store.folders import Folders
@@ -24,7 +24,6 @@ from consolidator.store.landing.git import GitError, GitRepository
 from consolidator.store.landing.undo_log import UndoLog
 from consolidator.text.prose import digest
 
-CONFLICTS = "conflicts"
 """The folder in the home for new text that could not be put in place."""
 _LANDINGS_KEPT = 20
 
@@ -41,7 +40,7 @@ class Landing:
         self._index = index
         self._git = git
         self._notices = notices
-        self._staging_list = home / "staging.json"
+        self._staging_list = home / STAGING
 
     def stage(self, approved: Approved, label: str, undoable: bool, veto: str) -> None:
         """Call inside the batch's transaction."""

@@ -1,5 +1,6 @@
 """Sessions, their observations, and how far each input file was read."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple
@@ -9,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from consolidator.clients.registry import clients_that_omit_headless
 from consolidator.language.fts import index_text
 from consolidator.model import Observation, Session, ToolCall
 from consolidator.privacy.tool_calls import changed_files
@@ -71,7 +73,7 @@ class Ledger:
             if db.changes():
                 self.mark_dirty([fork])
         for session in column(db, _SESSIONS_FROM_SPOOL_AND_TRANSCRIPT):
-            db.execute(_KEEP_HEADLESS, {"session": session})
+            db.execute(_KEEP_HEADLESS, {"session": session, "clients": json.dumps(clients_that_omit_headless())})
             db.execute(_HIDE_TWINS, {"session": session})
         self.index_messages(mark)
         return Counter(
@@ -248,10 +250,10 @@ SELECT id FROM sessions WHERE dirty
 AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND spooled AND NOT hidden)
 AND EXISTS (SELECT 1 FROM observations WHERE session = sessions.id AND NOT spooled)
 """
-# These clients' transcripts do not always say that a script sent a prompt, and their hooks do.
+# Some clients' transcripts do not always say that a script sent a prompt, and their hooks do.
 _KEEP_HEADLESS = """
 UPDATE observations SET origin = 'headless' WHERE session = :session AND kind = 'prompt' AND origin = 'typed'
-AND NOT spooled AND (SELECT agent FROM sessions WHERE id = :session) IN ('gemini-cli', 'opencode')
+AND NOT spooled AND (SELECT agent FROM sessions WHERE id = :session) IN (SELECT value FROM json_each(:clients))
 AND twin IN (SELECT twin FROM observations WHERE session = :session AND spooled AND origin = 'headless')
 """
 # Hides a hook's record of an event that the transcript has too. Records pair off in order, so a prompt that was

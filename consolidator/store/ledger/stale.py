@@ -9,7 +9,6 @@ from consolidator.store.folders import Folders
 
 Presence = Literal["here", "left", "never"]
 """Whether something is in a project, has left it, or never was there."""
-Standing = Presence  # TEMPORARY: use Presence
 
 
 class Flag(NamedTuple):
@@ -43,7 +42,7 @@ class StaleFlags:
     def drop(self, flag: Flag) -> None:
         self._db.execute("DELETE FROM flags WHERE path = ? AND cause = ?", (self._folders.key(flag.path), flag.cause))
 
-    def surveyed(self, day: str) -> set[str]:
+    def checked_on(self, day: str) -> set[str]:
         """The scopes that were checked for stale notes on that day."""
         return set(column(self._db, "SELECT scope FROM surveys WHERE day = ?", day))
 
@@ -55,9 +54,6 @@ class StaleFlags:
     def save_dependencies(self, scope: str, found: dict[tuple[str, str], Presence]) -> None:
         values = [(scope, kind, name, presence) for (kind, name), presence in found.items()]
         self._db.executemany("REPLACE INTO belongings VALUES (?, ?, ?, ?)", values)
-
-    belongings = dependencies  # TEMPORARY: use dependencies
-    note_belongings = save_dependencies  # TEMPORARY: use save_dependencies
 
     def forget(self) -> None:
         """All of it may repeat a forgotten session's words, and the next survey finds the rest again."""

@@ -1,1 +1,0 @@
-from consolidator.extract.facts import resumed as resumed  # TEMPORARY: use extract.facts

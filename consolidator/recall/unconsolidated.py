@@ -1,1 +1,0 @@
-from consolidator.recall.brief import spooled_sessions as spooled_sessions  # TEMPORARY: use recall.brief
