@@ -8,9 +8,9 @@ from typing import Any
 from consolidator.check.files import Fault
 from consolidator.files.text import decode, read_text
 from consolidator.home import paths
+from consolidator.home.paths import CONFLICTS
 from consolidator.redact import REDACTED, find_secrets, redact
 from consolidator.store.landing.git import GitRepository
-from consolidator.home.paths import CONFLICTS
 from consolidator.store.ledger import stored_text
 from consolidator.store.store import Store
 

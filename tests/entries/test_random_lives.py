@@ -2,21 +2,20 @@
 
 import random
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from types import SimpleNamespace
 
 import pytest
 
 from consolidator.actions.hand_edits import follow_hand_edits
 from consolidator.actions.remember import remember
 from consolidator.actions.undo import undo
-from contextlib import nullcontext
-from types import SimpleNamespace
 from consolidator.app.run import Options, consolidate
-from consolidator.store.opening import catch_up
 from consolidator.check.files import differences
 from consolidator.entries import changes
 from consolidator.errors import UserError
 from consolidator.notes.entry import Wording
+from consolidator.store.opening import catch_up
 from tests.builders import prompt, spool
 from tests.product import in_process
 
@@ -55,9 +54,7 @@ def act(product, store, chance, action, step):
         remember(store, Wording(rule, ["ferry"]), "", chance.random() < 0.3, [], cwd)
     elif action in ("repeat", "propose"):
         said = prompt(rule, origin="typed" if action == "repeat" else "headless")
-        assert (
-            run(store, [product.write(f"in/{step}.jsonl", spool([said], f"s{step}", cwd=cwd))]).refused == []
-        )
+        assert run(store, [product.write(f"in/{step}.jsonl", spool([said], f"s{step}", cwd=cwd))]).refused == []
     elif action == "cover":
         product.write("managed/CLAUDE.md", chance.choice(["", f"- {rule}\n"]))
         run(store, [])

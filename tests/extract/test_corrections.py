@@ -6,7 +6,9 @@ from consolidator.language.stance import relation
 
 
 def found(text):
-    return [correction for correction in corrections_in(text, "2026-03-01") if strength_of(correction) >= Strength.PROPOSED]
+    return [
+        correction for correction in corrections_in(text, "2026-03-01") if strength_of(correction) >= Strength.PROPOSED
+    ]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import json
 import shutil
 
 from consolidator.clients import find_client
+from consolidator.clients.registry import private_patterns
 from consolidator.home.config import Home, load_config
 from consolidator.hooks.handling import Handler
 from consolidator.hooks.state import HookState
@@ -119,7 +120,7 @@ class Readers:
 
     def __init__(self, product):
         self.product, home = product, Home.from_environment(product.env)
-        self.privacy = Privacy(home, load_config(home))
+        self.privacy = Privacy(home, load_config(home), private_patterns())
 
     def file(self, content):
         path = self.product.write("in.jsonl", jsonl(content) if isinstance(content, list) else content)

@@ -6,9 +6,8 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
-from consolidator.app import run as pipeline
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, bash, claude, codex, edit, jsonl, prompt, reply, spool
-from tests.product import FIXTURES, REAL, in_process, needs_real_sessions
+from tests.product import FIXTURES, REAL, needs_real_sessions
 
 
 def broken_links(product):
