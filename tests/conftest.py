@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -15,8 +16,20 @@ _CLIENTS_THAT_NEED_NODE = {"opencode", "pi", "omp"}
 _TESTS_THAT_NEED_NODE = ("test_pi_", "test_opencode_", "test_a_plugin_")
 
 
+def pytest_configure():
+    """Temporary homes go on a memory disk if there is a roomy one, since every command syncs its files."""
+    folder = "/dev/shm"
+    if "TMPDIR" in os.environ or not os.access(folder, os.W_OK):
+        return
+    runs_programs = not os.statvfs(folder).f_flag & os.ST_NOEXEC
+    if runs_programs and shutil.disk_usage(folder).free > 4 << 30:
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", folder)
+
+
 def pytest_itemcollected(item):
     if _SLOW_FIXTURES.intersection(item.fixturenames) or _runs_a_plugin(item):
+        item.add_marker(pytest.mark.slow)
+    if item.originalname == "test_random_lives" and item.callspec.params["seed"] >= 4:
         item.add_marker(pytest.mark.slow)
 
 

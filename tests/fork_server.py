@@ -39,7 +39,7 @@ _SMALL_LIBRARIES = [
     "tomlkit",
 ]
 # These treble the server's size and so the cost of a fork. A second server has them, for the commands that use them.
-_LARGE_LIBRARIES = ["anthropic", "mcp", "numpy", "pydantic", "tokenizers"]
+_LARGE_LIBRARIES = ["anthropic", "httpcore2", "mcp", "numpy", "pydantic", "tokenizers", "truststore"]
 
 
 class ForkServer:
@@ -144,6 +144,7 @@ def _import_everything(is_large):
         del sys.modules[name]
     if is_large:
         importlib.import_module("anthropic.resources")
+        importlib.import_module("anthropic.types").Message.model_rebuild()  # or each fork would build its schema
     sys.modules["kingfisher_sdk"] = None  # it takes seconds to start, so its own test uses a new interpreter
     assert "huggingface_hub" not in sys.modules, "it reads its variables on import, so each fork must import it"
     gc.freeze()  # or a collection in a fork would copy every page

@@ -81,6 +81,8 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def configure(self, top="", managed=(), **settings):
         settings = {"base_url": self.url, "model": "scripted", "tokenizer": "bytes", "jobs": ["draft"], **settings}
+        if settings.get("enabled"):  # then `run` imports the SDK without `--llm`
+            self.product.uses_large_libraries = True
         lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items())
         self.product.configure(f"{top}\n[llm]\n{lines}", managed)
 

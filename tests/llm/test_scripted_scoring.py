@@ -3,12 +3,15 @@
 import json
 import shutil
 
+import pytest
+
 from tests.product import ROOT
 from tests.scripted_model import entry, lessons
 
 LABELLED = ROOT / "benchmarks" / "labelled"
 
 
+@pytest.mark.slow
 def test_a_model_that_knows_the_labels_gets_full_marks(product, model):
     cases = map(json.loads, (LABELLED / "prompts.jsonl").read_text("utf-8").splitlines())
     rules = {case["text"]: f"Mind pier{number}." for number, case in enumerate(cases) if case["label"] == "rule"}
