@@ -4,10 +4,10 @@ import shutil
 import sys
 
 import pytest
-from consolidator.search.semantic.health import health
 from tokenizers import Tokenizer, Truncation
 
 from consolidator.search.semantic.encoder import Encoder, cosines
+from consolidator.search.semantic.model import health
 from consolidator.search.semantic.model_files import describe
 from consolidator.search.semantic.tokens import Tokens
 from tests.builders import prompt, spool
