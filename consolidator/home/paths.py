@@ -33,6 +33,8 @@ FORGETTING = "forgetting"
 CLOCK = "clock"
 NIGHTLY = "nightly"
 STAGING = "staging.json"
+KNOWN_RECORDS = "known-records"
+"""Copies of the lists of projects and adopted folders, which are read while git is at work in `MEMORY`."""
 
 # Downloads and caches
 MODELS = "models"
