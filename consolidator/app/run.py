@@ -16,6 +16,7 @@ from consolidator.model import Refusal
 from consolidator.pages.facts import assign_projects, extract_facts, plan_pages
 from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.store import housekeeping
+from consolidator.store.pause import PausedError
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import count_of
 from consolidator.upkeep.effect import record_showings
@@ -48,6 +49,8 @@ class Report:
     refused: list[Refusal] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     llm: "LlmReport | None" = None
+    pause: str = ""
+    """Why the input waits for a later run, if it does."""
 
     def add(self, plan: Plan) -> None:
         self.refused += plan.batch.refusals
@@ -92,6 +95,11 @@ class _Run:
             self._store = self._stack.enter_context(self.app.open("dry-run" if self.options.dry_run else "write"))
         return self._store
 
+    def read_store(self) -> None:
+        """Opens the store anew, for reading."""
+        self._stack.close()
+        self._store = self._stack.enter_context(self.app.open("read"))
+
     def close_store(self) -> None:
         self.report.warnings += self.store.notices
         self._stack.close()
@@ -105,9 +113,22 @@ class _Run:
 def consolidate(app: App, options: Options) -> Report:
     with ExitStack() as stack:
         run = _Run(app, options, stack)
-        for stage in STAGES:
-            stage(run)
+        try:
+            for stage in STAGES:
+                stage(run)
+        except PausedError as error:
+            _wait(run, error.notice)
     return run.report
+
+
+def _wait(run: _Run, pause: str) -> None:
+    """What has not landed is still in the spool and the transcripts, where the next run finds it."""
+    run.report.pause = pause
+    run.report.warnings.append(pause)
+    run.app.warn(pause)
+    if run.options.on_landed:
+        run.read_store()
+        _announce(run)
 
 
 def _land_sessions(run: _Run) -> None:

@@ -36,6 +36,8 @@ class Fault:
 
 def differences(store: Store) -> list[Difference]:
     found = [Difference(*difference) for difference in store.index.differences()]
+    if store.pause:  # the index is meant to stay as it was
+        found = [difference for difference in found if not difference.path.is_relative_to(store.home.memory)]
     if missing := store.ledger.unindexed_messages():
         found.append(Difference(store.home.database, f"has {count_of(missing, 'message')} that search cannot find"))
     return found

@@ -47,7 +47,7 @@ def run_command(
 
         def show(report: Report, store: Store) -> None:
             progress_bar.close()
-            _print_report(report, store, as_json)
+            _print_report(report, store, dry_run, as_json)
 
         options = Options(
             paths,
@@ -79,9 +79,9 @@ def _progress_bar(stack: ExitStack) -> Callable[[int, int], None] | None:
     return lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _print_report(report: Report, store: Store, as_json: bool) -> None:
+def _print_report(report: Report, store: Store, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        print_json(_as_json(report, store))
+        print_json(_as_json(report, store, dry_run))
     else:
         print_summary(report, store)
         _print_problems(report)
@@ -95,10 +95,10 @@ def _notes(report: Report, action: str) -> list[Path]:
     return sorted(path for path, done in report.files.items() if done == action and path.suffix == ".md")
 
 
-def _as_json(report: Report, store: Store) -> dict[str, Any]:
+def _as_json(report: Report, store: Store, dry_run: bool) -> dict[str, Any]:
     intake = report.intake
     fields: dict[str, Any] = {
-        "dry_run": store.is_dry_run,
+        "dry_run": dry_run,
         "memory": store.home.memory,
         "files_read": intake.files_read,
         "files_unchanged": intake.files_unchanged,
@@ -108,6 +108,7 @@ def _as_json(report: Report, store: Store) -> dict[str, Any]:
         **{action: _notes(report, action) for action in _ACTIONS},
         "coverage": report.coverage,
         "pruned": report.pruned,
+        "paused": report.pause or None,
         "bad_line_count": intake.bad_line_count,
         "bad_lines": [asdict(problem) for problem in intake.bad_lines],
         "unknown_types": dict(intake.unknown_types),
@@ -141,7 +142,9 @@ def print_summary(report: Report, store: Store) -> None:
         say(f"{verb} the observations of {count_of(report.pruned, 'old session')}. The pages stay.")
     for label in report.coverage:
         say(f"{label}.")
-    if store.is_dry_run:
+    if report.pause:
+        say("New sessions wait until git is done. Nothing is lost: the next run takes them in.")
+    elif store.is_dry_run:
         for action, paths in changed.items():
             _list([f"{action[:-1]} {store.folders.key(path)}" for path in paths], say)
         say("This was a dry run: nothing was changed.")

@@ -45,6 +45,7 @@ def status_command(as_json: bool) -> None:
                 "notes": dict(notes),
                 "states": dict(states),
                 "spooled": spooled,
+                "paused": store.pause or None,
                 "llm": asdict(llm),
                 "pruned_sessions": pruned,
                 "outcomes": [_outcome_json(outcome) for outcome in outcomes if outcome.shown or outcome.corrected],

@@ -35,7 +35,12 @@ def loads_payload(data: bytes) -> "Any":
 
 def loads_records(data: bytes) -> "list[Any]":
     """The lines of one of the store's JSONL files, which the user's editor may have saved in another encoding."""
-    return [loads(line) for line in _saved_text(data).split("\n") if line.strip()]
+    text = _saved_text(data)
+    if "<<<<<<<" in text:
+        from consolidator.files.conflict_markers import without_markers
+
+        text = without_markers(text, both_sides=True)
+    return [loads(line) for line in text.split("\n") if line.strip()]
 
 
 def _saved_text(data: bytes) -> str:

@@ -20,6 +20,7 @@ _NUDGE = (
     "If the user has just stated a rule that should hold in later sessions, save it with the `memory_remember` tool, "
     "quoting their words, as the consolidator-memory skill describes; if it is only about this task, do not."
 )
+_PAUSED = "New sessions wait until the user has finished with git in the memory. `consolidator status` says more."
 
 
 def escape_tags(text: str) -> str:
@@ -65,7 +66,8 @@ class Reminders:
         spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []
         with open_read_only(self._state) as store:
             scope = self._scopes[0] if self._scopes else None
-            return wrap(brief(store, scope, self._session, self._client, spooled))
+            lines = brief(store, scope, self._session, self._client, spooled)
+            return wrap([*lines, _PAUSED] if store.pause else lines)
 
     def for_prompt(self, text: str, correction_hints: list[str]) -> str:
         from consolidator.recall.reminders import Prompt, choose
@@ -126,12 +128,16 @@ class Reminders:
         chosen: dict[str, tuple[str, str]] = {}
         for key, text in candidates:
             path = os.path.join(self._state.memory, key)
-            if len(chosen) < MOST_REMINDERS and key not in recent and os.path.exists(path):
+            if len(chosen) < MOST_REMINDERS and key not in recent and self._is_there(key, path):
                 chosen[key] = path, text
         if chosen:
             self._state.note_shown(self._session, list(chosen))
             self._record([path for path, _ in chosen.values()])
         return wrap([f"{text} ({path})" for path, text in chosen.values()])
+
+    def _is_there(self, key: str, path: str) -> bool:
+        """A note that is deleted is not shown, but one that git has taken away for a while is."""
+        return os.path.exists(path) or (not os.path.isabs(key) and self._state.is_paused())
 
 
 def _may_be_correction(prompt: str, hints: list[str]) -> bool:

@@ -7,6 +7,7 @@ import time
 
 from consolidator import __version__
 from consolidator.files import quickjson
+from consolidator.files.git_state import unfinished_operation
 from consolidator.home import paths
 
 TYPE_CHECKING = False
@@ -93,8 +94,14 @@ class HookState:
 
     def records(self, name: str) -> "list[dict[str, Any]]":
         """The lines of one of the store's record files, such as `projects`."""
-        data = _read(os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl"))
-        return quickjson.loads_records(data)
+        path = os.path.join(self.root, paths.KNOWN_RECORDS, f"{name}.jsonl")
+        if not (os.path.exists(path) and self.is_paused()):
+            path = os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl")
+        return quickjson.loads_records(_read(path))
+
+    def is_paused(self) -> bool:
+        """Whether the user's git is at work in `memory/`, so that the files there are not the ones that we know."""
+        return bool(unfinished_operation(self.memory))
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""

@@ -21,6 +21,8 @@ Mode = Literal["write", "rebuild", "inspect", "read", "refresh", "peek", "dry-ru
 - `read` goes on without the lock if a writer has it. It waits only if the database cannot be read as it is.
 - `refresh` is `read` that never waits, and `peek` takes no lock and changes nothing. Hooks use these two.
 - `dry-run` works on a private copy of the database, and writes no file.
+
+While the user's git is at work in `memory/`, `write`, `rebuild` and `dry-run` raise `PausedError`.
 """
 
 Opener = Callable[[], AbstractContextManager[Store]]
@@ -39,11 +41,13 @@ def open_store(
             store = _open_unlocked(home, config, now, stack) or _open_scratch(home, config, now, stack)
         elif mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
             if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
-                stack.enter_context(open_store(home, config, "inspect", now, environment))
+                stack.enter_context(open_store(home, config, "inspect", now, environment)).refuse_if_paused()
             store = _open_scratch(home, config, now, stack, copy=True)
             store.is_dry_run = mode == "dry-run"
         else:
             store = _open_with_lock(home, config, mode, now, environment, stack)
+        if store.pause:
+            store.notices.append(store.pause)
         yield store
 
 
@@ -73,7 +77,12 @@ def _open_with_lock(
         store.undo_log.clear()
     if mode == "write":
         home.spool.mkdir(exist_ok=True)
-    catch_up(store, "rebuild" if is_fresh else mode)
+    if is_fresh and store.pause:  # nothing else is known, so the files are indexed as they are
+        store.index_files(rebuild=True)
+    else:
+        catch_up(store, "rebuild" if is_fresh else mode)
+    if mode in ("write", "rebuild"):
+        store.refuse_if_paused()
     return store
 
 
@@ -97,6 +106,8 @@ def _open_scratch(home: Home, config: Config, now: datetime, stack: ExitStack, c
 
 def catch_up(store: Store, mode: Mode) -> None:
     """Finishes a landing that was cut short, then picks up hand edits."""
+    if mode == "rebuild":
+        store.refuse_if_paused()
     store.finish_landing()
     _report_unusable_folders(store)
     if mode != "inspect":

@@ -2,18 +2,24 @@
 
 import json
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
 from consolidator.errors import UserError
-from consolidator.files.text import read_text
+from consolidator.files.atomic import write_atomically
+from consolidator.files.conflict_markers import without_markers
+from consolidator.files.text import read_bytes, read_text
 from consolidator.home.paths import RECORDS_FOLDER
 from consolidator.model import Write
 from consolidator.text.prose import digest
 from consolidator.text.unicode import well_formed
 
 T = TypeVar("T")
+
+# Without these two, the indexed notes could not be served. The other lists hold the user's words, and get no copy.
+_COPIED = ("projects.jsonl", "adopted.jsonl")
 
 
 @dataclass
@@ -95,8 +101,11 @@ def _decode(line: str, kind: Any) -> object:
 class Records:
     """Reads the lists. A method that changes one only returns a `Write` to propose."""
 
-    def __init__(self, memory: Path, read: Callable[[Path], str | None] = read_text) -> None:
-        """`read` is a batch's while one is being planned, so that its changes are seen."""
+    def __init__(
+        self, memory: Path, read: Callable[[Path], str | None] = read_text, copies: Path | None = None
+    ) -> None:
+        """`read` is a batch's while one is being planned. A list that is in the folder `copies` is read from there."""
+        self._copies = copies
         self.folder = memory / RECORDS_FOLDER
         self.projects_path = self.folder / "projects.jsonl"
         self._read = read
@@ -104,10 +113,12 @@ class Records:
 
     def _load(self, name: str, kind: type[T]) -> list[T]:
         path = self.folder / name
+        if self._copies and (self._copies / name).exists():
+            path = self._copies / name
         text = self._read(path) or ""
         if name not in self._parsed or self._parsed[name][0] != text:
             records: list[object] = []
-            for number, line in enumerate(well_formed(text).split("\n"), 1):
+            for number, line in enumerate(without_markers(well_formed(text), both_sides=True).split("\n"), 1):
                 try:
                     if line.strip():
                         records.append(_decode(line, kind))
@@ -115,6 +126,17 @@ class Records:
                     raise UserError(f"{path}:{number}: {error}. Mend the line, or restore the file with git.") from None
             self._parsed[name] = text, records
         return list(self._parsed[name][1])  # type: ignore[arg-type]
+
+    def copy_to(self, copies: Path) -> None:
+        """Keeps the lists that are needed while git has put other versions in their place, or none."""
+        for name in _COPIED:
+            with suppress(OSError):  # an older copy, or the list itself, then has to do
+                data = read_bytes(self.folder / name)
+                if data is None:
+                    (copies / name).unlink(missing_ok=True)
+                elif data != read_bytes(copies / name):
+                    copies.mkdir(exist_ok=True)
+                    write_atomically(copies / name, [data])
 
     def _saving(self, name: str, records: Iterable[Any]) -> Write:
         lines = (json.dumps(asdict(record), ensure_ascii=False, separators=(",", ":")) for record in records)

@@ -28,6 +28,7 @@ from consolidator.store.ledger.refusals import Refusals, Writer
 from consolidator.store.ledger.retention import Retention
 from consolidator.store.ledger.sightings import Sightings
 from consolidator.store.ledger.spend import Spend
+from consolidator.store.pause import PausedError
 from consolidator.store.view import View
 from consolidator.text.times import format_time
 
@@ -77,8 +78,10 @@ class Store(View):
         self.index = IndexWriter(db, self.folders, self._read)
         self.generated = GeneratedNotes(db, self.folders)
         self._landing: Landing | None = None
-        if git:
+        self.git = git
+        if git and not self.pause:
             self._landing = Landing(home.root, db, self.folders, self.index, git, self.notices)
+        self._look_for_pause()
         self.unlock: Callable[[], object] | None = None
 
     @property
@@ -87,8 +90,21 @@ class Store(View):
 
     @property
     def can_land(self) -> bool:
-        """False in a dry run, and for a reader that did not get the lock."""
+        """False in a dry run, during a pause, and for a reader that did not get the lock."""
         return self._landing is not None
+
+    def _look_for_pause(self) -> None:
+        """The user may start a merge at any moment, so each step that changes `memory/` looks again."""
+        if self.git and self._landing:
+            self.pause = self.git.pause()
+            if self.pause:
+                self._landing = None
+
+    def refuse_if_paused(self) -> None:
+        """Opening for writing calls this, and so does every landing."""
+        self._look_for_pause()
+        if self.pause:
+            raise PausedError(self.pause)
 
     def identity_of(self, note: Note) -> str:
         """Stays the same when one of our own notes moves."""
@@ -121,6 +137,7 @@ class Store(View):
             with self.transaction():
                 yield plan
                 approved = plan.batch.approve()
+                self.refuse_if_paused()
                 if self._landing:
                     self._landing.stage(approved, plan.label, plan.undoable, plan.veto)
                 else:
@@ -128,6 +145,7 @@ class Store(View):
         finally:
             self._batch = None
         plan.changes = approved.changes
+        self.refuse_if_paused()  # the changes stay pending
         self.finish_landing()
         for change in plan.changes:
             if change.path.name == INDEX and (warning := overflow_warning(decode(change.after or b""), change.path)):
@@ -141,6 +159,7 @@ class Store(View):
         if self._load_adopted():
             with self.transaction():
                 self._landing.queue_for_git(self.index.refresh(), _HAND_EDITS)
+        self.records.copy_to(self.home.root / paths.KNOWN_RECORDS)
         self._landing.commit_to_git()
 
     def index_files(self, rebuild: bool = False) -> None:
@@ -151,7 +170,7 @@ class Store(View):
                 self.ledger.index_messages()
                 self.llm_findings.recover_decisions(self.index.notes("decision"))
             else:
-                edited = self.index.refresh()
+                edited = self.index.refresh(adopted_only=bool(self.pause) and not self.index.is_empty())
             if self._landing:
                 self._landing.queue_for_git(edited, _HAND_EDITS)
         if self._landing:

@@ -6,7 +6,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from consolidator.files.disk import is_missing_or_empty
+from consolidator.files.git_state import unfinished_operation
 from consolidator.files.text import read_text
+from consolidator.home import paths
 from consolidator.home.config import Config, Home
 from consolidator.model import Folder, Note
 from consolidator.store.db import database
@@ -29,7 +31,9 @@ class View:
         self.config = config
         self.db = db
         self.notices: list[str] = []
-        self.records = Records(home.memory, read)
+        self.pause = unfinished_operation(str(home.memory))
+        """While the user's git is at work in `memory/`: what to tell them. The index then stays as it was."""
+        self.records = Records(home.memory, read, home.root / paths.KNOWN_RECORDS if self.pause else None)
         self.folders = Folders(home.memory)
         self.index = IndexReader(db, self.folders)
         self.stale_flags = StaleFlags(db, self.folders)
@@ -61,6 +65,17 @@ class View:
     def folder_of(self, path: Path) -> Folder | None:
         return self.folders.holding(path)
 
+    def is_there(self, note: Note) -> bool:
+        """False once a note is deleted, but not while git has taken it away for a while."""
+        return note.path.exists() or (bool(self.pause) and note.path.is_relative_to(self.home.memory))
+
+    def text_of(self, note: Note) -> str:
+        """The note's file or, where git has put a conflict or another version in its place, what is known of it."""
+        text = read_text(note.path) or ""
+        if not self.pause or (note.body in text and "\n<<<<<<< " not in text):
+            return text
+        return note.body
+
     def entries(self) -> list[Note]:
         return self.index.notes("feedback")
 
@@ -80,4 +95,4 @@ def view_if_settled(home: Home, config: Config) -> Iterator[View | None]:
         is_unfinished = database.rows(db, _UNFINISHED)
         is_missing = not all(folder.path.is_dir() for folder in view.folders.adopted)
         db.execute("BEGIN")  # one view of the store, whatever lands meanwhile
-        yield None if is_unfinished or is_missing or view.index.changed_files() else view
+        yield None if view.pause or is_unfinished or is_missing or view.index.changed_files() else view

@@ -28,6 +28,9 @@ class IndexReader:
         changed = {key for key, _ in on_disk.items() ^ known.items()}
         return list(map(self._folders.path, sorted(changed)))
 
+    def is_empty(self) -> bool:
+        return not rows(self._db, "SELECT 1 FROM notes LIMIT 1")
+
     def _notes(self, condition: str, *values: Any) -> list[Note]:
         found = column(self._db, f"SELECT data FROM notes WHERE {condition}", *values)
         return [decode_note(data, self._folders.memory) for data in found]

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from consolidator.files.conflict_markers import without_markers
 from consolidator.files.disk import stamp
 from consolidator.files.text import read_text
 from consolidator.language.fts import index_text
 from consolidator.model import Folder, Note, State
+from consolidator.notes.conflicts import has_conflict
 from consolidator.notes.markdown import LINK_TARGET
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.pages.kinds import KINDS
@@ -55,9 +57,11 @@ class IndexWriter(IndexReader):
         self.passed_over: dict[Path, str] = {}
         """The files that could not be indexed, and why."""
 
-    def refresh(self) -> list[Path]:
+    def refresh(self, adopted_only: bool = False) -> list[Path]:
         """Brings the rows in step with the disk, and returns the files that had changed."""
         changed = self.changed_files()
+        if adopted_only:
+            changed = [path for path in changed if not path.is_relative_to(self._folders.memory)]
         self.update(changed)
         if changed:
             self._mark_hand_edits()
@@ -158,6 +162,8 @@ class IndexWriter(IndexReader):
     def _parse(self, path: Path, folder: Folder | None, text: str | None) -> Note | None:
         if text is None or folder is None or not is_note(path):
             return None
+        if has_conflict(text):
+            text = without_markers(text)
         # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
         note = parse_note(path, folder.scope, redact(text))
         if not note.is_page:

@@ -7,12 +7,16 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from consolidator.files.disk import replace
+from consolidator.files.disk import replace, stamp
+from consolidator.files.git_state import git_folder, pause_notice, unfinished_operation
+from consolidator.files.text import decode
+from consolidator.notes.conflicts import has_conflict
 
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
     "core.autocrlf": "false",
+    "core.excludesFile": os.devnull,
     "core.longpaths": "true",
     "commit.gpgSign": "false",
     # A detached process would inherit the store's lock and hold it.
@@ -38,11 +42,32 @@ class GitRepository:
 
     def __init__(self, memory: Path, environment: Mapping[str, str], lock_descriptor: int | None = None) -> None:
         self._memory = memory
-        self.folder = memory / ".git"
+        self.folder = Path(git_folder(str(memory)))
+        self._merged_index = ""
+        """The stamp of git's index when it was last seen to have no unmerged paths."""
         self._environment = {name: value for name, value in environment.items() if not name.startswith("GIT_")}
         self._environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
         # Git holds the lock with us, so a git that outlives a killed run is waited for, not raced.
         self._inherited = () if os.name == "nt" or lock_descriptor is None else (lock_descriptor,)
+
+    def pause(self) -> str:
+        """Why nothing may change in `memory/` now and what the user can do about it, or nothing."""
+        memory = str(self._memory)
+        if notice := unfinished_operation(memory):
+            return notice
+        if self._has_unmerged_paths():
+            return pause_notice(memory, "left with unmerged paths", "Resolve those that `git status` lists")
+        return ""
+
+    def _has_unmerged_paths(self) -> bool:
+        try:
+            seen = stamp((self.folder / "index").stat())
+            if seen != self._merged_index and self._git("ls-files", "--unmerged"):
+                return True
+        except (GitError, OSError):  # the commit reports a git that fails, and mends a damaged index
+            return False
+        self._merged_index = seen
+        return False
 
     def commit(self, keys: list[str], message: str) -> None:
         """Works on a copy of git's index, so an `index.lock` neither stops it nor has to be broken."""
@@ -57,17 +82,33 @@ class GitRepository:
             self._git("read-tree", "HEAD", index=copy)
         self._clear_dead_ref_locks()
         linked = {parent for parent in {(self._memory / key).parent for key in keys} if self._is_linked(parent)}
-        names = "".join(f"{key}\0" for key in keys if (self._memory / key).parent not in linked)
-        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        keys = [key for key in keys if (self._memory / key).parent not in linked]
         try:
-            self._git(*add, stdin=names, index=copy)
+            self._add(keys, copy)
         except GitError:  # the index may be damaged, and the last commit can stand in for it
             copy.unlink(missing_ok=True)
             self._git("read-tree", "HEAD" if self._has_commits() else "--empty", index=copy)
-            self._git(*add, stdin=names, index=copy)
+            self._add(keys, copy)
+        self._refuse_staged_conflicts(copy)
         self._git("commit", "--quiet", "--no-verify", "--untracked-files=no", "-m", message, index=copy)
         if copy.exists():
             replace(copy, index)
+            self._merged_index = stamp(index.stat())
+
+    def _add(self, keys: list[str], index: Path) -> None:
+        """Obeys `.gitignore` as git does: a file that is tracked already stays tracked."""
+        # After `./`, no name can be taken for one of git's path patterns.
+        asked = "".join(f"./{key}\0" for key in keys)
+        ignored = set(_names(self._git("check-ignore", "-z", "--stdin", stdin=asked, index=index)))
+        names = "".join(f"{key}\0" for key in keys if f"./{key}" not in ignored)
+        self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=names, index=index)
+
+    def _refuse_staged_conflicts(self, index: Path) -> None:
+        """A commit also takes what the user has staged."""
+        marked = self._git("diff", "--cached", "--name-only", "-z", "--diff-filter=d", "-G^(<{7}|>{7}) ", index=index)
+        for key in _names(marked):
+            if has_conflict(decode(self._git("cat-file", "blob", f":0:{key}", index=index))):
+                raise GitError(f"{key} is staged with conflict markers in it")
 
     def _has_commits(self) -> bool:
         return (self.folder / "packed-refs").exists() or any(
@@ -152,7 +193,13 @@ class GitRepository:
         except subprocess.TimeoutExpired:
             raise GitError(f"git did not finish in {_TIME_LIMIT} seconds") from None
         nothing_to_commit = "commit" in arguments and any(words in done.stdout for words in _NOTHING_TO_COMMIT)
-        if done.returncode and not nothing_to_commit:
+        nothing_ignored = "check-ignore" in arguments and done.returncode == 1
+        if done.returncode and not nothing_to_commit and not nothing_ignored:
             said = (done.stderr or done.stdout).decode(errors="replace").strip().partition("\n")[0]
             raise GitError(f"git failed: {said or f'exit status {done.returncode}'}")
         return done.stdout
+
+
+def _names(output: bytes) -> list[str]:
+    """What git printed with `-z`."""
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]

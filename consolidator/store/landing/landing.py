@@ -12,9 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from consolidator.files.disk import NO_SPACE, is_missing_or_empty, replace, stamp, sync, sync_folder
-from consolidator.files.text import decode, encode, read_bytes
+from consolidator.files.text import decode, encode, read_bytes, read_text
 from consolidator.gate.batch import Approved, Change
 from consolidator.home.paths import CONFLICTS, SPOOL, STAGING
+from consolidator.notes.conflicts import has_conflict
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.db.database import Connection, column, rows, transaction
 from consolidator.store.folders import Folders
@@ -24,7 +25,6 @@ from consolidator.store.landing.git import GitError, GitRepository
 from consolidator.store.landing.undo_log import UndoLog
 from consolidator.text.prose import digest
 
-"""The folder in the home for new text that could not be put in place."""
 _LANDINGS_KEPT = 20
 
 
@@ -198,12 +198,24 @@ class Landing:
             return
         if not self._git.folder.exists():  # a new history begins with all that there is
             keys = sorted({*keys, *(key for key in column(db, "SELECT path FROM files") if not os.path.isabs(key))})
+        conflicted = {key for key in keys if self._holds_conflict(key)}
+        for key in sorted(conflicted):
+            self._tell_once(f"{self._folders.path(key)} holds conflict markers, and is committed once they are gone.")
+        keys = [key for key in keys if key not in conflicted]
+        if not keys or self._git.pause():
+            return
         try:
             self._git.commit(keys, "; ".join(column(db, "SELECT DISTINCT label FROM uncommitted")[-3:]))
         except (GitError, OSError) as error:
             self._tell_once(f"The files are saved, but not in the git history: {error}.")
         else:
-            db.execute("DELETE FROM uncommitted")
+            db.execute("DELETE FROM uncommitted WHERE path IN (SELECT value FROM json_each(?))", (json.dumps(keys),))
+
+    def _holds_conflict(self, key: str) -> bool:
+        try:
+            return has_conflict(read_text(self._folders.path(key)) or "")
+        except OSError:
+            return False
 
 
 def _staging_name(target: Path) -> Path:
