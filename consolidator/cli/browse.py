@@ -7,7 +7,6 @@ import click
 from consolidator.app.results import note_json, notes_json
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import note_label, print_json, say, warn
-from consolidator.files.text import read_text
 from consolidator.search.by_name import note_called
 
 
@@ -42,7 +41,7 @@ def show_command(path: str, as_json: bool) -> None:
     """
     with app().view() as store:
         note = note_called(store, path, working_directory())
-        text = read_text(note.path) or ""
+        text = store.text_of(note)
         stale = store.stale_flags.reasons().get(note.path)
         if as_json:
             print_json({**note_json(note, store.projects(), stale), "text": text})

@@ -78,6 +78,8 @@ def consolidated(report: Report) -> str:
     changes = Counter(action for path, action in report.files.items() if path.suffix == ".md")
     done = ", ".join(f"{count_of(count, 'file')} {action}" for action, count in changes.items())
     lines = [f"Consolidated {count_of(len(report.sessions), 'session')}: {done}." if done else "Nothing new."]
+    if report.pause:
+        lines = ["New sessions wait for a later run."]
     if problems := report.intake.bad_line_count + len(report.refused):
         lines.append(f"Passed over {count_of(problems, 'bad line or refused write', 'bad lines or refused writes')}.")
     return "\n".join(lines + [shorten(notice, 300) for notice in report.warnings[:3]])

@@ -11,7 +11,6 @@ from consolidator.app.run import Options, consolidate
 from consolidator.entries.drafts import AGENT_CREDIT, Draft, save_for_agent, word_for_agent
 from consolidator.entries.quotes import typed_by_user
 from consolidator.errors import UserError
-from consolidator.files.text import read_text
 from consolidator.install.routing import install_routing
 from consolidator.mcp import answers
 from consolidator.model import Note
@@ -56,7 +55,7 @@ class Tools:
             note = note_called(store, path, self._cwd)
         if not _is_inside(store, note):
             raise UserError(f"{note.path} is a link to a file outside the memory folders, and is not read.")
-        return answers.page(note, read_text(note.path) or "", max(0, offset))
+        return answers.page(note, store.text_of(note), max(0, offset))
 
     def memory_handoff(self) -> str:
         """Where the last session in this project stopped, in any agent: what it changed and left open, with the

@@ -117,7 +117,8 @@ def _most_needed(store: Store, entries: list[Note], client: str) -> list[Note]:
     for_others = {
         store.folders.path(cover.entry) for cover in store.records.covers() if cover.client not in ("", client)
     }
-    shown = [e for e in entries if e.reminder and (e.state == "active" or e.path in for_others) and e.path.exists()]
+    shown = [e for e in entries if e.reminder and (e.state == "active" or e.path in for_others)]
+    shown = [entry for entry in shown if store.is_there(entry)]
     shown.sort(key=lambda entry: (entry.body.count("**Again:**"), -breadth(entry.scope), entry.date), reverse=True)
     return shown[:6]
 
