@@ -26,8 +26,12 @@ class Config:
     gate_mode: str = "default"
     hooks_run: bool = True
     llm_enabled: bool = False
+    llm_provider: str = "anthropic"
     llm_model: str = "claude-sonnet-5-6"
     llm_base_url: str = ""
+    llm_key_command: str = ""
+    llm_workspace_id: str = ""
+    llm_effort: str = "auto"
     llm_tokenizer: str = "tiktoken"
     llm_request_tokens: int = 24_000
     llm_reply_tokens: int = 4_000
@@ -52,6 +56,7 @@ def _setting_name(field_name: str) -> str:
 _DEFAULTS = {_setting_name(setting.name): setting.default for setting in fields(Config)}
 SETTINGS = tuple(_DEFAULTS)
 _CHOICES = {"gate.mode": ("default", "strict"), "llm.tokenizer": ("tiktoken", "bytes"), "llm.jobs": LLM_JOBS}
+_CHOICES["llm.provider"] = ("anthropic", "claude-cli", "openai")
 
 
 @dataclass(frozen=True)
@@ -124,7 +129,18 @@ def load_config(home: Home) -> Config:
         if any(well_formed(str(item)) != str(item) for item in items):
             raise UserError(f"{path}: `{key}` is not in UTF-8. Save the file as UTF-8.")
         values[key.replace(".", "_")] = tuple(value) if isinstance(value, list) else value
-    return Config(**values)
+    return Config(**_defaults_for_model(Config(**values)) | values)
+
+
+def _defaults_for_model(config: Config) -> dict[str, Any]:
+    """The defaults that depend on the provider and the model."""
+    if config.llm_provider == "openai":
+        return {"llm_model": ""}
+    if "claude" not in config.llm_model and config.llm_provider != "claude-cli":
+        return {}
+    # Claude thinks before it answers, and that counts as reply. Small caps must still have room for a request.
+    tenth_of_cap = min(config.llm_run_tokens, config.llm_daily_tokens) // 10
+    return {"llm_reply_tokens": max(Config.llm_reply_tokens, min(12_000, tenth_of_cap))}
 
 
 def _expected(key: str, value: object) -> str:

@@ -224,6 +224,7 @@ class Handler:
                 env={
                     **self._client.run_environment(state.environment, self.event.cwd),
                     "CONSOLIDATOR_HOME": state.root,
+                    "CONSOLIDATOR_STARTED_BY": "hook",
                 },
                 stdin=subprocess.DEVNULL,
                 stdout=log,

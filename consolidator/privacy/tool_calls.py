@@ -17,7 +17,7 @@ RECALLED = "[from the memory]"
 _MEMORY_TOOLS = tuple(
     f"memory_{verb}"
     for verb in ("search", "read", "remember", "review", "handoff", "consolidate", "install_self_routing")
-)
+) + ("memory_pending", "memory_submit")
 
 # What these print is file content, which the repository has and the memory does not need.
 _READING_COMMANDS = (

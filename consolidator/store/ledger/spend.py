@@ -44,6 +44,10 @@ class Spend:
             sql = "UPDATE llm_spend SET estimated = 0, input = ?, output = ?, cached = ? WHERE id = ?"
             self._db.execute(sql, (usage.input, usage.output, usage.cached, request))
 
+    def add_output(self, request: str, tokens: int) -> None:
+        """For a reply that no server counted, so the request stays an estimate."""
+        self._db.execute("UPDATE llm_spend SET output = output + ? WHERE id = ?", (tokens, request))
+
     def open_in(self, batch: str) -> list[str]:
         """The requests of a batch that are reserved and not yet settled."""
         return column(self._db, "SELECT id FROM llm_spend WHERE batch = ? AND estimated", batch)
