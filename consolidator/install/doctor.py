@@ -17,11 +17,11 @@ from consolidator.home.config import Home, load_config
 from consolidator.install.find_clients import is_present
 from consolidator.install.hook_wiring import hooks_part, installed_commands
 from consolidator.install.mcp_wiring import mcp_part, registered
+from consolidator.install.model_checks import check_model
 from consolidator.install.nightly import Nightly
 from consolidator.install.parts import InstalledPart
 from consolidator.install.routing import routing_parts
 from consolidator.install.settings_file import parse_settings
-from consolidator.llm.anthropic import KEY_VARIABLE
 from consolidator.search.semantic.model import health
 from consolidator.store.db.database import DatabaseError, explain, is_older, open_if_current
 from consolidator.text.prose import count_of
@@ -48,8 +48,9 @@ def examine(home: Home, environment: Mapping[str, str], now: datetime, platform:
         else:
             found.append(Finding(client.name, "note", "not found"))
         found.append(_last_event(client, home))
-    found.append(_nightly(Nightly(home, environment, platform)))
-    return [*found, *_extras(home, environment), _spool(home, now), _hook_errors(home, now), *_last_run(home)]
+    nightly = Nightly(home, environment, platform)
+    found += [_nightly(nightly), *_extras(home, environment, nightly)]
+    return [*found, _spool(home, now), _hook_errors(home, now), *_last_run(home)]
 
 
 def _git(search_path: str) -> Finding:
@@ -72,18 +73,13 @@ def _config(home: Home) -> Finding:
     return Finding("settings", "ok", "valid")
 
 
-def _extras(home: Home, environment: Mapping[str, str]) -> list[Finding]:
+def _extras(home: Home, environment: Mapping[str, str], nightly: Nightly) -> list[Finding]:
     try:
         config = load_config(home)
     except (UserError, OSError):  # reported under `settings`
         return []
-    if not config.llm_enabled:
-        llm = Finding("llm", "note", "off, so no model is asked unless you pass --llm")
-    elif environment.get(KEY_VARIABLE, "").strip():
-        llm = Finding("llm", "ok", f"{config.llm_model}; no request was made to check it")
-    else:
-        llm = Finding("llm", "problem", f"on, but {KEY_VARIABLE} is not set. Hooks and the nightly run need it too.")
-    return [Finding("search by meaning", *health(home, config)), llm]
+    model = [Finding(*verdict) for verdict in check_model(home, config, environment, nightly)]
+    return [Finding("search by meaning", *health(home, config)), *model]
 
 
 def _database(home: Home) -> Finding:

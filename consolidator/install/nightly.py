@@ -1,5 +1,6 @@
 """Schedules a nightly `run`: a systemd user timer, a launchd agent or a cron line."""
 
+import os
 import plistlib
 import shlex
 import shutil
@@ -13,13 +14,17 @@ from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home import paths
 from consolidator.home.commands import program
-from consolidator.home.config import Home
+from consolidator.home.config import Home, load_config
 from consolidator.install.parts import FileEdit, apply
+from consolidator.llm.last_runs import STARTED_BY
 
 _HOUR, _MINUTE = 3, 30
 _CRON_MARK = "# consolidator nightly"
 _TIMER = "consolidator.timer"
 _AGENT = "local.consolidator.nightly"
+_SCHEDULER_PATH = "/usr/bin:/bin"
+# What a scheduler gives its jobs. The last two let a key command reach the desktop's keyring.
+_SCHEDULER_VARIABLES = ("HOME", "USER", "LOGNAME", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS")
 
 
 @dataclass
@@ -46,7 +51,30 @@ class Nightly:
     @property
     def scheduler(self) -> str:
         """The one that was set up, if any."""
-        return (read_text(self._marker) or "").strip()
+        return self._marked()[0]
+
+    def _marked(self) -> tuple[str, str]:
+        """The scheduler, and the PATH that the job was given."""
+        scheduler, _, path = (read_text(self._marker) or "").strip().partition("\n")
+        return scheduler, path
+
+    def job_environment(self) -> dict[str, str]:
+        """The variables that the job has, or would have if it were set up now, as far as the model needs them."""
+        scheduler, path = self._marked()
+        names = _SCHEDULER_VARIABLES[:3] if scheduler == "cron" else _SCHEDULER_VARIABLES
+        given = {name: self._environment[name] for name in names if name in self._environment}
+        return given | {"PATH": (path if scheduler else self._path_for_model()) or _SCHEDULER_PATH}
+
+    def _path_for_model(self) -> str:
+        """A PATH with the programs that the model's settings name, if any. A cron line has no room for the shell's."""
+        try:
+            config = load_config(self._home)
+        except UserError:
+            return ""
+        names = ["claude", "node"] if config.llm_provider == "claude-cli" else config.llm_key_command.split()
+        found = [shutil.which(name, path=self._environment.get("PATH", "")) for name in names]
+        folders = [os.path.dirname(os.path.abspath(path)) for path in found if path]
+        return ":".join(dict.fromkeys([*folders, *_SCHEDULER_PATH.split(":")])) if folders else ""
 
     def _call(self, command: list[str], stdin: str | None = None) -> subprocess.CompletedProcess[str] | None:
         path = shutil.which(command[0], path=self._environment.get("PATH", ""))
@@ -76,7 +104,9 @@ class Nightly:
             return None
         home = self._home
         # A scheduler has none of the shell's variables.
-        variables = {"CONSOLIDATOR_HOME": str(home.root)}
+        variables = {"CONSOLIDATOR_HOME": str(home.root), STARTED_BY: "nightly"}
+        if path := self._path_for_model():
+            variables["PATH"] = path
         for client in all_clients():
             variables |= client.nightly_variables(home)
         command = [
@@ -155,7 +185,7 @@ class Nightly:
             self._call_or_raise(["crontab", "-"], schedule.crontab)
         if installing:
             self._home.root.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._marker.write_text(f"{schedule.scheduler}\n", "utf-8")
+            self._marker.write_text(f"{schedule.scheduler}\n{self._path_for_model()}".strip() + "\n", "utf-8")
         else:
             for edit in schedule.edits:
                 edit.path.unlink()

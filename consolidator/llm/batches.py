@@ -34,7 +34,7 @@ def submit_batch(
         if isinstance(remote, str):
             store.llm_tasks.save_batch(replace(batch, remote=remote))
             report.submitted = len(pending)
-        elif remote.fault == "unreachable" or 400 <= remote.status < 500 or remote.status == 501:
+        elif remote.ends_run or 400 <= remote.status < 500 or remote.status == 501:
             _withdraw(store, batch, Usage())
             report.stop(_no_batches(remote) if remote.status in (404, 405, 501) else remote)
         else:
@@ -75,7 +75,7 @@ class Collector:
         if isinstance(results, Failure):
             if results.status == 404 and batch.remote:
                 self._give_up(batch, None, f"The batch {batch.remote} is gone from the server")
-            elif results.fault in ("set-up", "unreachable") and results.status != 404:
+            elif results.ends_run and results.status != 404:
                 self._report.stop(results)
             elif retry or age > _RESULTS_KEPT:
                 self._give_up(batch, None, "A batch that could not be collected was written off")

@@ -11,8 +11,8 @@ from consolidator.home.config import Config, Home
 
 TokenCounter = Callable[[str], int]
 
-_MARGIN = 1.3
-"""tiktoken is not the model's own tokenizer, so its count is raised by this factor."""
+_MARGIN = 1.6
+"""tiktoken is not the model's own tokenizer. Claude's makes far more tokens of code, and of other languages."""
 _SECONDS_TO_LOAD = 20
 
 

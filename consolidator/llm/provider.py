@@ -1,9 +1,14 @@
 """What a model provider must do, and the requests and replies that it deals in. Nothing here is one vendor's."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
+from urllib.parse import urlsplit
 
+from consolidator.errors import UserError
 from consolidator.model import Usage
+
+if TYPE_CHECKING:
+    from consolidator.llm.keys import Key
 
 
 @dataclass(frozen=True)
@@ -18,8 +23,11 @@ class Request:
     """Its estimated input, and the longest reply that it allows."""
 
 
-Fault = Literal["reply", "server", "too-large", "unreachable", "set-up"]
-"""What went wrong. The last two are no fault of the input, and end the run."""
+Fault = Literal["reply", "server", "too-large", "busy", "unreachable", "set-up"]
+"""What went wrong. The last three never count against the input, and the last two end the run.
+
+`unreachable` may pass by itself, as a plan's limit does. `set-up` is for the user to mend.
+"""
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,10 @@ class Failure:
     status: int = 0
     """The HTTP status, if there was one."""
 
+    @property
+    def ends_run(self) -> bool:
+        return self.fault in ("unreachable", "set-up")
+
 
 Reply = Answer | Failure
 
@@ -61,6 +73,12 @@ class Provider(Protocol):
 
     server: str
     """Where requests go. A batch is collected only from the server that it was sent to."""
+    caution: str
+    """What the user must know before they rely on it, if anything."""
+
+    @property
+    def key(self) -> "Key | None":
+        """None if it signs in by itself."""
 
     def check_set_up(self) -> None:
         """Raises `UserError` for what the user must mend before anything is sent, such as a missing key."""
@@ -85,3 +103,13 @@ class BatchProvider(Provider, Protocol):
 
     def results(self, remote: str) -> dict[str, Reply] | Failure:
         """The replies of a batch that has ended, by the ids of their requests."""
+
+
+def check_address(server: str) -> None:
+    try:
+        parts = urlsplit(server)
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or not server.isprintable():
+        raise UserError("`base_url` under [llm] must begin with http:// or https://, and name a server.")

@@ -16,6 +16,8 @@ from consolidator.redact import redact
 from consolidator.store.ledger.llm_work import Task
 from consolidator.store.store import Plan, Store
 
+WITH_AGENT = "agent"
+"""Stands in for a batch's id, on the request that was handed to the agent in a session."""
 _NOT_MENDABLE = ("forgotten", "path")
 
 
@@ -53,6 +55,8 @@ class LlmReport:
     """Why work was left for a later run."""
     error: str = ""
     """What the user has to mend first."""
+    outage: str = ""
+    """Why the server gave no answer, if it stopped the run or no request got one."""
 
     def count(self, usage: Usage) -> None:
         self.input_tokens += usage.input
@@ -62,7 +66,7 @@ class LlmReport:
         if failure.fault == "set-up":
             self.error = f"{failure.cause}."
         else:
-            self.stopped = failure.cause
+            self.stopped = self.outage = failure.cause
 
 
 def record(store: Store, packer: Packer, task: Task, outcome: Reply, report: LlmReport) -> Failure | None:
@@ -77,7 +81,11 @@ def record(store: Store, packer: Packer, task: Task, outcome: Reply, report: Llm
             store.llm_tasks.keep(task, reply=msgspec.json.encode(redacted(reply)).decode())
             return None
     release(store, task)
-    store.llm_tasks.mark_failed(task.keys, packer.settings, outcome.cause)
+    if outcome.ends_run:
+        report.stop(outcome)
+        return outcome
+    if outcome.fault != "busy":
+        store.llm_tasks.mark_failed(task.keys, packer.settings, outcome.cause)
     report.failed.append(FailedRequest(task.job, task.session, outcome.cause))
     return outcome
 
@@ -88,6 +96,14 @@ def release(store: Store, task: Task) -> None:
         store.llm_tasks.keep(task)
     else:
         store.llm_tasks.drop(task.id)
+
+
+def take_back_from_agent(store: Store) -> list[Task]:
+    """Makes the input pending again that an agent was handed and has not answered."""
+    tasks = store.llm_tasks.waiting(WITH_AGENT)
+    for task in tasks:
+        release(store, task)
+    return tasks
 
 
 def land_replies(store: Store, packers: dict[str, Packer], report: LlmReport) -> None:
