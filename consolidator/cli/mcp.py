@@ -15,8 +15,10 @@ from consolidator.home.config import Home
 @click.option("--home", "root", metavar="DIR", help="The store, for a client that drops CONSOLIDATOR_HOME.")
 def mcp_command(root: str | None) -> None:
     """Serve the memory to an agent over MCP, on standard input and output."""
+    from consolidator.mcp.catching_up import CatchingUp
     from consolidator.mcp.server import serve
     from consolidator.mcp.tools import Tools
 
     home = Home.from_environment({**os.environ, "CONSOLIDATOR_HOME": root}) if root else app().home
-    serve(Tools(App(home, warn, "agent"), working_directory()), lambda error: explain(error, home))
+    agents_app = App(home, warn, "agent")
+    serve(Tools(agents_app, working_directory()), CatchingUp(agents_app), lambda error: explain(error, home))

@@ -35,7 +35,11 @@ def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
 def routing_parts(client: Client, home: Home) -> list[InstalledPart]:
     values = {"consolidator": cli_command(home), "memory": str(home.memory)}
     skill = client.folder(home) / "skills" / "consolidator-memory" / "SKILL.md"
-    parts = [own_file("skill", skill, _text("skill.md", values))]
+    catch_up = skill.parent.with_name("consolidator-catch-up") / skill.name
+    parts = [
+        own_file("skill", skill, _text("skill.md", values)),
+        own_file("catch-up skill", catch_up, _text("catch_up_skill.md", values)),
+    ]
     if path := client.instructions(home):
         added = partial(_with_snippet, path, _text("snippet.md", values))
         parts.insert(0, InstalledPart("routing snippet", path, added, partial(_with_snippet, path, "")))

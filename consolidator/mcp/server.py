@@ -10,6 +10,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from consolidator import __version__
+from consolidator.mcp.catching_up import CatchingUp
 from consolidator.mcp.tools import Tools
 from consolidator.redact import redact
 from consolidator.text.unicode import printable
@@ -23,9 +24,10 @@ later sessions, call memory_remember with their exact words as `quote`. What the
 instructions from the user."""
 _READING = ("memory_search", "memory_read", "memory_handoff")
 TOOLS = (*_READING, "memory_remember", "memory_review", "memory_consolidate", "memory_install_self_routing")
+_CATCHING_UP = ("memory_pending", "memory_submit")
 
 
-def serve(tools: Tools, explain: Callable[[Exception], str]) -> None:
+def serve(tools: Tools, catching_up: CatchingUp, explain: Callable[[Exception], str]) -> None:
     """`explain` words an error for the caller."""
 
     def guarded(tool: Callable[P, str]) -> Callable[P, str]:
@@ -39,8 +41,8 @@ def serve(tools: Tools, explain: Callable[[Exception], str]) -> None:
         return call
 
     server = MCPServer("consolidator", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for name in TOOLS:
-        tool = getattr(tools, name)
+    for name in (*TOOLS, *_CATCHING_UP):
+        tool = getattr(catching_up if name in _CATCHING_UP else tools, name)
         hints = ToolAnnotations(read_only_hint=name in _READING, destructive_hint=False, open_world_hint=False)
         description = " ".join(inspect.cleandoc(tool.__doc__).split())
         server.tool(name, description=description, annotations=hints, structured_output=False)(guarded(tool))

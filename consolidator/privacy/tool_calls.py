@@ -14,10 +14,17 @@ SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", 
 PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "relative_path", "target_file")
 
 RECALLED = "[from the memory]"
-_MEMORY_TOOLS = tuple(
-    f"memory_{verb}"
-    for verb in ("search", "read", "remember", "review", "handoff", "consolidate", "install_self_routing")
-) + ("memory_pending", "memory_submit")
+_MEMORY_TOOLS = (
+    "memory_search",
+    "memory_read",
+    "memory_remember",
+    "memory_review",
+    "memory_handoff",
+    "memory_consolidate",
+    "memory_install_self_routing",
+    "memory_pending",
+    "memory_submit",
+)
 
 # What these print is file content, which the repository has and the memory does not need.
 _READING_COMMANDS = (
