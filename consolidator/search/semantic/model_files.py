@@ -113,6 +113,9 @@ def describe(folder: Path) -> ModelFiles:
     stages = {module["type"].rpartition(".")[2] for module in settings_in(folder / "modules.json")}
     pooling = settings_in(folder / "1_Pooling" / "config.json")
     modes = {name for name, chosen in pooling.items() if name.startswith("pooling_mode_") and chosen}
+    if named := pooling.get("pooling_mode"):  # newer versions write a name or a list of names, and no flags
+        flags = {"mean": "pooling_mode_mean_tokens", "cls": "pooling_mode_cls_token"}
+        modes = {flags.get(name, f"{name} pooling") for name in (named if isinstance(named, list) else [named])}
     known = {"Transformer", "Pooling", "Normalize", "pooling_mode_mean_tokens", "pooling_mode_cls_token"}
     if unknown := (stages | modes) - known:
         raise UnavailableError(f"the model in {folder} needs {', '.join(sorted(unknown))}, which is not supported")
