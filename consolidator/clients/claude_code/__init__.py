@@ -71,7 +71,8 @@ class ClaudeCode(Client):
         return [self.folder(home) / "projects"]
 
     def nightly_variables(self, home: "Home") -> dict[str, str]:
-        return {"CLAUDE_CONFIG_DIR": str(self.folder(home))}
+        """Set to its default, the variable would make the `claude` program look elsewhere for its sign-in."""
+        return {"CLAUDE_CONFIG_DIR": str(self.folder(home))} if dict(home.variables).get("CLAUDE_CONFIG_DIR") else {}
 
     def user_memory_folder(self, home: "Home") -> "Path":
         return self.folder(home) / "memory"
