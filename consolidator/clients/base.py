@@ -148,6 +148,19 @@ class Client:
         """Where an administrator puts rules for every user of the machine, if there is such a folder."""
         return ""
 
+    # What it loads from a checkout
+
+    project_instructions: tuple[tuple[str, ...], ...] = ()
+    """Globs. Of each group, it loads the first that matches a file."""
+    follows_imports = False
+    """Whether `@file` in an instruction file loads that file too."""
+    instruction_byte_limit = 0
+    """How much of an instruction file it reads, if not all."""
+
+    def is_conditional(self, path: "Path", frontmatter: "Mapping[str, object]") -> bool:
+        """Whether it loads this instruction file only for some files or tasks."""
+        return bool(frontmatter.get("paths"))
+
     # What `install` writes
 
     hooks_file = "hooks.json"

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from consolidator.coverage.markdown_rules import Statement
+from consolidator.instructions.statements import Statement
 from consolidator.language.lexicon import says
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, sentences

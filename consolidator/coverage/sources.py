@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from consolidator.coverage.hook_rules import in_hook
-from consolidator.coverage.markdown_rules import Statement, in_markdown
 from consolidator.files.text import decode
 from consolidator.home.config import ManagedFolder
+from consolidator.instructions.statements import Statement, in_markdown
 from consolidator.text.unicode import printable
 
 _PLACES = (

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from consolidator.coverage.match import Match, is_taken_back, judge
 from consolidator.coverage.sources import Managed, RuleSource, read_managed
 from consolidator.entries.moves import Entries
 from consolidator.gate.batch import Batch
+from consolidator.instructions.match import Match, is_taken_back, judge
 from consolidator.language.lexicon import language_of
 from consolidator.model import Author, Note, Refusal
 from consolidator.notes.entry import with_block, without_line

@@ -1,8 +1,8 @@
 import pytest
 
 from consolidator.coverage.hook_rules import in_hook
-from consolidator.coverage.markdown_rules import in_markdown
-from consolidator.coverage.match import judge
+from consolidator.instructions.match import judge
+from consolidator.instructions.statements import in_markdown
 
 RULE = "Keep each ferry timetable within 40 rows."
 

@@ -18,6 +18,8 @@ class Codex(Client):
     title = "Codex"
     aliases = ("codex-cli",)
     programs = ("codex",)
+    project_instructions = (("AGENTS.override.md", "AGENTS.md"),)
+    instruction_byte_limit = 32 << 10
     kinds = {
         "SessionStart": "start",
         "UserPromptSubmit": "prompt",

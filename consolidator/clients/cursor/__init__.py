@@ -7,6 +7,7 @@ from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from pathlib import Path
 
     from consolidator.clients.base import HookContext, Payload
@@ -23,6 +24,7 @@ class Cursor(Client):
     title = "Cursor"
     aliases = ("cursor-agent", "cursor-cli")
     programs = ("cursor", "cursor-agent")
+    project_instructions = (("AGENTS.md",), (".cursorrules",), (".cursor/rules/**/*.mdc",))
     kinds = {
         "sessionStart": "start",
         "beforeSubmitPrompt": "prompt",
@@ -76,6 +78,9 @@ class Cursor(Client):
 
     def instructions(self, home: "Home") -> None:
         """Rules for every project live in the app's settings, and not in a file."""
+
+    def is_conditional(self, path: "Path", frontmatter: "Mapping[str, object]") -> bool:
+        return path.suffix == ".mdc" and frontmatter.get("alwaysApply") != "true"
 
     def project_rule(self, directory: "Path") -> "Path":
         return directory / ".cursor" / "rules" / "consolidator.mdc"

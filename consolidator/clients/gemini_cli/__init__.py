@@ -22,6 +22,8 @@ class GeminiCli(Client):
     title = "Gemini CLI"
     aliases = ("gemini",)
     programs = ("gemini",)
+    project_instructions = (("GEMINI.md",),)
+    follows_imports = True
     kinds = {
         "SessionStart": "start",
         "BeforeAgent": "prompt",

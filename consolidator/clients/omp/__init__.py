@@ -16,6 +16,7 @@ class Omp(Pi):
     title = "OMP"
     aliases = ("oh-my-pi",)
     programs = ("omp",)
+    project_instructions = (("AGENTS.md",),)
     credential_patterns = ()
 
     def folder(self, home: "Home") -> "Path":

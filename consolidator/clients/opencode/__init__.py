@@ -21,6 +21,7 @@ class OpenCode(Client):
     title = "OpenCode"
     aliases = ("open-code",)
     programs = ("opencode",)
+    project_instructions = (("AGENTS.md", "CLAUDE.md"),)
     kinds = {
         "start": "start",
         "chat.message": "prompt",

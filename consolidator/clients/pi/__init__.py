@@ -31,6 +31,7 @@ class Pi(Client):
     title = "Pi"
     aliases: tuple[str, ...] = ("pi-coding-agent",)
     programs = ("pi",)
+    project_instructions: tuple[tuple[str, ...], ...] = (("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),)
     kinds = {
         "session_start": "start",
         "before_agent_start": "prompt",

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from consolidator.coverage.markdown_rules import Statement
-from consolidator.coverage.match import is_taken_back
 from consolidator.coverage.sources import RuleSource, read_managed
 from consolidator.coverage.verdicts import verdict_on
 from consolidator.errors import RefusedError
 from consolidator.gate.batch import Batch
+from consolidator.instructions.match import is_taken_back
+from consolidator.instructions.statements import Statement
 from consolidator.language.dates import pin_dates
 from consolidator.language.stance import terms_in
 from consolidator.llm.exclusions import allowed_entries

@@ -1,11 +1,11 @@
-"""Judges, with no model, whether a managed statement covers a reminder."""
+"""Judges, with no model, whether a statement of a rule file covers a reminder."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from consolidator.coverage.markdown_rules import Statement
+from consolidator.instructions.statements import Statement
 from consolidator.language.lexicon import any_of, pattern, says
 from consolidator.language.stance import relation, stance_of, terms_in
 from consolidator.language.wordlists import words
@@ -31,7 +31,7 @@ _NOT = "not"
 
 @dataclass(frozen=True)
 class Match:
-    """How far a managed file covers a reminder, and with which words."""
+    """How far a rule file covers a reminder, and with which words."""
 
     verdict: Literal["full", "partial", "none"]
     quote: str = ""
@@ -60,7 +60,7 @@ def _tokens(sentence: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=16384)
-def _sentences(text: str) -> list[str]:
+def sentences_of(text: str) -> list[str]:
     """Of a statement, with its wrapped lines and sub-items joined."""
     return sentences(flatten(re.sub(r"(?m)^[^\S\n]*+(?:[-*+•]\s+|・|\d{1,3}[.)]\s+)(?:\[[ xX]\] )?", "", text)))
 
@@ -71,7 +71,7 @@ def _all_tokens(reminder: str) -> tuple[str, ...]:
 
 def _word_for_word(reminder: tuple[str, ...], statement: Statement) -> Literal["", "alone", "narrowed", "withdrawn"]:
     """Whether a run of the statement's sentences is the reminder, and what the other sentences make of it."""
-    said = _sentences(statement.text)
+    said = sentences_of(statement.text)
     for start in range(len(said)):
         run: tuple[str, ...] = ()
         for end in range(start, min(start + 6, len(said))):
@@ -106,7 +106,7 @@ def judge(reminder: str, statements: list[Statement]) -> Match:
         if found == "alone" and force == "binding":
             full = full or Match("full", _quote(statement))
         elif found and partial is None:
-            beyond = f"it also holds beyond “{shorten(statement.condition, 60)}”" if statement.condition else ""
+            beyond = holds_beyond(statement.condition) if force == "narrowed" and statement.condition else ""
             partial = Match("partial", _quote(statement), beyond or "it makes no exception")
     if full:
         return Match("partial", full.quote, "it makes no exception") if is_qualified else full
@@ -116,6 +116,11 @@ def judge(reminder: str, statements: list[Statement]) -> Match:
         if statement.force in ("binding", "narrowed") and (overlap := _overlap(reminder, statement)):
             return overlap
     return Match("none")
+
+
+def holds_beyond(condition: str) -> str:
+    """The angle of an entry whose rule is stated only under a condition."""
+    return f"it also holds beyond “{shorten(condition, 60)}”"
 
 
 def is_taken_back(reminder: str, statements: list[Statement]) -> bool:
@@ -143,7 +148,7 @@ def _quote(statement: Statement) -> str:
 
 def _takes_back(reminder: str, wanted: tuple[str, ...], statement: Statement) -> bool:
     """Whether another statement opposes the rule, or cites it to withdraw it."""
-    for sentence in _sentences(statement.text):
+    for sentence in sentences_of(statement.text):
         cites = _names(reminder, sentence) and says("withdrawn", sentence) and not says("withdrawn", reminder)
         is_weaker = says("narrowing", sentence) or _contains(_tokens(sentence), wanted)
         if cites or (not is_weaker and relation(reminder, sentence) == "opposite"):
@@ -169,7 +174,7 @@ def _contains(tokens: tuple[str, ...], part: tuple[str, ...]) -> bool:
 def _overlap(reminder: str, statement: Statement) -> Match | None:
     """The statement is a part of the rule, or the rule with a condition added."""
     mine = stance_of(reminder)
-    for sentence in _sentences(statement.text):
+    for sentence in sentences_of(statement.text):
         theirs = stance_of(sentence)
         shared = mine.terms & theirs.terms
         numbers = [{term for term in stance.terms - shared if term[0].isdigit()} for stance in (mine, theirs)]

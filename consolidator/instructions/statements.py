@@ -1,4 +1,4 @@
-"""Splits a managed rule file into statements, and says of each whether it is in force.
+"""Splits a rule file into statements, and says of each whether it is in force.
 
 Whatever is doubtful counts as not in force: a rule that is wrongly retired is lost, one that is kept costs a line.
 """
@@ -10,6 +10,7 @@ from typing import Literal
 
 from consolidator.language.lexicon import any_of, says
 from consolidator.language.pasted import CODE, FENCE, line_kinds
+from consolidator.notes import frontmatter
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
@@ -32,13 +33,13 @@ _EXCEPTION = lazy(rf"\W*{any_of('opens_an_exception')}", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Statement:
-    """One paragraph, list item or hook message of a managed rule file."""
+    """One paragraph, list item or hook message of a rule file."""
 
     text: str
     """As it stands in the source."""
     force: Force
     condition: str = ""
-    """What narrows it."""
+    """What narrows it, or the lead-in that forbids it."""
 
 
 @dataclass(eq=False)
@@ -62,11 +63,12 @@ class _Item:
         return flatten(_BULLET.sub("", text, 1) if self.indent >= 0 else text)
 
 
-def in_markdown(text: str) -> list[Statement]:
-    head = re.match(r"---\n((?:.*\n)*?)---\n", text)
-    visible = _blanked(head) + text[head.end() :] if head else text
+def in_markdown(text: str, is_skill: bool = False) -> list[Statement]:
+    """A skill's trigger narrows nothing here, since it is narrower than some entries and not than others."""
+    document = frontmatter.parse(text)
+    visible = re.sub(r"[^\n]", " ", document.head) + document.body
     items = _items(_HIDDEN.sub(_blanked, visible))
-    file_force, file_condition = _whole_file(head[1] if head else "")
+    file_force, file_condition = _whole_file(document, is_skill)
     statements = []
     for index, item in enumerate(items):
         children = [other for other in items[index + 1 : index + 30] if item in other.parents and item.indent >= 0]
@@ -78,6 +80,9 @@ def in_markdown(text: str) -> list[Statement]:
             force = "withdrawn"
         elif force == "binding" and file_force == "narrowed":
             force, why = file_force, file_condition
+        elif force == "forbidden" and file_force == "narrowed":
+            # `forbidden` would hold everywhere, and only an item with its own negation can be read as `narrowed`.
+            force, why = (file_force, file_condition) if says("negation", item.words) else ("withdrawn", "")
         if children:
             statements.append(Statement(text[item.start : children[-1].end].strip(), force, why))
             # Alone, the line that introduces a list may say more than it does with the list.
@@ -127,8 +132,9 @@ def _force(leads: list[str], remarks: list[str]) -> tuple[Force, str]:
     if any(says("withdrawn", words) for words in leads + remarks):
         return "withdrawn", ""
     # Under `Never:`, `Push to main` means the opposite of what it says.
-    if any(_FORBIDDING_LEAD.search(lead) and not _TWO_SIDED_LEAD.search(lead) for lead in leads):
-        return "forbidden", ""
+    for lead in leads:
+        if _FORBIDDING_LEAD.search(lead) and not _TWO_SIDED_LEAD.search(lead):
+            return "forbidden", lead
     for lead in leads:
         if says("narrowing", lead) or (says("condition", lead) and not _NEUTRAL_LEAD.match(lead)):
             return "narrowed", lead
@@ -138,17 +144,17 @@ def _force(leads: list[str], remarks: list[str]) -> tuple[Force, str]:
     return "binding", ""
 
 
-def _whole_file(head: str) -> tuple[Force, str]:
-    """A skill reaches the agent only when its frontmatter says so."""
-    if re.search(r"(?im)^(?:disable-model-invocation|deprecated): *true|^enabled: *false", head):
+def _whole_file(document: frontmatter.Document, is_skill: bool) -> tuple[Force, str]:
+    """A skill or a rule file reaches the agent only when its frontmatter says so."""
+    if re.search(r"(?im)^(?:disable-model-invocation|deprecated): *['\"]?true|^enabled: *['\"]?false", document.head):
         return "withdrawn", ""
-    for line in head.split("\n"):
-        key, _, value = line.partition(":")
-        if key in ("description", "status") and says("withdrawn", value):
-            return "withdrawn", ""
+    if any(says("withdrawn", document.text(key)) for key in ("description", "status")):
+        return "withdrawn", ""
+    for key in () if is_skill else document.fields:
+        value = document.text(key)
         is_local = re.search(r"\w/(?:\w+/|\*|\s|$|[^\x00-\x7f])|\*\.\w", value) or says("narrowing", value)
-        if key in ("paths", "globs") or (key != "name" and is_local):
-            return "narrowed", value.strip()
+        if value and (key in ("paths", "globs") or (key != "name" and is_local)):
+            return "narrowed", value
     return "binding", ""
 
 
