@@ -35,6 +35,13 @@ class ClaudeCode(Client):
     credential_patterns = (".credentials.json",)
     memory_patterns = ("**/.claude/**/memory/", "**/.claude/agent-memory/")
     promote_target = "claude-md"
+    project_instructions = (
+        ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"),
+        (".claude/CLAUDE.md",),
+        ("CLAUDE.local.md",),
+        (".claude/rules/**/*.md",),
+    )
+    follows_imports = True
 
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         if "cursor_version" in payload or "conversation_id" in payload or "workspace_roots" in payload:
