@@ -17,6 +17,9 @@ RECORDS_FOLDER = ".consolidator"
 SPOOL = "spool"
 REJECTED = "rejected"
 
+FORGOTTEN_VALUES = "forgotten-values.jsonl"
+"""Digests of what `forget --text` removed. Outside `MEMORY`, so that they reach no git remote."""
+
 # The database
 DATABASE = "consolidator.sqlite3"
 BACKUP = "backup/ledger.sqlite3"
@@ -30,6 +33,7 @@ EMBEDDING_LOCK = "embedding.lock"
 CHECK_DUE = "check-due"
 SCRUB_DUE = "scrub-due"
 FORGETTING = "forgetting"
+FORGETTING_VALUE = "forgetting-value"
 CLOCK = "clock"
 NIGHTLY = "nightly"
 LLM_RUNS = "llm-runs.json"
