@@ -18,7 +18,7 @@ from consolidator.errors import UserError
 from consolidator.files.atomic import OWNER_ONLY, write_atomically
 from consolidator.files.text import read_text
 from consolidator.home.paths import FORGOTTEN_VALUES
-from consolidator.model import Observation
+from consolidator.model import Observation, Session
 from consolidator.privacy.json_strings import change_text_or_json, map_strings
 from consolidator.privacy.known_value import WORD, WORD_END, WORD_START, must_stand_alone, replace_spans
 
@@ -104,6 +104,10 @@ class ForgottenValues:
 
     def redact_json(self, text: str) -> str:
         return change_text_or_json(text, self.redact) if self._fingerprints else text
+
+    def redact_session(self, session: Session) -> Session:
+        session.cwd, session.url, session.branch = map(self.redact, (session.cwd, session.url, session.branch))
+        return session
 
     def redact_observation(self, observation: Observation) -> Observation:
         """Its key stays, so that the event is still recognised as one that the ledger has."""
