@@ -14,6 +14,7 @@ from consolidator.ingest.rejects import set_aside
 from consolidator.ingest.sources import READERS, Source, unknown_format_message
 from consolidator.model import Observation, Problem, Session
 from consolidator.privacy.clip import redact_field
+from consolidator.privacy.forgotten_values import ForgottenValues
 from consolidator.privacy.policy import Privacy
 from consolidator.store.store import Store
 from consolidator.text.prose import digest
@@ -50,6 +51,7 @@ class Intake:
         self._store = store
         self._report = report
         self._privacy = Privacy(store.home, config, private_patterns(), adopted)
+        self._forgotten = ForgottenValues(store.home.root)
         self._projects = store.projects()
         self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
         # A file with excluded records is read again when the exclusions change.
@@ -115,7 +117,7 @@ class Intake:
             ledger.add(self._allowed(reading))
         finally:  # what was read before a failure gets its page too
             allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
-            ledger.upsert_sessions(allowed)
+            ledger.upsert_sessions(map(self._forgotten.redact_session, allowed))
         for session in reading.sessions.values():
             if session.url and session.folder and self._privacy.excludes("", session.url):
                 ledger.exclude_folder(session.folder, session.url)
@@ -131,7 +133,8 @@ class Intake:
         if source.in_spool:
             self._consume(source, reading)
         else:
-            ledger.save_cursor(source.path, stamp, cursor.format, msgspec.json.encode(cursor).decode())
+            encoded = self._forgotten.redact_json(msgspec.json.encode(cursor).decode())
+            ledger.save_cursor(source.path, stamp, cursor.format, encoded)
         if not cursor.format:
             self._report_unknown_format(source)
             return
@@ -148,7 +151,7 @@ class Intake:
             if self._excludes(session) or self._privacy.excludes(observation.cwd):
                 self._report.excluded += 1
             else:
-                yield observation
+                yield self._forgotten.redact_observation(observation)
 
     def _excludes(self, session: Session) -> bool:
         if session.id in self._erased:

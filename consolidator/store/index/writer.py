@@ -20,6 +20,7 @@ from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.pages.kinds import KINDS
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
+from consolidator.privacy.forgotten_values import ForgottenValues
 from consolidator.redact import find_secrets, redact
 from consolidator.store.db import schema
 from consolidator.store.db.database import Connection, column, rows, sql_list
@@ -72,9 +73,12 @@ class IndexWriter(IndexReader):
         self._db.execute("REPLACE INTO hand_edits VALUES (1)")
 
     def _text(self, path: Path) -> str | None:
-        if find_secrets(self._folders.key(path)) and path.exists():  # the index would have to store the name
+        # A value that was forgotten may still stand in a folder that is not ours to change.
+        key, forgotten = self._folders.key(path), ForgottenValues(self._folders.memory.parent)
+        if (find_secrets(key) or forgotten.redact(key) != key) and path.exists():  # the index would store the name
             raise OSError(errno.EINVAL, "its name holds what looks like a credential")
-        return read_text(path)
+        text = read_text(path)
+        return text and forgotten.redact(text)
 
     def _with_listed(self, paths: Iterable[Path]) -> list[Path]:
         """When an index file changes, so may the state of any entry below it."""

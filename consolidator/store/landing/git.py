@@ -151,6 +151,10 @@ class GitRepository:
         lines = self._git("rev-list", "--objects", "--all").decode(errors="replace").split("\n")
         return {name: path for name, _, path in (line.partition(" ") for line in lines)}
 
+    def run(self, *arguments: str, index: Path | None = None, stdin: str = "") -> bytes:
+        """For the rewriting of the history."""
+        return self._git(*arguments, index=index, stdin=stdin)
+
     def _is_linked(self, folder: Path) -> bool:
         return folder.resolve() != self._memory.resolve() / folder.relative_to(self._memory)
 
