@@ -8,6 +8,10 @@ import os
 
 from consolidator.clients.base import Client
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 _FOLDER = os.path.dirname(__file__)
 
 
@@ -25,6 +29,12 @@ def find_client(name: str) -> Client | None:
         if "-".join(words) in client.aliases:
             return client
     return None
+
+
+def guarded_folders(environment: "Mapping[str, str]", user: str) -> list[str]:
+    """Those of all clients, with links resolved: one client's agent may write to another's memory."""
+    folders = [folder for client in all_clients() for folder in client.guarded_folders(environment, user)]
+    return list(dict.fromkeys(map(os.path.realpath, folders)))
 
 
 def _is_client(folder: str) -> bool:

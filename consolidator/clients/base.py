@@ -132,6 +132,10 @@ class Client:
     memory_patterns: tuple[str, ...] = ()
     """The same for its own memory, which would otherwise be learned again."""
 
+    def guarded_folders(self, environment: "Mapping[str, str]", user: str) -> list[str]:
+        """Its own memory folders in which an agent's write passes the gate, adopted or not. Hooks call this."""
+        return []
+
     def user_memory_folder(self, home: "Home") -> "Path | None":
         """Its own memory for all projects. None for a client whose memory cannot be adopted."""
         return None
@@ -147,6 +151,13 @@ class Client:
     def policy_folder(self, platform: str) -> str:
         """Where an administrator puts rules for every user of the machine, if there is such a folder."""
         return ""
+
+    policy_files: tuple[tuple[str, str], ...] = ()
+    """What it loads from `policy_folder`: each a glob, and `CLAUDE.md` for instructions or `skill`."""
+
+    def policy_hooks(self, folder: "Path") -> "list[Path]":
+        """The scripts that the settings in its policy folder have it run. `UserError` if they cannot be read."""
+        return []
 
     # What it loads from a checkout
 

@@ -1,5 +1,6 @@
 """What the clients declare, gathered from all of them. It imports every client, so ordinary hook events avoid it."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -16,14 +17,28 @@ def private_patterns() -> tuple[str, ...]:
 
 
 def managed_folders(config: Config, home: Home, platform: str = sys.platform) -> tuple[ManagedFolder, ...]:
-    """The folders of `[coverage] managed`, or if that is not set, each client's own policy folder."""
-    if config.coverage_managed is not None:
-        return tuple(ManagedFolder(home.root / expand(folder, home.user)) for folder in config.coverage_managed)
-    folders = []
+    """The folders of `[coverage] managed`, or if that is not set, each client's own policy folder.
+
+    A client's own folder stays its own when it is listed, as it must be to keep it beside another.
+    """
+    own = []
     for client in all_clients():
-        if folder := client.policy_folder(platform):
-            folders.append(ManagedFolder(Path(folder), client.name))
+        if policy := client.policy_folder(platform):
+            own.append(ManagedFolder(Path(policy), client.name))
+    if config.coverage_managed is None:
+        return tuple(own)
+    folders = []
+    for name in config.coverage_managed:
+        path = home.root / expand(name, home.user)
+        owner = next((folder.client for folder in own if _is_same_folder(path, folder.path)), "")
+        folders.append(ManagedFolder(path, owner))
     return tuple(folders)
+
+
+def _is_same_folder(listed: Path, own: Path) -> bool:
+    """Also through a link to it, or above it: on macOS, `/etc` is one."""
+    real = os.path.realpath(listed)
+    return own.name in (listed.name, os.path.basename(real)) and real == os.path.realpath(own)
 
 
 def clients_that_omit_headless() -> list[str]:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from consolidator.coverage.sources import Managed, RuleSource, read_managed
+from consolidator.coverage.triggers import narrowing
 from consolidator.entries.moves import Entries
 from consolidator.gate.batch import Batch
-from consolidator.instructions.match import Match, is_taken_back, judge
+from consolidator.instructions.match import Match, holds_beyond, is_taken_back, judge
+from consolidator.language.dates import pin_dates
 from consolidator.language.lexicon import language_of
 from consolidator.model import Author, Note, Refusal
 from consolidator.notes.entry import with_block, without_line
@@ -35,12 +37,18 @@ def verdict_on(entry: Note, sources: list[RuleSource]) -> Verdict:
     for source in sources:
         match = judge(entry.reminder, source.statements)
         if match.verdict != "none" and flatten(match.quote) in flatten(source.text):
-            found.append((match, source))
+            found.append((_within_trigger(match, entry, source), source))
     if not found:
         return Verdict(entry, Match("none"))
     # `full` comes before `partial`, and a rule that reaches every client before one that reaches only one.
     match, source = min(found, key=lambda pair: (pair[0].verdict, pair[1].client))
     return Verdict(entry, match, source)
+
+
+def _within_trigger(match: Match, entry: Note, source: RuleSource) -> Match:
+    """A skill covers in full only if the agent loads it whenever the entry is needed."""
+    limit = narrowing(source.trigger, entry) if match.verdict == "full" else ""
+    return Match("partial", match.quote, holds_beyond(pin_dates(redact(limit), ""))) if limit else match
 
 
 def verdicts(store: Store, managed: Managed | None = None) -> list[Verdict]:
@@ -61,7 +69,7 @@ def _with_claim(ruled: Verdict, claim: Claim | None, sources: list[RuleSource]) 
     source = next((source for source in sources if source.path == Path(claim.source)), None)
     if source is None or not _still_states(source, claim.statement, claim.verdict, entry):
         return ruled
-    return Verdict(entry, Match(claim.verdict, claim.quote, claim.angle), source, claim)
+    return Verdict(entry, _within_trigger(Match(claim.verdict, claim.quote, claim.angle), entry, source), source, claim)
 
 
 def _still_states(source: RuleSource, statement: str, verdict: str, entry: Note) -> bool:
@@ -135,21 +143,19 @@ def _needs_no_review(store: Store, verdict: Verdict) -> bool:
 
 
 def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
-    """Undoes a verdict if its file can still be read, and no longer has the rule."""
+    """Undoes a verdict if its file can still be read, and the rule is no longer in force there."""
     entry = store.index.at(store.folders.path(record.entry))
     if entry is None or not record.source or (record.verdict == "full") != (entry.state == "retired"):
         return None
     source = next((source for source in managed.sources if source.path == Path(record.source)), None)
-    if source is None:
+    if source is None and not managed.is_known_to_be_unloaded(Path(record.source)):
         store.notices.append(
-            f"{record.source} covers {entry.path.name}, but is missing or not managed. Nothing was changed."
+            f"{record.source} covers {entry.path.name}, but is missing, unreadable or not managed. Nothing was changed."
         )
         return None
-    still = {record.verdict, "full"}
     veto, folder = veto_of("revive", record.entry, record.source), store.folder_of(entry.path)
     if (
-        verdict_on(entry, managed.sources).match.verdict in still
-        or (record.statement and _still_states(source, record.statement, record.verdict, entry))
+        (source and _still_holds(record, entry, source, managed))
         or _is_vetoed(store, veto)
         or not (folder and folder.writable)
     ):
@@ -161,3 +167,17 @@ def _revisit(store: Store, record: Cover, managed: Managed) -> Plan | None:
         else:
             entries.update(entry, without_line(entries.text(entry), PARTIAL_FOOTER), dropped)
     return plan
+
+
+def _still_holds(record: Cover, entry: Note, source: RuleSource, managed: Managed) -> bool:
+    """For every client that the record hides the entry from. If only for some, the same run retires it for those."""
+    reaching = [other for other in managed.sources if other.client in ("", record.client) or record.verdict != "full"]
+    if verdict_on(entry, reaching).match.verdict in (record.verdict, "full"):
+        return True
+    if (
+        not record.statement
+        or source not in reaching
+        or (record.verdict == "full" and narrowing(source.trigger, entry))
+    ):
+        return False
+    return _still_states(source, record.statement, record.verdict, entry)

@@ -70,6 +70,8 @@ class Codex(Client):
     def policy_folder(self, platform: str) -> str:
         return "/etc/codex"
 
+    policy_files = (("skills/*/SKILL.md", "skill"),)
+
     def mcp_file(self, home: "Home") -> "Path":
         return self.folder(home) / "config.toml"
 

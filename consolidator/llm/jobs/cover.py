@@ -41,6 +41,8 @@ class _Rule:
         shown = {"text": cut_middle(self.statement.text, _RULE_LENGTH)}
         if self.is_narrowed:
             shown["only_when"] = self.statement.condition or "as its context says"
+        elif trigger := str(self.source.trigger):
+            shown["only_when"] = cut_middle(trigger, _RULE_LENGTH)
         return shown
 
     @property
