@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from shlex import quote
 
+from consolidator.actions.guarded_memory import GuardedMemory
 from consolidator.errors import RefusedError
 from consolidator.gate.batch import Batch
 from consolidator.home import paths
@@ -19,30 +20,30 @@ _GRANT_LASTS = timedelta(hours=1)
 _ONLY_ADVICE = ("reminder", "keywords", "date")
 
 
-def _in_memory(store: Store, path: Path) -> Path:
+def _in_memory(memory: GuardedMemory, path: Path) -> Path:
     """A memory folder may be reached through a link."""
     return next(
-        (form for form in (path, path.parent.resolve() / path.name, path.resolve()) if store.folder_of(form)), path
+        (form for form in (path, path.parent.resolve() / path.name, path.resolve()) if memory.folder_of(form)), path
     )
 
 
-def _is_guarded(store: Store, path: Path) -> bool:
-    return is_note(path) and store.folder_of(_in_memory(store, path)) is not None
+def _is_guarded(memory: GuardedMemory, path: Path) -> bool:
+    return is_note(path) and memory.folder_of(_in_memory(memory, path)) is not None
 
 
 def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[Refusal], list[Refusal]]:
     """The refusals, and the advice. In strict mode, a write that passes uses up its grant."""
-    is_strict, batch = store.config.gate_mode == "strict", Batch(store)
+    memory = GuardedMemory(store)
+    is_strict, batch = store.config.gate_mode == "strict", Batch(memory)
     refusals: list[Refusal] = []
     advice: list[Refusal] = []
     # Moving a note out of the memory deletes it.
     leaving = [
-        ResultingFile(f.moved_from, None, False) for f in files if f.moved_from and not _is_guarded(store, f.path)
+        ResultingFile(f.moved_from, None, False) for f in files if f.moved_from and not _is_guarded(memory, f.path)
     ]
-    judged = [(file, _in_memory(store, file.path)) for file in files + leaving if _is_guarded(store, file.path)]
+    judged = [(file, _in_memory(memory, file.path)) for file in files + leaving if _is_guarded(memory, file.path)]
     for file, path in judged:
-        source = _in_memory(store, file.moved_from) if file.moved_from else None
-        folder = store.folder_of(path)
+        source = _in_memory(memory, file.moved_from) if file.moved_from else None
         if is_strict and not file.is_whole:
             refusals.append(
                 Refusal("strict", "Strict mode takes no partial edits. Write the whole file, with a grant.")
@@ -51,9 +52,9 @@ def judge_agent_writes(store: Store, files: list[ResultingFile]) -> tuple[list[R
             command = f"{cli_command(store.home)} grant {quote(str(path))}"
             refusals.append(Refusal("strict", f"Strict mode needs a grant: run `{command}`, then write."))
         for refusal in batch.propose(
-            Write(path, file.text, "agent", source if source and store.folder_of(source) else None)
+            Write(path, file.text, "agent", source if source and memory.folder_of(source) else None)
         ):
-            is_advice = not is_strict and folder is not None and folder.adopted and refusal.rule in _ONLY_ADVICE
+            is_advice = not is_strict and memory.is_a_clients(path) and refusal.rule in _ONLY_ADVICE
             (advice if is_advice else refusals).append(refusal)
     if is_strict and not refusals:
         refusals = _use_grants(store, [path for _, path in judged])
@@ -81,8 +82,9 @@ def _has_grant(store: Store, path: Path) -> bool:
 
 def grant(store: Store, path: Path) -> tuple[Path, datetime]:
     """Allows one Write to `path`, and says until when."""
-    path = _in_memory(store, path)
-    if not _is_guarded(store, path):
+    memory = GuardedMemory(store)
+    path = _in_memory(memory, path)
+    if not _is_guarded(memory, path):
         raise RefusedError(
             [Refusal("path", f"{path} is not a note in a memory folder, so it needs no grant.", str(path))]
         )
