@@ -14,6 +14,7 @@ from consolidator.ingest.intake import Intake, IntakeReport
 from consolidator.ingest.sources import Source, find_sources
 from consolidator.model import Refusal
 from consolidator.pages.facts import assign_projects, extract_facts, plan_pages
+from consolidator.recall.stated import note_stated
 from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.store import housekeeping
 from consolidator.store.pause import PausedError
@@ -192,6 +193,7 @@ def _keep_up(run: _Run) -> None:
     run.report.pruned = housekeeping.prune(store)
     housekeeping.back_up_daily(store)
     housekeeping.clear_old_hook_state(store)
+    note_stated(store, run.report.scopes or None)
 
 
 def _ask_model(run: _Run) -> None:

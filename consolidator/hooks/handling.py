@@ -5,6 +5,7 @@ import sys
 from functools import cached_property
 
 from consolidator.checkout import is_excluded, is_within, locate
+from consolidator.clients import guarded_folders
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
 from consolidator.home.paths import HOOK_RUN_LOG
@@ -88,16 +89,16 @@ class Handler:
         event, paths = self.event, self._written_paths()
         in_memory = any(map(self._is_in_memory, paths))
         if event.kind == "action":
-            self._before_action(paths, in_memory)
+            self._before_action(paths, in_memory or self._is_in_a_clients_memory(paths))
             return
         if in_memory:
             from consolidator.hooks.opening import index_now
 
             index_now(self._state)
         if event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
-            self.text = self._reminders().brief(self._folder, self._url, self._is_overdue)
+            self.text = self._reminders().brief(self._root, self._folder, self._url, self._is_overdue)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":
-            self.text = self._reminders().for_prompt(event.text, self._settings["correction_hints"])
+            self.text = self._reminders().for_prompt(event.text, self._root, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":
             self.text = self._reminders().for_failure(event.text)
 
@@ -150,6 +151,13 @@ class Handler:
     def _is_in_memory(self, path: str) -> bool:
         forms = (path, os.path.realpath(path))
         return any(is_within(form, folder) for form in forms for folder in self._memory_folders)
+
+    def _is_in_a_clients_memory(self, paths: list[str]) -> bool:
+        """Only a note is judged there, so no other write waits for every client to be imported."""
+        notes = [path for path in paths if path.lower().endswith(".md")]
+        folders = guarded_folders(self._state.environment, self._state.user) if notes else []
+        parents = [os.path.realpath(os.path.dirname(path)) for path in notes]
+        return any(is_within(form, folder) for form in (*parents, *map(os.path.realpath, notes)) for folder in folders)
 
     def _spool_event(self) -> None:
         event = self.event

@@ -56,7 +56,7 @@ class Reminders:
         state = self._state
         return HookReader(state.database) if os.path.exists(state.database) or os.path.exists(state.memory) else None
 
-    def brief(self, folder: str, url: str, spool_has_news: bool) -> str:
+    def brief(self, checkout: str, folder: str, url: str, spool_has_news: bool) -> str:
         if self._reader() is None and not spool_has_news:
             return ""
         from consolidator.hooks.opening import open_read_only, settings_of
@@ -66,14 +66,19 @@ class Reminders:
         spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []
         with open_read_only(self._state) as store:
             scope = self._scopes[0] if self._scopes else None
-            lines = brief(store, scope, self._session, self._client, spooled)
+            lines = brief(store, scope, self._session, self._client, spooled, checkout)
             return wrap([*lines, _PAUSED] if store.pause else lines)
 
-    def for_prompt(self, text: str, correction_hints: list[str]) -> str:
+    def for_prompt(self, text: str, checkout: str, correction_hints: list[str]) -> str:
         from consolidator.recall.reminders import Prompt, choose
 
         prompt = Prompt(text)
         found = self._entries(sorted(prompt.keys))
+        if found:
+            from consolidator.recall import stated_cache
+
+            _, is_stated = stated_cache.load(self._state.root, checkout, self._client)
+            found = [(key, cues) for key, cues in found if not is_stated.get(stated_cache.checksum(cues["reminder"]))]
         chosen = (found[index] for index in choose(prompt, [cues for _, cues in found]))
         shown = self._show([(key, cues["reminder"]) for key, cues in chosen])
         if not _may_be_correction(prompt.text, correction_hints):

@@ -9,6 +9,7 @@ from consolidator.ingest.sources import find_sources
 from consolidator.model import Note, Observation, Session
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.privacy.policy import Privacy
+from consolidator.recall.stated import without_stated
 from consolidator.scopes import USER_SCOPE, breadth, visible_from
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
@@ -19,19 +20,26 @@ _NEWEST_SPOOL_FILES = 400
 
 
 def brief(
-    store: Store, scope: str | None, current_session: str | None, client: str, spooled: list[SessionFacts]
+    store: Store,
+    scope: str | None,
+    current_session: str | None,
+    client: str,
+    spooled: list[SessionFacts],
+    checkout: str = "",
 ) -> list[str]:
     """Lines, with the least needed left out until they fit.
 
     `scope` is None in a folder of no known project, and `current_session` if the caller does not know its own.
+    The rules that the client reads in the instruction files of `checkout` are not repeated.
     """
     scopes = store.scopes_of(scope) if scope else []
     stale = store.stale_flags.reasons()
     entries = [entry for entry in store.entries() if entry.scope in visible_from(scopes) and entry.path not in stale]
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
+    unstated = without_stated(store, entries, checkout, client)
     groups = [
         *_last_session(store, scope or "", current_session, spooled),
-        [f"Rule: {entry.reminder}" for entry in _most_needed(store, entries, client)],
+        [f"Rule: {entry.reminder}" for entry in _most_needed(store, unstated, client)],
         _decisions(decisions),
         [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope or "", 1)],
     ]

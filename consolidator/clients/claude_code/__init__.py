@@ -1,10 +1,12 @@
 """Claude Code."""
 
+import os
+
 from consolidator.clients.base import Client, Event, tables_in, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from pathlib import Path
 
     from consolidator.clients.base import HookContext, Payload
@@ -81,6 +83,13 @@ class ClaudeCode(Client):
         """Set to its default, the variable would make the `claude` program look elsewhere for its sign-in."""
         return {"CLAUDE_CONFIG_DIR": str(self.folder(home))} if dict(home.variables).get("CLAUDE_CONFIG_DIR") else {}
 
+    def guarded_folders(self, environment: "Mapping[str, str]", user: str) -> list[str]:
+        """Also the usual place when its folder is moved, since instructions and skills name that one."""
+        moved = environment.get("CLAUDE_CONFIG_DIR", "")
+        if moved == "~" or moved.startswith(("~/", "~" + os.sep)):
+            moved = user + moved[1:]
+        return [os.path.join(folder, "memory") for folder in (os.path.join(user, ".claude"), moved) if folder]
+
     def user_memory_folder(self, home: "Home") -> "Path":
         return self.folder(home) / "memory"
 
@@ -96,6 +105,17 @@ class ClaudeCode(Client):
     def policy_folder(self, platform: str) -> str:
         folders = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
         return folders.get(platform, "/etc/claude-code")
+
+    policy_files = (
+        ("CLAUDE.md", "CLAUDE.md"),
+        (".claude/rules/**/*.md", "CLAUDE.md"),
+        (".claude/skills/*/SKILL.md", "skill"),
+    )
+
+    def policy_hooks(self, folder: "Path") -> "list[Path]":
+        from consolidator.clients.claude_code.policy import registered_hooks
+
+        return registered_hooks(folder)
 
     def instructions(self, home: "Home") -> "Path":
         return self.folder(home) / "CLAUDE.md"
