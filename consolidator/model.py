@@ -47,6 +47,8 @@ class Observation:
     """Equal for the spool's and the transcript's record of one event, where the call's id or the text is not."""
     replaces: str = ""
     """The key of an earlier, poorer record of the same event."""
+    rewinds: tuple[str, ...] = ()
+    """The keys of the earlier prompts that the user took back at this point."""
 
 
 @dataclass(slots=True)

@@ -28,7 +28,7 @@ from consolidator.notes.pages.kinds import KINDS, PageKey
 from consolidator.notes.retirement import is_covered
 from consolidator.pages.planner import PagePlanner
 from consolidator.redact import drop_blocks
-from consolidator.scopes import USER_SCOPE, is_shared, scope_name
+from consolidator.scopes import USER_SCOPE, breadth, is_shared, scope_name
 from consolidator.store.store import Store
 from consolidator.text.prose import digest, flatten
 from consolidator.text.unicode import printable
@@ -57,11 +57,10 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
                 bring_back(store, entries, known)
                 known = entries.at(known.path)
             return _again(store, entries, known, wording, why, scope)
-        state, scope = decide(None, Grounds(scope, accepted=True), "user")
+        status = decide(None, Grounds(scope, accepted=True), "user")
         name = name_for(rule)
-        path = entries.free_path(scope, state == "active", f"feedback_{name}")
         text = render_entry(
-            new_id(rule, scope, path.name),
+            new_id(rule, scope, entries.free_path(scope, True, f"feedback_{name}").name),
             name,
             replace(wording, triggers=wording.triggers or triggers_from(rule)),
             rule,
@@ -69,7 +68,8 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
             f"{scope_name(scope)}, because the user saved it there.",
             store.today,
         )
-        raise_if_refused(entries.create(path, text))
+        path, refusals = entries.create(name, text, status)
+        raise_if_refused(refusals)
         return ActionResult("saved", path)
 
 
@@ -99,10 +99,10 @@ def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: s
     if status == current:
         raise_if_refused(entries.update(entry, text))
         return ActionResult("merged", entry.path)
-    is_wider = status.scope != entry.scope
+    is_wider = breadth(status.scope) > breadth(entry.scope)
     if is_wider:
         text = with_scope(text, "user, because the user said so." if is_shared(scope) else SECOND_PROJECT)
-    path, refusals = entries.move(entry, text, status.scope, status.state == "active")
+    path, refusals = entries.move(entry, text, status)
     raise_if_refused(refusals)
     if is_wider:
         retire_project_copies(entries, path)

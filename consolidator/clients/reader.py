@@ -79,6 +79,13 @@ class Reader(ABC):
             session.url = redact_field(normalize_url(url)) or session.url
         return session
 
+    def rewind_event(self, identity: object, prompts: tuple[str, ...]) -> Iterator[Observation]:
+        """Records that the user took these prompts back, if there are any."""
+        if prompts:
+            observation = self.event("context", (identity, "rewind"), origin="rewind")
+            observation.rewinds = prompts
+            yield observation
+
     def note_time(self, value: object) -> None:
         """A record without a time of its own takes that of the one before."""
         if value and (time := parse_time(value)):

@@ -10,24 +10,32 @@ _WRAPPERS = (
     "|local-command-[a-z]+|bash-(?:input|stdout|stderr|notification)|user_shell_command|skill|goal_context"
 )
 _NOTICES = (
-    "[Request interrupted",
     "This session is being continued from a previous conversation",
     "Another language model started to solve this problem",
     "Caveat: The messages below were generated",
-    "Operation stopped by hook",
     "Stop hook feedback:",
     "Base directory for this skill:",
-    "Continue from where you left off.",
-    "Unknown skill:",
-    "Unknown slash command:",
     "# AGENTS.md instructions for",
     "Generate a file named AGENTS.md that serves as",
-    "Review the code changes against the base branch",
     "Review the current code changes (staged, unstaged",
     "The user wants to clarify these questions",
-    "Plan being refined",
     '{"task_id":',
 )
+# A person may begin a prompt with these words too, so only the client's whole message is dropped.
+_SHORT_NOTICES = (
+    "Continue from where",
+    "Unknown s",
+    "Operation stopped by hook",
+    "Plan being refined",
+    "Review the code",
+)
+_WHOLE_SHORT_NOTICE = (
+    r"Continue from where you left off\.|Unknown (?:skill|slash command): \S+(?: Did you mean \S+)?"
+    r"|(?:Operation stopped by hook:|Plan being refined)[^?]*"
+    r"|Review the code changes against the base branch '[^']*'\. (?:The merge base|Start by finding)[\s\S]*"
+)
+_ATTACHMENT_HEADINGS = ("# Files mentioned by the user:", "# Context from my IDE setup:", "# In app browser:")
+_REQUEST_HEADING = r"(?m)^#{1,3} My request\b[^\n:]{0,40}:?"
 _SAYS_NOTHING = r"(?:\[(?i:image|document)[^\]\n]*\]\s*)+|/[\w:-]+"
 _PLAN_OPENINGS = ("Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan")
 _AFTER_NOTIFICATION = r"(?m)^(?:Read the output file to retrieve the result|Full transcript available at):.*$"
@@ -42,19 +50,28 @@ def typed_text(text: str) -> str:
     """The part of a user turn that a person typed; empty if there is none."""
     text = text.strip()
     if "<" in text:
-        if "<command-name>" in text[:300]:
+        if "<command-name>" in text[:300] and text.startswith("<"):
             name, arguments = slash_command(text)
             return f"{name} {arguments}" if name and arguments else ""
         text = _without_wrappers(text)
+    if text.startswith("[Request interrupted"):
+        text = text.partition("]")[2].strip()
     if text.startswith(_PLAN_OPENINGS):
-        return text.partition("The user provided this feedback on the plan:")[2].strip() or (
-            text.partition("User feedback on this plan:")[2].strip()
-        )
-    if text.startswith(("# Files mentioned by the user:", "# Context from my IDE setup:", "# In app browser:")):
-        return text.partition("## My request for Codex:")[2].strip()
-    if text.startswith(_NOTICES) or (text[:1] in "[/" and re.fullmatch(_SAYS_NOTHING, text)):
+        return _feedback_on_plan(text)
+    if text.startswith(_ATTACHMENT_HEADINGS):
+        # Under a heading that we do not know, all of it is kept, and counts as pasted.
+        return re.split(_REQUEST_HEADING, text, maxsplit=1)[-1].strip()
+    if text.startswith(_NOTICES) or (text.startswith(_SHORT_NOTICES) and re.fullmatch(_WHOLE_SHORT_NOTICE, text)):
         return ""
-    return text
+    return "" if text[:1] in "[/" and re.fullmatch(_SAYS_NOTHING, text) else text
+
+
+def _feedback_on_plan(text: str) -> str:
+    """The client replays a plan that the agent wrote, under a heading. A plan with none is one that a person typed."""
+    for lead in ("The user provided this feedback on the plan:", "User feedback on this plan:"):
+        if lead in text:
+            return text.partition(lead)[2].strip()
+    return "" if plan_title(text) or "exiting plan mode" in text else text
 
 
 def _without_wrappers(text: str) -> str:
@@ -66,7 +83,7 @@ def _without_wrappers(text: str) -> str:
         if end >= 0:
             kept.append(text[position : match.start()])
             position = end + len(closing)
-        elif match.start() == 0:
+        elif match.start() == 0 and not text.startswith(" ", match.end()):  # a wrapper whose end was cut off
             return ""
         else:  # someone writing about the tag
             unclosed.add(closing)

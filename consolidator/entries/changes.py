@@ -8,7 +8,7 @@ from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.errors import RefusedError, UserError
 from consolidator.gate.batch import Batch
 from consolidator.model import Note, Refusal, Write
-from consolidator.notes.entry import Wording, with_scope, with_wording
+from consolidator.notes.entry import Wording, with_review_mark, with_scope, with_wording
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import plan_pages
 from consolidator.redact import redact
@@ -80,10 +80,12 @@ def amend(
         current = Status(entry.state, entry.scope)
         status = decide(current, Grounds(entry.scope, accepted=accept, asked_scope=asked_scope), "user")
         path = entry.path
-        if status == current:
+        if status.state == "proposed":
+            text = with_review_mark(text)
+        if status == current and not accept:
             raise_if_refused(entries.update(entry, text))
         else:
-            path, refusals = entries.move(entry, text, status.scope, status.state == "active")
+            path, refusals = entries.move(entry, text, status)
             raise_if_refused(refusals)
             if status.state == "active" and is_shared(status.scope):
                 retire_project_copies(entries, path)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 from consolidator.entries.changes import ActionResult, raise_if_refused, require_entry, scope_here
-from consolidator.entries.mining import SECOND_PROJECT, note_relapse, sightings_behind
+from consolidator.entries.grounds import grounds_for
+from consolidator.entries.mining import note_relapse, with_new_scope
 from consolidator.entries.moves import Entries, name_for, new_id, new_keywords, rule_of
 from consolidator.entries.policy import Grounds, Status, Writer, decide
-from consolidator.entries.quotes import Said
+from consolidator.entries.quotes import Said, sightings_behind
 from consolidator.errors import RefusedError, UserError
 from consolidator.extract.corrections.grounding import (
     is_bare_objection,
@@ -29,7 +30,6 @@ from consolidator.scopes import USER_SCOPE, is_shared, visible_from
 from consolidator.store.store import Store
 from consolidator.text.prose import shorten
 
-AGENT_CREDIT = "an agent"
 _MOST_KEYWORDS = 10
 
 
@@ -43,6 +43,18 @@ class Draft:
     for_user: bool = False
     placement: str = ""
     why: str = ""
+
+    @property
+    def asked_scope(self) -> str | None:
+        return USER_SCOPE if self.for_user else None
+
+
+@dataclass(frozen=True)
+class DraftResult(ActionResult):
+    """What became of a draft."""
+
+    reason: str = ""
+    """Why its entry is in the state that it is in, if the policy was asked."""
 
 
 def judge_wording(wording: Wording, quotes: list[str]) -> None:
@@ -66,7 +78,7 @@ class Drafts:
         self._writer: Writer = "agent" if by_agent else "model"
         self._batch, self._entries = batch, Entries(store, batch, author)
 
-    def save(self, draft: Draft, said: Said | None) -> ActionResult:
+    def save(self, draft: Draft, said: Said | None) -> DraftResult:
         reminder = draft.wording.reminder
         judge_wording(draft.wording, [said.evidence.quote] if said else [])
         entries, from_quote = self._entries, self._made_from(said, reminder) if said else None
@@ -112,7 +124,7 @@ class Drafts:
     @staticmethod
     def _bears_on(said: Said, entry: Note) -> bool:
         words = " ".join([rule_of(entry), *(evidence.quote for evidence in entry.evidence)])
-        return not said.headless and shares_terms(said.evidence.quote, words)
+        return said.is_own and shares_terms(said.evidence.quote, words)
 
     def _refuse_if_forgotten(self, reminder: str, said: Said | None) -> None:
         scopes = visible_from(self._store.scopes_of(self._scope))
@@ -125,11 +137,12 @@ class Drafts:
                 raise RefusedError([Refusal("forgotten", message)])
 
     def _grounds(self, said: Said | None, wording: Wording) -> Grounds:
+        grounds = grounds_for(self._store, self._entries, wording.reminder, self._scope)
         if said is None:
-            return Grounds(self._scope)
-        return Grounds(
-            self._scope,
-            own_words=not said.headless,
+            return grounds
+        return replace(
+            grounds,
+            own_words=said.is_own,
             supported=self._is_supported(said, wording),
             standing=said.is_standing,
             universal=route(said.evidence.quote)[0],
@@ -142,14 +155,11 @@ class Drafts:
             return shares_terms(" ".join([wording.reminder, *wording.keywords]), quote) or is_bare_objection(quote)
         return is_faithful(wording.reminder, [quote])
 
-    def _create(self, draft: Draft, said: Said | None) -> ActionResult:
+    def _create(self, draft: Draft, said: Said | None) -> DraftResult:
         entries, rule, today = self._entries, draft.wording.reminder, self._store.today
-        grounds = replace(
-            self._grounds(said, draft.wording),
-            opposed=bool(entries.opposed_to(rule, self._scope)),
-            asked_scope=USER_SCOPE if draft.for_user else None,
-        )
-        state, scope = decide(None, grounds, self._writer)
+        grounds = replace(self._grounds(said, draft.wording), asked_scope=draft.asked_scope)
+        status = decide(None, grounds, self._writer)
+        scope = status.scope
         why = [said.block(first=True) if said else f"**Why:** On {today} an agent proposed it, with no quote."]
         if draft.why:
             why.append(entry_format.context_line(draft.why, said.evidence.session if said else ""))
@@ -167,11 +177,11 @@ class Drafts:
             else "project, until it comes up elsewhere.",
             today,
         )
-        path = entries.free_path(scope, state == "active", f"feedback_{name}")
-        raise_if_refused(entries.create(path, entry_format.with_credit(text, draft.credit), report=False))
-        return ActionResult("saved" if state == "active" else "proposed", path)
+        path, refusals = entries.create(name, entry_format.with_credit(text, draft.credit), status, report=False)
+        raise_if_refused(refusals)
+        return DraftResult("saved" if status.state == "active" else "proposed", path, status.reason)
 
-    def repeat(self, entry: Note, said: Said) -> ActionResult:
+    def repeat(self, entry: Note, said: Said) -> DraftResult:
         """Mining does not know a rule in other words, and may have proposed these. That proposal is then needless."""
         ruled, from_quote = self._merge(entry, said), self._made_from(said, said.evidence.quote, other_than=entry)
         if (
@@ -183,17 +193,17 @@ class Drafts:
             self._entries.delete(from_quote, None)
         return ruled
 
-    def _merge(self, entry: Note, said: Said | None, draft: Draft | None = None) -> ActionResult:
+    def _merge(self, entry: Note, said: Said | None, draft: Draft | None = None) -> DraftResult:
         entries = self._entries
-        if said is None:
-            return ActionResult("known", entry.path)
+        if said is None or not (said.is_own or self._cites(entry, said)):  # other people's words are no repeat
+            return DraftResult("known", entry.path)
         is_new_quote, is_visible = not self._cites(entry, said), entries.is_visible(entry, self._scope)
         if is_new_quote and turns_around(rule_of(entry), said.evidence.quote):
             raise RefusedError([Refusal("contradiction", f"The quote opposes “{rule_of(entry)}”, so it is no repeat.")])
         if is_new_quote and is_visible and self._bears_on(said, entry):
             note_relapse(self._store, entry, said.evidence.session, said.prompt.time)
         if not entries.is_writable(entry):
-            return ActionResult("waiting" if is_new_quote else "known", entry.path)
+            return DraftResult("waiting" if is_new_quote else "known", entry.path)
 
         before = text = entries.text(entry)
         if is_new_quote:
@@ -205,19 +215,19 @@ class Drafts:
             self._grounds(said, wording),
             returned=is_new_quote and self._has_returned(entry, said, text),
             other_project=not is_visible and self._bears_on(said, entry),
+            asked_scope=draft.asked_scope if draft else None,
         )
-        state, scope = decide(Status(entry.state, entry.scope), grounds, self._writer)
-        if (state, scope) != (entry.state, entry.scope):
-            moved = text if scope == entry.scope else entry_format.with_scope(text, SECOND_PROJECT)
-            path, refusals = entries.move(entry, moved, scope, state == "active", report=False)
+        status = decide(Status(entry.state, entry.scope), grounds, self._writer)
+        if status != Status(entry.state, entry.scope):
+            path, refusals = entries.move(entry, with_new_scope(text, entry, status), status, report=False)
             if not refusals:
-                return ActionResult("merged", path)
+                return DraftResult("merged", path)
             if self._by_agent:
                 raise RefusedError(refusals)
         if text == before:
-            return ActionResult("known", entry.path)
+            return DraftResult("known", entry.path, status.reason)
         raise_if_refused(entries.update(entry, text, report=False))
-        return ActionResult("merged", entry.path)
+        return DraftResult("merged", entry.path, status.reason)
 
     def _has_returned(self, entry: Note, said: Said, text: str) -> bool:
         """A model's word that this is a repeat is not enough: the rules must have seen a correction in it too."""
@@ -242,7 +252,7 @@ class Drafts:
         mined = [reminder_from(sighting.correction.sentence) for sighting in sightings_behind(self._store, entry)]
         return bool(mined) and entry.reminder in ("", *mined) and not entry_format.credit_in(entry.body)
 
-    def word(self, entry: Note, draft: Draft) -> ActionResult:
+    def word(self, entry: Note, draft: Draft) -> DraftResult:
         """Rewords a proposal, which stays one."""
         judge_wording(draft.wording, [evidence.quote for evidence in entry.evidence])
         if not self._entries.is_writable(entry):
@@ -251,15 +261,15 @@ class Drafts:
             entry_format.with_wording(self._entries.text(entry), draft.wording), draft.credit
         )
         raise_if_refused(self._entries.update(entry, text, report=False))
-        return ActionResult("worded", entry.path)
+        return DraftResult("worded", entry.path)
 
 
-def save_for_agent(store: Store, draft: Draft, said: Said | None, cwd: str) -> ActionResult:
+def save_for_agent(store: Store, draft: Draft, said: Said | None, cwd: str) -> DraftResult:
     with store.landing("Save an agent's entry") as plan:
         return Drafts(store, plan.batch, scope_here(store, plan.batch, cwd), by_agent=True).save(draft, said)
 
 
-def word_for_agent(store: Store, entry: Note, draft: Draft) -> ActionResult:
+def word_for_agent(store: Store, entry: Note, draft: Draft) -> DraftResult:
     if entry.kind == "feedback" and entry.state != "proposed":
         raise UserError(f"{entry.path} is {entry.state}. Only the user rewords it, with `consolidator review --edit`.")
     require_entry(entry, "proposed")

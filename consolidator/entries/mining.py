@@ -1,7 +1,13 @@
 """From sightings of corrections to entries: new proposals, repeats, activation and promotion."""
 
-from consolidator.entries.moves import Entries, name_for, new_id
+from dataclasses import replace
+
+from consolidator.entries.grounds import grounds_for, has_returned
+from consolidator.entries.moves import Entries, name_for, new_id, rule_of
 from consolidator.entries.policy import Grounds, Status, decide
+from consolidator.entries.quotes import evidence_of, quotes_behind, sightings_behind
+from consolidator.entries.retraction import remove_quotes as remove_quotes  # TEMPORARY: use entries.retraction
+from consolidator.entries.retraction import retract
 from consolidator.extract.corrections.grounding import is_faithful, overlap
 from consolidator.extract.corrections.scorer import Strength, strength_of
 from consolidator.extract.corrections.wording import keywords_from, reminder_from, route, triggers_from
@@ -11,7 +17,7 @@ from consolidator.model import Evidence, Note
 from consolidator.notes import entry as entry_format
 from consolidator.notes.entry import Wording
 from consolidator.notes.markdown import one_line
-from consolidator.scopes import scope_name, visible_from
+from consolidator.scopes import is_shared, scope_name, visible_from
 from consolidator.store.ledger.sightings import Fate, Sighting
 from consolidator.store.store import Store
 
@@ -21,33 +27,12 @@ SECOND_PROJECT = "user, because it came up in more than one project."
 
 def plan_entries(store: Store, batch: Batch) -> None:
     entries = Entries(store, batch, "extractor")
-    for sighting in store.sightings.with_fate("gone"):
-        _retract(store, batch, sighting)
+    retract(store, batch, store.sightings.with_fate("gone"))
     open_sightings = store.sightings.with_fate("waiting") + store.sightings.with_fate("new")
     if open_sightings:
         miner = _Miner(store, entries)
         for sighting in open_sightings:
             store.sightings.settle(sighting.key, miner.take(sighting))
-
-
-def _retract(store: Store, batch: Batch, sighting: Sighting) -> None:
-    """The words turned out to be a fork's copy of another session's."""
-    remove_quotes(store, batch, sighting.session, one_line(sighting.correction.quote))
-    store.outcomes.retract(sighting.session, sighting.correction.time)
-    store.sightings.drop(sighting.key)
-
-
-def remove_quotes(store: Store, batch: Batch, session: str, quote: str | None) -> None:
-    """An entry that was made of those words alone goes with them. With no `quote`, even if it was edited since."""
-    entries = Entries(store, batch, "user")
-    for entry in [entry for entry in batch.entries() if any(cited.session == session for cited in entry.evidence)]:
-        before = entries.text(entry)
-        text = entry_format.without_sighting(before, session, quote)
-        is_ours = quote is None or any(written.text == before for written in store.generated.with_id(entry.id))
-        if text != before and entry.id and "**Why:**" not in text and is_ours:
-            entries.delete(entry, None)
-        elif text != before:
-            entries.update(entry, text)
 
 
 def note_relapse(store: Store, entry: Note, session: str, time: str) -> None:
@@ -61,14 +46,8 @@ def rule_in(sighting: Sighting) -> str:
     return reminder_from(sighting.correction.sentence) or sighting.correction.sentence
 
 
-def evidence_of(sighting: Sighting) -> Evidence:
-    return Evidence(one_line(sighting.correction.quote), sighting.session, sighting.correction.time[:10])
-
-
-def sightings_behind(store: Store, entry: Note) -> list[Sighting]:
-    sessions = dict.fromkeys(evidence.session for evidence in entry.evidence)
-    found = (sighting for session in sessions for sighting in store.sightings.of_session(session))
-    return [sighting for sighting in found if evidence_of(sighting) in entry.evidence]
+def _is_copy(one: Sighting, other: Sighting) -> bool:
+    return bool(one.correction.template) and one.correction.template == other.correction.template
 
 
 def _is_same(evidence: Evidence, cited: Evidence, entry: Note) -> bool:
@@ -90,15 +69,17 @@ class _Miner:
     def take(self, sighting: Sighting) -> Fate:
         rule = rule_in(sighting)
         entry = self._entries.same_as(rule, sighting.scope)
+        if sighting.correction.source != "own":
+            return self._take_doubtful(sighting, rule, entry)
         if entry and self._entries.is_visible(entry, sighting.scope):
             return self._repeat(entry, sighting)
         if self._was_refused(rule, sighting.scope):
             return "done"
-        if entry and not sighting.correction.headless:
+        if entry:
             return self._repeat(entry, sighting)
         earlier = [weak for weak, its_rule in self._weak.values() if relation(rule, its_rule) == "same"]
         is_weak = strength_of(sighting.correction) < Strength.PROPOSED
-        if is_weak and all(weak.session == sighting.session for weak in earlier):
+        if is_weak and all(weak.session == sighting.session or _is_copy(weak, sighting) for weak in earlier):
             self._weak[sighting.key] = sighting, rule
             return "weak"
         self._create(sighting, rule)
@@ -106,6 +87,13 @@ class _Miner:
             del self._weak[weak.key]
             if made := self._entries.same_as(rule, sighting.scope):
                 self._store.sightings.settle(weak.key, self._repeat(made, weak))
+        return "done"
+
+    def _take_doubtful(self, sighting: Sighting, rule: str, entry: Note | None) -> Fate:
+        """Words that may not be the user's make at most one proposal, and repeat nothing."""
+        is_weak = strength_of(sighting.correction) < Strength.PROPOSED
+        if entry is None and not is_weak and not self._was_refused(rule, sighting.scope):
+            self._create(sighting, rule)
         return "done"
 
     def _was_refused(self, rule: str, scope: str) -> bool:
@@ -120,86 +108,87 @@ class _Miner:
         )
         return Wording(reminder if keywords else "", keywords, triggers_from(reminder) if reminder else [])
 
-    def _create(self, sighting: Sighting, rule: str) -> None:
-        correction, entries = sighting.correction, self._entries
-        is_universal, reason = route(correction.sentence)
-        grounds = Grounds(
-            sighting.scope,
-            own_words=not correction.headless,
-            supported=True,
+    def _grounds(self, sighting: Sighting, rule: str) -> Grounds:
+        correction = sighting.correction
+        return replace(
+            grounds_for(self._store, self._entries, rule, sighting.scope),
+            own_words=correction.source == "own",
             standing=correction.standing,
-            universal=is_universal,
+            universal=route(correction.sentence)[0],
         )
-        state, scope = decide(None, grounds, "miner")
+
+    def _create(self, sighting: Sighting, rule: str) -> None:
+        correction, wording = sighting.correction, self._wording(sighting)
+        grounds = replace(self._grounds(sighting, rule), supported=bool(wording.reminder))
+        status = decide(None, grounds, "miner")
         name, evidence = name_for(rule), evidence_of(sighting)
+        reason = route(correction.sentence)[1] if grounds.own_words else "the words may not be the user's own"
         text = entry_format.render_entry(
-            new_id(rule, scope, sighting.session),
+            new_id(rule, status.scope, sighting.session),
             name,
-            self._wording(sighting),
+            wording,
             one_line(correction.sentence),
-            [entry_format.sighting(evidence, correction.headless, first=True)],
-            f"{scope_name(scope)}, because {reason}.",
+            [entry_format.sighting(evidence, correction.source, first=True)],
+            f"{scope_name(status.scope)}, because {reason}.",
             evidence.date,
         )
-        if state == "active":
-            refusals = entries.create(entries.free_path(scope, True, f"feedback_{name}"), text, report=False)
-            if not refusals:
-                return
-        # One that the gate refuses as an active entry, say for opposing another, waits as a proposal.
-        entries.create(entries.free_path(scope, False, f"feedback_{name}"), text)
+        _, refusals = self._entries.create(name, text, status, report=status.state == "proposed")
+        if refusals and status.state == "active":  # the gate holds an active entry to more rules
+            self._entries.create(name, text, Status("proposed", status.scope))
 
     def _repeat(self, entry: Note, sighting: Sighting) -> Fate:
-        entries, correction, evidence = self._entries, sighting.correction, evidence_of(sighting)
+        entries, evidence = self._entries, evidence_of(sighting)
         if any(_is_same(evidence, cited, entry) for cited in entry.evidence):
             return "done"
+        earlier = sightings_behind(self._store, entry)
+        if any(_is_copy(other, sighting) for other in earlier if other.correction.source == "own"):
+            return "done"
         is_visible = entries.is_visible(entry, sighting.scope)
-        if is_visible and not correction.headless:
-            note_relapse(self._store, entry, sighting.session, correction.time)
+        if is_visible:
+            note_relapse(self._store, entry, sighting.session, sighting.correction.time)
         if not entries.is_writable(entry):
             return "waiting"
         text, is_supported = self._with_repeat(entry, sighting)
         if entries.update(entry, text):
             return "done"
         entry = entries.at(entry.path)
-        grounds = Grounds(
-            sighting.scope,
-            own_words=not correction.headless,
-            supported=is_supported,
-            standing=correction.standing,
-            returned=self._has_returned(entry, sighting, text),
+        grounds = replace(
+            self._grounds(sighting, rule_of(entry)),
+            supported=is_supported and bool(entry.reminder),
+            returned=has_returned([*earlier, sighting]) or self._follows_unscored_quote(entry, earlier, sighting),
             other_project=not is_visible,
         )
-        self._move(entry, text, decide(Status(entry.state, entry.scope), grounds, "miner"))
+        status = decide(Status(entry.state, entry.scope), grounds, "miner")
+        if status != Status(entry.state, entry.scope):
+            entries.move(entry, with_new_scope(text, entry, status), status, report=entry.state == "active")
         return "done"
 
+    def _follows_unscored_quote(self, entry: Note, earlier: list[Sighting], latest: Sighting) -> bool:
+        """A drafter took the first quote for a rule, or the ledger that scored it was lost."""
+        scored = {sighting.session for sighting in (*earlier, latest)}
+        others = [said for said in quotes_behind(self._store, entry) if said.evidence.session not in scored]
+        return strength_of(latest.correction) >= Strength.FIRM and any(said.is_own for said in others)
+
     def _with_repeat(self, entry: Note, sighting: Sighting) -> tuple[str, bool]:
-        """The entry's text with the new quote, and whether the user's words bear its reminder out."""
-        correction, evidence = sighting.correction, evidence_of(sighting)
-        block = entry_format.sighting(evidence, correction.headless, first=False)
-        text = entry_format.with_block(self._entries.text(entry), block)
-        quotes = [evidence.quote, *(cited.quote for cited in entry.evidence)]
-        is_supported = not entry_format.credit_in(text) or is_faithful(entry.reminder, quotes)
-        needs_words = not entry.reminder or (not is_supported and correction.standing and not correction.headless)
-        if entry.state == "proposed" and needs_words:
+        """The entry's text with the new quote, and whether the user's own words bear its reminder out."""
+        evidence, before = evidence_of(sighting), self._entries.text(entry)
+        text = entry_format.with_block(before, entry_format.sighting(evidence, "own", first=False))
+        if entry.state != "proposed":
+            return text, True
+        own = [said.evidence.quote for said in quotes_behind(self._store, entry) if said.is_own]
+        is_users_wording = entry_format.was_reviewed(text) or (own and not entry_format.credit_in(text))
+        is_supported = bool(is_users_wording) or is_faithful(entry.reminder, [evidence.quote, *own])
+        if not entry.reminder or (not is_supported and sighting.correction.standing):
             wording = self._wording(sighting)
             if wording.reminder:
                 return entry_format.with_wording(text, wording), True
         return text, is_supported
 
-    def _move(self, entry: Note, text: str, status: Status) -> None:
-        if status == (entry.state, entry.scope):
-            return
-        if status.scope != entry.scope:
-            text = entry_format.with_scope(text, SECOND_PROJECT)
-        if status.state == "active":
-            _, refusals = self._entries.move(entry, text, status.scope, active=True, report=entry.state == "active")
-            if not refusals:
-                return
-        if entry.state == "proposed" and status.scope != entry.scope:
-            self._entries.move(entry, text, status.scope, active=False)
 
-    def _has_returned(self, entry: Note, latest: Sighting, text: str) -> bool:
-        if len(entry_format.typed_in(text)) < 2:
-            return False
-        sightings = (latest, *sightings_behind(self._store, entry))
-        return any(strength_of(sighting.correction) >= Strength.FIRM for sighting in sightings)
+def with_new_scope(text: str, entry: Note, status: Status) -> str:
+    """Says why an entry moves to another scope by itself."""
+    if status.scope == entry.scope:
+        return text
+    if not is_shared(status.scope):
+        return entry_format.with_scope(text, "project, until it comes up elsewhere.")
+    return entry_format.with_scope(text, SECOND_PROJECT if entry.state == "active" else "user, as it was given.")

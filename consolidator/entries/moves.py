@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from consolidator.entries.policy import ACCEPTED, Status
 from consolidator.gate.batch import Batch
 from consolidator.language.dates import pin_dates
 from consolidator.language.lexicon import language_of
@@ -9,7 +10,7 @@ from consolidator.language.nouns import content_words
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Author, Note, Refusal, Write
 from consolidator.notes import memory_index
-from consolidator.notes.entry import Wording, with_block, without_line
+from consolidator.notes.entry import Wording, was_reviewed, with_activation, with_block, without_line
 from consolidator.notes.markdown import literal
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.names import slug
@@ -98,8 +99,17 @@ class Entries:
     def _is_free(self, path: Path) -> bool:
         return self._batch.is_free(path) or self._batch.frees(path)
 
-    def create(self, path: Path, text: str, report: bool = True) -> list[Refusal]:
-        return self._propose(None, path, text, self._listing(path, text), report)
+    def create(self, name: str, text: str, status: Status, report: bool = True) -> tuple[Path, list[Refusal]]:
+        is_active = status.state == "active"
+        path = self.free_path(status.scope, is_active, f"feedback_{name}")
+        if is_active:
+            text = with_activation(text, status.reason)
+        return path, self._propose(None, path, text, self._listing(path, text), report)
+
+    def is_untouched(self, entry: Note) -> bool:
+        """Whether it is one of ours that the user has not changed, by hand or in `review`."""
+        text = self.text(entry)
+        return not was_reviewed(text) and any(known.text == text for known in self._store.generated.with_id(entry.id))
 
     def update(self, entry: Note, text: str, *others: Write, report: bool = True) -> list[Refusal]:
         """If the reminder changes, so does a line in `MEMORY.md` that repeats it."""
@@ -116,12 +126,14 @@ class Entries:
                 edits.append(Write(index, listing.replace(line, line.removesuffix(old) + new), self._author))
         return edits
 
-    def move(self, entry: Note, text: str, scope: str, active: bool, report: bool = True) -> tuple[Path, list[Refusal]]:
-        """To another scope, or out of `proposed/`."""
-        folder = self._store.landing_folder(scope)
-        path = folder / entry.path.name if active else folder / PROPOSED / entry.path.name
+    def move(self, entry: Note, text: str, status: Status, report: bool = True) -> tuple[Path, list[Refusal]]:
+        """To another scope, or into or out of `proposed/`."""
+        folder, is_active = self._store.landing_folder(status.scope), status.state == "active"
+        path = folder / entry.path.name if is_active else folder / PROPOSED / entry.path.name
         if path != entry.path and not self._batch.is_free(path):
-            path = self.free_path(scope, active, entry.path.name)
+            path = self.free_path(status.scope, is_active, entry.path.name)
+        if status.state != entry.state or status.reason == ACCEPTED:
+            text = with_activation(text, status.reason if is_active else "")
         writes = [] if path == entry.path else self._unlisting(entry, INDEX)[0] + self._listing(path, text)
         return path, self._propose(entry, path, text, writes, report)
 

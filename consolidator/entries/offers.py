@@ -44,7 +44,9 @@ def open_offers(store: Store) -> list[tuple[str, Offer, Note]]:
 def accept_offer(entries: Entries, offer: Offer, entry: Note, changes: Wording) -> None:
     text = entries.text(entry)
     if offer.evidence:
-        text = entry_format.with_block(text, entry_format.sighting(offer.evidence, offer.headless, first=False))
+        text = entry_format.with_block(
+            text, entry_format.sighting(offer.evidence, "script" if offer.headless else "own", first=False)
+        )
     if offer.wording:
         text = entry_format.with_credit(entry_format.with_wording(text, offer.wording), offer.credit)
     raise_if_refused(entries.update(entry, entry_format.with_wording(text, changes)))

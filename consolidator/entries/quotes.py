@@ -1,12 +1,14 @@
-"""Finds the prompt that a model or an agent says it is quoting."""
+"""The user's words behind an entry: finds the prompt that holds a quote, and says whose words they are."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from consolidator.extract.corrections.grounding import cues_in, find_quote
-from consolidator.model import Evidence, Observation
+from consolidator.language.provenance import Source, source_of
+from consolidator.model import Evidence, Note, Observation
 from consolidator.notes import entry as entry_format
 from consolidator.notes.markdown import one_line
+from consolidator.store.ledger.sightings import Sighting
 from consolidator.store.store import Store
 
 
@@ -16,18 +18,24 @@ class Said:
 
     evidence: Evidence
     prompt: Observation
+    source: Source
 
     @classmethod
     def find(cls, quote: str, prompts: Iterable[Observation]) -> "Said | None":
-        """In the first prompt that holds it; one that a person typed comes before a headless one."""
-        for prompt in sorted(prompts, key=lambda prompt: prompt.origin == "headless"):
+        """In the first prompt in which they are the user's own words, or else in the first that holds them."""
+        first = None
+        for prompt in prompts:
             if found := find_quote(quote, prompt.text):
-                return cls(Evidence(one_line(found), prompt.session, prompt.time[:10]), prompt)
-        return None
+                evidence = Evidence(one_line(found), prompt.session, prompt.time[:10])
+                said = cls(evidence, prompt, source_of(found, prompt.text, prompt.origin))
+                if said.is_own:
+                    return said
+                first = first or said
+        return first
 
     @property
-    def headless(self) -> bool:
-        return self.prompt.origin == "headless"
+    def is_own(self) -> bool:
+        return self.source == "own"
 
     @property
     def has_cues(self) -> bool:
@@ -38,10 +46,33 @@ class Said:
         return any(cue.standing for cue in cues_in(self.evidence.quote, self.prompt.text, self.prompt.origin))
 
     def block(self, first: bool) -> str:
-        return entry_format.sighting(self.evidence, self.headless, first)
+        return entry_format.sighting(self.evidence, self.source, first)
 
 
 def typed_by_user(store: Store, quote: str) -> Said | None:
     words = quote.replace("’", " ").replace("'", " ").split()
     longest = max((word.strip('"“”「」….。') for word in words), key=len, default="")
     return Said.find(quote, store.ledger.prompts_holding(longest)) if longest else None
+
+
+def quotes_behind(store: Store, entry: Note) -> list[Said]:
+    """If the ledger no longer has a quote's session, the quote stands in for its prompt."""
+    found, typed = [], entry_format.typed_in(f"{entry.body}\n")
+    for evidence in entry.evidence:
+        prompts = store.ledger.prompts_of(evidence.session)
+        if not prompts:
+            origin = "typed" if evidence.session in typed else "headless"
+            prompts = [Observation(evidence.session, "prompt", evidence.date, text=evidence.quote, origin=origin)]
+        if said := Said.find(evidence.quote, prompts):
+            found.append(said)
+    return found
+
+
+def evidence_of(sighting: Sighting) -> Evidence:
+    return Evidence(one_line(sighting.correction.quote), sighting.session, sighting.correction.time[:10])
+
+
+def sightings_behind(store: Store, entry: Note) -> list[Sighting]:
+    sessions = dict.fromkeys(evidence.session for evidence in entry.evidence)
+    found = (sighting for session in sessions for sighting in store.sightings.of_session(session))
+    return [sighting for sighting in found if evidence_of(sighting) in entry.evidence]

@@ -7,7 +7,8 @@ from consolidator.extract.facts import Decision
 from consolidator.extract.titles import as_title
 from consolidator.language.lexicon import any_of, pattern, says, technologies
 from consolidator.language.nouns import content_words
-from consolidator.language.speech import is_question, own_sentences, without_openers
+from consolidator.language.provenance import spans_of
+from consolidator.language.speech import is_question, without_openers
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, shorten, weight
 
@@ -21,7 +22,8 @@ _DECIDING_VERB = lazy(any_of("deciding_verbs"), re.IGNORECASE)
 
 
 def decisions_in(prompt: str, time: str, previous_reply: str) -> list[Decision]:
-    said = own_sentences(prompt) if len(prompt) <= _MAX_PROMPT else []
+    spans = spans_of(prompt) if len(prompt) <= _MAX_PROMPT else []
+    said = [span.text.rstrip("\\ ") for span in spans if span.source == "own"]
     found = []
     for index, sentence in enumerate(said):
         following = said[index + 1 : index + 4]

@@ -82,7 +82,7 @@ class _Extraction:
             self.requests.see_prompt(prompt.text, prompt.time)
         self.entities.see_text(prompt.text, "prompt")
         self.corrections.see_prompt(prompt)
-        if len(self.decisions) < _MAX_DECISIONS:
+        if len(self.decisions) < _MAX_DECISIONS and prompt.origin != "rewound":
             for decision in decisions_in(prompt.text, prompt.time, self.reply):
                 self.decisions.setdefault(decision.title.lower(), decision)
         if self.reply:

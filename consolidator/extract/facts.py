@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
+from consolidator.language.provenance import Source
+
 T = TypeVar("T")
 CheckResult = Literal["passed", "failed", "unknown"]
 
@@ -107,7 +109,15 @@ class Correction:
     reasons: list[str]
     standing: bool = False
     """The user said plainly that it holds from now on."""
+    source: Source = "own"
+    template: str = ""
+    """Equal for long prompts that are copies of each other, and empty for a short one."""
     headless: bool = False
+    """What schema 5 stored in place of `source`."""
+
+    def __post_init__(self) -> None:
+        if self.headless:
+            self.source, self.headless = "script", False
 
 
 @dataclass(slots=True)

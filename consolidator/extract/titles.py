@@ -16,10 +16,11 @@ _ASKED_COUNT = 5
 _MAX_CANDIDATES = 300
 _POLITE_REQUEST = lazy(rf"(?:\w+,? )?{any_of('can_you')}", re.IGNORECASE)
 _CLAUSE_END = lazy(rf",? {any_of('opens_a_clause')} | - |[,;:] |、|，|\.\.")
+_WRAPPER_TAG = lazy(r"</?[a-z]{1,30}[_-][\w-]{1,40}(?:\s[^<>\n]{0,200})?>|^</?[a-z]{1,30}>$", re.MULTILINE)
 
 
 def as_title(sentence: str, time: str) -> str:
-    text = re.sub(r"https?://\S{1,300}/(?:pull|issues)/(\d+)\S*", r"#\1", sentence[:600])
+    text = re.sub(r"https?://\S{1,300}/(?:pull|issues)/(\d+)\S*", r"#\1", _without_tags(sentence[:600]))
     text = re.sub(r"https?://([^/\s]+)\S*", r"\1", text)
     text = re.sub(
         r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]{0,300}\]|^/[\w:-]+ ", "", text
@@ -36,10 +37,15 @@ def as_title(sentence: str, time: str) -> str:
     return pin_dates(capitalize(shorten(plain, limit)), time) if plain else ""
 
 
+def _without_tags(prompt: str) -> str:
+    """Without the marks that a client or a host puts around a paste or a scheduled task."""
+    return _WRAPPER_TAG.sub("", prompt)
+
+
 def title_from(prompt: str, time: str) -> tuple[str, bool]:
     """The prompt's most telling sentence as a title, and whether it names anything in particular."""
     best, best_score = "", -9.0
-    for index, sentence in enumerate(own_sentences(prompt)[:6] or prompt.strip().split("\n")[:1]):
+    for index, sentence in enumerate(own_sentences(prompt)[:6] or [_without_tags(prompt).strip().partition("\n")[0]]):
         plain = without_openers(sentence)
         score = min(len(content_words(plain[:100])), 3) - index * 0.7
         if weight(plain) < 12:
@@ -111,4 +117,6 @@ def excerpt(prompt: str) -> str:
         text = f"{text}{' ' if adjoins else ' … '}{line}" if text else line
         if len(text) > _ASKED_LENGTH:
             break
-    return shorten(text if weight(text) > 20 else whole, _ASKED_LENGTH * 2 // 3 if has_cjk(whole) else _ASKED_LENGTH)
+    if weight(text) <= 20:
+        text = flatten(_WRAPPER_TAG.sub(" … ", prompt[:4000])).strip("… ") or whole
+    return shorten(text, _ASKED_LENGTH * 2 // 3 if has_cjk(whole) else _ASKED_LENGTH)

@@ -6,6 +6,7 @@ from pathlib import Path
 from consolidator.extract.corrections.wording import is_vague, reminder_problem
 from consolidator.gate.rules import new_quotes, pieces_of
 from consolidator.gate.subject import Rule, Subject
+from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Note, Refusal
 from consolidator.notes import frontmatter
@@ -58,6 +59,17 @@ def keywords(subject: Subject) -> str | None:
     return _keywords_problem(stated_wording(subject.document).keywords) if _is_new(subject, "keywords") else None
 
 
+def safeguard(subject: Subject) -> str | None:
+    """The policy keeps such a rule a proposal. This also holds an agent's own Write or Edit to that."""
+    if subject.author == "user" or subject.note is None or not subject.is_entry or subject.state != "active":
+        return None
+    rule = subject.note.reminder or subject.note.description
+    was_there = subject.state_before in ("active", "retired") and rule in (subject.before or "")
+    if was_there or not loosens_a_safeguard(rule):
+        return None
+    return "This rule loosens a safeguard, so only the user can make it active. Propose it with `memory_remember`."
+
+
 def _others(subject: Subject, related: Relation) -> Iterator[Note]:
     """The active entries that would be shown beside this one, if it is newly active, moved or reworded."""
     note = subject.note
@@ -102,6 +114,7 @@ RULES_FOR_ENTRIES: dict[str, Rule] = {
     "trust": trust,
     "reminder": reminder,
     "keywords": keywords,
+    "safeguard": safeguard,
     "duplicate": duplicate,
     "contradiction": contradiction,
     "cover": cover,

@@ -23,6 +23,7 @@ class Config:
     ignore_paths: tuple[str, ...] = ()
     exclude_projects: tuple[str, ...] = ()
     coverage_managed: tuple[str, ...] | None = None
+    entries_activate: str = "auto"
     gate_mode: str = "default"
     hooks_run: bool = True
     llm_enabled: bool = False
@@ -46,7 +47,7 @@ class Config:
     retention_observation_days: int = 0
 
 
-_SECTIONS = ("coverage", "gate", "hooks", "llm", "semantic", "retention")
+_SECTIONS = ("coverage", "entries", "gate", "hooks", "llm", "semantic", "retention")
 
 
 def _setting_name(field_name: str) -> str:

@@ -1,4 +1,4 @@
-"""Separates what a person said in a prompt from what they pasted into it."""
+"""Picks the prose out of a prompt, and tells its kinds of sentence apart. `provenance` says whose words they are."""
 
 import re
 
@@ -8,7 +8,7 @@ from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import has_cjk, sentences
 
-_PASTED = lazy(
+_OUTPUT = lazy(
     r"""(?x) ^(?: \s{4}|\t | [$>#│|⎿●⏺❯{}\[\]<] | // | [+-]{3}\ | @@ | \d{4}[-/]\d\d[-/]\d\d[T ]\d | \d\d:\d\d:\d\d
                | \S{1,200}:\d+[:\s] | \S{1,80}@\S{1,80}[ :].{0,200}[%$]\ | at\ \S+\ \( | File\ " | Traceback\ \(
                | (?:remote|fatal|error|warning|hint|panic|\w{0,60}(?:Error|Exception|Warning)):\  | E\ {3}
@@ -18,9 +18,14 @@ _PASTED = lazy(
 _MAX_SENTENCES = 60
 
 
+def looks_like_output(line: str) -> bool:
+    """Whether a line looks like a log, code or a quotation."""
+    return _OUTPUT.search(line) is not None
+
+
 def own_lines(prompt: str) -> list[str]:
     """The lines that are neither fenced nor look like logs, code or quotations."""
-    lines = [line for line in outside_fences(prompt) if line.strip() and not _PASTED.search(line)]
+    lines = [line for line in outside_fences(prompt) if line.strip() and not looks_like_output(line)]
     # Text that was copied from a web page has no-break spaces.
     return [line.replace("\xa0", " ").rstrip("\\ ") for line in lines]
 

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from consolidator.app.run import Report
-from consolidator.entries.changes import ActionResult
+from consolidator.entries.drafts import DraftResult
+from consolidator.entries.policy import UNSUPPORTED
 from consolidator.entries.quotes import Said
 from consolidator.hooks.reminders import escape_tags, wrap
 from consolidator.model import Note
@@ -44,7 +45,7 @@ def page(note: Note, text: str, offset: int) -> str:
     return f"<memory-surface>\n{head}\n{escape_tags(text[offset:end]).rstrip()}\n</memory-surface>{more}"
 
 
-def saved(ruled: ActionResult, note: Note | None, quote: str, said: Said | None) -> str:
+def saved(ruled: DraftResult, note: Note | None, quote: str, said: Said | None) -> str:
     if note is None or note.state == "retired":
         return f"This rule is retired, and stays so: {ruled.path}"
     if note.state == "active":
@@ -54,8 +55,10 @@ def saved(ruled: ActionResult, note: Note | None, quote: str, said: Said | None)
         reason = "no quote was given"
     elif said is None:
         reason = "the quote is in no prompt that the user typed; copy their words exactly"
+    elif not said.is_own:
+        reason = "the quoted words were pasted, withdrawn, or may have been sent by a script"
     else:
-        reason = "a script may have sent the quoted prompt" if said.headless else "the quote does not bear on the rule"
+        reason = ruled.reason or UNSUPPORTED
     return f"Kept as a proposal, because {reason}. The user rules on it with `consolidator review`. [{ruled.path}]"
 
 

@@ -8,7 +8,8 @@ from pydantic import Field
 from consolidator.actions.remember import tidy, wording_from
 from consolidator.app.opening import App
 from consolidator.app.run import Options, consolidate
-from consolidator.entries.drafts import AGENT_CREDIT, Draft, save_for_agent, word_for_agent
+from consolidator.entries.drafts import Draft, save_for_agent, word_for_agent
+from consolidator.entries.grounds import AGENT_CREDIT
 from consolidator.entries.quotes import typed_by_user
 from consolidator.errors import UserError
 from consolidator.install.routing import install_routing

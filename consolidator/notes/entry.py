@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from consolidator.language.dates import pin_dates
+from consolidator.language.provenance import Source
 from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited, quotes_in
@@ -23,6 +24,16 @@ _LIST_BREAK = lazy(r"[,、，]|(?:^|\s)・")
 _SCOPE = lazy(r"(?m)^\*\*Scope:\*\* (.*)$")
 _CREDIT = lazy(r"(?m)^\*\*Drafted by:\*\* (.*)$")
 _PLACEMENT = lazy(r"(?m)^\*\*Placement:\*\* (hook|skill|memory)\b")
+_ACTIVE_BECAUSE = lazy(r"(?m)^\*\*Active because:\*\* (.*)\.$")
+_REVIEWED = "**Reviewed:** the user changed this proposal."
+_SPEAKERS = {
+    "own": "the user",
+    "quoted": "pasted text",
+    "pasted": "pasted text",
+    "script": "a headless prompt",
+    "imported": "a copied session",
+    "rewound": "a withdrawn prompt",
+}
 
 
 @dataclass(frozen=True)
@@ -74,10 +85,9 @@ def _lines_of(wording: Wording) -> dict[str, str]:
     return {key: value for key, value in values.items() if value.strip(",")}
 
 
-def sighting(evidence: Evidence, headless: bool, first: bool) -> str:
-    """The paragraph that quotes one occasion on which the rule was said."""
-    speaker = "a headless prompt" if headless else "the user"
-    return f"**{'Why' if first else 'Again'}:** On {evidence.date} {speaker} said:\n{cited(evidence)}"
+def sighting(evidence: Evidence, source: Source, first: bool) -> str:
+    """The block that quotes one time at which the rule was given."""
+    return f"**{'Why' if first else 'Again'}:** On {evidence.date} {_SPEAKERS[source]} said:\n{cited(evidence)}"
 
 
 def typed_in(text: str) -> set[str]:
@@ -140,6 +150,26 @@ def scope_reason(text: str) -> str:
 def with_scope(text: str, scope: str) -> str:
     line = f"**Scope:** {scope}"
     return _SCOPE.sub(lambda _: line, text, 1) if _SCOPE.search(text) else text
+
+
+def activation_in(text: str) -> str:
+    """Why an entry is active. Nothing for a proposal, or for an entry that schema 5 or a person wrote."""
+    found = _ACTIVE_BECAUSE.search(text)
+    return found[1] if found else ""
+
+
+def with_activation(text: str, reason: str) -> str:
+    """With no `reason`, the line is taken out. Only our own entries get one."""
+    text = without_line(text, _ACTIVE_BECAUSE)
+    return with_block(text, f"**Active because:** {reason}.") if reason and frontmatter.parse(text).text("id") else text
+
+
+def was_reviewed(text: str) -> bool:
+    return _REVIEWED in text
+
+
+def with_review_mark(text: str) -> str:
+    return text if was_reviewed(text) else with_block(text, _REVIEWED)
 
 
 def credit_line(credit: str) -> str:

@@ -1,4 +1,4 @@
-"""The items that question a stored note: it is covered, does not work, is stale, or is there twice."""
+"""The items that question a stored note: it is covered, ineffective, stale, there twice, or wrongly active."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -8,12 +8,17 @@ from typing import Any
 from consolidator.coverage import verdicts
 from consolidator.entries import changes
 from consolidator.entries.changes import ActionResult, raise_if_refused
+from consolidator.entries.grounds import is_accepted, status_from_quotes
+from consolidator.entries.mining import SECOND_PROJECT
 from consolidator.entries.moves import Entries, rule_of
+from consolidator.entries.policy import REVIEW_ONLY
+from consolidator.entries.quotes import quotes_behind
 from consolidator.errors import UserError
+from consolidator.language.lexicon import says
 from consolidator.language.stance import relation
 from consolidator.model import Note
-from consolidator.notes.entry import Wording
-from consolidator.review.items import Item, suppressed_ids
+from consolidator.notes.entry import Wording, activation_in, credit_in, scope_reason, typed_in
+from consolidator.review.items import Amendment, Item, suppressed_ids
 from consolidator.scopes import breadth
 from consolidator.search.semantic.shortlist import near_entries
 from consolidator.store.ledger.stale import Flag
@@ -177,3 +182,53 @@ class Duplicate(Item):
 
     def details(self) -> list[tuple[str, str]]:
         return [("accept", "drops this one; reject says that they differ")]
+
+
+@dataclass(kw_only=True)
+class DoubtfulActivation(Item):
+    """An entry that an earlier release made active by itself, and that today's policy would have left to the user."""
+
+    type = "activation"
+    answers_to_name = True
+
+    @classmethod
+    def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
+        for entry in store.index.notes("feedback", "active"):
+            if (
+                entries.is_writable(entry)
+                and _activated_itself_earlier(entry)
+                and (doubt := _doubt(store, entries, entry))
+            ):
+                why = [f"became active without you, although {doubt}"]
+                yield cls(entry=entry, quote=entry.evidence[-1].quote, date=store.today, why=why, rank=12.0)
+
+    def accept(self, store: Store, amendment: Amendment) -> ActionResult:
+        return changes.amend(
+            store, self.entry, True, amendment.wording, amendment.scope, amendment.replaced, amendment.cwd
+        )
+
+    def reject(self, store: Store) -> ActionResult:
+        return changes.forget(store, self.entry, "rejected")
+
+    def details(self) -> list[tuple[str, str]]:
+        return [("accept", "keeps it active; reject removes it")]
+
+
+def _activated_itself_earlier(entry: Note) -> bool:
+    """Earlier releases did not record who made an entry active. With none of these signs, it was the user."""
+    if not entry.id or not entry.evidence or activation_in(entry.body) or is_accepted(entry):
+        return False
+    sessions = typed_in(f"{entry.body}\n")
+    said_to_last = any(says(name, cited.quote) for cited in entry.evidence for name in ("lasting", "absolute"))
+    return len(sessions) > 1 or (bool(sessions) and (said_to_last or bool(credit_in(entry.body))))
+
+
+def _doubt(store: Store, entries: Entries, entry: Note) -> str:
+    status = status_from_quotes(store, entries, entry)
+    if status.state != "active" and status.reason != REVIEW_ONLY:
+        return status.reason
+    own = [said for said in quotes_behind(store, entry) if said.is_own]
+    was_active_first = len(own) > 2 or (len(own) == 2 and (own[0].is_standing or bool(credit_in(entry.body))))
+    if scope_reason(entry.body) == SECOND_PROJECT and not was_active_first:
+        return "it was not active in one project before it was given to all"
+    return ""

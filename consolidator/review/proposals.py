@@ -6,11 +6,13 @@ from typing import Any
 
 from consolidator.entries import changes, offers
 from consolidator.entries.changes import ActionResult
-from consolidator.entries.mining import evidence_of, plan_entries, rule_in, sightings_behind
+from consolidator.entries.mining import plan_entries, rule_in
 from consolidator.entries.moves import Entries, rule_of
+from consolidator.entries.quotes import evidence_of, sightings_behind
 from consolidator.extract.corrections.scorer import LEAST_SCORE, Strength
+from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.model import Note
-from consolidator.notes.entry import Wording, credit_in
+from consolidator.notes.entry import Wording, credit_in, typed_in
 from consolidator.review.items import Amendment, Item
 from consolidator.store.ledger.llm_findings import Offer
 from consolidator.store.store import Store
@@ -43,8 +45,11 @@ class Proposal(Item):
         if len({sighting.agent for sighting in sightings}) > 1:
             why.append("said to more than one agent")
             rank += 1
-        if sightings and all(sighting.correction.headless for sighting in sightings):
-            why.append("came from a headless prompt, which a script may have sent")
+        if entry.evidence and not typed_in(f"{entry.body}\n"):
+            why.append("came from pasted text, or from a prompt that a script may have sent")
+            rank /= 2
+        if loosens_a_safeguard(rule_of(entry)):
+            why.append("loosens a safeguard, so only you can make it active")
         if credit := credit_in(entry.body):
             why.append(f"worded by {credit}")
             rank += 1

@@ -9,7 +9,7 @@ from consolidator.errors import UserError
 from consolidator.gate.batch import Batch
 from consolidator.language.dates import is_real_date
 from consolidator.model import Note
-from consolidator.review.concerns import Covered, Duplicate, Ineffective, Stale
+from consolidator.review.concerns import Covered, DoubtfulActivation, Duplicate, Ineffective, Stale
 from consolidator.review.items import Amendment, Item
 from consolidator.review.proposals import OfferedRepeat, OfferedWords, Proposal, WaitingRepeat
 from consolidator.search.by_name import note_called
@@ -17,7 +17,17 @@ from consolidator.store.store import Store
 from consolidator.text.prose import digest
 
 # `Duplicate` is last, since looking for near entries gives up the store's lock.
-ITEM_TYPES = (Proposal, Covered, WaitingRepeat, OfferedRepeat, OfferedWords, Ineffective, Stale, Duplicate)
+ITEM_TYPES = (
+    Proposal,
+    DoubtfulActivation,
+    Covered,
+    WaitingRepeat,
+    OfferedRepeat,
+    OfferedWords,
+    Ineffective,
+    Stale,
+    Duplicate,
+)
 
 _HALF_LIFE_IN_DAYS = 30
 _SKIP_FACTOR = 0.7

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from consolidator.files.text import stamp
+from consolidator.files.disk import stamp
 from consolidator.text.prose import digest
 from tests.clients.stand_ins import OpenCode
 from tests.hooks.test_capture import replay

@@ -53,7 +53,7 @@ def test_a_return_in_another_session_activates_and_a_second_project_promotes(pro
 
 def test_headless_prompts_activate_nothing(product):
     product.run(*(spool([prompt(PLAIN, origin="headless")], f"s{n}") for n in range(3)))
-    assert (entry(product)["state"], len(entry(product)["evidence"])) == ("proposed", 3)
+    assert (entry(product)["state"], len(entry(product)["evidence"])) == ("proposed", 1)
 
 
 def test_a_task_that_is_often_asked_for_is_no_correction(product):

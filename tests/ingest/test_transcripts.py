@@ -48,6 +48,7 @@ def test_interactive_claude_prompts(product):
     product.run(CLIENTS / "claude-interactive")
     assert product.sql("SELECT text, origin FROM observations WHERE kind = 'prompt' AND origin != 'typed'") == [
         ("No, don't use npm here, always use pnpm", "rejection"),
+        ("Write a long essay", "rewound"),  # Esc before any reply
         ("Also, never cache prices", "queued"),
     ]
     assert len(product.prompts()) == 10

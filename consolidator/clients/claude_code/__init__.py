@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
+_REJECTION = "The user doesn't want to proceed with this tool use. The tool use was rejected"
+
 
 class ClaudeCode(Client):
     """Has command hooks, transcripts, a memory of its own and a policy folder."""
@@ -51,10 +53,8 @@ class ClaudeCode(Client):
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         if event.name == "UserPromptSubmit":
             event.text, event.id = text_in(payload, "prompt"), text_in(payload, "prompt_id")
-            is_scripted = context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-            event.origin = "headless" if is_scripted else "typed"
         elif event.name == "PostToolBatch":
-            _read_rejection(event, tables_in(payload, "tool_calls"))
+            _read_rejection(event, tables_in(payload, "tool_calls"), context)
         elif event.name == "PostToolUse":
             from consolidator.privacy.tool_calls import text_of
 
@@ -66,6 +66,10 @@ class ClaudeCode(Client):
             event.exit_code = int(stated) if stated.isdecimal() and len(stated) < 4 else 1
         elif event.name == "Stop":
             event.text, event.id = text_in(payload, "last_assistant_message"), text_in(payload, "prompt_id")
+        if event.kind == "tool":
+            _note_imitation(event, context)
+        elif event.kind == "prompt" and context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+            event.origin = "headless"
         return [event]
 
     def folder(self, home: "Home") -> "Path":
@@ -127,15 +131,21 @@ class ClaudeCode(Client):
         return {"type": "stdio", **super().mcp_entry(command)}
 
 
-def _read_rejection(event: Event, calls: "list[Payload]") -> None:
+def _read_rejection(event: Event, calls: "list[Payload]", context: "HookContext") -> None:
     """No other event carries what the user typed on rejecting a call."""
     event.origin = "rejection"
     for call in calls:
-        result = text_in(call, "tool_response")
-        if result.startswith("The user doesn't want to") and not event.text:
+        result, call_id = text_in(call, "tool_response"), text_in(call, "tool_use_id")
+        if result.startswith(_REJECTION) and not event.text and call_id not in context.memo(event.session).split():
             from consolidator.clients.typed_text import rejection_feedback
 
-            event.text, event.id = rejection_feedback(result), text_in(call, "tool_use_id")
+            event.text, event.id = rejection_feedback(result), call_id
+
+
+def _note_imitation(event: Event, context: "HookContext") -> None:
+    """A call that ran was not rejected, whatever its output says. The batch's event does not tell the two apart."""
+    if _REJECTION in event.text:
+        context.keep_memo(event.session, f"{context.memo(event.session)} {event.id}"[-4000:])
 
 
 CLIENT = ClaudeCode()

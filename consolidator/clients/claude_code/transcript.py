@@ -9,6 +9,7 @@ import msgspec
 from consolidator.clients.claude_code.queue import MessageQueue
 from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, call_status, items, mapping, string
+from consolidator.clients.rewinds import Turns
 from consolidator.clients.typed_text import plan_title, rejection_feedback, slash_command, typed_text
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -29,6 +30,11 @@ _BOOKKEEPING = {
     "last-prompt", "mode", "permission-mode", "summary", "system", "tag", "tools-used", "worktree-state",
 }  # fmt: skip
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take", "Permission for this tool use was")
+# The client words the errors of these, or at least how they begin.
+_TOOLS_WITH_OWN_ERRORS = {
+    "Bash", "Edit", "MultiEdit", "Write", "NotebookEdit", "Read", "Glob", "Grep", "Task", "Agent", "Skill", "WebFetch",
+    "WebSearch", "ExitPlanMode", "EnterPlanMode", "AskUserQuestion", "TodoWrite",
+}  # fmt: skip
 _MAX_OPEN_CALLS = 200
 
 
@@ -37,6 +43,7 @@ class _Line(TypedDict, total=False):
 
     type: Any
     uuid: Any
+    parentUuid: Any
     timestamp: Any
     sessionId: Any
     cwd: Any
@@ -72,6 +79,7 @@ class ClaudeCodeReader(Reader):
     def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
         super().__init__(privacy, state)
         self._queue = MessageQueue(state)
+        self._turns = Turns(state)
         self._calls: list[dict[str, Any]] = state.setdefault("calls", [])
 
     @staticmethod
@@ -89,6 +97,8 @@ class ClaudeCodeReader(Reader):
         self._track_session(record)
         for observation in self._observations(kind, record):
             observation.copied = bool(self.state.get("copied"))
+            if observation.kind == "prompt":
+                self._turns.add_prompt(observation.key)
             yield observation
 
     def _track_session(self, record: Record) -> None:
@@ -99,6 +109,8 @@ class ClaudeCodeReader(Reader):
         session = self.upsert_session(state["session"], self.name, state["cwd"])
         if not session.branch:
             session.branch = redact_field(string(record.get("gitBranch")))
+        if record.get("parentUuid"):
+            state["has_parents"] = True
         # A fork rewrites `promptId` on the lines that it copies, and leaves `turnPromptId`.
         if "forkedFrom" in record:
             state["copied"] = "line"
@@ -162,22 +174,37 @@ class ClaudeCodeReader(Reader):
         if any(text.startswith("[Request interrupted") for text in texts):
             yield self.event("interrupt", identity)
         source = string(record.get("promptSource"))
+        typed = "\n".join(text for text in map(typed_text, texts) if text)
         if source == "system" or mapping(record.get("origin")).get("kind", "human") != "human":
+            # The prompt hook cannot tell a timer from a person. This record takes the place of the hook's.
+            yield from self._text_event("prompt", identity, typed, "headless")
             return
         yield from self._text_event("context", identity, plan_title(texts[0]), "plan")
         name, arguments = slash_command(texts[0])
         if not arguments:
             yield from self._text_event("context", identity, name, "command")
-        headless = source == "sdk" or (not source and record.get("entrypoint") == "sdk-cli")
-        origin = "headless" if headless else "typed"
-        if mid_turn or source == "queued":
-            origin = "queued"
-        typed = "\n".join(text for text in map(typed_text, texts) if text)
+        self.state["headless"] = source == "sdk" or (not source and string(record.get("entrypoint")).startswith("sdk"))
+        origin = self._origin("queued" if mid_turn or source == "queued" else "typed")
+        if not mid_turn:
+            yield from self._begin_turn(record, identity)
         for prompt in self._text_event("prompt", identity, typed, origin):
             prompt.replaces = self._queue.delivered(prompt.text, mid_turn)
             if not mid_turn:
                 self._queue.turn_began()
             yield prompt
+
+    def _begin_turn(self, record: Record, identity: object) -> Iterator[Observation]:
+        """After a rewind, the next prompt has the same parent as the one that it replaces."""
+        line, parent = redact_field(string(record.get("uuid"))), redact_field(string(record.get("parentUuid")))
+        if self._turns.has_begun(line):
+            return  # the same line, written again
+        if self.state.get("has_parents") and "parentUuid" in record:
+            yield from self.rewind_event(identity, self._turns.rewind_to(parent))
+        self._turns.begin(parent, line)
+
+    def _origin(self, if_typed: str) -> str:
+        """A script that drives a session also sends its queued messages and its rejections."""
+        return "headless" if self.state.get("headless") else if_typed
 
     def _attachment(self, record: Record) -> Iterator[Observation]:
         attachment = mapping(record.get("attachment"))
@@ -188,7 +215,8 @@ class ClaudeCodeReader(Reader):
             and not (record.get("isSidechain") or attachment.get("isMeta"))
         ):
             identity = (record.get("uuid") or self._line_identity(), record.get("timestamp"))
-            for prompt in self._text_event("prompt", identity, typed_text(text_of(attachment.get("prompt"))), "queued"):
+            origin = self._origin("queued")
+            for prompt in self._text_event("prompt", identity, typed_text(text_of(attachment.get("prompt"))), origin):
                 prompt.replaces = self._queue.delivered(prompt.text, mid_turn=True)
                 yield prompt
 
@@ -201,7 +229,7 @@ class ClaudeCodeReader(Reader):
             self._queue.take()
         elif operation == "remove":
             identity = (self.state["session"], self.state["time"])
-            for prompt in self._text_event("prompt", identity, self._queue.take(text), "queued"):
+            for prompt in self._text_event("prompt", identity, self._queue.take(text), self._origin("queued")):
                 self._queue.absorbed(prompt.text, prompt.key)
                 yield prompt
         else:  # the user took the queue back into the editor
@@ -243,9 +271,12 @@ class ClaudeCodeReader(Reader):
         yield observation
         if rejected and not delegated and record.get("toolDenialKind", "user-rejected") == "user-rejected":
             feedback = typed_text(string(record.get("userFeedback"))) or rejection_feedback(output)
-            yield from self._text_event("prompt", identity, feedback, "rejection")
+            # Only the client can set `toolDenialKind`. Without it, a tool that words its own errors could be posing.
+            is_certain = "toolDenialKind" in record or tool.name in _TOOLS_WITH_OWN_ERRORS
+            origin = self._origin("rejection") if is_certain else "headless"
+            yield from self._text_event("prompt", identity, feedback, origin)
         elif tool.name == "AskUserQuestion" and not failed and not delegated:
-            yield from self._text_event("prompt", identity, _own_answers(call["input"], output), "answer")
+            yield from self._text_event("prompt", identity, _own_answers(call["input"], output), self._origin("answer"))
 
     def _tool(self, call: dict[str, Any], output: str) -> Observation:
         observation = self.event("tool", None, origin="subagent" if call["delegated"] else "")

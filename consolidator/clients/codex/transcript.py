@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, call_status, mapping, string
+from consolidator.clients.rewinds import Turns
 from consolidator.clients.typed_text import plan_title, typed_text
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -27,6 +28,8 @@ _BOOKKEEPING = {"compacted", "token_usage_record", "world_state", "inter_agent_c
 _INDIRECT_TOOLS = {"exec", "wait", "write_stdin"}
 _EXIT_CODE = lazy(r'(?:Process exited with code|Exit code:|"exit_code":) ?(-?\d{1,3})')
 _MAX_OPEN_CALLS = 200
+_IMPORTED_TURN = "external-import-"
+"""Begins the id of a turn that Codex copied from another client's session."""
 
 
 class CodexReader(Reader):
@@ -37,6 +40,7 @@ class CodexReader(Reader):
     def __init__(self, privacy: Privacy, state: dict[str, Any]) -> None:
         super().__init__(privacy, state)
         self._calls: dict[str, dict[str, Any]] = state.setdefault("calls", {})
+        self._turns = Turns(state)
         self._echoes: dict[str, str] = state.setdefault("echoes", {})
 
     @staticmethod
@@ -71,7 +75,7 @@ class CodexReader(Reader):
         state["thread"] = state["session"] = redact_field(string(meta.get("id"))) or state["session"]
         state["cwd"] = redact_field(string(meta.get("cwd")))
         source, git = meta.get("source"), mapping(meta.get("git"))
-        state["headless"] = source == "exec"
+        state["headless"] = source in ("exec", "mcp") or "automation" in string(meta.get("thread_source"))
         state["delegated"] = "subagent" in mapping(source)
         if state["delegated"]:
             spawn = mapping(mapping(mapping(source).get("subagent")).get("thread_spawn"))
@@ -87,6 +91,8 @@ class CodexReader(Reader):
     def _event(self, event: Record) -> Iterator[Observation]:
         kind = string(event.get("type"))
         form = "item" if kind == "item_completed" else "event"
+        if turn_id := string(event.get("turn_id")):
+            self.state["imported"] = turn_id.startswith(_IMPORTED_TURN)
         if form == "item":
             event = mapping(event.get("item"))
             kind = string(event.get("type"))
@@ -94,9 +100,10 @@ class CodexReader(Reader):
         if kind in ("user_message", "UserMessage"):
             text = text_of(event.get("message") or event.get("content"))
             yield from self._text_event("context", plan_title(text), form, "plan")
-            yield from self._text_event(
-                "prompt", typed_text(text), form, "headless" if self.state.get("headless") else "typed"
-            )
+            yield from self._prompt(text, form)
+        elif kind == "thread_rolled_back" and not self.state.get("delegated"):
+            rewound = self._turns.rewind(whole_number(event.get("num_turns")) or 0)
+            yield from self.rewind_event((self.state["session"], self.state["time"]), rewound)
         elif kind in ("agent_message", "AgentMessage"):
             yield from self._text_event("reply", text_of(event.get("message") or event.get("content")), form)
         elif kind == "thread_name_updated":
@@ -113,6 +120,16 @@ class CodexReader(Reader):
         elif kind == "McpToolCall":
             name = redact_field(f"mcp__{event.get('server')}__{event.get('tool')}")
             yield self._finish(call_id, name, mapping(event.get("arguments")), text_of(event.get("result")), event)
+
+    def _prompt(self, text: str, form: str) -> Iterator[Observation]:
+        origin = "headless" if self.state.get("headless") else "imported" if self.state.get("imported") else "typed"
+        typed = typed_text(text)
+        prompts = list(self._text_event("prompt", typed, form, origin))
+        if prompts or not typed:  # otherwise it is the second record of one message
+            self._turns.begin()
+        for prompt in prompts:
+            self._turns.add_prompt(prompt.key)
+            yield prompt
 
     def _text_event(self, kind: str, text: str, form: str, origin: str = "") -> Iterator[Observation]:
         state = self.state

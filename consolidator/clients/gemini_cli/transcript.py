@@ -1,7 +1,7 @@
 """Reads Gemini CLI's chat files: a change log, or in older versions one JSON document.
 
-The log also takes messages back, with `removeIds` and `$rewindTo`. That is about what the model is sent next. The user
-did say them, and a resume can remove a prompt by mistake, so those records are passed over.
+The log takes messages back in two ways. `$rewindTo` is the user's rewind. `removeIds` is passed over, because a resume
+can remove a prompt with it by mistake.
 """
 
 import re
@@ -11,6 +11,7 @@ from consolidator.clients.gemini_cli import payloads
 from consolidator.clients.gemini_cli.folder import project_folder
 from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, items, mapping, string
+from consolidator.clients.rewinds import Turns
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
 from consolidator.model import Observation, ToolCall
@@ -18,7 +19,6 @@ from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 from consolidator.privacy.tool_calls import text_of
 from consolidator.text.prose import digest
 
-_CHANGES = ("$patch", "$rewindTo")
 _NOTICES = ("info", "error", "warning")
 
 
@@ -46,7 +46,10 @@ class GeminiReader(Reader):
             self.note_time(record.get("timestamp"))
             self.upsert_session(state["session"], self.name, state.get("cwd", ""))
             yield from self._message(kind, record)
-        elif not any(change in record for change in _CHANGES):
+        elif "$rewindTo" in record:
+            place = redact_field(string(record["$rewindTo"]))
+            yield from self.rewind_event((state["session"], place), Turns(state).rewind_to(place))
+        elif "$patch" not in record:
             self.note_unknown_type(kind)
 
     def _begin(self, header: Record) -> None:
@@ -68,7 +71,11 @@ class GeminiReader(Reader):
         identity = (self.state.get("chat") or self.state["session"], message.get("id"), message.get("timestamp"))
         if not self.state.get("delegated"):
             if kind == "user":
-                yield from self._prompt(identity, _text(given, ""), _text(message.get("displayContent"), ""))
+                for prompt in self._prompt(identity, _text(given, ""), _text(message.get("displayContent"), "")):
+                    turns = Turns(self.state)
+                    turns.begin(redact_field(string(message.get("id"))))
+                    turns.add_prompt(prompt.key)
+                    yield prompt
             elif kind == "gemini":
                 yield from self._reply(identity, _text(given, "\n"))
             elif given == "Request cancelled.":

@@ -9,11 +9,12 @@ from enum import IntEnum
 
 from consolidator.extract.facts import Correction
 from consolidator.extract.steps import Step
-from consolidator.language.lexicon import says
-from consolidator.language.speech import is_acknowledgement, is_question, own_sentences, without_openers
+from consolidator.language.lexicon import pattern, says
+from consolidator.language.provenance import Span, spans_of
+from consolidator.language.speech import is_acknowledgement, is_question, without_openers
 from consolidator.language.stance import stance_of
 from consolidator.model import Observation
-from consolidator.text.prose import flatten, shorten, weight
+from consolidator.text.prose import digest, flatten, sentences, shorten, weight
 
 
 class Strength(IntEnum):
@@ -49,6 +50,7 @@ _CUES = (
 _DOUBTS = (("one_off", 2.0), ("product_requirement", 2.0), ("inquiry", 1.5))
 _INSTRUCTION_FILES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules"}
 _MAX_SENTENCE = 400
+_MAX_SENTENCES = 60
 _SHORT_PROMPT = 200
 _LONG_PROMPT = 1200
 _MAX_IN_A_PROMPT = 3
@@ -63,17 +65,21 @@ def strength_of(correction: Correction) -> Strength:
     return Strength.NONE
 
 
-def corrections_in(prompt: str, time: str, origin: str = "typed", after_interrupt: bool = False) -> list[Correction]:
+def corrections_in(
+    prompt: str, time: str, origin: str = "typed", after_interrupt: bool = False, after_question: bool = False
+) -> list[Correction]:
     """The prompt's likeliest sentence, and any others that are plainly rules too."""
-    said = [sentence for sentence in own_sentences(prompt[:6000]) if len(sentence) <= _MAX_SENTENCE]
-    if not said or is_acknowledgement(prompt):
+    spans = _candidates(prompt, origin)
+    if not spans or is_acknowledgement(prompt):
         return []
+    said = [_without_answer(span.text, after_question and index == 0) for index, span in enumerate(spans)]
     is_long = sum(map(weight, said)) > _LONG_PROMPT
-    context = _context(said[0], origin, after_interrupt)
+    is_answer = after_question and origin != "rejection"
+    context = _context("" if is_answer else spans[0].text, origin, after_interrupt)
     found = []
     for index, sentence in enumerate(said):
         # `That's not what I asked.` has no rule in it; its force goes to the sentence that follows.
-        before = said[index - 1] if index else ""
+        before = said[index - 1] if index and spans[index - 1].source == spans[index].source else ""
         lead = before if 0 < len(before) < 100 and len(stance_of(before).terms) < 2 else ""
         cues = _wording(sentence, lead)
         if not cues or not stance_of(sentence).terms:
@@ -81,13 +87,45 @@ def corrections_in(prompt: str, time: str, origin: str = "typed", after_interrup
         score = sum(points for points, _ in cues + context)
         if is_long:
             score -= 1.5
-        reasons = [reason for _, reason in cues + context if reason]
-        standing = not is_long and _is_standing(sentence, lead, bool(context))
-        quote = _quote(prompt, sentence, lead)
-        found.append(Correction(sentence, quote, time, score, reasons, standing, origin == "headless"))
-    found.sort(key=lambda correction: -correction.score)
+        correction = Correction(
+            sentence,
+            _quote(prompt, spans[index].text, lead),
+            time,
+            score,
+            reasons=[reason for _, reason in cues + context if reason],
+            standing=not is_long and _is_standing(sentence, lead, bool(context)),
+            source=spans[index].source,
+            template=_template(prompt),
+        )
+        found.append(correction)
+    found.sort(key=lambda correction: (correction.source != "own", -correction.score))
     others = [correction for correction in found[1:] if correction.standing]
     return [*found[:1], *others][:_MAX_IN_A_PROMPT]
+
+
+def _candidates(prompt: str, origin: str) -> list[Span]:
+    """The sentences that may hold a rule. One that seems to be somebody else's must say outright that it does."""
+    if origin == "rewound":
+        return []
+    prompt = prompt[:6000]
+    found = []
+    for typed, span in zip(spans_of(prompt), spans_of(prompt, origin), strict=True):
+        may_be_rule = typed.source == "own" or (typed.source != "quoted" and says("lasting", span.text))
+        if may_be_rule and len(span.text) <= _MAX_SENTENCE:
+            found.append(span._replace(text=span.text.strip().rstrip("\\ ")))
+    return found[:_MAX_SENTENCES]
+
+
+def _without_answer(sentence: str, follows_a_question: bool) -> str:
+    """`no merge it` answers the agent, and does not forbid merging."""
+    sentence = pattern("no_as_an_answer").sub("", sentence)
+    return pattern("no_as_an_answer_to_a_question").sub("", sentence) if follows_a_question else sentence
+
+
+def _template(prompt: str) -> str:
+    """Nobody types a long prompt twice alike, but for its numbers. Equal values show a script or a saved prompt."""
+    is_long = weight(prompt) > _SHORT_PROMPT or len(sentences(prompt)) > 3
+    return digest(re.sub(r"[\W\d]", "", prompt))[:12] if is_long else ""
 
 
 def _context(first_sentence: str, origin: str, after_interrupt: bool) -> list[tuple[float, str]]:
@@ -105,6 +143,8 @@ def _context(first_sentence: str, origin: str, after_interrupt: bool) -> list[tu
 
 
 def _wording(sentence: str, lead: str) -> list[tuple[float, str]]:
+    if is_question(sentence) and says("suggests_by_asking", sentence):
+        return []
     plain = without_openers(sentence)
     forms = {sentence, plain, lead} - {""}
     cues = [(points, reason) for name, points, reason in _CUES if any(says(name, form) for form in forms)]
@@ -149,7 +189,7 @@ def _is_standing(sentence: str, lead: str, corrects: bool) -> bool:
 
 def _quote(prompt: str, sentence: str, lead: str) -> str:
     whole = flatten(prompt)
-    if weight(whole) <= _SHORT_PROMPT and "```" not in whole and "~~~" not in whole:
+    if weight(whole) <= _SHORT_PROMPT and all(span.source == "own" for span in spans_of(prompt)):
         return whole
     with_lead = (flatten(f"{lead}{gap}{sentence}") for gap in (" ", ""))
     return shorten(next((text for text in with_lead if text in whole), sentence), _MAX_SENTENCE)
@@ -162,7 +202,7 @@ class Corrections:
         self._found: list[Correction] = []
         self._latest: list[Correction] = []
         self._prompt: Observation | None = None
-        self._interrupted = False
+        self._interrupted = self._asked = False
         self._replies = self._calls = 0
 
     def see_interrupt(self) -> None:
@@ -170,11 +210,13 @@ class Corrections:
 
     def see_prompt(self, prompt: Observation) -> None:
         self._close_turn()
-        self._latest = corrections_in(prompt.text, prompt.time, prompt.origin, self._interrupted)
+        self._latest = corrections_in(prompt.text, prompt.time, prompt.origin, self._interrupted, self._asked)
+        self._asked = False
         self._prompt, self._interrupted, self._replies, self._calls = prompt, False, 0, 0
 
     def see_reply(self, text: str) -> None:
         self._replies += 1
+        self._asked = is_question(text.rstrip().rstrip("*"))
         if self._replies <= 2 and self._prompt:
             opening = text[:300]
             # `You're right` after a question concedes a fact, not a fault.
@@ -185,6 +227,7 @@ class Corrections:
 
     def see_step(self, step: Step) -> None:
         self._calls += 1
+        self._asked = False
         tool = step.observation.tool
         self._interrupted = tool is not None and tool.status == "rejected"
         if self._calls <= _CALLS_THAT_FOLLOW:
@@ -212,9 +255,15 @@ class Corrections:
 
 def _unmarked(prompt: Observation) -> list[Correction]:
     """A short order with no cue in its words, which only what followed marks as a rule."""
-    said = own_sentences(prompt.text) if weight(prompt.text) <= _SHORT_PROMPT else []
+    if weight(prompt.text) > _SHORT_PROMPT:
+        return []
+    said = [_without_answer(span.text, False) for span in spans_of(prompt.text, prompt.origin) if span.source == "own"]
     orders = [
-        sentence for sentence in said if says("directive", without_openers(sentence)) and stance_of(sentence).terms
+        sentence
+        for sentence in said
+        if says("directive", without_openers(sentence))
+        and stance_of(sentence).terms
+        and not (is_question(sentence) and says("suggests_by_asking", sentence))
     ]
     if not orders or is_acknowledgement(prompt.text) or any(says(name, orders[0]) for name, _ in _DOUBTS):
         return []
@@ -223,4 +272,4 @@ def _unmarked(prompt: Observation) -> list[Correction]:
         score += 1
     if prompt.origin == "rejection":
         score += 1
-    return [Correction(orders[0], flatten(prompt.text), prompt.time, score, [], headless=prompt.origin == "headless")]
+    return [Correction(orders[0], _quote(prompt.text, orders[0], ""), prompt.time, score, [])]

@@ -48,12 +48,16 @@ def reminder_problem(reminder: str) -> str:
     dated = ISO_DATE.search(reminder) or _SPELLED_DATE.search(reminder)
     if dated and (dated.start() <= 3 or says("past_event", reminder)):
         return "The reminder tells of an incident. Say what to do instead, and move the incident to `**Why:**`."
+    if says("only_says_it_matters", reminder):
+        return "The reminder says that something matters, and not what to do. Name the action, and when to take it."
     return ""
 
 
 def reminder_from(sentence: str) -> str:
     """The sentence as an instruction that stands alone, or nothing if it cannot be made one."""
-    text = flatten(_DECORATION.sub("", sentence))
+    text = pattern("no_as_an_answer").sub("", flatten(_DECORATION.sub("", sentence)))
+    if is_question(text) and says("suggests_by_asking", text):
+        return ""
     was_request = _PUT_AS_A_QUESTION.match(text)
     while True:
         bare = text if _NONE_OF.match(text) else without_openers(text)

@@ -128,7 +128,7 @@ class _Lessons:
             s.correction.quote for s in self._store.sightings.with_fate("waiting") if s.session == self._session.id
         )
         if action == "waiting" and not any(overlap(quote, said.evidence.quote) for quote in waiting):
-            offer = Offer(entry, self._offered.task.credit, evidence=said.evidence, headless=said.headless)
+            offer = Offer(entry, self._offered.task.credit, evidence=said.evidence)
             self._store.llm_findings.save(digest(entry, said.evidence), offer, self._session.id)
 
     def decide(self, choice: Choice) -> None:

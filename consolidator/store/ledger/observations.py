@@ -48,6 +48,19 @@ class Ledger:
             )
             replaced = [(observation.replaces,) for observation in chunk if observation.replaces]
             self._db.executemany("DELETE FROM observations WHERE key = ?", replaced)
+            for observation in chunk:
+                for key in observation.rewinds:
+                    self._set_origin(observation.session, key, "rewound")
+                if observation.kind == "prompt" and observation.origin in ("headless", "imported"):
+                    # An earlier release may have stored this prompt as typed.
+                    self._set_origin(observation.session, observation.key, observation.origin)
+
+    def _set_origin(self, session: str, key: str, origin: str) -> None:
+        """Only within the session: a fork that goes back takes nothing back from the session that it copied."""
+        sql = "UPDATE observations SET origin = ?1 WHERE key = ?2 AND session = ?3 AND origin NOT IN (?1, 'rewound')"
+        self._db.execute(sql, (origin, key, session))
+        if self._db.changes():
+            self.mark_dirty([session])
 
     def upsert_sessions(self, sessions: Iterable[Session]) -> None:
         """What is known of a session stays; only its blanks are filled."""
@@ -130,6 +143,11 @@ class Ledger:
         found: Iterable[Any] = self._db.execute(sql, (session, word))
         texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
         return any(all(flatten(piece) in text for piece in pieces) for text in texts)
+
+    def prompts_of(self, session: str) -> list[Observation]:
+        sql = f"""SELECT {_OBSERVATION_COLUMNS} FROM observations
+                  WHERE session = ? AND {_MESSAGES} AND kind = 'prompt' ORDER BY time, id"""
+        return [as_observation(row) for row in rows(self._db, sql, session)]
 
     def prompts_holding(self, word: str) -> Iterator[Observation]:
         """Newest first."""

@@ -39,7 +39,9 @@ class Sightings:
         seen: Counter[str] = Counter()
         for item in corrections:
             seen[item.sentence] += 1
-            found[digest(session, item.sentence, seen[item.sentence])] = item
+            # If the words turn out not to be the user's own, that sighting is gone and another takes its place.
+            identity = () if item.source == "own" else (item.source,)
+            found[digest(session, item.sentence, seen[item.sentence], *identity)] = item
         for key, fate in rows(db, "SELECT key, fate FROM sightings WHERE session = ?", session):
             if key not in found and fate in ("done", "gone"):
                 self.settle(key, "gone")
