@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidator.entries.mining import plan_entries, remove_quotes
+from consolidator.actions.erasing import traces
+from consolidator.actions.erasing.shared_entries import erase_from_entries, suppressions_without
+from consolidator.actions.erasing.waiting_input import purge_session, unread_sessions
+from consolidator.entries.mining import plan_entries
 from consolidator.errors import UserError
-from consolidator.ingest.rejects import purge
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import extract_facts, plan_pages
 from consolidator.store import housekeeping
 from consolidator.store.records import Suppression
 from consolidator.store.store import Store
+from consolidator.upkeep.effect import record_showings
 from consolidator.workers import Workers
 
 _SHORTEST_PREFIX = 6
@@ -30,11 +33,13 @@ def erase_session(store: Store, name: str) -> Erased:
     """Removes a session's observations and pages, and refuses its input from now on."""
     session = _session_called(store, name)
     page = PageKey("session", session)
-    purge(store.home.rejected, session)
+    pages = [note for note in store.index.notes() if note.is_page and note.id]
+    its_own = [note for note in pages if note.id == page.id or {cited.session for cited in note.evidence} == {session}]
     housekeeping.promise_scrub(store)
     with store.landing("Forget a session", undoable=False) as plan:
-        # With the database lost, the page may be all that is left of the session.
-        touched = store.facts.pages_of(session) | {(scope, page) for scope, _ in store.index.paths_with_id(page.id)}
+        record_showings(store)
+        # With the database lost, the pages may be all that is left of the session.
+        touched = store.facts.pages_of(session) | {(note.scope, PageKey.from_id(note.id)) for note in its_own}
         store.facts.replace(session, "", None)
         for table in (store.llm_findings, store.llm_tasks, store.outcomes, store.retention):
             table.forget(session)
@@ -44,22 +49,35 @@ def erase_session(store: Store, name: str) -> Erased:
         count = store.ledger.forget(session)
         touched |= extract_facts(store, sharers, Workers())
         plan_pages(store, plan.batch, touched, erasing=True)
+        traces.unlink_pages(store, plan.batch)
         for sighting in store.sightings.of_session(session):
             store.sightings.drop(sighting.key)
-        remove_quotes(store, plan.batch, session, None)
+        erase_from_entries(store, plan.batch, session)
         plan_entries(store, plan.batch)
-        # A rejected rule is remembered in its own words, which were the session's.
-        kept = [record for record in store.records.forgotten() if record.sessions != [session]]
+        kept = [record for record in suppressions_without(store, session) if not _erases(record, session)]
         plan.batch.propose(store.records.saving_forgotten([*kept, Suppression(page.id, "", "erased", store.today)]))
+        traces.drop_paths_of_lost_notes(store, plan.batch)
+        traces.drop_working_files(store, plan.batch, session)
+    # Only now, so that a crash cannot leave the session half gone and yet not refused.
+    count += purge_session(store, session)
     store.notices += [f"{r.path} still quotes the session. {r.message}" for r in plan.batch.refusals]
     housekeeping.scrub(store)
     notes = [change for change in plan.changes if change.path.suffix == ".md"]
     return Erased(session, count, [c.path for c in notes if c.after is None], [c.path for c in notes if c.after])
 
 
+def _erases(record: Suppression, session: str) -> bool:
+    return record.how == "erased" and record.id == PageKey("session", session).id
+
+
 def _session_called(store: Store, name: str) -> str:
     matches = store.ledger.session_ids(name)
     if name in matches or store.index.paths_with_id(PageKey("session", name).id):
+        return name
+    if any(_erases(record, name) for record in store.records.forgotten()):  # it may have gone on since
+        return name
+    matches = sorted({*matches, *unread_sessions(store, name)})
+    if name in matches:
         return name
     if len(matches) == 1 and len(name) >= _SHORTEST_PREFIX:
         return matches[0]
