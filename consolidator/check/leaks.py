@@ -60,7 +60,9 @@ def _leak(path: Path, where: str, mend: str) -> Fault:
 
 
 def in_files(store: Store, scanner: Scanner) -> Iterator[Fault]:
-    notes = dict.fromkeys(map(store.folders.path, sorted(store.folders.scan())), "Then edit it out.")
+    notes = dict.fromkeys(
+        map(store.folders.path, sorted(store.folders.scan())), "Then run `consolidator forget --text`."
+    )
     others = {path: "Then delete the file." for name in _LOGS_AND_INPUT for path in sorted(store.home.root.glob(name))}
     for path, mend in (notes | others).items():
         if scanner.lines(path.name):
@@ -80,10 +82,10 @@ def in_ledger(store: Store, scanner: Scanner) -> Iterator[Fault]:
             first_places[session] = where
     for session, where in first_places.items():
         if session:
-            mend = f"Then `consolidator forget --session {session}` takes it out of the database and its backup."
+            mend = f"Then `consolidator forget --text` or `consolidator forget --session {session}` removes it."
             yield _leak(store.home.database, f"in session {session}, first in {where}", mend)
         else:
-            yield _leak(store.home.database, f"in {where}", "Then edit it out of the note that it came from.")
+            yield _leak(store.home.database, f"in {where}", "Then run `consolidator forget --text`.")
 
 
 def in_undo(store: Store, scanner: Scanner) -> Iterator[Fault]:
@@ -101,5 +103,5 @@ def in_history(git: GitRepository, scanner: Scanner) -> Iterator[Fault]:
     for name in found:
         first_versions.setdefault(path_of.get(name) or "a commit message or a dropped file", name)
     for path, name in sorted(first_versions.items()):
-        mend = f"Edit it out of the notes, then delete {git.folder}: the next change starts a new history."
+        mend = "Then `consolidator forget --text --history` takes it out of the notes and their history."
         yield _leak(git.folder, f"in {path} (object {name[:12]})", mend)

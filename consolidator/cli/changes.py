@@ -1,10 +1,9 @@
-"""`consolidator remember`, `forget`, `retire` and `undo`."""
+"""`consolidator remember`, `retire` and `undo`."""
 
 from dataclasses import asdict
 
 import click
 
-from consolidator.actions.erase_session import erase_session
 from consolidator.actions.remember import remember, remember_decision, tidy, wording_from
 from consolidator.actions.undo import undo
 from consolidator.app.results import note_json
@@ -69,27 +68,6 @@ def remember_command(
         else:
             ruled = remember(store, wording, tidy(why), user, [note_called(store, name, cwd) for name in replace], cwd)
         report(store, ruled, as_json)
-
-
-@click.command("forget")
-@click.argument("path", required=False)
-@click.option("--session", metavar="ID", help="Forget this whole session: its id, or six characters of it or more.")
-@json_option
-def forget_command(path: str | None, session: str | None, as_json: bool) -> None:
-    """Delete a note, or a whole session, so that it is never mined again."""
-    if (path is None) == (session is None):
-        raise click.UsageError("Give either a note's PATH or --session ID.")
-    with app().open("write") as store:
-        if path is not None:
-            report(store, changes.forget(store, note_called(store, path, working_directory())), as_json)
-            return
-        erased = erase_session(store, session or "")
-    caveat = f"The git history in {store.home.memory} keeps the old pages, and the client keeps its own transcript."
-    if as_json:
-        print_json({**asdict(erased), "notice": caveat})
-    else:
-        removed = f"{count_of(erased.observations, 'observation')} and {count_of(len(erased.removed), 'note')}"
-        say(f"Forgot session {erased.session}: removed {removed}. It will not be read again.\n{caveat}")
 
 
 @click.command("retire")

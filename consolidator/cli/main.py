@@ -27,7 +27,7 @@ COMMANDS = {
     "why": "why",
     "backtest": "why",
     "remember": "changes",
-    "forget": "changes",
+    "forget": "forget",
     "retire": "changes",
     "promote": "promote",
     "undo": "changes",

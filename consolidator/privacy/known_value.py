@@ -17,6 +17,8 @@ _PUNCTUATION = r"(?:%[0-9a-f]{2}|&#?\w{2,6};|\\u00[0-7][0-9a-f]|[^\w\n]|_)"
 _CUT = r"\s?\[?…"
 _SHORTEST_CUT = 6
 _SHORTEST_PART = 8
+_SHORTEST_JUMBLE = 5
+_JUMBLED = re.compile(r"[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|[a-z][A-Z]+[a-z]{0,2}[A-Z\d]")
 _PART_OF_A_LONG_KEY = 16
 _LONGEST_PLAIN_WORD = 9
 
@@ -96,4 +98,6 @@ def _telling_parts(value: str) -> list[str]:
         size = min(len(word), _PART_OF_A_LONG_KEY)
         if size >= _SHORTEST_PART and not word.isalpha() and not word.isdigit():
             parts += [word[start : start + size] for start in range(len(word) - size + 1)]
+        elif size >= _SHORTEST_JUMBLE and _JUMBLED.search(word):
+            parts.append(WORD_START + word + WORD_END)
     return list(dict.fromkeys(parts))

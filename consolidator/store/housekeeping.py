@@ -14,6 +14,10 @@ _LONGEST_RETENTION = 100_000  # days; more would overflow a date
 
 def back_up_daily(store: Store) -> None:
     """Also finishes a scrub that was cut short, which ends in a new backup."""
+    if (store.home.root / paths.FORGETTING_VALUE).exists():
+        store.notices.append(
+            "`consolidator forget --text` was cut short. Run it again, with the same value and options."
+        )
     if store.can_land and (store.home.root / paths.FORGETTING).exists():
         scrub(store)
     elif database.backup_is_due(store.home, store.now):
@@ -58,6 +62,8 @@ def promise_scrub(store: Store) -> None:
 def scrub(store: Store) -> None:
     """Call after forgetting: no copy of the text stays in the database, its log, its backup or the report."""
     root = store.home.root
+    if (root / paths.FORGETTING_VALUE).exists():  # the index has the value in pieces, and as vectors
+        store.index_files(rebuild=True)
     store.undo_log.clear()
     for report in root.glob(f"*{paths.REPORT}*"):  # also one that a crash left half written
         report.unlink(missing_ok=True)
