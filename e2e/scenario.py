@@ -202,7 +202,7 @@ def main():
     check("there are 6 rules, each active and said once", entries == [("active", 1)] * 6)
     checks = json.loads(run(PRODUCT, "doctor", "--json"))["checks"]
     wired = [c for c in checks if c["check"].startswith(("claude-code", "codex", "gemini-cli", "opencode"))]
-    is_sound = len(wired) == 20 and all(c["status"] == "ok" for c in wired)
+    is_sound = len(wired) == 24 and all(c["status"] == "ok" for c in wired)
     check("doctor finds every link sound", is_sound and all(c["status"] != "problem" for c in checks))
     return bool(failures)
 

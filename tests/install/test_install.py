@@ -39,7 +39,7 @@ def test_install_twice_then_uninstall_leaves_everything_else_alone(product):
 
     assert "trust" in product.ok("install").stdout
     installed = users_files(product)
-    assert len(installed) == 7
+    assert len(installed) == 9
     assert settings.with_name("settings.json.before-consolidator").read_text() == MINE
     assert json.loads(settings.read_text())["hooks"]["Stop"][0]["hooks"][0]["command"] == "echo mine"
     assert product.json("install")["changes"] == []

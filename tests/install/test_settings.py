@@ -132,7 +132,7 @@ def test_opencode_goes_on_reading_the_rules_written_for_claude_code(product):
 def test_routing_alone_touches_no_hooks_and_a_project_only_for_a_named_client(product):
     home, project = Home.from_environment(product.env), product.root / "shop"
     (product.root / ".cursor").mkdir()
-    assert len(install_routing(home, "", project)) == 3
+    assert len(install_routing(home, "", project)) == 5
     assert (install_routing(home, "", project), project.exists()) == (["Nothing to change."], False)
     assert not list(product.root.glob(".*/*.json"))
     install_routing(home, "cursor", project)
