@@ -3,6 +3,7 @@
 `make e2e-local-model GGUF=FILE` runs it. A model of 135M parameters is enough.
 """
 
+import json
 import os
 import socket
 import subprocess
@@ -55,10 +56,16 @@ def configure(product, address, job, key=KEY):
     )
 
 
+def run_with_model(product):
+    """The report and the warnings. `product.ok` would not wait as long as a model on one core can take."""
+    out, err = product.start("run", "--llm", "--json").communicate()
+    return json.loads(out)["llm"], err
+
+
 def test_the_server_keeps_a_draft_to_its_schema(product, address):
     product.session([prompt("Our changelog is written by the release script, so leave CHANGELOG.md alone")])
     configure(product, address, "draft")
-    report = product.json("run", "--llm")["llm"]
+    report, _ = run_with_model(product)
     assert (report["failed"], report["stopped"]) == ([], None)
     status = product.json("status")["llm"]
     assert (status["pending_sessions"], status["total"]["estimated_tokens"]) == (0, 0)
@@ -76,5 +83,6 @@ def test_a_wrong_key_does_not_count_against_the_input(product, address):
 def test_a_request_beyond_the_window_is_made_smaller(product, address):
     product.session([*FIXED_TEST, *(prompt(f"桟橋{number}の運賃を直して。" * 20) for number in range(20))])
     configure(product, address, "summary")
-    assert "too large for the server" in product.ok("run", "--llm").stderr
-    assert product.json("status")["llm"]["total"]["output_tokens"] > 0
+    report, warnings = run_with_model(product)
+    assert "too large for the server" in warnings
+    assert report["output_tokens"] > 0
