@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-all score real-data programs lint wheel-check bench soak cassettes score-llm e2e constraints
+.PHONY: demo test test-all score real-data programs lint wheel-check bench soak cassettes score-llm e2e e2e-claude-cli e2e-local-model constraints
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
@@ -57,6 +57,15 @@ score-llm: .venv/installed
 
 e2e:
 	bash e2e/run
+
+# The part of `e2e` in which the real `claude` program is the model.
+e2e-claude-cli:
+	bash e2e/run as_model
+
+LLAMA_SERVER ?= llama-server
+e2e-local-model: .venv/installed-test
+	@test -f '$(GGUF)' || { echo "Name a chat model's file with GGUF=."; exit 1; }
+	GGUF='$(GGUF)' LLAMA_SERVER='$(LLAMA_SERVER)' $(BIN)/pytest -q e2e/test_local_model.py
 
 constraints: $(BIN)/python
 	$(PIP) --upgrade --upgrade-strategy eager -e '.[dev]'
