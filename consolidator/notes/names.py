@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from consolidator.redact import find_secrets
+from consolidator.redact import find_secrets, redact
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest, fold
 
@@ -13,6 +13,7 @@ _RESERVED = lazy(r"con|prn|aux|nul|com\d|lpt\d|memory|old-memory|readme|claude|a
 
 def slug(text: str, limit: int = 60) -> str:
     """Lower-case words of any script, joined by hyphens."""
+    text = redact(text)  # an earlier release may have stored the title with a secret in it
     text = fold(text).replace("'", "").replace("’", "").replace("c++", "cpp").replace("c#", "csharp")
     name = "-".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text)))
     if len(name) > limit:
