@@ -15,6 +15,7 @@ from consolidator.clients.reader import Reader
 from consolidator.errors import BadRecordError
 from consolidator.ingest.sources import READERS, Source
 from consolidator.ingest.spool import SpoolReader
+from consolidator.ingest.torn_lines import whole_records
 from consolidator.model import Observation, Problem, Session
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.policy import Privacy
@@ -137,12 +138,18 @@ def _from_records(
     def on_bad_bytes() -> None:
         reading.remark = _NOT_UTF_8
 
+    def records_in(line: bytes | Record | None) -> Iterable[Record]:
+        return reader.split(line if isinstance(line, dict) else parse_record(line, reader.decoder, on_bad_bytes))
+
     for number, line in lines:
         try:
-            records = reader.split(line if isinstance(line, dict) else parse_record(line, reader.decoder, on_bad_bytes))
+            records = records_in(line)
         except BadRecordError as error:
             _note_bad_line(source, reading, number, str(error))
-            continue
+            records = []
+            for piece in whole_records(line, reader.recognizes) if isinstance(line, bytes) else ():
+                with suppress(BadRecordError):
+                    records = [*records, *records_in(piece)]
         for record in records:
             try:
                 for observation in reader.read(record):

@@ -37,9 +37,9 @@ def test_each_format_reads_the_same_however_it_is_saved(product, name):
     assert [how for how, save in SAVINGS.items() if readers.file(save(text)).observations != clean] == []
 
 
-def test_zeros_left_by_a_crash_cost_only_the_first_line(product):
+def test_zeros_left_by_a_crash_cost_no_whole_record(product):
     data = bytes(4096) + jsonl(spool([prompt("one"), prompt("two")])).encode()
-    assert [seen.text for seen in Readers(product).file(data).observations] == ["two"]
+    assert [seen.text for seen in Readers(product).file(data).observations] == ["one", "two"]
 
 
 def test_settings_read_the_same_however_they_are_saved(product):
