@@ -18,7 +18,8 @@ from consolidator.errors import UserError
 from consolidator.install.doctor import examine
 from consolidator.install.find_clients import choose, client_names
 from consolidator.install.nightly import Nightly
-from consolidator.install.parts import FileEdit, apply, plan
+from consolidator.install.parts import FileEdit, InstalledPart, plan
+from consolidator.install.rollback import apply_all
 from consolidator.install.routing import project_parts
 from consolidator.install.wiring import parts_of
 from consolidator.redact import redact
@@ -58,16 +59,18 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
     chosen = choose(names, home, os.environ.get("PATH", ""))
     if installing and not chosen and not with_nightly:
         raise UserError(f"No client was found. Name one: {client_names()}.")
-    parts = [part for client in chosen for part in parts_of(client, home)]
+    parts = {client.name: parts_of(client, home) for client in chosen}
     if not installing:
-        parts += [part for client in chosen for part in project_parts(client, Path(working_directory()))]
+        for client in chosen:
+            parts[client.name] += project_parts(client, Path(working_directory()))
     # Everything is planned first, so that one file that does not parse stops all of it.
-    edits = plan(parts, installing)
+    edits = plan([part for of_client in parts.values() for part in of_client], installing)
     nightly = Nightly(home, os.environ, sys.platform)
     schedule = nightly.plan(installing) if with_nightly else None
+    failed: dict[str, str] = {}
     if not dry_run:
-        for edit in edits:
-            apply(edit)
+        edits, failed = _apply_by_client(parts, installing)
+        chosen = [client for client in chosen if client.name not in failed]
         if schedule:
             nightly.apply(schedule, installing)
     steps = []
@@ -77,6 +80,8 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
         if schedule.shown:
             steps.append(schedule.shown)
     advice = [client.advice for client in chosen if installing and client.advice]
+    for name, cause in failed.items():
+        say(f"Error: {name} was not {'installed' if installing else 'uninstalled'}. {cause}", err=True)
     if as_json:
         changes = [{"path": edit.path, "about": edit.about, "diff": _diff(edit)} for edit in edits]
         print_json(
@@ -86,9 +91,10 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
                 "changes": changes,
                 "nightly": steps,
                 "advice": advice,
+                "failed": [{"client": name, "message": cause} for name, cause in failed.items()],
             }
         )
-        return
+        sys.exit(1 if failed else 0)
     for edit in edits:
         verb = ("Would add" if dry_run else "Added") if installing else "Would remove" if dry_run else "Removed"
         kept = f" (the old file is {edit.backup.name})" if not dry_run and edit.backup.exists() else ""
@@ -97,10 +103,25 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
             say(_diff(edit), dim=True)
     for step in steps:
         say(f"Nightly: {step}")
-    if not edits and not steps:
+    if not edits and not steps and not failed:
         say("Nothing to change.")
     for line in advice:
         say(line)
+    sys.exit(1 if failed else 0)
+
+
+def _apply_by_client(parts: dict[str, list[InstalledPart]], installing: bool) -> tuple[list[FileEdit], dict[str, str]]:
+    """All of each client or none of it. Returns the edits that were made, and why any client was left out."""
+    made, failed = [], {}
+    for name, of_client in parts.items():
+        try:
+            edits = plan(of_client, installing)  # anew, since two clients may share a file
+            apply_all(edits)
+        except UserError as error:
+            failed[name] = str(error)
+        else:
+            made += edits
+    return made, failed
 
 
 def _diff(edit: FileEdit) -> str:

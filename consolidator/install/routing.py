@@ -10,7 +10,8 @@ from consolidator.files.text import read_text
 from consolidator.home.commands import cli_command
 from consolidator.home.config import Home
 from consolidator.install.find_clients import choose, client_names
-from consolidator.install.parts import InstalledPart, append_block, apply, backup_of, own_file, plan
+from consolidator.install.parts import InstalledPart, append_block, backup_of, own_file, plan
+from consolidator.install.rollback import apply_all
 from consolidator.text.patterns import lazy
 
 BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
@@ -27,8 +28,7 @@ def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
     if client_name:
         parts += project_parts(chosen[0], directory)
     planned = plan(parts, installing=True)
-    for edit in planned:
-        apply(edit)
+    apply_all(planned)
     return [f"Added the {edit.about}: {edit.path}" for edit in planned] or ["Nothing to change."]
 
 
