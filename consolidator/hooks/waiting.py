@@ -22,9 +22,16 @@ def collect(state: HookState, session: str) -> list[Recalled]:
     taken = f"{path}.{os.getpid()}"
     try:
         os.rename(path, taken)
-    except FileNotFoundError:
+    except OSError:  # nothing waits, or the disk is full
         return []
     with open(taken, "rb") as file:
         lines = file.read().decode().splitlines()
     os.unlink(taken)
-    return [(text, notes) for text, notes in map(quickjson.loads, dict.fromkeys(lines))]
+    items = []
+    for line in dict.fromkeys(lines):
+        try:
+            text, notes = quickjson.loads(line)
+        except ValueError:  # a full disk cut it short
+            continue
+        items.append((text, notes))
+    return items

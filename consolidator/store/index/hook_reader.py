@@ -11,15 +11,39 @@ ENTRIES_FOR_A_TOKEN = 30
 _ENTRIES_FOR_AN_ACTION = 300
 
 
+def _open(database: str) -> apsw.Connection:
+    db = apsw.Connection(database, flags=apsw.SQLITE_OPEN_READWRITE)
+    # Another hook that is opening the log holds it for an instant. Writers never block readers.
+    db.set_busy_timeout(50)
+    try:
+        db.execute("PRAGMA user_version").fetchall()
+    except apsw.Error:
+        db.close()
+        raise
+    return db
+
+
+def _open_without_writing(database: str) -> apsw.Connection:
+    """Even a reader makes a file, the log's index. On a full disk it does without that, and without locks."""
+    address = "file:" + database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+    flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+    if not os.path.exists(f"{database}-wal"):
+        return apsw.Connection(f"{address}?immutable=1", flags=flags)
+    db = apsw.Connection(address, flags=flags, vfs="win32-none" if os.name == "nt" else "unix-none")
+    db.execute("PRAGMA locking_mode = EXCLUSIVE").fetchall()  # keeps the log's index in memory
+    return db
+
+
 class HookReader:
     """Finds the entries and fixes that a hook may show."""
 
     def __init__(self, database: str) -> None:
         if not os.path.exists(database):
             raise FileNotFoundError(f"{database} is missing")
-        self._db = apsw.Connection(database, flags=apsw.SQLITE_OPEN_READWRITE)
-        # Another hook that is opening the log holds it for an instant. Writers never block readers.
-        self._db.set_busy_timeout(50)
+        try:
+            self._db = _open(database)
+        except (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError):
+            self._db = _open_without_writing(database)
         # These tables are the same in every version, so reminders go on between an upgrade and the next run.
         if not 1 <= self._db.execute("PRAGMA user_version").get <= VERSION:
             raise ValueError(f"{database} has another schema version")
