@@ -1,17 +1,26 @@
 """Follows what the user did to the files by hand. A note that they deleted is never made again."""
 
+from consolidator.actions.taken_by_git import put_back, taken_by_git
 from consolidator.entries.moves import Entries, tombstone
 from consolidator.files.disk import is_missing_or_empty
 from consolidator.gate.batch import Batch
+from consolidator.model import Note
+from consolidator.notes.pages.base import is_as_generated
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.notes.parse import parse_note
+from consolidator.notes.strays import is_archive
 from consolidator.store.landing.generated import Generated
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 
 
-def follow_hand_edits(store: Store) -> None:
-    if not store.generated.has_unfollowed_edits():
+def follow_hand_edits(store: Store, is_writing: bool = True) -> None:
+    """A command that only reads leaves alone what git took away: the user may be about to switch back."""
+    if not store.generated.may_have_edits():
+        return
+    returned = _returned(store)
+    if not (returned or store.generated.deleted() or store.generated.moved_entries()):
+        store.generated.note_edits_followed()
         return
     with store.landing("Follow hand edits", undoable=False) as plan:
         if not store.home.memory.exists():
@@ -19,7 +28,43 @@ def follow_hand_edits(store: Store) -> None:
             return
         _follow_renamed_projects(store, plan.batch)
         _follow_moved_entries(store, plan.batch)
-        _record_deletions(store, plan.batch, _deleted(store))
+        _follow_returned(store, plan.batch, returned)
+        missing = _deleted(store)
+        taken = taken_by_git(store, missing)
+        _record_deletions(store, plan.batch, [note for note in missing if note not in taken])
+        if is_writing:
+            put_back(store, plan.batch, taken)
+        elif taken:
+            store.notices.append(f"Git took {count_of(len(taken), 'note')} away, which the next `run` puts back.")
+
+
+def _returned(store: Store) -> list[Note]:
+    """The notes that the user deleted, and has now put back, say from the trash."""
+    returned = {}
+    for record in store.records.forgotten():
+        for scope, path in store.index.paths_with_id(record.id) if record.how == "deleted" else []:
+            note = store.index.at(path)
+            # Pages of different projects may share an id, and entries do not.
+            if note and (scope == record.scope or note.kind == "feedback"):
+                returned[path] = note
+    return list(returned.values())
+
+
+def _follow_returned(store: Store, batch: Batch, returned: list[Note]) -> None:
+    for note in returned:
+        kept = [
+            record
+            for record in store.records.forgotten()
+            if (record.id, record.how) != (note.id, "deleted") or (note.is_page and record.scope != note.scope)
+        ]
+        batch.propose(store.records.saving_forgotten(kept))
+        text = batch.read(note.path) or ""
+        if not note.is_page or is_as_generated(text):
+            store.generated.save(Generated(note.id, note.scope, note.path, text))
+        if note.is_page:
+            store.ledger.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
+        elif note.state == "active":
+            Entries(store, batch, "user").relist(note, note.path)
 
 
 def _deleted(store: Store) -> list[Generated]:
@@ -46,7 +91,7 @@ def _follow_renamed_projects(store: Store, batch: Batch) -> None:
     for note in store.generated.deleted():
         if note.id.startswith("session:") and note.scope in known and not store.folders.own(note.scope).exists():
             for scope, _ in store.index.paths_with_id(note.id):
-                if scope and scope not in known:
+                if scope and scope not in known and not is_archive(scope):
                     projects.rename(note.scope, scope)
                     store.generated.move_scope(note.scope, scope)
                     store.ledger.mark_scope_dirty(note.scope)

@@ -50,7 +50,7 @@ class App:
                 store.notices.append("The disk is full or read-only, so the answer may lack something.")
             try:
                 if mode == "dry-run" or (mode != "inspect" and store.can_land):
-                    follow_hand_edits(store)
+                    follow_hand_edits(store, is_writing=mode in ("write", "dry-run"))
                 yield store
             except RefusedError as error:
                 with suppress(database.DatabaseError):  # telling the user matters more than recording the refusal
@@ -61,6 +61,8 @@ class App:
                     self.warn(notice)
                 for path, why in store.index.passed_over.items():
                     self.warn(redact(f"{path} is passed over: {why}."))
+                if store.index.strays and mode != "inspect" and not store.pause:
+                    self.warn("Some files are copies or archived, and are not used. `consolidator check` names them.")
 
     @contextmanager
     def view(self) -> Iterator[View]:

@@ -8,12 +8,14 @@ from consolidator.gate.batch import judge
 from consolidator.gate.subject import Subject
 from consolidator.language.stance import stance_of
 from consolidator.model import Note, Refusal
+from consolidator.notes.conflicts import has_conflict
 from consolidator.notes.memory_index import INDEX, listed, overflow_warning
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
 from consolidator.text.unicode import well_formed
 
 _NEAREST = 12
+_CONFLICT = "It holds git's conflict markers. Keep the lines that you want, and remove the markers."
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,12 @@ def advice(store: Store, folder: Path | None = None) -> list[Refusal]:
     found = [hint for note in notes for hint in _on_note(store, note, nearest(note))]
     indexes = [path for path in map(store.folders.path, sorted(store.folders.scan())) if path.name == INDEX]
     indexes = [index for index in indexes if folder is None or index.is_relative_to(folder)]
-    return found + _on_indexes(indexes, notes)
+    return found + _on_indexes(indexes, notes) + _on_strays(store, folder)
+
+
+def _on_strays(store: Store, folder: Path | None) -> list[Refusal]:
+    strays = [(path, why) for path, why in store.index.strays.items() if folder is None or path.is_relative_to(folder)]
+    return [Refusal("stray", f"This file is not used. {why}", str(path)) for path, why in sorted(strays)]
 
 
 def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
@@ -74,6 +81,8 @@ def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
     subject = Subject(note.path, folder, "user", generated, text, store, note.state, entries=lambda: entries)
     # A quote cannot be checked once its session has left the ledger, which is no fault of the note.
     found = [refusal for refusal in judge(subject) if refusal.rule != "evidence"]
+    if has_conflict(text):
+        found.append(Refusal("format", _CONFLICT, str(note.path)))
     if well_formed(text) != text:
         found.append(
             Refusal("format", "The file is not UTF-8, so search misreads it. Save it as UTF-8.", str(note.path))
@@ -93,6 +102,8 @@ def _on_indexes(indexes: list[Path], notes: list[Note]) -> list[Refusal]:
         missing = sorted(p.name for p in listed(text, index) if p.is_relative_to(index.parent) and not p.exists())
         if warning := overflow_warning(text, index):
             found.append(Refusal("index", warning, str(index)))
+        if has_conflict(text):
+            found.append(Refusal("format", _CONFLICT, str(index)))
         if missing:
             found.append(Refusal("index", f"It lists files that are gone: {', '.join(missing)}.", str(index)))
     for note in notes:

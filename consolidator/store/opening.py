@@ -44,6 +44,7 @@ def open_store(
                 stack.enter_context(open_store(home, config, "inspect", now, environment)).refuse_if_paused()
             store = _open_scratch(home, config, now, stack, copy=True)
             store.is_dry_run = mode == "dry-run"
+            store.environment = environment
         else:
             store = _open_with_lock(home, config, mode, now, environment, stack)
         if store.pause:

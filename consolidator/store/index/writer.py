@@ -28,6 +28,7 @@ from consolidator.store.folders import Folders, scope_mark
 from consolidator.store.index.note_rows import STORED_FIELDS
 from consolidator.store.index.reader import IndexReader
 from consolidator.store.index.reminder_rows import reminder_rows
+from consolidator.store.index.strays import Strays
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import fold
 
@@ -57,6 +58,9 @@ class IndexWriter(IndexReader):
         self._listings: dict[Path, str | None] = {}
         self.passed_over: dict[Path, str] = {}
         """The files that could not be indexed, and why."""
+        self._strays = Strays(db, folders, read)
+        self.strays: dict[Path, str] = {}
+        """The copies and archived entries that were met and left out, and why. `differences` meets them all."""
 
     def refresh(self, adopted_only: bool = False) -> list[Path]:
         """Brings the rows in step with the disk, and returns the files that had changed."""
@@ -84,6 +88,7 @@ class IndexWriter(IndexReader):
         """When an index file changes, so may the state of any entry below it."""
         found = dict.fromkeys(paths)
         self._listings.clear()
+        self._strays.look_afresh()
         for index in [path for path in found if path.name in (INDEX, RETIRED_INDEX)]:
             prefix = self._folders.key(index).removesuffix(index.name)
             sql = f"""SELECT path, state, data ->> 'body' FROM notes
@@ -170,6 +175,9 @@ class IndexWriter(IndexReader):
             text = without_markers(text)
         # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
         note = parse_note(path, folder.scope, redact(text))
+        if reason := self._strays.reason(note, folder):
+            self.strays[path] = reason
+            return None
         if not note.is_page:
             note.state = self._state(path, folder, note.body)
         return note
@@ -195,6 +203,7 @@ class IndexWriter(IndexReader):
         """Where the files and the index disagree. It compares contents, and does not trust the stamps."""
         db, found = self._db, []
         self._listings.clear()
+        self._strays.look_afresh()
         numbers = dict(rows(db, "SELECT path, number FROM notes"))
         for key in sorted(self._folders.scan().keys() | numbers.keys()):
             path = self._folders.path(key)
@@ -206,7 +215,9 @@ class IndexWriter(IndexReader):
             if note and key not in numbers:
                 found.append((path, "is not in the index"))
             elif key in numbers and not note:
-                found.append((path, "is in the index, but the file is gone"))
+                found.append(
+                    (path, f"is in the index, but {'is left out now' if path in self.strays else 'the file is gone'}")
+                )
             elif note and self._stored(numbers[key]) != self._rows_for(key, note):
                 found.append((path, "differs from its index rows"))
         strays = """SELECT rowid FROM note_text UNION SELECT note FROM note_entities UNION SELECT note FROM split_notes

@@ -48,14 +48,12 @@ class GeneratedNotes:
             "UPDATE written SET scope = ?, path = replace(path, ?, ?) WHERE scope = ?", (new, before, after, old)
         )
 
-    def has_unfollowed_edits(self) -> bool:
-        """Whether a note was deleted or moved by hand. It reads every row, so it looks only after files changed."""
-        if not rows(self._db, "SELECT 1 FROM hand_edits"):
-            return False
-        if self.deleted() or self.moved_entries():
-            return True
+    def may_have_edits(self) -> bool:
+        """Whether files have changed. Looking for deleted and moved notes reads every row, so ask this first."""
+        return bool(rows(self._db, "SELECT 1 FROM hand_edits"))
+
+    def note_edits_followed(self) -> None:
         self._db.execute("DELETE FROM hand_edits")
-        return False
 
     def deleted(self) -> list[Generated]:
         """The notes that we wrote, and that are now neither where we put them nor under another name."""

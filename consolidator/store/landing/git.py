@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from consolidator.files.disk import replace, stamp
 from consolidator.files.git_state import git_folder, pause_notice, unfinished_operation
@@ -35,6 +36,14 @@ _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 class GitError(Exception):
     """Git is missing, or failed."""
+
+
+class Version(NamedTuple):
+    """The newest commit that has a file."""
+
+    commit: str
+    is_on_a_branch: bool
+    """False if only a stash, a remote or the reflog still leads to it."""
 
 
 class GitRepository:
@@ -114,6 +123,39 @@ class GitRepository:
         return (self.folder / "packed-refs").exists() or any(
             path.suffix != ".lock" for path in self.folder.glob("refs/heads/*")
         )
+
+    def left_behind(self, keys: list[str]) -> dict[str, Version]:
+        """Of these files, those that some commit has, but none in the history of the current branch."""
+        if not keys or not self.folder.exists():
+            return {}
+        head = self._git("rev-list", "--max-count=1", "--ignore-missing", "HEAD", "--").decode().split()
+        elsewhere = self._last_commits(["--all", "--reflog", "--not", *head], keys)
+        if not elsewhere:
+            return {}
+        here = self._last_commits(head, list(elsewhere)) if head else {}
+        on_branches = self._last_commits(["--branches", "--not", *head], list(elsewhere))
+        return {
+            key: Version(on_branches.get(key, commit), key in on_branches)
+            for key, commit in elsewhere.items()
+            if key not in here
+        }
+
+    def _last_commits(self, revisions: list[str], keys: list[str]) -> dict[str, str]:
+        """For each of the files, the newest of these commits that added or changed it."""
+        options = ("--root", "--no-renames", "--diff-filter=AM", "--name-only", "-z", "--format=/%H")
+        wanted, found, commit = set(keys), dict[str, str](), ""
+        for name in _names(self._git("log", *options, *revisions, "--")):
+            if name.startswith("/"):
+                commit = name[1:]
+            elif (key := name.removeprefix("\n")) in wanted:
+                found.setdefault(key, commit)
+        return found
+
+    def text_in(self, commit: str, key: str) -> str | None:
+        try:
+            return decode(self._git("cat-file", "blob", f"{commit}:{key}"))
+        except GitError:
+            return None
 
     def damage(self) -> str:
         """The first thing that `git fsck` objects to."""

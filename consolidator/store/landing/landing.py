@@ -16,16 +16,19 @@ from consolidator.files.text import decode, encode, read_bytes, read_text
 from consolidator.gate.batch import Approved, Change
 from consolidator.home.paths import CONFLICTS, SPOOL, STAGING
 from consolidator.notes.conflicts import has_conflict
+from consolidator.notes.memory_index import INDEX
 from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.db.database import Connection, column, rows, transaction
 from consolidator.store.folders import Folders
 from consolidator.store.index.writer import IndexWriter
 from consolidator.store.landing.generated import GeneratedNotes
 from consolidator.store.landing.git import GitError, GitRepository
+from consolidator.store.landing.late_lines import replace_if_unchanged
 from consolidator.store.landing.undo_log import UndoLog
 from consolidator.text.prose import digest
 
 _LANDINGS_KEPT = 20
+_MERGE_ATTEMPTS = 5
 
 
 class Landing:
@@ -137,19 +140,27 @@ class Landing:
             elif current is not None:
                 self._notices.append(f"{change.path} was edited while it was being removed, so it stays.")
         elif current == change.before:
-            replace(staged, change.path.resolve())
+            if not _put_in_place(staged, change.path, current):
+                self._merge(change, staged)
         elif current is None:
             self._notices.append(f"{change.path} was deleted while it was being updated, so it stays deleted.")
         else:
-            self._merge(change, staged, current)
+            self._merge(change, staged)
 
-    def _merge(self, change: Change, staged: Path, current: bytes) -> None:
+    def _merge(self, change: Change, staged: Path) -> None:
         base = None if change.before is None else decode(change.before)
-        merged, unmerged = merge(base, decode(change.after or b""), decode(current))
         # The staged file stays until the end: it marks the change as not landed, and merging twice adds nothing.
-        _replace(change.path, encode(merged, current), staged, change.path)
-        staged.unlink()
-        self._notices += [unmerged_notice(change.path, line) for line in unmerged]
+        partial = staged.with_suffix(".partial")
+        for _ in range(_MERGE_ATTEMPTS):
+            current = change.path.read_bytes()
+            merged, unmerged = merge(base, decode(change.after or b""), decode(current))
+            _write_like(partial, encode(merged, current), change.path)
+            sync(partial)
+            if _put_in_place(partial, change.path, current):
+                staged.unlink()
+                self._notices += [unmerged_notice(change.path, line) for line in unmerged]
+                return
+        self._set_aside(change, "another program kept changing it")
 
     def _set_aside(self, change: Change, why: str) -> None:
         notice = f"{change.path} was left as it is, because {why}."
@@ -222,6 +233,16 @@ def _staging_name(target: Path) -> Path:
     """Beside the file that a link points to, which is on the same file system as that file."""
     folder = target.resolve().parent if target.is_symlink() else target.parent
     return folder / f".consolidator-{os.urandom(8).hex()}.tmp"
+
+
+def _put_in_place(source: Path, target: Path, seen: bytes | None) -> bool:
+    """False if the target is no longer what was `seen`. Clients append to an index whenever they like."""
+    if seen is not None and target.name == INDEX:
+        return replace_if_unchanged(source, target.resolve(), seen)
+    if read_bytes(target) != seen:
+        return False
+    replace(source, target.resolve())
+    return True
 
 
 def _move(source: Path, target: Path, staged: Path) -> None:
