@@ -7,6 +7,7 @@ from consolidator.entries.policy import ACCEPTED, Grounds, Status, Writer, decid
 from consolidator.entries.quotes import quotes_behind, sightings_behind
 from consolidator.extract.corrections.scorer import Strength, strength_of
 from consolidator.extract.corrections.wording import reminder_problem, route
+from consolidator.instructions import opposing_instruction
 from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.model import Note
 from consolidator.notes.entry import activation_in, credit_in
@@ -22,6 +23,7 @@ def grounds_for(store: Store, entries: Entries, rule: str, project: str) -> Grou
         project,
         loosens=loosens_a_safeguard(rule),
         opposes_entry=bool(entries.opposed_to(rule, project)),
+        opposes_instructions=bool(opposing_instruction(store, project, rule)),
         review_only=store.config.entries_activate == "review",
     )
 

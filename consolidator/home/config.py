@@ -58,6 +58,7 @@ _DEFAULTS = {_setting_name(setting.name): setting.default for setting in fields(
 SETTINGS = tuple(_DEFAULTS)
 _CHOICES = {"gate.mode": ("default", "strict"), "llm.tokenizer": ("tiktoken", "bytes"), "llm.jobs": LLM_JOBS}
 _CHOICES["llm.provider"] = ("anthropic", "claude-cli", "openai")
+_CHOICES["entries.activate"] = ("auto", "review")
 
 
 @dataclass(frozen=True)

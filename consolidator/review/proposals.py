@@ -10,6 +10,7 @@ from consolidator.entries.mining import plan_entries, rule_in
 from consolidator.entries.moves import Entries, rule_of
 from consolidator.entries.quotes import evidence_of, sightings_behind
 from consolidator.extract.corrections.scorer import LEAST_SCORE, Strength
+from consolidator.instructions import opposing_instruction
 from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.model import Note
 from consolidator.notes.entry import Wording, credit_in, typed_in
@@ -50,6 +51,8 @@ class Proposal(Item):
             rank /= 2
         if loosens_a_safeguard(rule_of(entry)):
             why.append("loosens a safeguard, so only you can make it active")
+        if instruction := opposing_instruction(store, entry.scope, rule_of(entry)):
+            why.append(f"opposes {instruction}")
         if credit := credit_in(entry.body):
             why.append(f"worded by {credit}")
             rank += 1
