@@ -17,6 +17,8 @@ from consolidator.text.prose import flatten, sentences
 
 _PROSE_KEYS = ("description", "when_to_use", "when-to-use", "whenToUse", "trigger", "triggers", "scope", "applies_to")
 _PATH_KEYS = ("paths", "globs", "applyTo")
+_LONGEST_TRIGGER = 4000
+"""A longer one is not judged, and counts as narrower."""
 _EVERY_FILE = ("*", "**", "**/*", "**/*.*")
 _ASIDE = lazy(r"[:;()\[\]【】]|\s[—–-]\s|—")
 _CONJUNCTION = lazy(
@@ -26,6 +28,8 @@ _SEPARATOR = lazy(rf"{_CONJUNCTION.pattern}|[,、]")
 _LISTED_WORD = rf"(?:[A-Za-z][\w-]*+|[{HAN}{KATAKANA}]++)"
 _LAST_JOINT = r"(?:,? (?:or|and) (?:the |an? |in )?|や|と|または|・)"
 _LIST = lazy(rf"{_LISTED_WORD}(?:(?:, |、){_LISTED_WORD}){{0,9}}{_LAST_JOINT}{_LISTED_WORD}")
+_LAST_WORD = lazy(rf"[{HAN}{KATAKANA}A-Za-z0-9 ]{{1,40}}$")
+_OBJECT_BEFORE_ALL = lazy(r"(?i)^((?:always |never |do not )?\w+) [^,;]{1,80}(?=\b(?:every|each|all|any) )")
 _NAME_OR_PATH = lazy(r"(?<=\w )[A-Z]|\w/|\*\.|\.\w")
 
 
@@ -51,13 +55,25 @@ def narrowing(trigger: Trigger, entry: Note) -> str:
     """The part of the trigger that leaves out some of the entry's occasions, or nothing if none does."""
     if trigger.paths and not _stays_within(entry, trigger.paths):
         return ", ".join(trigger.paths)
+    if len(str(trigger)) > _LONGEST_TRIGGER:
+        return str(trigger)
     occasions = _occasions(entry)
     for text in trigger.prose:
         for sentence in sentences(text.replace(entry.reminder, "")):
-            for part in _ASIDE.split(wording("examples").sub("", _normalised(sentence))):
+            for part in _parts(sentence):
                 if not (_lists_the_keywords(part, entry) or all(_includes(part, one) for one in occasions)):
                     return sentence
     return ""
+
+
+def _parts(sentence: str) -> list[str]:
+    """Each must take in the entry: also what stands in brackets, or follows a finished list after a comma."""
+    parts = []
+    for part in _ASIDE.split(wording("examples").sub("", _normalised(sentence))):
+        joints = list(_CONJUNCTION.finditer(part))
+        comma = part.find(",", joints[-1].end()) if joints else -1
+        parts += [part] if comma < 0 else [part[:comma], part[comma + 1 :]]
+    return parts
 
 
 def _normalised(text: str) -> str:
@@ -119,7 +135,9 @@ def _occasion(text: str, keywords: list[str]) -> _Occasion:
     if not about and not wording("everywhere").search(text):
         about = [subject for subject in subjects("subjects") if 2 * sum(map(subject.is_in, keywords)) > len(keywords)]
     languages = [language for language in subjects("languages") if language.is_in(text)]
-    return _Occasion(text, terms_in(text), about + languages if len(languages) == 1 else about)
+    # In `Put the request id in every log line`, the request id is what is asked for, and limits nothing.
+    terms = terms_in(_OBJECT_BEFORE_ALL.sub(r"\1 ", text))
+    return _Occasion(text, terms, about + languages if len(languages) == 1 else about)
 
 
 def _without(text: str, *names: str) -> str:
@@ -142,7 +160,7 @@ def _includes(part: str, occasion: _Occasion) -> bool:
     if any(language.names.search(part) for language in subjects("languages")) and not _has_language(part, occasion):
         return False
     alternatives = _alternatives(part)
-    if not alternatives:
+    if not alternatives or _lists_contents(alternatives, occasion):
         return True
     for index, alternative in enumerate(alternatives):
         if _takes_in(alternative, occasion) and not any(
@@ -150,6 +168,14 @@ def _includes(part: str, occasion: _Occasion) -> bool:
         ):
             return True
     return False
+
+
+def _lists_contents(alternatives: list[str], occasion: _Occasion) -> bool:
+    """`levels, formats and redaction` tells what a skill on logging holds, and not when it is loaded."""
+    is_about_a_subject = any(subject not in subjects("languages") for subject in occasion.subjects)
+    return (
+        is_about_a_subject and len(alternatives) > 2 and not any(_content(_without(a, "aspects")) for a in alternatives)
+    )
 
 
 def _has_language(part: str, occasion: _Occasion) -> bool:
@@ -194,20 +220,25 @@ def _limits_its_neighbours(alternative: str, comes_first: bool, occasion: _Occas
         return True
     if wording("only").search(alternative) or _NAME_OR_PATH.search(_without_known(alternative)):
         return True
-    if any(map(occasion.foreign_terms, _qualifiers(alternative))):
+    if any(map(occasion.foreign_terms, _qualifiers(alternative, comes_first))):
         return True
     return comes_first and len(_content(alternative)) > 1 and not _is_known(_without_verb(alternative))
 
 
-def _qualifiers(alternative: str) -> list[str]:
-    """What follows each preposition, and what precedes each particle. In `ログの規約`, の limits nothing."""
+def _qualifiers(alternative: str, comes_first: bool) -> list[str]:
+    """What follows each preposition, and what precedes each particle."""
     found = []
     for link in wording("qualifying").finditer(alternative):
         before, after = alternative[: link.start()], alternative[link.end() :]
         if link[0].isascii():
             found.append(after)
-        elif link[0] != "の" or _content(after):
-            found += re.findall(rf"[{HAN}{KATAKANA}A-Za-z0-9 ]++$", before)
+        elif word := _LAST_WORD.search(before):
+            # In `ログやメトリクスの規約`, the word before the particle is only the next in the list.
+            is_listed = not comes_first and not _content(before[: word.start()])
+            if not is_listed or link[0] == "で":
+                found.append(word[0])
+            elif link[0] == "の":
+                found.append(after)
     return found
 
 
