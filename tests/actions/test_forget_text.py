@@ -156,6 +156,8 @@ def test_a_prompt_from_the_hook_and_its_transcript_stay_one(product):
         ("", "No value"),
         ("a-b-c", "too short"),
         ("session", "too common"),
+        ("run the tests", "too common"),
+        ("12345678", "too common"),
         ("2026-03-01", "too common"),
         ("lighthouse", "path of a project"),
         (f"{VALUE}\nsecond line", "one line"),

@@ -13,7 +13,9 @@ from consolidator.text.unicode import well_formed
 
 SHORTEST = 6
 LONGEST = 4000
-_SHORTEST_PASSPHRASE = 3  # words
+_SHORTEST_PASSPHRASE = 5  # if it has only common words
+_FEWEST_DIFFERENT_CHARACTERS = 3
+_SEQUENCES = "01234567890 abcdefghijklmnopqrstuvwxyz qwertyuiop"
 _DATE_OR_TIME = re.compile(r"\d{4}-\d\d(-\d\d)?|\d\d:\d\d:\d\d")
 # The words that notes and the ledger are built of, and those that people type in place of the secret itself.
 _OUR_WORDS = """
@@ -21,7 +23,7 @@ _OUR_WORDS = """
     deleted description drafted entities erased events extractor feedback forgotten headless interrupt keywords
     localhost memory metadata overview password passphrase placement project projects prompt proposed queued readme
     redacted rejected rejection reminder retired secret session sessions subagent topics triggers undone unfinished
-    waiting
+    waiting administrator credentials database default development example production staging username
 """.split()  # noqa: SIM905
 
 
@@ -36,6 +38,9 @@ def require_distinctive(value: str) -> None:
     words = WORD.findall(fold(value))
     if weight("".join(words)) < SHORTEST:
         raise _refusal(f"is too short: it needs at least {SHORTEST} letters or digits")
+    letters = "".join(words)
+    if len(set(letters)) < _FEWEST_DIFFERENT_CHARACTERS or letters in _SEQUENCES:
+        raise _refusal("is too common: it is a plain run of characters")
     names = {*technologies().spellings, *_OUR_WORDS, *(client.name for client in all_clients())}
     is_plain = len(words) < _SHORTEST_PASSPHRASE and all(is_common(word) or word in names for word in words)
     if is_plain or fold(value) in names or _DATE_OR_TIME.fullmatch(value):
@@ -53,7 +58,7 @@ def require_removable(store: Store, value: str, known: KnownValue) -> None:
     for project in store.records.projects():
         folders += [project.slug, *project.folders]
     if any(map(known.is_in, folders)):
-        raise _refusal("is too common: it is part of the name or path of a project or a memory folder")
+        raise _refusal("is too common: it, or a part of it, is in the path of a project or a memory folder")
 
 
 def _refusal(why: str) -> UserError:
