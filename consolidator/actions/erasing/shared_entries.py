@@ -4,11 +4,12 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from consolidator.entries.mining import remove_quotes
 from consolidator.entries.moves import Entries, name_for, rule_of
+from consolidator.entries.retraction import remove_quotes
 from consolidator.extract.corrections.wording import keywords_from, reminder_from, triggers_from
 from consolidator.gate.batch import Batch
 from consolidator.language.nouns import content_words
+from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.language.stance import relation
 from consolidator.model import Note, Write
 from consolidator.notes import entry as entry_format
@@ -79,12 +80,13 @@ def _reword(store: Store, batch: Batch, before: Note, entry: Note, session: str)
     wording = Wording(
         reminder, keywords or keywords_from(reminder, lambda _: False), triggers or triggers_from(reminder)
     )
-    # Words that no person typed, or that make no valid entry, leave a proposal for the user to word.
-    if reminder and (is_typed or reminder == entry.reminder or entry.state != "active"):
+    may_be_active = reminder == entry.reminder or (is_typed and not loosens_a_safeguard(reminder))
+    if reminder and (may_be_active or entry.state != "active"):
         name = name_for(reminder) if is_own(f"{entry.name} {entry.path.stem}") else ""
         if path := _rewrite(store, batch, entry, _with_words(text, wording, reminder, name), name, entry.path.parent):
             return path
-    name = name_for(reminder or sentence)
+    # Words that may not be active, or that make no valid entry, leave a proposal for the user to word.
+    name, text = name_for(reminder or sentence), entry_format.with_activation(text, "")
     folder = entries.free_path(entry.scope, False, name).parent if entry.state == "active" else entry.path.parent
     return _rewrite(store, batch, entry, _with_words(text, Wording(), reminder or sentence, name), name, folder, True)
 
