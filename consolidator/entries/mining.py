@@ -6,7 +6,6 @@ from consolidator.entries.grounds import grounds_for, has_returned
 from consolidator.entries.moves import Entries, name_for, new_id, rule_of
 from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.entries.quotes import evidence_of, quotes_behind, sightings_behind
-from consolidator.entries.retraction import remove_quotes as remove_quotes  # TEMPORARY: use entries.retraction
 from consolidator.entries.retraction import retract
 from consolidator.extract.corrections.grounding import is_faithful, overlap
 from consolidator.extract.corrections.scorer import Strength, strength_of

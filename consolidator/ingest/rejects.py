@@ -85,15 +85,3 @@ def _safe_string(written: re.Match[str]) -> str:
         return written[0]
     safe = redact(drop_blocks(text))
     return written[0] if safe == text else json.dumps(safe)
-
-
-def purge(folder: Path, session: str) -> None:
-    """Removes the kept lines of a session."""
-    quoted_id = json.dumps(session, ensure_ascii=False).encode()
-    for file in folder.glob("*"):
-        data = file.read_bytes()
-        if quoted_id not in data:
-            continue
-        is_one_record = data.partition(b"\n")[0].strip() in (b"{", b"[")
-        lines = [] if is_one_record else data.splitlines(keepends=True)
-        file.write_bytes(b"".join(line for line in lines if quoted_id not in line))
