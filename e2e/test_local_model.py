@@ -49,10 +49,10 @@ def product(tmp_path):
     return Product(tmp_path.resolve() / "user")
 
 
-def configure(product, address, job, key=KEY):
+def configure(product, address, job, key=KEY, reply_tokens=10):
     product.configure(
         f'[llm]\nprovider = "openai"\nmodel = "local"\nbase_url = "{address}"\nkey_command = "echo {key}"\n'
-        f'jobs = ["{job}"]\ntokenizer = "bytes"\nreply_tokens = 500\ntimeout_seconds = 900\n'
+        f'jobs = ["{job}"]\ntokenizer = "bytes"\nreply_tokens = {reply_tokens}\ntimeout_seconds = 900\n'
     )
 
 
@@ -62,15 +62,22 @@ def run_with_model(product):
     return json.loads(out)["llm"], err
 
 
-def test_the_server_keeps_a_draft_to_its_schema(product, address):
+def test_a_reply_in_the_schema_lands_and_is_counted(product, address):
+    """A summary, since so small a model never ends a list of drafts."""
+    product.session(FIXED_TEST)
+    configure(product, address, "summary", reply_tokens=250)
+    report, _ = run_with_model(product)
+    assert (report["failed"], report["stopped"]) == ([], None)
+    assert "## Summary" in product.only("session").read_text()
+    total = product.json("status")["llm"]["total"]
+    assert (total["output_tokens"], total["estimated_tokens"]) == (report["output_tokens"], 0)
+
+
+def test_the_drafts_schema_is_taken_and_a_reply_is_held_to_its_limit(product, address):
     product.session([prompt("Our changelog is written by the release script, so leave CHANGELOG.md alone")])
     configure(product, address, "draft")
     report, _ = run_with_model(product)
-    assert (report["failed"], report["stopped"]) == ([], None)
-    status = product.json("status")["llm"]
-    assert (status["pending_sessions"], status["total"]["estimated_tokens"]) == (0, 0)
-    assert status["total"]["output_tokens"] == report["output_tokens"] > 0
-    product.ok("check")
+    assert (report["output_tokens"], report["failed"][0]["cause"]) == (10, "the reply was cut off at `reply_tokens`")
 
 
 def test_a_wrong_key_does_not_count_against_the_input(product, address):
