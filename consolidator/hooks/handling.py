@@ -153,11 +153,17 @@ class Handler:
         return any(is_within(form, folder) for form in forms for folder in self._memory_folders)
 
     def _is_in_a_clients_memory(self, paths: list[str]) -> bool:
-        """Only a note is judged there, so no other write waits for every client to be imported."""
+        """Only a note is judged there. The other clients are imported only for a path that speaks of memory."""
         notes = [path for path in paths if path.lower().endswith(".md")]
-        folders = guarded_folders(self._state.environment, self._state.user) if notes else []
-        parents = [os.path.realpath(os.path.dirname(path)) for path in notes]
-        return any(is_within(form, folder) for form in (*parents, *map(os.path.realpath, notes)) for folder in folders)
+        if not notes:
+            return False
+        forms = [os.path.realpath(form) for path in notes for form in (path, os.path.dirname(path))]
+        if any("memory" in form.lower() for form in notes + forms):
+            folders = guarded_folders(self._state.environment, self._state.user)
+        else:  # its own folder may be a link to one of any name
+            own = self._client.guarded_folders(self._state.environment, self._state.user)
+            folders = [os.path.realpath(folder) for folder in own]
+        return any(is_within(form, folder) for form in forms for folder in folders)
 
     def _spool_event(self) -> None:
         event = self.event
