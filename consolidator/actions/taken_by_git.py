@@ -54,10 +54,13 @@ def put_back(store: Store, batch: Batch, taken: dict[Generated, Version]) -> Non
 def _put_back_entry(store: Store, batch: Batch, entry: Note, text: str, version: Version) -> bool:
     """A reset may have been meant to be rid of the rule, so one that no branch has waits for the user."""
     entries = Entries(store, batch, "undo")
-    if version.is_on_a_branch and not entries.create(entry.path, text, report=False):
+    if version.is_on_a_branch and not batch.propose(Write(entry.path, text, "undo"), report=False):
+        entries.relist(entries.at(entry.path), entry.path)
         return True
-    if entries.create(entries.free_path(entry.scope, False, entry.path.name), text, report=False):
+    proposal = entries.free_path(entry.scope, False, entry.path.name)
+    if batch.propose(Write(proposal, text, "undo"), report=False):
         return False
+    store.generated.save(Generated(entry.id, entry.scope, proposal, text))
     store.notices.append(f"{entry.path.name}, which git had taken away, waits in `consolidator review`.")
     return True
 

@@ -126,6 +126,7 @@ def test_an_agent_can_read_but_not_write_while_an_old_commit_is_checked_out(prod
 
 def test_a_clean_pull_brings_the_other_machines_rules_and_deletions(product, other, entry):
     other.git("clone", product.memory, other.memory, cwd=other.root)
+    other.ok("run")
     (other.memory / "user/feedback_moor-at-the-quay.md").unlink()
     other.remember("Coil the rope.", "--user", keywords="rope")
     product.git("pull", "--ff-only", other.memory, "main")
@@ -191,6 +192,7 @@ def test_what_was_learned_on_another_branch_is_put_back(product, entry):
     product.git("switch", "main")
     assert "Put back" in product.ok("run").stderr
     assert product.files().keys() >= pages
+    assert "Coil the rope." in product.files()["user/MEMORY.md"]
     assert product.states() == ["active"] * 3
     product.ok("check")
 
