@@ -19,6 +19,7 @@ from consolidator.extract.titles import Requests, as_title, excerpt, title_from
 from consolidator.language.pasted import outside_fences
 from consolidator.language.speech import is_acknowledgement
 from consolidator.model import Observation, Session
+from consolidator.redact import redact
 from consolidator.text.prose import shorten, weight
 
 _MAX_DECISIONS = 20
@@ -31,6 +32,7 @@ def extract_session(session: Session, observations: Iterable[Observation]) -> Se
     """None for a session with neither a prompt nor a tool call."""
     extraction = _Extraction(session)
     for observation in observations:
+        observation.text = redact(observation.text)  # an earlier release may have missed a secret
         extraction.see(observation)
     return extraction.result() if extraction.counts["prompt"] or extraction.counts["tool"] else None
 

@@ -1,12 +1,13 @@
 """The rules for every write. `path` needs no text, and is in `paths.py`."""
 
+from consolidator.files.text import read_text
 from consolidator.gate.subject import Rule, Subject
 from consolidator.language.dates import impossible_date_in, relative_date_in
 from consolidator.language.wordlists import word_list
 from consolidator.model import Evidence
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import quotes_in
-from consolidator.notes.markdown import CODE_SPAN, LINK_TARGET, outside_code, unescape
+from consolidator.notes.markdown import CODE_SPAN, LINK_TARGET, linked_paths, outside_code, unescape
 from consolidator.redact import REDACTED, find_secrets
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
@@ -17,13 +18,26 @@ _INCIDENT = lazy(rf"(?i)\W{{0,4}}(?:{'|'.join(word_list('incident_labels'))})\W{
 
 
 def secret(subject: Subject) -> str | None:
-    added = "\n".join([subject.path.name if subject.before is None else "", *subject.added])
-    for start, _ in find_secrets(added):
-        line = added[added.rfind("\n", 0, start) + 1 :].partition("\n")[0]
-        lines = subject.text.split("\n")
-        where = f"Line {lines.index(line) + 1}" if line in lines else "The file's name"
-        return f"{where} holds what looks like a credential. Remove it, or say where it is kept instead."
+    advice = "holds what looks like a credential. Remove it, or say where it is kept instead."
+    if subject.before is None and find_secrets(subject.path.name):
+        return f"The file's name {advice}"
+    # The whole text is searched, because a value and the name that gives it away may be on different lines.
+    text, added = subject.text, set(subject.added)
+    lines = text.split("\n")
+    for start, end in sorted(find_secrets(text)) if added else ():
+        number = text.count("\n", 0, start)
+        is_new = not added.isdisjoint(lines[number : number + 1 + text.count("\n", start, end)])
+        if is_new and not _only_lists_an_entry(subject, text[start:end]):
+            return f"Line {number + 1} {advice}"
     return None
+
+
+def _only_lists_an_entry(subject: Subject, value: str) -> bool:
+    """An index line adds nothing if its entry already holds the value, as one from an earlier release may."""
+    if subject.note is not None:
+        return False
+    listed = (path for path in linked_paths("\n".join(subject.added), subject.path) if path.is_file())
+    return any(value.rstrip(".") in (read_text(path) or "") for path in listed if path.parent == subject.path.parent)
 
 
 def format_(subject: Subject) -> str | None:
