@@ -28,6 +28,8 @@ from consolidator.notes import markdown, memory_index
 from consolidator.notes.parse import parse_note
 from consolidator.privacy import clip, tool_calls
 from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, compile_rules
+from consolidator.redact import assignments, contexts, layouts, shapes
+from consolidator.redact import prose as secrets_in_prose
 from consolidator.search.query import terms_of
 from consolidator.text import prose
 from consolidator.tool_calls import shell
@@ -42,7 +44,8 @@ UNITS = [
     *"a \n\"'`\\[(<*/-.:=あ", "a ", "a\n", "a/", "aA", "a;", "a|", "$(", '"$(cat <<a\n', "cat .env ", "cd a;.env;",
     "<<a ", "token=", "token=a1", "password ", "://a:", "sk-", "eyJ", "<private>", "<skill>", "<ide_a>", "[a](",
     "[a](b.md) ", "- [a](b.md)\n", "> a\n", "a: b\n", "```\n", "sudo ", "diff --git a/", "==> ", "a.key:1:\n",
-    "*** Add File: a\n",
+    "*** Add File: a\n", "password is ", "password for ", "key a1b2c3d4 ", "|password|\n", "a,password\n", "password\n",
+    "password: |\n ", "パスワードは", '"ghp_a"+', "[REDACTED]\n", "a1B2c3D4e5F6\n", "echo $TOKEN|", "pw=a1b2c3,",
 ]  # fmt: skip
 
 Case = tuple[str, Callable[[str], object], list[Pump]]
@@ -63,6 +66,7 @@ def readers() -> Iterator[Case]:
         "a prompt": lambda text: clip.clean(typed_text.typed_text(text), clip.PROMPT_LIMIT),
         "a command": lambda text: call("Bash", "command", f"ls .env; {text}"),
         "a command's output": lambda text: call("Bash", "command", "make", text),
+        "a command that prints a secret": lambda text: call("Bash", "command", f"gh auth token; {text}", text),
         "a path": lambda text: call("Read", "file_path", text),
         "a patch": lambda text: call("apply_patch", "command", f"*** Begin Patch\n{text}"),
         "shell words": lambda text: [unwrap_command(command.words) for command in shell.split_commands(text)],
@@ -100,7 +104,7 @@ def written_patterns() -> Iterator[Case]:
         chained = {id(node.value): {node.attr} for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
         for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call) and node.args):
             owner, _, function = ast.unparse(call.func).rpartition(".")
-            if function in ("lazy", "_compiled") or (owner == "re" and function in (*METHODS, "compile")):
+            if function in ("lazy", "compiled", "_compiled") or (owner == "re" and function in (*METHODS, "compile")):
                 parts = file.relative_to(PACKAGE.parent).with_suffix("").parts
                 scope = vars(importlib.import_module(".".join(parts).removesuffix(".__init__")))
                 given = [*call.args[1:], *(keyword.value for keyword in call.keywords)]
@@ -123,8 +127,13 @@ def _value(node: ast.expr, scope: dict[str, object]) -> object:
 
 def listed_patterns() -> Iterator[Case]:
     """Those that are put together from tables: the secret rules, and the word lists."""
-    rules = [re.escape(prefixes[0]) + rest for prefixes, rest in redact._SHAPES]
-    rules += [rule for _, rule in redact._CONTEXTS] + [name + redact._ASSIGNED for name in redact._NAMES.values()]
+    rules = [re.escape(prefixes[0]) + rest for prefixes, rest in shapes.SHAPES]
+    rules += [rule for _, rule in contexts.CONTEXTS]
+    after_a_name = (
+        assignments.SIGN, secrets_in_prose.LINK, secrets_in_prose.ACCOUNT, layouts.NEXT_LINE, layouts.BLOCK,
+        layouts.NEXT_CELL, layouts.VALUE_AFTER,
+    )  # fmt: skip
+    rules += [rf"name: {name}{rule}\S+" for name in ("password", "key") for rule in after_a_name]
     for rule in rules:  # as redaction uses it, which skips ahead by itself
         yield f"secret rule {rule!r}", redact.find_secrets, pumps_for(re.compile(rule, re.ASCII))
     for name in lexicon._sources():

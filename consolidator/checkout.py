@@ -58,18 +58,6 @@ def _guess_main_checkout(cwd: str) -> str:
     return cwd if holds_many_projects(folder) else folder
 
 
-def is_excluded(entries: list[str], *names: str) -> bool:
-    """`names` are a project's folders and URL. An entry may be one of them, a folder above, a glob or a bare name."""
-    if not entries:  # as is usual, so hooks are spared the import
-        return False
-    from fnmatch import fnmatchcase
-
-    forms = [form for name in names if name for form in (name, name.rpartition("/")[2])]
-    return any(
-        is_within(form, entry) or ("*" in entry and fnmatchcase(form, entry)) for entry in entries for form in forms
-    )
-
-
 def is_within(path: str, folder: str) -> bool:
     folder = folder.rstrip("/\\")
     return bool(folder) and path.startswith(folder) and path[len(folder) : len(folder) + 1] in ("", "/", "\\")

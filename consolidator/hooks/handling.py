@@ -4,7 +4,7 @@ import os
 import sys
 from functools import cached_property
 
-from consolidator.checkout import is_excluded, is_within, locate
+from consolidator.checkout import is_within, locate
 from consolidator.clients import guarded_folders
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
@@ -70,6 +70,14 @@ class Handler:
     @cached_property
     def _settings(self) -> "dict[str, Any]":
         return self._state.settings()
+
+    @cached_property
+    def _is_excluded(self) -> bool:
+        if not self._settings["excluded"]:  # as is usual, so the import is spared
+            return False
+        from consolidator.privacy.excluded import ExcludedProjects
+
+        return ExcludedProjects(self._settings["excluded"]).has(self.event.cwd, self._folder, self._url)
 
     def capture(self) -> None:
         """Spools the event, and starts a run if one is due."""
@@ -171,9 +179,8 @@ class Handler:
             from consolidator.privacy.ignore import IgnoredPaths
             from consolidator.privacy.tool_calls import storable_call
 
-            ignored = IgnoredPaths(
-                self._settings["ignore"], [self._state.root, *self._memory_folders], self._state.user
-            )
+            settings, folders = self._settings, [self._state.root, *self._memory_folders]
+            ignored = IgnoredPaths(settings["ignore"], folders, self._state.user, settings.get("named_paths", ()))
             arguments, output = storable_call(event.tool, event.arguments, event.text, ignored, event.cwd, self._root)
             tool = {
                 "name": redact_field(event.tool),
@@ -196,7 +203,7 @@ class Handler:
 
     def spool(self, kind: str, event_id: str = "", **fields: object) -> None:
         event, state = self.event, self._state
-        if is_excluded(self._settings["excluded"], event.cwd, self._folder, self._url):
+        if self._is_excluded:
             return
         name = state.spool_name()
         record = {

@@ -6,6 +6,7 @@ from typing import Any
 from consolidator.clients.registry import private_patterns
 from consolidator.home.config import Home, load_config
 from consolidator.language.lexicon import phrases
+from consolidator.privacy.ignore import named_paths
 from consolidator.privacy.policy import exclusions, ignore_rules
 
 
@@ -14,6 +15,7 @@ def compile_settings(environment: Mapping[str, str]) -> dict[str, Any]:
     config = load_config(home)
     return {
         "ignore": ignore_rules(config, home, private_patterns()),
+        "named_paths": named_paths(config.ignore_paths, str(home.user)),
         "excluded": exclusions(config, home),
         "run": config.hooks_run,
         "correction_hints": phrases("correction_hints"),

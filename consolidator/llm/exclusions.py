@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from consolidator.checkout import is_excluded
 from consolidator.model import Note
+from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.policy import exclusions
 from consolidator.store.store import Store
 
@@ -19,23 +19,19 @@ class SessionSize:
 
 
 def _excluded_scopes(store: Store) -> set[str]:
-    patterns = exclusions(store.config, store.home)
-    if not patterns:
+    excluded = ExcludedProjects(exclusions(store.config, store.home))
+    if not excluded:
         return set()
-    return {
-        project.slug
-        for project in store.records.projects()
-        if any(is_excluded(patterns, folder, project.url) for folder in project.folders or [""])
-    }
+    return {project.slug for project in store.records.projects() if excluded.has(project.url, *project.folders)}
 
 
 def allowed_sessions(store: Store) -> list[SessionSize]:
     """The sessions that a model may see, newest first. One whose page the user deleted is left out."""
-    patterns, scopes = exclusions(store.config, store.home), _excluded_scopes(store)
+    excluded, scopes = ExcludedProjects(exclusions(store.config, store.home)), _excluded_scopes(store)
     return [
         SessionSize(session, prompts, events, end)
         for session, scope, cwd, prompts, events, end in store.facts.extents()
-        if prompts and scope not in scopes and not (patterns and is_excluded(patterns, cwd))
+        if prompts and scope not in scopes and not excluded.has(cwd)
     ]
 
 

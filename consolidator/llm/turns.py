@@ -50,7 +50,7 @@ def turns_of(store: Store, session: Session) -> list[Turn]:
             seen[words] += 1
             before = list(calls)
             if reply:
-                before.append(f"said: {cut_middle(' '.join(reply.split()), _REPLY_LENGTH)}")
+                before.append(f"said: {cut_middle(' '.join(redacted(reply).split()), _REPLY_LENGTH)}")
             turns.append(Turn(digest("draft", session.id, words, seen[words]), observation, "; ".join(before)))
             reply = ""
             calls.clear()
@@ -70,11 +70,12 @@ def _call(observation: Observation, session: Session) -> str:
     path = next((str(tool.input[name]) for name in PATH_FIELDS if name in tool.input), "")
     detail = command_line(tool.input.get("command")) or relative_path(path, observation.cwd, session)
     ending = {"rejected": " (rejected)", "error": " (failed)"}.get(tool.status, "")
-    return shorten(f"{tool.name} {detail}", _CALL_LENGTH) + ending
+    return shorten(redacted(f"{tool.name} {detail}"), _CALL_LENGTH) + ending
 
 
 def _clip(text: str) -> str:
     """Shortens a long prompt: pasted text is dropped first, then the middle."""
+    text = redacted(text)  # first, or a secret could lose the line that names it
     return text if len(text) <= _PROMPT_LENGTH else cut_middle("\n".join(own_lines(text)) or text, _PROMPT_LENGTH)
 
 

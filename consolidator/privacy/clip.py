@@ -15,6 +15,7 @@ REPLY_LIMIT = 6_000
 GAP = "\n[…]\n"
 _SHORT = 120
 _SLACK = 200
+_LONGEST_LEAD = 1000
 _MAX_MIDDLE_LINES = 12
 _TROUBLE_WORDS = ("rror", "FAIL", "panic", "fatal", "Exception")
 _RECALLED = r"(?s)(?:<memory-surface\b[^>]{0,200}>|&lt;memory-surface&gt;).*?(?:(?:<|&lt;)/memory-surface(?:>|&gt;)|\Z)"
@@ -32,8 +33,11 @@ def clean(text: str, limit: int, keep: str = "ends", filter_lines: "Callable[[st
     if len(text) <= min(limit, _SHORT) and filter_lines is None:
         return redact_field(text)
 
+    def filtered(lines: str) -> str:
+        return filter_lines(lines) if filter_lines else lines
+
     def safe(lines: str) -> str:
-        return _scrub(filter_lines(lines) if filter_lines else lines)
+        return _scrub(filtered(lines))
 
     text = drop_blocks(text)
     if "memory-surface" in text:
@@ -49,10 +53,20 @@ def clean(text: str, limit: int, keep: str = "ends", filter_lines: "Callable[[st
         text = safe(text)
         return text if len(text) <= limit + _SLACK else text[:half] + GAP + text[-half:]
     middle = _error_lines(text, head_end, tail_start) if keep == "errors" else []
-    head = safe(text[:head_end])[: half + _SLACK]
+    # The name of a secret in the tail may stand on a line before it, or in a table's heading.
+    lead_start = max(head_end, text.rfind("\n", 0, max(0, tail_start - _SLACK))) + 1
+    lead = text[max(lead_start, tail_start - _LONGEST_LEAD) : tail_start - 1]
+    head, tail = _scrub_ends(filtered(text[:head_end]), lead, filtered(text[tail_start:]))
     errors = "\n".join(line[:_SLACK] for line in safe("\n".join(middle)).split("\n")) if middle else ""
-    tail = safe(text[tail_start:])[-half - _SLACK :]
-    return GAP.join(part for part in (head, errors, tail) if part)
+    return GAP.join(part for part in (head[: half + _SLACK], errors, tail[-half - _SLACK :]) if part)
+
+
+def _scrub_ends(*parts: str) -> tuple[str, str]:
+    """The first and last of three parts that are searched as one text. Redaction keeps the number of their lines."""
+    head, middle, tail = (drop_blocks(printable(part)) for part in parts)
+    lines = _scrub(f"{head}\n{middle}\n{tail}").split("\n")
+    head_end, tail_start = head.count("\n") + 1, -tail.count("\n") - 1
+    return "\n".join(lines[:head_end]), "\n".join(lines[tail_start:])
 
 
 @lru_cache(maxsize=4096)

@@ -14,6 +14,7 @@ _MAY_WRITE = {"sed", "perl", "tee", "awk", "python", "python3", "node", "ruby", 
 _PRINTS_VARIABLES = r"\$|\b(?:env|printenv|set -x|export -p|declare|config|inspect)\b(?<![.-]env)"
 _STRING_LITERAL = r"""["']([^\s"']{1,300})["']|^\*\*\* \w+ File: (.+)"""
 _MAX_NESTING = 3
+_MOST_WORDS = 60
 
 _MATCH_PREFIX = r"(?m)^([^\s:]{1,300}?)(?::|-\d+-)"
 _FILE_HEADING = (
@@ -32,9 +33,22 @@ class Exposure:
     def covers(self, path: str) -> bool:
         return self._ignored.covers(path, self._cwd, self._root)
 
+    def _may_be_in(self, text: str) -> bool:
+        return self._ignored.may_be_in(text, self._cwd, self._root)
+
+    def _names_a_link(self, line: str) -> bool:
+        """Whether a word of the line leads to an ignored path under a harmless name."""
+        words, cwd = [word.strip("\"';<>()") for word in line.split(None, _MOST_WORDS)[:_MOST_WORDS]], self._cwd
+        for before, word in pairwise(words):
+            if self._ignored.is_reached_by_link(word, cwd, self._root):
+                return True
+            if before == "cd":
+                cwd = posixpath.join(cwd, word)[-LONGEST_PATH:]
+        return False
+
     def in_command(self, line: str, depth: int = 0) -> tuple[str, bool]:
         """An ignored path that a command line may print or write, and whether the line itself may hold its content."""
-        if "*" not in line and not self._ignored.may_be_in(f"{line} {self._cwd}"):
+        if "*" not in line and not self._may_be_in(line) and not self._names_a_link(line):
             return "", False
         found, here = "", self
         quiet = not re.search(_PRINTS_VARIABLES, line)
@@ -46,7 +60,7 @@ class Exposure:
                 if here.covers(path):
                     return path, True
             if depth < _MAX_NESTING:
-                for inner in _inner_lines(words):
+                for inner in inner_lines(words):
                     path, holds_content = here.in_command(inner, depth + 1)
                     if holds_content:
                         return path, True
@@ -75,7 +89,10 @@ class Exposure:
         script = "\n".join([*words, "" if program in ("cat", "tee") else command.heredoc])
         paths += [quoted or patched for quoted, patched in re.findall(_STRING_LITERAL, script, re.MULTILINE)]
         for path in paths:
-            if path and "\n" not in path and self._ignored.may_be_in(f"{path} {self._cwd}") and self.covers(path):
+            if not path or "\n" in path:
+                continue
+            is_named = self._may_be_in(path) and self.covers(path)
+            if is_named or self._ignored.is_reached_by_link(path, self._cwd, self._root):
                 return path
         if _PRINT_FILES.intersection(words[:2]):
             for word in words[1:]:
@@ -103,7 +120,7 @@ class Exposure:
 
     def without_matches(self, lines: str) -> str:
         """Drops what a recursive search found in ignored files, and the lines around it."""
-        if (":" not in lines and "-" not in lines) or not self._ignored.may_be_in(f"{lines} {self._cwd}"):
+        if (":" not in lines and "-" not in lines) or not self._may_be_in(lines):
             return lines
         hidden = tuple(filter(self.covers, set(re.findall(_MATCH_PREFIX, lines))))
         if not hidden:
@@ -111,7 +128,7 @@ class Exposure:
         return "\n".join(DROPPED if line.startswith(hidden) else line for line in lines.split("\n"))
 
 
-def _inner_lines(words: list[str]) -> list[str]:
+def inner_lines(words: list[str]) -> list[str]:
     """The command lines inside a command: `sh -c "..."`, `ssh host "..."` and `$(...)`."""
     lines = [word for before, word in pairwise(words) if before in ("-c", "-lc") and " " in word]
     if len(words) > 1 and words[0] in ("ssh", "eval"):

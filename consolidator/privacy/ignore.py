@@ -1,9 +1,11 @@
 """Decides which paths' content is never stored. Matching needs no more than `re`, so hooks can do it too."""
 
+import os
 import posixpath
 import re
 from functools import lru_cache
 
+from consolidator.privacy.paths import is_windows_path, links_in, normalized, resolved
 from consolidator.text.unicode import spellings
 
 TYPE_CHECKING = False
@@ -39,7 +41,7 @@ def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
 
     rules = []
     for pattern in (form for written in patterns for form in spellings(written)):
-        line = re.sub(r"^(!?)~(?=/)", lambda match: match[1] + user_home, pattern)
+        line = _as_gitignore_line(pattern, user_home)
         try:
             compiled = GitIgnoreSpec.from_lines([line]).patterns
         except ValueError:
@@ -50,40 +52,97 @@ def compile_rules(patterns: "Iterable[str]", user_home: str) -> list[Rule]:
     return rules
 
 
+def _as_gitignore_line(pattern: str, user_home: str) -> str:
+    """In a pattern that is written as a Windows path, a backslash separates folders and escapes nothing."""
+    path = pattern.removeprefix("!")
+    if is_windows_path(path) or path.startswith("~\\") or os.sep == "\\":
+        pattern = pattern.replace("\\", "/")
+    else:
+        pattern = re.sub(r"(?<=[\w.])\\(?=[\w.]|$)", "/", pattern)
+    return re.sub(r"^(!?)~(?=/)", lambda match: match[1] + user_home.replace("\\", "/"), pattern)
+
+
+def named_paths(patterns: "Iterable[str]", user_home: str) -> list[str]:
+    """The part of each pattern before its first glob, if that is a path, which may lead through a link."""
+    lines = (_as_gitignore_line(pattern, user_home) for pattern in patterns if not pattern.startswith("!"))
+    fixed = (re.sub(r"(?s)(?:^|/)[^/*?\[]*+[*?\[].*", "", line).rstrip("/") for line in lines)
+    return [path for path in fixed if "/" in path]
+
+
 class IgnoredPaths:
     """Matches paths against compiled `ignore_paths` rules."""
 
-    def __init__(self, rules: list[Rule], folders: "Iterable[str]", user_home: str) -> None:
-        """`folders` are ignored whole: the store and the adopted memory folders."""
+    def __init__(
+        self, rules: list[Rule], folders: "Iterable[str]", user_home: str, named: "Iterable[str]" = ()
+    ) -> None:
+        """`folders` are ignored whole: the store and the adopted memory folders. `named` is from `named_paths`."""
         self._rules = rules
-        self._folders = tuple(folder.replace("\\", "/").rstrip("/") + "/" for folder in folders)
+        self._folders = tuple(folder.replace("\\", "/").rstrip("/").lower() + "/" for folder in folders)
         self._home = user_home
-        names = (posixpath.basename(folder[:-1]).lower() for folder in self._folders)
+        self._named = named
+        names = (posixpath.basename(folder[:-1]) for folder in self._folders)
         self._hints = {literal for _, ignores, literal, _ in rules if ignores}.union(names)
+        self._links: dict[str, list[tuple[str, str]]] = {}
+        self._link_hints: dict[str, list[str]] = {}
         self.covers = lru_cache(maxsize=4096)(self._covers)
 
     def _covers(self, path: str, cwd: str, root: str) -> bool:
-        """`root` is the checkout, to which anchored patterns are relative."""
-        path = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: self._home, path.replace("\\", "/"))
+        """Under any name that links give the path. `root` is the checkout, to which anchored patterns are relative."""
+        path, root = self._absolute(path, cwd), normalized(root)
+        if self._matches(path, root):
+            return True
+        real = resolved(path)
+        if real != path and self._matches(real, resolved(root)):
+            return True
+        links = self._links_from(root)
+        return any(self._matches(link + real[len(to) :], root) for link, to in links if f"{real}/".startswith(f"{to}/"))
+
+    def _absolute(self, path: str, cwd: str) -> str:
+        first, slash, rest = path.replace("\\", "/").partition("/")
+        path = (self._home.replace("\\", "/") if first in ("~", "$HOME", "${HOME}") else first) + slash + rest
         if path[1:3] != ":/":
             path = posixpath.join(cwd.replace("\\", "/"), path)
-        path = posixpath.normpath(path)[-LONGEST_PATH:] + "/"
+        return posixpath.normpath(path)[-LONGEST_PATH:]
+
+    def _matches(self, path: str, root: str) -> bool:
+        """Case never counts, since ignoring too much is the safe mistake."""
+        path, ignored = f"{path}/".lower(), False
         if path.startswith(self._folders):
             return True
-        lowered, ignored = path.lower(), False
-        inside = path.removeprefix(root.replace("\\", "/").rstrip("/") + "/")
+        inside, whole = path.removeprefix(root.replace("\\", "/").rstrip("/").lower() + "/"), path.removeprefix("/")
         for pattern, ignores, literal, _ in self._rules:
-            if literal in lowered:
-                # A pattern that names a folder needs the final slash; one that ends in a name does not.
-                forms = (inside, inside[:-1], path[1:], path[1:-1])
-                if any(re.search(pattern, form, re.IGNORECASE) for form in forms):
-                    ignored = ignores
+            # A pattern that names a folder needs the final slash; one that ends in a name does not.
+            forms = (inside, inside[:-1], whole, whole[:-1]) if literal in path else ()
+            if forms and any(re.search(pattern, form, re.IGNORECASE) for form in forms):
+                ignored = ignores
         return ignored
 
-    def may_be_in(self, text: str) -> bool:
-        """A quick test: if false, `text` names no ignored path."""
+    def _links_from(self, root: str) -> list[tuple[str, str]]:
+        """Each link that a rule may name, and where it leads: in a pattern, or at the top of the checkout or home."""
+        if root not in self._links:
+            named = [form for path in self._named for form in (path, f"{root}/{path.lstrip('/')}")]
+            pairs = ((link, resolved(link)) for link in [*named, *links_in(root), *links_in(self._home)])
+            self._links[root] = [(link, target) for link, target in pairs if target != link]
+        return self._links[root]
+
+    def may_be_in(self, text: str, cwd: str, root: str) -> bool:
+        """A quick test: if false, `text` names no ignored path, unless `is_reached_by_link` says so."""
+        if root not in self._link_hints:
+            targets = (target for link, target in self._links_from(normalized(root)) if self._has_hint(link))
+            self._link_hints[root] = [posixpath.basename(target) for target in targets]
+        text = f"{text} {cwd}"
+        return self._has_hint(text) or any(name in text for name in self._link_hints[root])
+
+    def _has_hint(self, text: str) -> bool:
         lowered = text.lower()
         return any(hint in lowered for hint in self._hints)
+
+    def is_reached_by_link(self, word: str, cwd: str, root: str) -> bool:
+        """Whether a word of a command is a path that leads through a link to an ignored one."""
+        if not word or word[0] == "-":
+            return False
+        path = self._absolute(word, cwd)
+        return os.path.exists(path) and resolved(path) != path and self.covers(path, cwd, root)
 
     def glob_may_reach(self, glob: str, cwd: str, root: str) -> bool:
         """Whether a shell glob would match a typical name of an ignored file."""

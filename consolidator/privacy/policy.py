@@ -6,15 +6,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from consolidator.checkout import is_excluded, locate, normalize_url
+from consolidator.checkout import locate, normalize_url
 from consolidator.home.config import Config, Home, expand
-from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, Rule, compile_rules
+from consolidator.privacy.excluded import ExcludedProjects
+from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, Rule, compile_rules, named_paths
 from consolidator.privacy.tool_calls import storable_call
 from consolidator.text.unicode import spellings
 
 
 def exclusions(config: Config, home: Home) -> list[str]:
-    """`exclude_projects` in the form that `checkout.is_excluded` takes."""
+    """`exclude_projects` in the form that `ExcludedProjects` takes."""
     names = (form for written in config.exclude_projects for form in spellings(written))
     return [normalize_url(name) or str(expand(name, home.user)) for name in names]
 
@@ -37,8 +38,9 @@ class Privacy:
         memory_folders = tuple(memory_folders)
         self._arguments = home, config, client_patterns, memory_folders
         rules = ignore_rules(config, home, client_patterns)
-        self._ignored = IgnoredPaths(rules, map(str, [home.root, *memory_folders]), str(home.user))
-        self._excluded = exclusions(config, home)
+        folders, user = map(str, [home.root, *memory_folders]), str(home.user)
+        self._ignored = IgnoredPaths(rules, folders, user, named_paths(config.ignore_paths, user))
+        self._excluded = ExcludedProjects(exclusions(config, home))
         self.locate = lru_cache(maxsize=4096)(locate)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -55,7 +57,7 @@ class Privacy:
 
     def excludes(self, cwd: str, *other_names: str) -> bool:
         """Whether `exclude_projects` names this folder, one above it, its checkout or its URL, in full or by name."""
-        return bool(self._excluded) and is_excluded(self._excluded, cwd, *self.locate(cwd)[1:3], *other_names)
+        return bool(self._excluded) and self._excluded.has(cwd, *self.locate(cwd)[1:3], *other_names)
 
 
 @lru_cache(maxsize=1)

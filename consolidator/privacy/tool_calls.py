@@ -45,6 +45,18 @@ _READING_COMMANDS = (
 )
 _ONLY_READS = rf"(?:(?:{'|'.join(_READING_COMMANDS)})\b[^;&|\n]*+(?:$|&& ?|[;|] ?))++"
 
+# A command that `printers` knows holds one of the first words, or one each of the other two kinds.
+_SECRET_STORES = (
+    "auth token", "auth:token", "-token", "print token", "token create", "create token", "whoami -", "keys list",
+    "-decrypt", "kv get", "vault read", "bao read", "op read", "op item", "bw get", "bw unlock", "pass ", "keyring get",
+    "secret-tool", "keepassxc", "-password", "chamber read", "sops ", "ansible-vault", "openssl rand", "pwgen",
+    "genkey",
+)  # fmt: skip
+_PRINTING_WORDS = (
+    "$", "%", "env", "get", "cat ", "jq ", "yq ", "config", "output", "show", "access", "download", "fill",
+)  # fmt: skip
+_SECRET_WORDS = ("pass", "pwd", "secret", "token", "key", "credential", "_auth")
+
 _COMMAND_LIMIT = 4000
 _FIELD_LIMIT = 1000
 _SHELL_OUTPUT_LIMIT = 1600
@@ -129,7 +141,21 @@ def _storable_command(arguments: dict[str, object], output: str, exposure: Expos
         stored["run_in_background"] = True
     only_reads = line.startswith(_READING_COMMANDS) and re.fullmatch(_ONLY_READS, line)
     limit = _OTHER_OUTPUT_LIMIT if only_reads else _SHELL_OUTPUT_LIMIT
-    return stored, DROPPED if path else _storable_output(output, limit, exposure, "--heading" in line)
+    if path:
+        return stored, DROPPED
+    output = _storable_output(output, limit, exposure, "--heading" in line)
+    if output and _may_print_a_secret(line.lower()):
+        from consolidator.privacy.printers import without_printed_secrets
+
+        output = without_printed_secrets(line, output)
+    return stored, output
+
+
+def _may_print_a_secret(line: str) -> bool:
+    """A quick test, which spares most hooks the shell parser."""
+    if any(word in line for word in _SECRET_STORES):
+        return True
+    return any(word in line for word in _PRINTING_WORDS) and any(word in line for word in _SECRET_WORDS)
 
 
 def _storable_output(output: str, limit: int, exposure: Exposure, bare_headings: bool = False) -> str:

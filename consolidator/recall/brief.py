@@ -8,8 +8,10 @@ from consolidator.ingest.reading import read
 from consolidator.ingest.sources import find_sources
 from consolidator.model import Note, Observation, Session
 from consolidator.notes.pages.kinds import PageKey
-from consolidator.privacy.policy import Privacy
+from consolidator.privacy.excluded import ExcludedProjects
+from consolidator.privacy.policy import Privacy, exclusions
 from consolidator.recall.stated import without_stated
+from consolidator.redact import redact
 from consolidator.scopes import USER_SCOPE, breadth, visible_from
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
@@ -37,12 +39,18 @@ def brief(
     entries = [entry for entry in store.entries() if entry.scope in visible_from(scopes) and entry.path not in stale]
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
     unstated = without_stated(store, entries, checkout, client)
-    groups = [
-        *_last_session(store, scope or "", current_session, spooled),
-        [f"Rule: {entry.reminder}" for entry in _most_needed(store, unstated, client)],
-        _decisions(decisions),
-        [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope or "", 1)],
-    ]
+    excluded = ExcludedProjects(exclusions(store.config, store.home))
+    groups = [[f"Rule: {entry.reminder}" for entry in _most_needed(store, unstated, client)]]
+    # What is known of an excluded project's sessions stops at the day on which it was excluded.
+    if not _is_excluded(store, scope, excluded):
+        commands = store.facts.working_commands(scope or "", 1)
+        groups = [
+            *_last_session(store, scope or "", current_session, spooled, excluded),
+            *groups,
+            _decisions(decisions),
+            [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in commands],
+        ]
+    groups = [list(map(redact, group)) for group in groups]  # an earlier release may have missed a secret
     waiting = sum(entry.state == "proposed" for entry in entries)
     ending = []
     if waiting:
@@ -50,6 +58,15 @@ def brief(
     if any(groups):
         ending.append(f"More: `consolidator search QUERY`, and {store.folders.own(scope or USER_SCOPE)}")
     return _fitting(groups, BUDGET_IN_BYTES - sum(map(_size, ending))) + ending
+
+
+def _is_excluded(store: Store, scope: str | None, excluded: ExcludedProjects) -> bool:
+    """Whether no new session of the project is stored, in whichever of its folders."""
+    projects = [project for project in store.records.projects() if project.slug == scope] if excluded else []
+    return any(
+        excluded.has(project.url) or (project.folders and all(map(excluded.has, project.folders)))
+        for project in projects
+    )
 
 
 def _size(line: str) -> int:
@@ -77,16 +94,22 @@ def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[
             for observation in reading.observations:
                 session = reading.sessions[observation.session]
                 is_same_project = session.url == url if url and session.url else session.folder == folder
-                if is_same_project:
+                if is_same_project and not privacy.excludes(session.cwd, session.folder, session.url):
                     sessions.setdefault(session.id, (session, []))[1].append(observation)
         except FileNotFoundError:  # a run has just taken it, so the store has it
             continue
     return [facts for session, seen in sessions.values() if (facts := extract_session(session, seen))]
 
 
-def _last_session(store: Store, scope: str, current: str | None, spooled: list[SessionFacts]) -> list[list[str]]:
+def _last_session(
+    store: Store, scope: str, current: str | None, spooled: list[SessionFacts], excluded: ExcludedProjects
+) -> list[list[str]]:
+    def is_allowed(session_id: str) -> bool:
+        session = store.ledger.session(session_id) if excluded else None
+        return session is None or not excluded.has(session.cwd, session.folder, session.url)
+
     # A session whose page the user deleted is not brought up again.
-    pages = (PageKey("session", session) for session in store.facts.last_active(scope, 5))
+    pages = (PageKey("session", session) for session in store.facts.last_active(scope, 5) if is_allowed(session))
     known = [
         store.facts.occurrences(scope, page, SessionFacts, 1)[0][1]
         for page in pages
