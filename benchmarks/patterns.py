@@ -131,7 +131,7 @@ def listed_patterns() -> Iterator[Case]:
     rules += [rule for _, rule in contexts.CONTEXTS]
     after_a_name = (
         assignments.SIGN, secrets_in_prose.LINK, secrets_in_prose.ACCOUNT, layouts.NEXT_LINE, layouts.BLOCK,
-        layouts.NEXT_CELL, layouts.VALUE_AFTER,
+        layouts.NEXT_CELL, layouts.VALUE_AFTER, secrets_in_prose.LAST_WORD,
     )  # fmt: skip
     rules += [rf"name: {name}{rule}\S+" for name in ("password", "key") for rule in after_a_name]
     for rule in rules:  # as redaction uses it, which skips ahead by itself

@@ -24,8 +24,8 @@ _PRINTERS = (
 _PRINTER = rf"(?i)(?<![\w-])(?:{'|'.join(_PRINTERS)})"
 # Each of these prints the setting, the field or the file that its arguments name.
 _PRINTS_BY_NAME = (
-    r"(?:^| )(?:printenv|config[ :]get|config(?= \S+$)|terraform output|tofu output|stack output|dotenvx? get|jq|yq"
-    r"|cat|get-content) (.{1,500})"
+    r"(?:^| )(?:printenv|config[ :](?:--)?get|config(?= \S+$)|terraform output|tofu output|stack output|dotenvx? get"
+    r"|jq|yq|cat|get-content) (.{1,500})"
 )
 _VARIABLE = r"(?i)(?<!\\)\$\{?(?:env:)?(\w++)(?!:?\+|:\d)|%(\w++)%"
 _READS_THE_ENVIRONMENT = r"""(?:environ(?:\.get)?|[gG]etenv|process\.env|ENV)[\[(.]["']?(\w++)"""
@@ -120,5 +120,5 @@ def _is_a_secret(name: str) -> bool:
     if name.startswith(("/run/secrets/", "/var/run/secrets/")):
         return True
     name = name[-100:].rpartition("/")[2].removesuffix(".txt").strip("^=")
-    is_source_file = re.search(r"\w\.[a-z]{1,4}$", name) and not name.startswith(".")
+    is_source_file = re.search(r"\w\.(?!pass$)[a-z]{1,4}$", name) and not name.startswith(".")
     return not is_source_file and name not in ("PWD", "OLDPWD", "key") and names_a_secret(name)

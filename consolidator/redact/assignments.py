@@ -2,9 +2,9 @@
 
 import re
 
-from consolidator.redact.names import PASSWORD, Name
+from consolidator.redact.names import ACCOUNT_WORDS, PASSWORD, Name
 from consolidator.redact.spans import Span, compiled
-from consolidator.redact.values import Value, is_code, is_placeholder, looks_the_part, value_at
+from consolidator.redact.values import LONGEST_DOUBTFUL, Value, is_code, is_placeholder, looks_the_part, value_at
 
 _ABOUT_A_SECRET = (
     "file|path|dir|url|uri|name|id|ttl|len|count|limit|size|header|type|expir|prefix|field|env|min|max|mode|user"
@@ -19,10 +19,11 @@ _PLAIN_SUFFIXES = ("", "_base", "_value", "-data", "_prod", "_dev", "_test", "_l
 
 def find(text: str, lowered: str, name: Name) -> tuple[list[Span], int]:
     """The secret, if there is one, and how far the text was read."""
-    if not name.word.isascii() or name.word in ("login", "log in") or _is_a_word_in_prose(text, name):
+    if not name.word.isascii() or name.word in ACCOUNT_WORDS or _is_a_word_in_prose(text, name):
         return [], name.end
     match = compiled(SIGN).match(lowered, name.end)
-    value = value_at(text, match.end()) if match else None
+    # Only the start of a doubtful name's value is taken, so reading all of it could be repeated for each name in it.
+    value = match and value_at(text, match.end(), len(text) if name.is_certain else LONGEST_DOUBTFUL)
     if match is None or value is None:
         return [], name.end
     if match["sign"] == ">" or (not value.is_quoted and not name.is_certain):
@@ -72,6 +73,10 @@ def _is_credential(text: str, name: Name, match: re.Match[str], value: Value) ->
         return False
     if is_password:
         # `password: must be longer` is prose; `password: letmein` at a line's end is not.
-        goes_on = text.startswith(" ", value.end) and not text[value.end : value.end + 20].lstrip(" ").startswith("#")
+        if word[0] == "(" and word[1:].isalpha():
+            return False
+        goes_on = text.startswith(" ", value.end) and not text[value.end : value.end + 20].lstrip(" ").startswith(
+            ("#", "(", "//")
+        )
         return sign == "=" or not word.rstrip(".,;").isalpha() or not goes_on
     return is_random or (sign == "=" and len(word) >= 12)

@@ -1,13 +1,13 @@
 """Values that stand apart from their name: on the next line, in the next cell, or in a `value` field beside it."""
 
-from consolidator.redact.names import PASSWORD, Name
+from consolidator.redact.names import ACCOUNT_WORDS, PASSWORD, Name
 from consolidator.redact.spans import UNQUOTED, Span, compiled
 from consolidator.redact.values import is_code, is_placeholder, is_unmistakable, looks_the_part, value_at
 
 _QUOTE = r"""\\?["']?"""
 _ENDING = r"(?:_(?:prod|dev|test|live|staging|production|base|\d))?"
 NEXT_LINE = (
-    r"(?P<rest>[^\n]{0,60}+)\n(?:[ \t>]{0,40}(?:```\w{0,12})?\r?\n){0,3}"
+    r"(?P<rest>[^\n]{0,60}+)\n(?:[ \t>]{0,40}(?:```\w{0,12}|[-=]{3,80}+)?\r?\n){0,3}"
     rf"""[ \t>]{{0,40}}(?:- )?["'`“「]?(?P<value>{UNQUOTED}{{4,4000}}+)"""
     r"""["'`”」]?[,;]?[ \t]{0,40}(?:\r?\n|$|です)"""
 )
@@ -20,7 +20,7 @@ VALUE_BEFORE = rf"""{_FIELD}(?=[^\s,]{{1,200}}+,?\s{{1,40}}{_QUOTE}(?:name|key)\
 
 
 def find(text: str, lowered: str, name: Name) -> list[Span]:
-    if name.word in ("login", "log in"):
+    if name.word in ACCOUNT_WORDS:
         return []
     return (
         _block(text, name) or _field(text, lowered, name) or _next_cell(text, lowered, name) or _next_line(text, name)
@@ -55,7 +55,7 @@ def _field(text: str, lowered: str, name: Name) -> list[Span]:
     if field is None and compiled(rf"""{_ENDING}(?:[\s"'\\]|$)""").match(lowered, name.end):
         start = max(start, lowered.rfind("{", start, name.start), lowered.rfind("- ", start, name.start))
         field = compiled(VALUE_BEFORE).search(lowered, start, name.start)
-    value = value_at(text, field.end()) if field else None
+    value = value_at(text, field.end(), len(text)) if field else None
     if value is None:
         return []
     word = value.text if value.is_quoted else value.text.partition("</")[0].rstrip(",}]")
@@ -84,7 +84,7 @@ def _next_line(text: str, name: Name) -> list[Span]:
         is_secret = looks_the_part(name, word)
     else:
         announces = rest[:1] != "_" and ending.endswith(
-            (":", "：", "below", "below.", "です", "です。", "通り", "これ", "↓")
+            (":", "：", "below", "below.", "です", "です。", "ました", "ました。", "通り", "これ", "↓")
         )
         is_secret = (not ending or announces) and is_unmistakable(name, word)
     return [(match.start("value"), match.start("value") + len(word))] if is_secret else []

@@ -10,6 +10,9 @@ MAYBE_PASSWORD = "maybe a password"
 """A word with other meanings, such as `pass`. It counts only if its value looks the part."""
 MAYBE_SECRET = "maybe a secret"
 
+ACCOUNT_WORDS = ("login", "log in", "account")
+"""A user's name and a password may follow these."""
+
 _KEY_KINDS = (
     "api", "access", "secret", "private", "account", "signing", "encryption", "license", "licence", "master", "client",
     "app", "auth", "subscription", "shared",
@@ -29,8 +32,7 @@ _WORDS = {
     "secret": {"secretstring": SECRET, "secret-string": SECRET, "secretvalue": SECRET, "secret": SECRET},
     "token": {"token": SECRET},
     "cred": {"credentials": SECRET, "credential": SECRET, "creds": MAYBE_PASSWORD},
-    "login": {"login": MAYBE_SECRET},
-    "log in": {"log in": MAYBE_SECRET},
+    **{word: {word: MAYBE_SECRET} for word in ACCOUNT_WORDS},
     "auth": {"auth": MAYBE_SECRET},
     "key": {"key": MAYBE_SECRET},
     " pat": {" pat": MAYBE_SECRET},
@@ -112,11 +114,11 @@ _SEPARATORS = bytes.maketrans(b"\"'`=:,;()[]{}<>|/?", b" " * 18)
 def has_odd_word_near(text: str, name: Name) -> bool:
     """A quick test: if false, no word near the name looks like a password or a key."""
     near = text[max(0, name.start - _NEARBY // 2) : name.end + _NEARBY].encode("ascii", "replace")
-    shortest = {SECRET: 8, MAYBE_SECRET: 12}.get(name.kind, 6) if not name.word.startswith("log") else 7
+    shortest = {SECRET: 8, MAYBE_SECRET: 12}.get(name.kind, 6) if name.word not in ACCOUNT_WORDS else 7
     for word in near.translate(_SEPARATORS).split():
         if name.word.startswith("pin") and len(word) >= 4 and word[:4].isdigit():
             return True
-        if len(word) >= 16 and word.isalpha():
+        if len(word) >= (16 if name.word != "pw" else 4) and word.isalpha():
             return True
         if (
             len(word) >= shortest

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from consolidator.redact.names import PASSWORD, Name
-from consolidator.redact.spans import UNQUOTED, Span, compiled
+from consolidator.redact.names import ACCOUNT_WORDS, PASSWORD, Name
+from consolidator.redact.spans import BARE, UNQUOTED, Span, compiled
 from consolidator.redact.values import (
     Value,
     is_placeholder,
@@ -35,6 +35,10 @@ ACCOUNT = (
 _ENDS_A_CLAUSE = (
     r"[`*]{0,2}(?:[ \t]*(?:$|[\r\n#(])|[.,;!)](?:\s|$)| (?:and|but|so|if|for|on|now|please|btw)\b"
     r"| ?(?:です|だよ|。))"
+)
+LAST_WORD = (
+    rf"""[^\n=(){{}}]{{0,70}}?(?:(?: is|['’]s)(?: now)? |(?:changed|set) to |[:,?] |[は：] ?)"""
+    rf"""["'`]?(?P<value>{BARE}{{7,200}}+)["'`]?(?:[ \t]*(?:$|[\r\n])| ?(?:です|だよ|。))"""
 )
 _REACH = 80
 
@@ -69,12 +73,17 @@ def find(text: str, lowered: str, name: Name) -> list[Span]:
     for value, link in _candidates(text, lowered, name):
         if not is_placeholder(value.text) and _is_secret(text, name, value, link):
             return [value.span]
-    return _passphrase(text, name) or _account(text, lowered, name) or _named_afterwards(text, lowered, name)
+    return (
+        _passphrase(text, name)
+        or _account(text, lowered, name)
+        or _named_afterwards(text, lowered, name)
+        or _at_the_end(text, name)
+    )
 
 
 def _candidates(text: str, lowered: str, name: Name) -> Iterator[tuple[Value, str]]:
     """Each value that the sentence may give to the name, and the kind of link between the two."""
-    if name.word in ("login", "log in"):
+    if name.word in ACCOUNT_WORDS:
         return
     start = name.end + lowered.startswith(("` ", '" ', "' "), name.end)
     links = [compiled(LINK).match(lowered, start)]
@@ -82,18 +91,18 @@ def _candidates(text: str, lowered: str, name: Name) -> Iterator[tuple[Value, st
         clause = compiled(r"[^\n.,;!?]*+(?:\.\w[^\n.,;!?]*+)*+").match(lowered, start, start + _REACH)
         links += compiled(LINK).finditer(lowered, start + 1, clause.end() if clause else start)
     for index, link in enumerate(links):
-        if link and (value := _value_within_reach(text, link.end())):
+        if link and (value := _value_in_a_sentence(text, link.end())):
             # After a qualifier, the link may belong to another noun.
             is_weak = index > 0 and (link.lastgroup in ("changes", "particle") or not name.is_certain)
             yield value, "near" if is_weak else link.lastgroup or "near"
     near = compiled(_LOOSE_LINK).match(lowered, name.end)
-    if near and (near[0] or not name.word.isascii()) and (value := _value_within_reach(text, near.end())):
+    if near and (near[0] or not name.word.isascii()) and (value := _value_in_a_sentence(text, near.end())):
         yield value, "beside" if near[0].isspace() or not near[0] else "near"
 
 
-def _value_within_reach(text: str, position: int) -> Value | None:
-    value = value_at(text[position : position + 4000], 0)
-    return value and Value(value.text, position + value.start, value.is_quoted).in_a_sentence()
+def _value_in_a_sentence(text: str, position: int) -> Value | None:
+    value = value_at(text, position)
+    return value and value.in_a_sentence()
 
 
 def _is_secret(text: str, name: Name, value: Value, link: str) -> bool:
@@ -103,7 +112,9 @@ def _is_secret(text: str, name: Name, value: Value, link: str) -> bool:
         return is_unmistakable(name, word) or (is_quoted_password and looks_the_part(name, word))
     if looks_the_part(name, word):
         return True
-    if name.kind != PASSWORD or len(word) < 4 or not word.isascii() or text.startswith("…", value.end):
+    if name.kind != PASSWORD and name.word != "pw":
+        return False
+    if len(word) < 4 or not word.isascii() or text.startswith("…", value.end):
         return False
     if value.is_quoted:
         return not _describes(word.lower()) and (link != "labels" or " " not in word)
@@ -137,9 +148,11 @@ def _passphrase(text: str, name: Name) -> list[Span]:
 
 def _account(text: str, lowered: str, name: Name) -> list[Span]:
     """A user's name and then the password: "log in with admin / ..."."""
-    is_about_an_account = name.word.startswith(("log", "cred", "認証情報")) or lowered.endswith("/", 0, name.start)
+    is_about_an_account = name.word.startswith((*ACCOUNT_WORDS, "cred", "認証情報")) or lowered.endswith(
+        "/", 0, name.start
+    )
     match = compiled(ACCOUNT).match(lowered, name.end) if is_about_an_account else None
-    if match is None or match[0][0] not in " :：は" or not (value := _value_within_reach(text, match.end())):
+    if match is None or match[0][0] not in " :：は" or not (value := _value_in_a_sentence(text, match.end())):
         return []
     return [value.span] if is_unmistakable(Name(name.start, name.word, PASSWORD), value.text) else []
 
@@ -156,3 +169,11 @@ def _named_afterwards(text: str, lowered: str, name: Name) -> list[Span]:
     word = text[match.start("value") : match.end("value")]
 
     return [match.span("value")] if is_unmistakable(name, word) else []
+
+
+def _at_the_end(text: str, name: Name) -> list[Span]:
+    """A line that speaks of a secret and ends on one: "I rotated the token, the new one is ..."."""
+    is_in_prose = text[name.end : name.end + 1] in " ,.?" or not text[name.end].isascii()
+    match = compiled(LAST_WORD).match(text, name.end) if name.is_certain and is_in_prose else None
+    value = match and Value(match["value"], match.start("value"), False).in_a_sentence()
+    return [value.span] if value and is_unmistakable(name, value.text) else []

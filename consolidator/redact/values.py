@@ -22,12 +22,14 @@ _SOMETHING_ELSE = (
     r"|(?:[\w/-]*#|(?-i:[A-Z]{2,10}-))\d{1,6}$"
     # An algorithm, a format or a product
     r"|(?:[a-z]{1,20}[_-])?(?:sha|md|aes|rsa|[her]s|ed|x|p|secp|argon|pbkdf|base|utf|oauth|u?int|float|bip|ipv|http|wpa|fido"
-    r"|uuidv?|ec|auth|pkcs|chacha|blake|latin|iso|rfc)-?\d{1,5}(?:[a-z]{1,2}\d?)?(?:[_-][a-z\d-]+)?$|1password"
+    r"|uuidv?|ec|auth|pkcs|chacha|blake|latin|iso|rfc)-?\d{1,5}(?:[a-z]{1,2}\d?)?(?:[_-][a-z\d-]+)?"
+    r"(?-i:[A-Z][a-z]{2,20}){0,3}$|1password"
 )
 _RUN = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 _UNPRONOUNCEABLE = r"[^aeiouy]{6}|q[^ul]|[jvx][bcdfgjkmnqvwxz]|[bcdfghkmpw][qxz]|^[^aeiouy]{4,}$"
 _SYMBOLS = frozenset("!@#$%^&*+?~")
 _LONGEST_JUDGED = 300
+LONGEST_DOUBTFUL = 2000
 
 
 class Value:
@@ -54,11 +56,11 @@ class Value:
         return Value(text.rstrip(".,;:)]}?").removesuffix("**"), start, False)
 
 
-def value_at(text: str, position: int) -> Value | None:
+def value_at(text: str, position: int, longest: int = LONGEST_DOUBTFUL) -> Value | None:
     if closing := _CLOSING_QUOTES.get(text[position : position + 1]):
         quoted, is_closed, _ = text[position + 1 : position + 200].partition(closing)
         return Value(quoted, position + 1, True) if quoted and is_closed and "\n" not in quoted else None
-    match = compiled(_VALUE).match(text, position)
+    match = compiled(_VALUE).match(text, position, position + longest)
     if match is None:
         return None
     group = match.lastgroup or "bare"
@@ -122,7 +124,7 @@ def looks_like_a_password(value: str) -> bool:
         return looks_generated(value)
     is_constant = "_" in value and value.isupper() and value.isidentifier()
     is_call = is_code(value) and (_is_made_of_words(value) or bool(compiled(r"[(\])]$|\.[A-Za-z_]+$").search(value)))
-    is_setting = compiled(r"-|@[a-z]|[&*!?]+[A-Za-z_.]+(?:$|[({\[])|[A-Za-z_]\w*=[^=]").match(value)
+    is_setting = compiled(r"-|@[a-z]|[&*!?]+[A-Za-z_.]+(?:\**$|[({\[])|[A-Za-z_]\w*=[^=]").match(value)
     return looks_generated(value) or not (is_constant or is_call or is_setting or _is_something_else(value))
 
 

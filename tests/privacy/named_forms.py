@@ -29,6 +29,8 @@ _PASSWORDS = [
     "echo '@@' | docker login -u a --password-stdin", "echo @@ | sudo -S reboot", "keytool -list -storepass @@",
     "sudo -S true <<< '@@'", "unzip -P @@ a.zip", "openssl pkcs12 -passin pass:@@", "htpasswd -b users ann @@",
     "az login -u a -p @@", 'ConvertTo-SecureString "@@" -AsPlainText', "requirepass @@",
+    "I updated the password, it's now @@", "test account: qa@example.com / @@", 'smtp.login("ann", "@@")',
+    "net user ann @@ /add", "パスワードを変えました。新しいのは @@ です",
 ]  # fmt: skip
 FORMS = {
     "password": [*_PASSWORDS, "my password is $@@", "DB_PASSWORD=a\\@@", '{"SecretString": "@@"}'],
@@ -52,6 +54,7 @@ LOOK_ALIKES = [
     "pass utf8mb4 to the driver", "pin numpy to 1.26.4", "the cache key is 9f86d081884c7d659a2feaa0c55ad015",
     "the key is user_profile_settings_v2", "the token is base64-encoded", "the token is valid for 3600s",
     "fix the password reset in commit 9f86d08", "Password:\nSorry, try again.", "DB_PASSWORD=\nDB_HOST=db1.internal",
+    "Password: (leave blank)",
     "password:\n  type: string", "| password | string | the user's password |", "| API_KEY | required |",
     "PWD=/home/dev/shop2", "--- PASS: TestV2Checkout (0.01s)", '{"name": "DB_PASSWORD", "value": "${DB_PASSWORD}"}',
     "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db\n- name: MODE\n  value: production",
