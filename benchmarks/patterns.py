@@ -46,6 +46,7 @@ UNITS = [
     "[a](b.md) ", "- [a](b.md)\n", "> a\n", "a: b\n", "```\n", "sudo ", "diff --git a/", "==> ", "a.key:1:\n",
     "*** Add File: a\n", "password is ", "password for ", "key a1b2c3d4 ", "|password|\n", "a,password\n", "password\n",
     "password: |\n ", "パスワードは", '"ghp_a"+', "[REDACTED]\n", "a1B2c3D4e5F6\n", "echo $TOKEN|", "pw=a1b2c3,",
+    "token=](.md",
 ]  # fmt: skip
 
 Case = tuple[str, Callable[[str], object], list[Pump]]

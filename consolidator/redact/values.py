@@ -64,7 +64,12 @@ def value_at(text: str, position: int, longest: int = LONGEST_DOUBTFUL) -> Value
     if match is None:
         return None
     group = match.lastgroup or "bare"
-    return Value(match[group], match.start(group), group != "bare")
+    if group != "bare":
+        return Value(match[group], match.start(group), True)
+    word, _, target = match[group].partition("](")
+    # In an index or a page, the link after a title has to stay whole.
+    is_link_text = ".md" in target and len(target) < _LONGEST_JUDGED
+    return Value(word if is_link_text else match[group], match.start(group), False)
 
 
 def is_placeholder(value: str) -> bool:

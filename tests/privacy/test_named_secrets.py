@@ -108,3 +108,13 @@ def test_what_was_stored_unredacted_reaches_no_model_or_page_and_blocks_no_page(
     assert "changed the password" in asked and SECRET not in asked
     assert "changed the password" in product.only("session").read_text()
     assert SECRET.lower() not in str(product.files()).lower()
+
+
+def test_an_entry_that_was_stored_with_a_secret_can_be_retired_and_brought_back(product):
+    entry = product.remember("Log in to staging with the usual account.")
+    for path in (entry, entry.with_name("MEMORY.md")):
+        path.write_text(path.read_text().replace("the usual account", f"pw: {SECRET}"))
+    product.ok("retire", entry)
+    product.ok("undo")
+    assert product.states() == ["active"]
+    assert "secret" in product.refusals("remember", f"Deploy with pw: {SECRET}.", "--keywords", "deploy")
