@@ -13,6 +13,7 @@ from consolidator.notes import memory_index
 from consolidator.notes.entry import Wording, was_reviewed, with_activation, with_block, without_line
 from consolidator.notes.markdown import literal
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
+from consolidator.notes.merged import other_wordings
 from consolidator.notes.names import slug
 from consolidator.notes.parse import parse_note
 from consolidator.notes.retirement import PROPOSED, RETIRED_FOOTER, index_folders, retired_footer, retired_remark
@@ -62,6 +63,8 @@ class Entries:
         """In every scope; active entries first."""
         entries = sorted(self._batch.entries(), key=lambda entry: (entry.state, entry.path))
         found = [entry for entry in entries if relation(rule, rule_of(entry)) == wanted]
+        if wanted == "same":  # also as an entry that was merged into it had the rule
+            found = found or [entry for entry in entries if _was_worded_so(entry, rule)]
         if found or wanted == "opposite":
             return found
         # The user may have reworded the reminder, and still repeat what they first said.
@@ -216,6 +219,11 @@ class Entries:
                 self._store.generated.drop(entry.id, old.scope if old else entry.scope)
                 self._store.generated.save(Generated(entry.id, entry.scope, path, text))
         return refusals
+
+
+def _was_worded_so(entry: Note, rule: str) -> bool:
+    is_same = any(relation(rule, wording) == "same" for wording in other_wordings(entry.body))
+    return is_same and relation(rule, rule_of(entry)) != "opposite"
 
 
 def _title(entry: Note) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from consolidator.language.dates import is_real_date
 from consolidator.model import Note
+from consolidator.notes.merged import mark_of, merged_marks
 from consolidator.store.ledger.outcomes import Occurrence
 from consolidator.store.store import Store
 
@@ -41,12 +42,18 @@ def record_showings(store: Store) -> None:
 
 def effects_of(store: Store) -> list[EntryEffect]:
     found = {store.identity_of(entry): EntryEffect(entry) for entry in store.entries() if entry.state != "proposed"}
+    heirs = {mark: name for name, effect in found.items() for mark in merged_marks(effect.entry.body)}
+
+    def present_name(name: str) -> str:
+        """What happened to an entry counts for the one that it was merged into."""
+        return name if name in found or not heirs else heirs.get(mark_of(name), name)
+
     for showing in store.outcomes.showings():
-        if showing.note in found:
-            found[showing.note].shown.append(showing)
+        if effect := found.get(present_name(showing.note)):
+            effect.shown.append(showing)
     relapses: dict[str, list[Occurrence]] = {}
     for relapse in store.outcomes.relapses():
-        relapses.setdefault(relapse.note, []).append(relapse)
+        relapses.setdefault(present_name(relapse.note), []).append(relapse)
     for name, effect in found.items():
         for relapse in _with_unrecorded(effect, relapses.get(name, [])):
             was_shown = any(
