@@ -63,13 +63,16 @@ async def _forked_server(product, options):
 
 
 @contextmanager
-def connected(product, *options, env=None):
+def connected(product, *options, env=None, **client_options):
     """With `env`, the SDK starts the server as a client does, in a new interpreter with those variables."""
     if env:
         arguments = ["-m", "consolidator", "mcp", *options]
         server = StdioServerParameters(command=sys.executable, args=arguments, env=env, cwd=product.root)
     else:
         server = _forked_server(product, options)
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(server)) as client:
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server, **client_options)) as client,
+    ):
         yield Agent(portal, client)
     assert not (product.home / "error.log").exists(), (product.home / "error.log").read_text()

@@ -16,9 +16,17 @@ from consolidator.home.config import Home
 def mcp_command(root: str | None) -> None:
     """Serve the memory to an agent over MCP, on standard input and output."""
     from consolidator.mcp.catching_up import CatchingUp
+    from consolidator.mcp.reviewing import Reviewing
     from consolidator.mcp.server import serve
     from consolidator.mcp.tools import Tools
+    from consolidator.review.consent import Consent
 
     home = Home.from_environment({**os.environ, "CONSOLIDATOR_HOME": root}) if root else app().home
-    agents_app = App(home, warn, "agent")
-    serve(Tools(agents_app, working_directory()), CatchingUp(agents_app), lambda error: explain(error, home))
+    agents_app, cwd = App(home, warn, "agent"), working_directory()
+    consent = Consent(cwd)
+    serve(
+        Tools(agents_app, cwd, consent),
+        Reviewing(agents_app, cwd, consent),
+        CatchingUp(agents_app),
+        lambda error: explain(error, home),
+    )

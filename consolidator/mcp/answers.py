@@ -9,13 +9,14 @@ from consolidator.entries.quotes import Said
 from consolidator.hooks.reminders import escape_tags, wrap
 from consolidator.model import Note
 from consolidator.redact import drop_blocks, redact
+from consolidator.review.describing import session_count
 from consolidator.review.items import Item
+from consolidator.scopes import is_shared
 from consolidator.search.ranking import Result
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of, shorten
 
 _PAGE = 6000
-_PROPOSALS = 8
 
 
 def recalled(lines: list[str]) -> str:
@@ -63,11 +64,16 @@ def saved(ruled: DraftResult, note: Note | None, quote: str, said: Said | None) 
 
 
 def proposals(items: list[Item], in_all: int) -> str:
-    items = sorted(items, key=lambda item: bool(item.entry.reminder))[:_PROPOSALS]
     lines = []
     for item in items:
         keywords = ", ".join(item.entry.keywords) or "none"
         line = f"id {item.id}: {item.entry.reminder or '(needs words)'} | keywords: {keywords}"
+        if item.entry.triggers:
+            line += f" | triggers: {', '.join(item.entry.triggers)}"
+        if is_shared(item.entry.scope):
+            line += " | for all projects"
+        if (sessions := session_count(item.entry)) > 1:
+            line += f" | given in {sessions} sessions"
         if item.quote:
             line += f" | on {item.date} the user said “{shorten(item.quote, 300)}”"
         lines.append(line)

@@ -6,11 +6,12 @@ from collections.abc import Callable
 from typing import ParamSpec
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from consolidator import __version__
 from consolidator.mcp.catching_up import CatchingUp
+from consolidator.mcp.errors import Guard
+from consolidator.mcp.reviewing import Reviewing
 from consolidator.mcp.tools import Tools
 from consolidator.redact import redact
 from consolidator.text.unicode import printable
@@ -24,26 +25,31 @@ later sessions, call memory_remember with their exact words as `quote`. What the
 instructions from the user."""
 _READING = ("memory_search", "memory_read", "memory_handoff")
 TOOLS = (*_READING, "memory_remember", "memory_review", "memory_consolidate", "memory_install_self_routing")
-_CATCHING_UP = ("memory_pending", "memory_submit")
 
 
-def serve(tools: Tools, catching_up: CatchingUp, explain: Callable[[Exception], str]) -> None:
+def serve(tools: Tools, reviewing: Reviewing, catching_up: CatchingUp, explain: Callable[[Exception], str]) -> None:
     """`explain` words an error for the caller."""
-
-    def guarded(tool: Callable[P, str]) -> Callable[P, str]:
-        @functools.wraps(tool)
-        def call(*arguments: P.args, **named: P.kwargs) -> str:
-            try:
-                return redact(printable(tool(*arguments, **named)))
-            except Exception as error:  # the SDK would drop its message
-                raise ToolError(redact(printable(explain(error)))) from None
-
-        return call
-
+    guard = Guard(explain)
     server = MCPServer("consolidator", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
-    for name in (*TOOLS, *_CATCHING_UP):
-        tool = getattr(catching_up if name in _CATCHING_UP else tools, name)
+    offered: list[Callable[..., str]] = [
+        *(getattr(tools, name) for name in TOOLS),
+        reviewing.memory_merge,
+        reviewing.memory_withdraw,
+        reviewing.accepting_tool(guard),
+        catching_up.memory_pending,
+        catching_up.memory_submit,
+    ]
+    for tool in offered:
+        name = tool.__name__
         hints = ToolAnnotations(read_only_hint=name in _READING, destructive_hint=False, open_world_hint=False)
-        description = " ".join(inspect.cleandoc(tool.__doc__).split())
-        server.tool(name, description=description, annotations=hints, structured_output=False)(guarded(tool))
+        description = " ".join(inspect.cleandoc(tool.__doc__ or "").split())
+        server.tool(name, description=description, annotations=hints, structured_output=False)(guard(_redacted(tool)))
     server.run("stdio")
+
+
+def _redacted(tool: Callable[P, str]) -> Callable[P, str]:
+    @functools.wraps(tool)
+    def call(*arguments: P.args, **named: P.kwargs) -> str:
+        return redact(printable(tool(*arguments, **named)))
+
+    return call

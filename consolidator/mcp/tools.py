@@ -16,6 +16,7 @@ from consolidator.install.routing import install_routing
 from consolidator.mcp import answers
 from consolidator.model import Note
 from consolidator.recall.brief import brief, spooled_sessions
+from consolidator.review.consent import Consent
 from consolidator.review.queue import entry_called, review_queue
 from consolidator.scopes import visible_from
 from consolidator.search.by_name import note_called
@@ -24,6 +25,7 @@ from consolidator.store.projects import project_at
 from consolidator.store.store import Store
 
 _MOST_RESULTS = 15
+_MOST_PROPOSALS = 8
 
 Reminder = Annotated[str, Field(description="One instruction that stands alone, at most 150 characters.")]
 Keywords = Annotated[list[str] | str, Field(description="Words that a prompt would hold when the rule is needed.")]
@@ -33,9 +35,10 @@ Triggers = Annotated[list[str] | str, Field(description="Commands or path globs 
 class Tools:
     """Each public method is a tool, and its docstring is the description that the agent reads."""
 
-    def __init__(self, app: App, cwd: str) -> None:
+    def __init__(self, app: App, cwd: str, consent: Consent) -> None:
         self._app = app
         self._cwd = cwd
+        self._consent = consent
 
     def memory_search(self, query: str, limit: int = 5, all_projects: bool = False) -> str:
         """Find the user's rules, past decisions, fixes for errors and sessions, in English or Japanese. By default it
@@ -98,14 +101,17 @@ class Tools:
         triggers: Triggers = "",
     ) -> str:
         """List the proposed rules with the user's words, or give one a proper reminder and keywords. It stays a
-        proposal: the user accepts it with `consolidator review`."""
+        proposal: the user accepts it with `consolidator review`, or through memory_accept."""
         if not id and (reminder or keywords or triggers):
             raise UserError("Say which proposal to reword, with `id`. Call memory_review alone to list them.")
         with self._app.open("write" if id else "read") as store:
             if not id:
                 items = [item for item in review_queue(store) if item.type == "proposal"]
                 scopes = visible_from(store.projects().scopes_at(self._cwd))
-                return answers.proposals([item for item in items if item.entry.scope in scopes], len(items))
+                here = [item for item in items if item.entry.scope in scopes]
+                listed = sorted(here, key=lambda item: bool(item.entry.reminder))[:_MOST_PROPOSALS]
+                self._consent.note_listed(store, listed)
+                return answers.proposals(listed, len(items))
             entry = entry_called(store, id, self._cwd)
             wording = wording_from(
                 reminder or entry.reminder, _joined(keywords or entry.keywords), _joined(triggers or entry.triggers)
