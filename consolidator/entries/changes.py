@@ -1,21 +1,27 @@
 """The changes that the user asks for. Each is one landing, or is refused whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from consolidator.entries.merging import merge_entries
 from consolidator.entries.moves import Entries, rule_of, tombstone
-from consolidator.entries.policy import Grounds, Status, decide
+from consolidator.entries.policy import ACCEPTED, Grounds, Status, decide
 from consolidator.errors import RefusedError, UserError
 from consolidator.gate.batch import Batch
+from consolidator.language.stance import relation
 from consolidator.model import Note, Refusal, Write
-from consolidator.notes.entry import Wording, with_review_mark, with_scope, with_wording
+from consolidator.notes.entry import Wording, with_review_mark, with_scope, with_wording, without_line
+from consolidator.notes.merged import other_wordings
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import plan_pages
 from consolidator.redact import redact
-from consolidator.scopes import USER_SCOPE, is_shared, scope_name
+from consolidator.scopes import USER_SCOPE, is_shared, scope_name, widen
 from consolidator.store.projects import project_at
 from consolidator.store.records import Cover, Suppression, veto_of
 from consolidator.store.store import Store
+from consolidator.text.patterns import lazy
+
+_TRIGGER_LINES = lazy(r"(?m)^(?:triggers:.*|\*\*How to apply:\*\* Check it before `.*`\.)$")
 
 
 @dataclass(frozen=True)
@@ -66,13 +72,25 @@ def retire_project_copies(entries: Entries, kept: Path) -> None:
 
 
 def amend(
-    store: Store, entry: Note, accept: bool, wording: Wording, scope: str | None, replaced: list[Note], cwd: str
+    store: Store,
+    entry: Note,
+    accept: bool,
+    wording: Wording,
+    scope: str | None,
+    replaced: list[Note],
+    cwd: str,
+    drop_triggers: bool = False,
 ) -> ActionResult:
-    """Rewords an entry, moves it to the `user` or the `project` scope, makes it active, or all of these."""
+    """Rewords an entry, moves it to the `user` or the `project` scope, makes it active, or all of these.
+
+    A proposal that an active entry states already is merged into that one.
+    """
     require_entry(entry, "proposed", "active")
     with store.landing(f"{'Accept' if accept else 'Change'} {entry.path.name}") as plan:
         entries = Entries(store, plan.batch, "user")
         text, asked_scope = with_wording(entries.text(entry), wording), None
+        if drop_triggers:
+            text = without_line(text, _TRIGGER_LINES)
         replace_entries(entries, replaced, wording.reminder or rule_of(entry))
         if scope and scope != scope_name(entry.scope):
             asked_scope = USER_SCOPE if scope == "user" else _project_of(store, plan.batch, entry, cwd)
@@ -80,6 +98,9 @@ def amend(
         current = Status(entry.state, entry.scope)
         status = decide(current, Grounds(entry.scope, accepted=accept, asked_scope=asked_scope), "user")
         path = entry.path
+        if accept and (twin := _active_twin(entries, entry, wording.reminder or entry.reminder, status.scope)):
+            merge_entries(store, entries, twin, entry, replace(wording, reminder=""))
+            return ActionResult("merged", _accept_in(entries, twin.path, twin.scope))
         if status.state == "proposed":
             text = with_review_mark(text)
         if status == current and not accept:
@@ -92,6 +113,47 @@ def amend(
     if accept:
         return ActionResult("accepted", path)
     return ActionResult("changed" if status.scope == entry.scope else "moved", path)
+
+
+def _active_twin(entries: Entries, entry: Note, rule: str, scope: str) -> Note | None:
+    if entry.state != "proposed" or not rule:
+        return None
+    for other in entries.related(rule, "same"):
+        is_beside = other.state == "active" and entries.is_visible(other, scope)
+        if is_beside and relation(rule, other.reminder) == "same":
+            return other
+    return None
+
+
+def _accept_in(entries: Entries, path: Path, scope: str) -> Path:
+    entry = entries.at(path)
+    text = entries.text(entry)
+    if scope != entry.scope:
+        text = with_scope(text, f"{scope_name(scope)}, because the user merged it with another entry.")
+    path, refusals = entries.move(entry, text, Status("active", scope, ACCEPTED))
+    raise_if_refused(refusals)
+    return path
+
+
+def merge(store: Store, spare: Note, kept: Note) -> ActionResult:
+    """The result has the reminder of `kept`. It is active if either was, and wherever either was."""
+    with store.landing(f"Merge {spare.path.name} into {kept.path.name}") as plan:
+        entries = Entries(store, plan.batch, "user")
+        path = merge_entries(store, entries, kept, spare)
+        if "active" in (kept.state, spare.state):
+            path = _accept_in(entries, path, _scope_of_both(entries, kept, spare))
+        else:
+            raise_if_refused(entries.update(entries.at(path), with_review_mark(entries.text(kept))))
+    return ActionResult("merged", path)
+
+
+def _scope_of_both(entries: Entries, kept: Note, spare: Note) -> str:
+    active, other = (kept, spare) if kept.state == "active" else (spare, kept)
+    if entries.is_visible(active, other.scope):
+        return active.scope
+    if entries.is_visible(other, active.scope):
+        return other.scope if other.state == "active" else active.scope
+    return widen(active.scope)
 
 
 def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
@@ -115,9 +177,19 @@ def forget(store: Store, note: Note, how: str = "forgotten") -> ActionResult:
                 for found in store.facts.pages_of(session)
             }
             plan_pages(store, plan.batch, {(note.scope, page), *linking})
+        elif note.kind == "feedback":
+            forget_entry(store, plan.batch, note, how)
         else:
-            raise_if_refused(Entries(store, plan.batch, "user").delete(note, how if note.kind == "feedback" else None))
+            raise_if_refused(Entries(store, plan.batch, "user").delete(note, None))
     return ActionResult(how, note.path)
+
+
+def forget_entry(store: Store, batch: Batch, entry: Note, how: str) -> None:
+    """It is not mined again, in its own words or in those of an entry that was merged into it."""
+    raise_if_refused(Entries(store, batch, "user").delete(entry, how))
+    record = tombstone(entry, how, store.today)
+    if others := [replace(record, rule=rule) for rule in other_wordings(entry.body)]:
+        raise_if_refused(batch.propose(store.records.adding_forgotten(*others)))
 
 
 def retire(store: Store, entry: Note, reason: str) -> ActionResult:

@@ -14,11 +14,12 @@ from consolidator.entries.moves import Entries, rule_of
 from consolidator.entries.policy import REVIEW_ONLY
 from consolidator.entries.quotes import quotes_behind
 from consolidator.errors import UserError
+from consolidator.gate.batch import Batch
 from consolidator.language.lexicon import says
 from consolidator.language.stance import relation
 from consolidator.model import Note
 from consolidator.notes.entry import Wording, activation_in, credit_in, scope_reason, typed_in
-from consolidator.review.items import Amendment, Item, suppressed_ids
+from consolidator.review.items import Amendment, Item, quotes_of, suppress, suppressed_ids
 from consolidator.scopes import breadth
 from consolidator.search.semantic.shortlist import near_entries
 from consolidator.store.ledger.stale import Flag
@@ -63,9 +64,9 @@ class Covered(Item):
             raise_if_refused(verdicts.apply_verdict(store, batch, self.verdict, "user"))
         return ActionResult("accepted", self.entry.path)
 
-    def reject(self, store: Store) -> ActionResult:
+    def reject(self, store: Store, batch: Batch) -> None:
         veto = veto_of(self.verdict.match.verdict, store.folders.key(self.entry.path), str(self.source))
-        return self._remember(store, veto, "rejected")
+        suppress(store, batch, veto)
 
     def json_fields(self) -> dict[str, Any]:
         return {"verdict": self.verdict.match.verdict, "source": self.source}
@@ -97,8 +98,8 @@ class Ineffective(Item):
             )
         return self._remember(store, self.advice.ruling_id(store), "noted")
 
-    def reject(self, store: Store) -> ActionResult:
-        return self._remember(store, self.advice.ruling_id(store), "rejected")
+    def reject(self, store: Store, batch: Batch) -> None:
+        suppress(store, batch, self.advice.ruling_id(store))
 
     def json_fields(self) -> dict[str, Any]:
         fields: dict[str, Any] = {"advice": self.advice.kind}
@@ -137,9 +138,9 @@ class Stale(Item):
             return changes.retire(store, self.entry, self.flag.reason)
         return self._remember(store, ruling_id(store, self.flag), "confirmed")
 
-    def reject(self, store: Store) -> ActionResult:
+    def reject(self, store: Store, batch: Batch) -> None:
         store.stale_flags.drop(self.flag)
-        return self._remember(store, ruling_id(store, self.flag), "rejected")
+        suppress(store, batch, ruling_id(store, self.flag))
 
     def json_fields(self) -> dict[str, Any]:
         return {"stale": self.flag.reason}
@@ -170,18 +171,20 @@ class Duplicate(Item):
                 yield cls(entry=spare, date=spare.date, why=why, rank=1.5, key=key, kept=kept)
 
     def _accept(self, store: Store, wording: Wording) -> ActionResult:
+        if (folder := store.folder_of(self.kept.path)) and folder.writable:
+            return changes.merge(store, self.entry, self.kept)
         if self.entry.state == "proposed":
             return changes.forget(store, self.entry, "rejected")
         return changes.retire(store, self.entry, f"the same as “{rule_of(self.kept)}”")
 
-    def reject(self, store: Store) -> ActionResult:
-        return self._remember(store, self.key, "rejected")
+    def reject(self, store: Store, batch: Batch) -> None:
+        suppress(store, batch, self.key)
 
     def json_fields(self) -> dict[str, Any]:
         return {"twin": self.kept.path}
 
     def details(self) -> list[tuple[str, str]]:
-        return [("accept", "drops this one; reject says that they differ")]
+        return [("accept", "merges this one into that; reject says that they differ")]
 
 
 @dataclass(kw_only=True)
@@ -207,8 +210,11 @@ class DoubtfulActivation(Item):
             store, self.entry, True, amendment.wording, amendment.scope, amendment.replaced, amendment.cwd
         )
 
-    def reject(self, store: Store) -> ActionResult:
-        return changes.forget(store, self.entry, "rejected")
+    def reject(self, store: Store, batch: Batch) -> None:
+        changes.forget_entry(store, batch, self.entry, "rejected")
+
+    def quotes(self) -> list[tuple[str, str]]:
+        return quotes_of(self.entry)
 
     def details(self) -> list[tuple[str, str]]:
         return [("accept", "keeps it active; reject removes it")]

@@ -25,6 +25,7 @@ class Amendment:
     replaced: list[Note] = field(default_factory=list)
     """The entries that this one supersedes."""
     cwd: str = ""
+    drop_triggers: bool = False
 
 
 @dataclass(kw_only=True)
@@ -61,8 +62,13 @@ class Item:
     def _accept(self, store: Store, wording: Wording) -> ActionResult:
         raise NotImplementedError
 
-    def reject(self, store: Store) -> ActionResult:
+    def reject(self, store: Store, batch: Batch) -> None:
+        """Inside the caller's landing, so that many can be rejected as one."""
         raise NotImplementedError
+
+    def quotes(self) -> list[tuple[str, str]]:
+        """Each with its date, oldest first."""
+        return [(self.quote, self.date)] if self.quote else []
 
     def json_fields(self) -> dict[str, Any]:
         """What `review --json` adds for this type."""
@@ -75,8 +81,7 @@ class Item:
     def _remember(self, store: Store, suppression_id: str, how: str) -> ActionResult:
         """Records the decision in a file, so that the item does not come up again."""
         with store.landing(f"Rule on a finding about {self.entry.path.name}") as plan:
-            record = Suppression(suppression_id, "", how, store.today)
-            raise_if_refused(plan.batch.propose(store.records.adding_forgotten(record)))
+            suppress(store, plan.batch, suppression_id, how)
         return ActionResult(how, self.entry.path)
 
     def _reword(self, store: Store, wording: Wording) -> ActionResult:
@@ -88,6 +93,14 @@ class Item:
             # Asks the gate first, so that a folder that may not be changed is refused by name.
             raise_if_refused(plan.batch.propose(Write(self.entry.path, plan.batch.read(self.entry.path), "user")))
             yield plan.batch
+
+
+def suppress(store: Store, batch: Batch, suppression_id: str, how: str = "rejected") -> None:
+    raise_if_refused(batch.propose(store.records.adding_forgotten(Suppression(suppression_id, "", how, store.today))))
+
+
+def quotes_of(entry: Note) -> list[tuple[str, str]]:
+    return [(said.quote, said.date) for said in sorted(entry.evidence, key=lambda said: said.date)]
 
 
 def suppressed_ids(store: Store) -> set[str]:

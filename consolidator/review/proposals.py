@@ -10,11 +10,12 @@ from consolidator.entries.mining import plan_entries, rule_in
 from consolidator.entries.moves import Entries, rule_of
 from consolidator.entries.quotes import evidence_of, sightings_behind
 from consolidator.extract.corrections.scorer import LEAST_SCORE, Strength
+from consolidator.gate.batch import Batch
 from consolidator.instructions import opposing_instruction
 from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.model import Note
 from consolidator.notes.entry import Wording, credit_in, typed_in
-from consolidator.review.items import Amendment, Item
+from consolidator.review.items import Amendment, Item, quotes_of
 from consolidator.store.ledger.llm_findings import Offer
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
@@ -70,8 +71,11 @@ class Proposal(Item):
             store, self.entry, True, amendment.wording, amendment.scope, amendment.replaced, amendment.cwd
         )
 
-    def reject(self, store: Store) -> ActionResult:
-        return changes.forget(store, self.entry, "rejected")
+    def reject(self, store: Store, batch: Batch) -> None:
+        changes.forget_entry(store, batch, self.entry, "rejected")
+
+    def quotes(self) -> list[tuple[str, str]]:
+        return quotes_of(self.entry)
 
 
 @dataclass(kw_only=True)
@@ -94,9 +98,8 @@ class WaitingRepeat(Item):
             plan_entries(store, batch)
         return ActionResult("accepted", self.entry.path)
 
-    def reject(self, store: Store) -> ActionResult:
+    def reject(self, store: Store, batch: Batch) -> None:
         store.sightings.settle(self.key, "done")
-        return ActionResult("rejected", self.entry.path)
 
 
 @dataclass(kw_only=True)
@@ -120,9 +123,8 @@ class OfferedWords(Item):
             offers.accept_offer(Entries(store, batch, "user"), self.offer, self.entry, wording)
         return ActionResult("accepted", self.entry.path)
 
-    def reject(self, store: Store) -> ActionResult:
+    def reject(self, store: Store, batch: Batch) -> None:
         store.llm_findings.drop(Offer, self.key)
-        return ActionResult("rejected", self.entry.path)
 
     def json_fields(self) -> dict[str, Any]:
         return {"offered": asdict(self.offer.wording)} if self.offer.wording else {}

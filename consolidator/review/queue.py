@@ -1,5 +1,6 @@
 """The queue of what waits for the user's decision, most worthwhile first."""
 
+from collections.abc import Iterable
 from datetime import date
 
 from consolidator.entries import changes
@@ -14,7 +15,7 @@ from consolidator.review.items import Amendment, Item
 from consolidator.review.proposals import OfferedRepeat, OfferedWords, Proposal, WaitingRepeat
 from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
-from consolidator.text.prose import digest
+from consolidator.text.prose import count_of, digest
 
 # `Duplicate` is last, since looking for near entries gives up the store's lock.
 ITEM_TYPES = (
@@ -53,7 +54,15 @@ def entry_called(store: Store, name: str, cwd: str) -> Note:
 
 
 def item_called(store: Store, name: str, cwd: str) -> Item:
-    items = review_queue(store)
+    return items_called(store, [name], cwd)[0]
+
+
+def items_called(store: Store, names: Iterable[str], cwd: str) -> list[Item]:
+    queue = review_queue(store)
+    return [_item_among(store, queue, name, cwd) for name in names]
+
+
+def _item_among(store: Store, items: list[Item], name: str, cwd: str) -> Item:
     for item in items:
         if item.id == name:
             return item
@@ -64,15 +73,27 @@ def item_called(store: Store, name: str, cwd: str) -> Item:
     return max(about, key=lambda item: item.answers_to_name)
 
 
+def reject(store: Store, items: list[Item]) -> list[ActionResult]:
+    """As one landing, which one `undo` takes back."""
+    items = list({item.id: item for item in items}.values())
+    what = items[0].entry.path.name if len(items) == 1 else count_of(len(items), "item")
+    with store.landing(f"Reject {what}") as plan:
+        for item in items:
+            item.reject(store, plan.batch)
+    return [ActionResult("rejected", item.entry.path) for item in items]
+
+
 def act_on(store: Store, action: str, name: str, amendment: Amendment) -> ActionResult:
     """`action` is `accept`, `edit`, `reject` or `skip`."""
     if action == "edit":
-        entry = entry_called(store, name, amendment.cwd)
-        return changes.amend(store, entry, False, amendment.wording, amendment.scope, amendment.replaced, amendment.cwd)
+        entry, wording, cwd = entry_called(store, name, amendment.cwd), amendment.wording, amendment.cwd
+        return changes.amend(
+            store, entry, False, wording, amendment.scope, amendment.replaced, cwd, amendment.drop_triggers
+        )
     item = item_called(store, name, amendment.cwd)
     if action == "accept":
         return item.accept(store, amendment)
     if action == "reject":
-        return item.reject(store)
+        return reject(store, [item])[0]
     store.sightings.skip(item.id)
     return ActionResult("skipped", item.entry.path)

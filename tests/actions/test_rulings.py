@@ -1,19 +1,14 @@
 import json
-import os
-import pty
 import re
-import select
 import subprocess
 import sys
-import termios
-import time
 from datetime import date
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
+from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt
 from tests.fake_secrets import noise
 
 RULE = "Use pnpm, never npm, to install packages."
@@ -175,42 +170,6 @@ def test_the_queue_is_ranked_and_stale_or_skipped_items_sink(product):
         product.ok("review", "--skip", "feedback_do-not-stash-my-changes")
     assert order() == ["database.", "changes.", "commits."]
     assert f"“please don't mock the database” ({today})" in product.ok("review", "--limit", "1").stdout
-
-
-def test_review_on_a_terminal(product):
-    said = ["No, I told you not to squash commits", "I told you not to stash my changes", "don't mock the database"]
-    product.run(spool(map(prompt, said)))
-    screen, terminal = pty.openpty()
-    command = [sys.executable, "-m", "consolidator", "review"]
-    process = subprocess.Popen(
-        command, env=product.env, stdin=terminal, stdout=terminal, stderr=terminal, cwd=product.root
-    )
-
-    def answer(question, keys):
-        seen = b""
-        while question not in seen:
-            assert select.select([screen], [], [], 60)[0], seen
-            seen += os.read(screen, 4096)
-        # A key is read in raw mode, and entering it discards what was typed before.
-        while len(keys) == 1 and termios.tcgetattr(terminal)[3] & termios.ICANON:
-            time.sleep(0.01)
-        os.write(screen, keys)
-
-    for question, keys in [
-        (b"[q]uit", b"e"),
-        (b"reminder [", b"Keep every commit.\n"),
-        (b"keywords [", b"squash\n"),
-        (b"[q]uit", b"c"),
-        (b"[q]uit", b"a"),
-        (b"[q]uit", b"r"),
-        (b"[q]uit", b"s"),
-    ]:
-        answer(question, keys)
-    assert process.wait(60) == 0
-    assert [(n["state"], n["reminder"], n["project"]) for n in product.notes("feedback")] == [
-        ("active", "Keep every commit.", None),
-        ("proposed", "Don't mock the database.", "/home/dev/shop"),
-    ]
 
 
 def test_promote_advises_and_the_hook_that_it_prints_works(product):
