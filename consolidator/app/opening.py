@@ -36,6 +36,7 @@ class App:
     @contextmanager
     def open(self, mode: "Mode") -> Iterator["Store"]:
         from consolidator.actions.hand_edits import follow_hand_edits
+        from consolidator.entries.notices import watching_for_activations
         from consolidator.redact import redact
         from consolidator.store.opening import open_store
 
@@ -51,6 +52,8 @@ class App:
             try:
                 if mode == "dry-run" or (mode != "inspect" and store.can_land):
                     follow_hand_edits(store, is_writing=mode in ("write", "dry-run"))
+                if mode == "write":
+                    stack.enter_context(watching_for_activations(store))
                 yield store
             except RefusedError as error:
                 with suppress(database.DatabaseError):  # telling the user matters more than recording the refusal

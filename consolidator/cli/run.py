@@ -13,6 +13,7 @@ import click
 from consolidator.app.run import Options, Report, consolidate
 from consolidator.cli.context import app, json_option
 from consolidator.cli.llm import llm_json, llm_option, print_llm_problems, print_llm_summary
+from consolidator.cli.notices import activations_json, print_activations
 from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.home.config import load_config
 from consolidator.store.store import Store
@@ -84,6 +85,7 @@ def _print_report(report: Report, store: Store, dry_run: bool, as_json: bool) ->
         print_json(_as_json(report, store, dry_run))
     else:
         print_summary(report, store)
+        print_activations(store, report.files)
         _print_problems(report)
         if report.llm:
             print_llm_summary(report.llm, store.is_dry_run)
@@ -106,6 +108,7 @@ def _as_json(report: Report, store: Store, dry_run: bool) -> dict[str, Any]:
         "observations": dict(intake.observations),
         "excluded": intake.excluded,
         **{action: _notes(report, action) for action in _ACTIONS},
+        "activated": activations_json(store, report.files),
         "coverage": report.coverage,
         "pruned": report.pruned,
         "paused": report.pause or None,

@@ -82,6 +82,8 @@ class Client:
     """The events to subscribe to, each with the `Event.kind` that it gives."""
     injects_on: tuple[str, ...] | None = None
     """The events whose answer reaches the model, if not all do. Text from other events waits for one of these."""
+    tells_user_on: tuple[str, ...] = ()
+    """The events whose answer may have a `systemMessage`, which the user is shown. With none, the agent tells them."""
     keeps_start_text = False
     """A resumed session still has the brief in its history, and would get it twice."""
 

@@ -8,7 +8,7 @@ from consolidator.checkout import is_within, locate
 from consolidator.clients import guarded_folders
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
-from consolidator.home.paths import HOOK_RUN_LOG
+from consolidator.home.paths import HOOK_RUN_LOG, UNTOLD
 from consolidator.hooks.state import HookState
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 
@@ -45,7 +45,12 @@ def respond(state: HookState, client: Client, events: list[Event]) -> "dict[str,
         recalled = waiting.collect(state, event.session + event.agent) + recalled
     if notes := [path for _, paths in recalled for path in paths]:
         last.spool("shown", notes=notes)
-    return client.context_answer(event, "\n".join(text for text, _ in recalled)) if recalled else {}
+    texts, for_user = [text for text, _ in recalled], ""
+    if last.can_give_news() and os.path.exists(state.path(UNTOLD)):
+        for_user, for_agent = last.news()
+        texts += [for_agent] if for_agent else []
+    answer = client.context_answer(event, "\n".join(texts)) if texts else {}
+    return {**answer, "systemMessage": for_user} if for_user else answer
 
 
 class Handler:
@@ -109,6 +114,23 @@ class Handler:
             self.text = self._reminders().for_prompt(event.text, self._root, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":
             self.text = self._reminders().for_failure(event.text)
+
+    def can_give_news(self) -> bool:
+        """Whether a person is there to read it. At a session's start, few clients say so."""
+        event, client = self.event, self._client
+        if event.delegated or event.origin != "typed" or (event.kind == "prompt" and not event.text):
+            return False
+        if client.tells_user_on:
+            return event.name in client.tells_user_on
+        return event.kind == "prompt" or (event.kind == "start" and client.injects_on is not None)
+
+    def news(self) -> tuple[str, str]:
+        """Of the entries that became active by themselves: for the user, or else for the agent to pass on."""
+        from consolidator.hooks import notices
+
+        if self._client.tells_user_on:
+            return notices.for_user(self._state), ""
+        return "", notices.for_agent(self._state, self._state.scopes(self._folder, self._url))
 
     def _before_action(self, paths: list[str], in_memory: bool) -> None:
         event = self.event

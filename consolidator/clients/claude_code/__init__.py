@@ -34,6 +34,7 @@ class ClaudeCode(Client):
         "Interrupt": "interrupt",
         "SessionEnd": "end",
     }
+    tells_user_on = ("SessionStart", "UserPromptSubmit")
     hooks_file = "settings.json"
     matchers = {"PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit"}
     credential_patterns = (".credentials.json",)
@@ -68,7 +69,7 @@ class ClaudeCode(Client):
             event.text, event.id = text_in(payload, "last_assistant_message"), text_in(payload, "prompt_id")
         if event.kind == "tool":
             _note_imitation(event, context)
-        elif event.kind == "prompt" and context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+        elif context.environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
             event.origin = "headless"
         return [event]
 

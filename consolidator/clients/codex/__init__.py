@@ -29,6 +29,7 @@ class Codex(Client):
         "Interrupt": "interrupt",
         "SessionEnd": "end",
     }
+    tells_user_on = ("UserPromptSubmit",)
     keeps_start_text = True
     mcp_key = "mcp_servers"
     advice = "Codex runs no hook until you trust it: start `codex` once, and accept the hooks when it asks."
