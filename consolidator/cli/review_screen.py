@@ -60,11 +60,10 @@ def show_item(item: Item, projects: Projects, position: str, wrap: bool = False)
         ("scope", f"{projects.id_of(entry.scope) or 'all projects'}: {scope_reason(entry.body)}".rstrip(": ")),
         ("id", item.id),
     ]
-    width = max(40, shutil.get_terminal_size().columns - 1)
     for name, value in rows:
         line = f"  {name:<9} {flatten(value)}"
         if value:
-            say(textwrap.fill(line, width, subsequent_indent=" " * 12) if wrap else line)
+            say(_wrapped(line, 12) if wrap else line)
 
 
 class Screen:
@@ -127,7 +126,8 @@ class Screen:
         with app().open("write") as store:
             result = decision(store)
             kept = store.index.at(result.path) if result.action == "merged" else None
-            say(f"  Merged into “{rule_of(kept)}” ({kept.state})" if kept else f"  {result.action.capitalize()}.")
+            done = f"Merged into “{rule_of(kept)}” ({kept.state})" if kept else f"{result.action.capitalize()}."
+            say(_wrapped(f"  {done}", 2))
             current = {item.id: item for item in review_queue(store)}
             self._waiting = [current[item.id] for item in self._waiting[1:] if item.id in current]
             self._projects = store.projects()
@@ -154,7 +154,7 @@ class Screen:
         for number, entry in targets.items():
             project = self._projects.id_of(entry.scope) or "all projects"
             about = entry.state if entry.scope == item.entry.scope else f"{entry.state}, {project}"
-            say(f"  [{number}] {shorten(rule_of(entry), 150)} ({about})")
+            say(_wrapped(f"  [{number}] {shorten(rule_of(entry), 150)} ({about})", 6))
         say(f"  {'Into which?' if targets else 'No entry is like it.'} [n]ame one [b]ack", fg="cyan")
         key = _read_key([*targets, "n", "b", _ESCAPE])
         name = str(targets[key].path) if key in targets else ""
@@ -178,6 +178,11 @@ class Screen:
         say(f"  Rejected {count_of(len(results), 'item')}. `consolidator undo` takes this back.")
         self._waiting = []
         return True
+
+
+def _wrapped(line: str, indent: int) -> str:
+    width = max(40, shutil.get_terminal_size().columns - 1)
+    return textwrap.fill(line, width, subsequent_indent=" " * indent)
 
 
 def _read_key(keys: Collection[str]) -> str:
