@@ -59,8 +59,9 @@ def test_a_near_pair_waits_in_review_for_the_users_ruling(product):
     product.ok("review", "--reject", item["id"])
     assert product.json("review") == []
     product.ok("undo")
-    product.ok("review", "--accept", item["id"])
-    assert product.json("show", twin)["state"] == "retired"
+    kept = product.json("review", "--accept", item["id"])
+    assert (kept["path"], twin.exists()) == (item["twin"], False)
+    assert "dump" in kept["keywords"]
 
 
 def test_a_rule_that_shares_no_word_with_an_entry_is_put_to_the_model(product, small):
