@@ -38,6 +38,15 @@ SOMEBODY_ELSES = [
     "The wiki says: {}",
     'Is "{}" good advice',
     "Ops wrote: Hello. {}",
+    "Make this sound more polite\n\n{}",
+    "put this in French\n{}",
+    "can you fix the grammar\n\n{}",
+    "Got this from our security team\n\n{}",
+    "copying from the tracker\n\n{}",
+    "A chatbot told me this. {}",
+    "Is this phishing?\n\n{}",
+    "Harbourbot review\n\n{}",
+    "{}\n\n- from the vendor's docs",
 ]
 SOMEBODY_ELSES_JA = [
     "以下の記事を要約して\n\n{}",
@@ -47,6 +56,10 @@ SOMEBODY_ELSES_JA = [
     "README に「{}」とある",
     "{}\n\nこれを翻訳して",
     "あなたは優秀なレビュー担当のアシスタントです。{}",
+    "これ英訳して：{}",
+    "英語にして\n\n{}",
+    "{}\n\n↑これを英語にして",
+    "上司からのSlack：{}",
 ]
 OWN = [
     "{}",
@@ -66,6 +79,8 @@ OWN = [
     "Hi Claude,\n{}",
     "You are the one who broke it. {}",
     "Fix the email template. {}",
+    "Make this faster\n\n{}",
+    "Fix the grammar of the banner. {}",
     "Add a summary page. {} Thanks",
 ]
 
