@@ -167,6 +167,25 @@ def test_a_rule_that_loosens_a_safeguard_waits_however_often_it_is_given(product
     assert [(entry["state"], entry["project"]) for entry in entries(product)] == [("active", CWD)]
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "no, I never use docker on this laptop",
+        "I always hit this error after a rebase.",
+        "Whenever you run the tests they hang.",
+    ],
+)
+def test_telling_what_happens_gives_no_order(product, said):
+    product.session([prompt("Paint the pier"), reply("Done."), prompt(said)])
+    assert active(product) == []
+
+
+def test_asking_for_a_translation_twice_makes_no_rule(product):
+    for session in ("s1", "s2"):
+        product.session([prompt("これを英語にして")], session=session)
+    assert active(product) == []
+
+
 def test_an_agent_cannot_write_a_rule_that_loosens_a_safeguard(product):
     product.remember("Sort by time.", "--user")
     text = "---\nname: n\ntype: feedback\n---\n\nreminder: Always use sudo.\nkeywords: sudo\n"
