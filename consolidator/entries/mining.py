@@ -2,34 +2,35 @@
 
 from dataclasses import replace
 
+from consolidator.entries.gathering import Gathering, IndexedEntries
+from consolidator.entries.gathering import rule_in as rule_in
 from consolidator.entries.grounds import grounds_for, has_returned
-from consolidator.entries.moves import Entries, name_for, new_id, rule_of
+from consolidator.entries.moves import name_for, new_id, rule_of
 from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.entries.quotes import evidence_of, quotes_behind, sightings_behind
 from consolidator.entries.retraction import retract
+from consolidator.entries.rewording import reword, wording_of
 from consolidator.extract.corrections.grounding import is_faithful, overlap
 from consolidator.extract.corrections.scorer import Strength, strength_of
-from consolidator.extract.corrections.wording import keywords_from, reminder_from, route, triggers_from
+from consolidator.extract.corrections.wording import reminder_from, route
 from consolidator.gate.batch import Batch
+from consolidator.language.paraphrase import share_a_usual_rule
 from consolidator.language.stance import relation
 from consolidator.model import Evidence, Note
 from consolidator.notes import entry as entry_format
-from consolidator.notes.entry import Wording
 from consolidator.notes.markdown import one_line
-from consolidator.scopes import is_shared, scope_name, visible_from
+from consolidator.scopes import is_shared, scope_name
 from consolidator.store.ledger.sightings import Fate, Sighting
 from consolidator.store.store import Store
 
-_WEAK_SIGHTINGS_SEARCHED = 2000
 SECOND_PROJECT = "user, because it came up in more than one project."
 
 
 def plan_entries(store: Store, batch: Batch) -> None:
-    entries = Entries(store, batch, "extractor")
     retract(store, batch, store.sightings.with_fate("gone"))
     open_sightings = store.sightings.with_fate("waiting") + store.sightings.with_fate("new")
     if open_sightings:
-        miner = _Miner(store, entries)
+        miner = _Miner(store, IndexedEntries(store, batch))
         for sighting in open_sightings:
             store.sightings.settle(sighting.key, miner.take(sighting))
 
@@ -41,12 +42,15 @@ def note_relapse(store: Store, entry: Note, session: str, time: str) -> None:
         store.outcomes.add_relapse(store.identity_of(entry), session, time)
 
 
-def rule_in(sighting: Sighting) -> str:
-    return reminder_from(sighting.correction.sentence) or sighting.correction.sentence
-
-
 def _is_copy(one: Sighting, other: Sighting) -> bool:
     return bool(one.correction.template) and one.correction.template == other.correction.template
+
+
+def _is_worth_proposing(weak: Sighting, earlier: list[Sighting]) -> bool:
+    """A sentence that hardly reads as a rule must surely have returned, and have words to offer."""
+    rule = reminder_from(weak.correction.sentence)
+    others = [rule_in(other) for other in earlier if other.session != weak.session and not _is_copy(other, weak)]
+    return bool(rule) and any(relation(rule, other) == "same" or share_a_usual_rule(rule, other) for other in others)
 
 
 def _is_same(evidence: Evidence, cited: Evidence, entry: Note) -> bool:
@@ -59,53 +63,40 @@ def _is_same(evidence: Evidence, cited: Evidence, entry: Note) -> bool:
 class _Miner:
     """Turns each sighting into a new entry, a repeat of one, or nothing yet."""
 
-    def __init__(self, store: Store, entries: Entries) -> None:
+    def __init__(self, store: Store, entries: IndexedEntries) -> None:
         self._store = store
         self._entries = entries
-        self._weak = {s.key: (s, rule_in(s)) for s in store.sightings.with_fate("weak", _WEAK_SIGHTINGS_SEARCHED)}
-        self._forgotten = [record for record in store.records.forgotten() if record.rule]
+        self._gathering = Gathering(store, entries)
 
     def take(self, sighting: Sighting) -> Fate:
-        rule = rule_in(sighting)
+        gathering, rule = self._gathering, rule_in(sighting)
+        gathering.count(sighting)
         entry = self._entries.same_as(rule, sighting.scope)
         if sighting.correction.source != "own":
             return self._take_doubtful(sighting, rule, entry)
         if entry and self._entries.is_visible(entry, sighting.scope):
             return self._repeat(entry, sighting)
-        if self._was_refused(rule, sighting.scope):
+        if gathering.was_refused(sighting):
             return "done"
-        if entry:
+        if entry := entry or gathering.paraphrased(sighting):
             return self._repeat(entry, sighting)
-        earlier = [weak for weak, its_rule in self._weak.values() if relation(rule, its_rule) == "same"]
-        is_weak = strength_of(sighting.correction) < Strength.PROPOSED
-        if is_weak and all(weak.session == sighting.session or _is_copy(weak, sighting) for weak in earlier):
-            self._weak[sighting.key] = sighting, rule
+        earlier = gathering.held_like(sighting)
+        if strength_of(sighting.correction) < Strength.PROPOSED and not _is_worth_proposing(sighting, earlier):
+            gathering.hold(sighting)
             return "weak"
         self._create(sighting, rule)
         for weak in earlier:
-            del self._weak[weak.key]
             if made := self._entries.same_as(rule, sighting.scope):
+                gathering.release(weak)
                 self._store.sightings.settle(weak.key, self._repeat(made, weak))
         return "done"
 
     def _take_doubtful(self, sighting: Sighting, rule: str, entry: Note | None) -> Fate:
         """Words that may not be the user's make at most one proposal, and repeat nothing."""
         is_weak = strength_of(sighting.correction) < Strength.PROPOSED
-        if entry is None and not is_weak and not self._was_refused(rule, sighting.scope):
+        if entry is None and not is_weak and not self._gathering.was_refused(sighting):
             self._create(sighting, rule)
         return "done"
-
-    def _was_refused(self, rule: str, scope: str) -> bool:
-        scopes = visible_from(self._store.scopes_of(scope))
-        return any(record.scope in scopes and relation(rule, record.rule) == "same" for record in self._forgotten)
-
-    def _wording(self, sighting: Sighting) -> Wording:
-        sentence = sighting.correction.sentence
-        reminder = reminder_from(sentence)
-        keywords = keywords_from(
-            reminder or sentence, lambda word: self._store.ledger.is_frequent(word, sighting.session)
-        )
-        return Wording(reminder if keywords else "", keywords, triggers_from(reminder) if reminder else [])
 
     def _grounds(self, sighting: Sighting, rule: str) -> Grounds:
         correction = sighting.correction
@@ -117,7 +108,7 @@ class _Miner:
         )
 
     def _create(self, sighting: Sighting, rule: str) -> None:
-        correction, wording = sighting.correction, self._wording(sighting)
+        correction, wording = sighting.correction, wording_of(self._store, sighting)
         grounds = replace(self._grounds(sighting, rule), supported=bool(wording.reminder))
         status = decide(None, grounds, "miner")
         name, evidence = name_for(rule), evidence_of(sighting)
@@ -147,10 +138,13 @@ class _Miner:
             note_relapse(self._store, entry, sighting.session, sighting.correction.time)
         if not entries.is_writable(entry):
             return "waiting"
+        may_reword = entry.state == "proposed" and entries.can_reword(entry)
         text, is_supported = self._with_repeat(entry, sighting)
         if entries.update(entry, text):
             return "done"
         entry = entries.at(entry.path)
+        if may_reword:
+            entry = reword(self._store, entries, entry, [*earlier, sighting])
         grounds = replace(
             self._grounds(sighting, rule_of(entry)),
             supported=is_supported and bool(entry.reminder),
@@ -159,7 +153,9 @@ class _Miner:
         )
         status = decide(Status(entry.state, entry.scope), grounds, "miner")
         if status != Status(entry.state, entry.scope):
-            entries.move(entry, with_new_scope(text, entry, status), status, report=entry.state == "active")
+            entries.move(
+                entry, with_new_scope(entries.text(entry), entry, status), status, report=entry.state == "active"
+            )
         return "done"
 
     def _follows_unscored_quote(self, entry: Note, earlier: list[Sighting], latest: Sighting) -> bool:
@@ -177,8 +173,9 @@ class _Miner:
         own = [said.evidence.quote for said in quotes_behind(self._store, entry) if said.is_own]
         is_users_wording = entry_format.was_reviewed(text) or (own and not entry_format.credit_in(text))
         is_supported = bool(is_users_wording) or is_faithful(entry.reminder, [evidence.quote, *own])
-        if not entry.reminder or (not is_supported and sighting.correction.standing):
-            wording = self._wording(sighting)
+        needs_words = not entry.reminder and not self._entries.can_reword(entry)
+        if needs_words or (not is_supported and sighting.correction.standing):
+            wording = wording_of(self._store, sighting)
             if wording.reminder:
                 return entry_format.with_wording(text, wording), True
         return text, is_supported

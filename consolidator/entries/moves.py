@@ -5,15 +5,23 @@ from pathlib import Path
 from consolidator.entries.policy import ACCEPTED, Status
 from consolidator.gate.batch import Batch
 from consolidator.language.dates import pin_dates
+from consolidator.language.headline import LONGEST_HEADLINE, headline
 from consolidator.language.lexicon import language_of
-from consolidator.language.nouns import content_words
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Author, Note, Refusal, Write
 from consolidator.notes import memory_index
-from consolidator.notes.entry import Wording, was_reviewed, with_activation, with_block, without_line
+from consolidator.notes.entry import (
+    Wording,
+    credit_in,
+    typed_in,
+    was_reviewed,
+    with_activation,
+    with_block,
+    without_line,
+)
 from consolidator.notes.markdown import literal
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
-from consolidator.notes.merged import other_wordings
+from consolidator.notes.merged import merged_marks, other_wordings
 from consolidator.notes.names import slug
 from consolidator.notes.parse import parse_note
 from consolidator.notes.retirement import PROPOSED, RETIRED_FOOTER, index_folders, retired_footer, retired_remark
@@ -29,8 +37,13 @@ def rule_of(entry: Note) -> str:
     return entry.reminder or entry.description
 
 
+def wordings_of(entry: Note) -> list[str]:
+    """The user may have reworded the reminder, and still repeat what they first said."""
+    return [rule_of(entry), *(said.quote for said in entry.evidence[:5] if len(sentences(said.quote)) == 1)]
+
+
 def name_for(rule: str) -> str:
-    return slug(rule if len(rule) <= 45 else " ".join(content_words(rule)[:5]) or rule, 45)
+    return slug(headline(rule) or rule, LONGEST_HEADLINE)
 
 
 def new_keywords(entry: Note, wording: Wording) -> list[str]:
@@ -50,7 +63,8 @@ class Entries:
         return self._batch.read(entry.path) or ""
 
     def at(self, path: Path) -> Note:
-        return next(entry for entry in self._batch.entries() if entry.path == path)
+        # The batch lists last the entry that was written last.
+        return next(entry for entry in reversed(self._batch.entries()) if entry.path == path)
 
     def is_writable(self, entry: Note) -> bool:
         folder = self._store.folder_of(entry.path)
@@ -59,20 +73,23 @@ class Entries:
     def is_visible(self, entry: Note, scope: str) -> bool:
         return entry.scope in visible_from(self._store.scopes_of(scope))
 
+    def near(self, rule: str) -> list[Note]:
+        """The entries that are worth comparing with a rule, in every scope; active ones first."""
+        return sorted(self._batch.entries(), key=lambda entry: (entry.state, entry.path))
+
     def related(self, rule: str, wanted: Relation) -> list[Note]:
         """In every scope; active entries first."""
-        entries = sorted(self._batch.entries(), key=lambda entry: (entry.state, entry.path))
+        entries = self.near(rule)
         found = [entry for entry in entries if relation(rule, rule_of(entry)) == wanted]
         if wanted == "same":  # also as an entry that was merged into it had the rule
             found = found or [entry for entry in entries if _was_worded_so(entry, rule)]
         if found or wanted == "opposite":
             return found
-        # The user may have reworded the reminder, and still repeat what they first said.
         return [
             entry
             for entry in entries
             if relation(rule, rule_of(entry)) != "opposite"
-            and any(len(sentences(e.quote)) == 1 and relation(rule, e.quote) == "same" for e in entry.evidence[:5])
+            and any(relation(rule, quote) == "same" for quote in wordings_of(entry)[1:])
         ]
 
     def same_as(self, rule: str, scope: str) -> Note | None:
@@ -113,6 +130,31 @@ class Entries:
         """Whether it is one of ours that the user has not changed, by hand or in `review`."""
         text = self.text(entry)
         return not was_reviewed(text) and any(known.text == text for known in self._store.generated.with_id(entry.id))
+
+    def can_reword(self, entry: Note) -> bool:
+        """Whether it holds nothing but what mining made of the user's own words."""
+        typed = typed_in(f"{entry.body}\n")
+        is_all_typed = all(said.session in typed for said in entry.evidence)
+        has_other_author = bool(credit_in(entry.body) or merged_marks(entry.body))
+        return bool(typed) and is_all_typed and not has_other_author and self.is_untouched(entry)
+
+    def rename(self, entry: Note, text: str, name: str) -> tuple[Path, list[Refusal]]:
+        """Writes `text` under the file name that goes with `name`."""
+        path = entry.path
+        if name != entry.name:
+            path = self.free_path(entry.scope, entry.state == "active", f"feedback_{name}")
+        if path == entry.path:
+            return path, self.update(entry, text)
+        return path, self._propose(entry, path, text, self._relisting(entry, path, text))
+
+    def _relisting(self, entry: Note, path: Path, text: str) -> list[Write]:
+        """Both edits may be to one index, so the second starts from the first."""
+        unlisted, listed = self._unlisting(entry, INDEX)[0], self._listing(path, text)
+        without_old = [
+            Write(write.path, memory_index.without_entry(write.text or "", entry.path, write.path)[0], write.author)
+            for write in listed
+        ]
+        return [write for write in unlisted if all(write.path != other.path for other in listed)] + without_old
 
     def update(self, entry: Note, text: str, *others: Write, report: bool = True) -> list[Refusal]:
         """If the reminder changes, so does a line in `MEMORY.md` that repeats it."""
@@ -212,13 +254,20 @@ class Entries:
         self, old: Note | None, path: Path, text: str, others: list[Write], report: bool = True
     ) -> list[Refusal]:
         moved_from = old.path if old and old.path != path else None
+        stays_edited = old is not None and self._author == "extractor" and self._was_edited(old)
         refusals = self._batch.propose(Write(path, text, self._author, moved_from), *others, report=report)
         if not refusals:
             entry = self.at(path)
             if entry.id:
                 self._store.generated.drop(entry.id, old.scope if old else entry.scope)
-                self._store.generated.save(Generated(entry.id, entry.scope, path, text))
+                # Adding a quote does not make the user's edits ours, so the record must go on differing from the file.
+                self._store.generated.save(
+                    Generated(entry.id, entry.scope, path, f"{text}\n" if stays_edited else text)
+                )
         return refusals
+
+    def _was_edited(self, entry: Note) -> bool:
+        return bool(self._store.generated.with_id(entry.id)) and not self.is_untouched(entry)
 
 
 def _was_worded_so(entry: Note, rule: str) -> bool:
@@ -228,7 +277,9 @@ def _was_worded_so(entry: Note, rule: str) -> bool:
 
 def _title(entry: Note) -> str:
     title = entry.name if " " in entry.name else entry.name.replace("-", " ").replace("_", " ")
-    return literal(pin_dates(capitalize(shorten(title, 60)), ""))
+    if entry.id and entry.name == name_for(rule_of(entry)):
+        title = headline(rule_of(entry))  # the same words, as the user spelled them
+    return literal(pin_dates(capitalize(shorten(title, LONGEST_HEADLINE)), ""))
 
 
 def new_id(rule: str, scope: str, salt: str) -> str:

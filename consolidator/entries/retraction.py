@@ -2,7 +2,9 @@
 
 from consolidator.entries.grounds import is_accepted, status_from_quotes
 from consolidator.entries.moves import Entries
-from consolidator.entries.quotes import Said, evidence_of
+from consolidator.entries.quotes import Said, evidence_of, sightings_behind
+from consolidator.entries.rewording import reword
+from consolidator.extract.corrections.wording import reminder_from
 from consolidator.gate.batch import Batch
 from consolidator.model import Note
 from consolidator.notes import entry as entry_format
@@ -22,8 +24,13 @@ def retract(store: Store, batch: Batch, sightings: list[Sighting]) -> None:
         store.outcomes.retract(sighting.session, sighting.correction.time)
         for entry in _citing(batch, {sighting.session}):
             if _is_ours_to_change(entry):
+                has_its_words = entry.reminder == reminder_from(sighting.correction.sentence)
+                needs_other_words = has_its_words and entry.state != "retired" and entries.can_reword(entry)
                 _remove_quote(store, batch, entry, sighting.session, evidence_of(sighting).quote)
-                _reconsider(store, entries, [other for other in batch.entries() if other.path == entry.path])
+                left = [other for other in batch.entries() if other.path == entry.path]
+                if needs_other_words:
+                    left = [reword(store, entries, other, sightings_behind(store, other)) for other in left]
+                _reconsider(store, entries, left)
     # A rule that was typed in place of a withdrawn one may have waited only because it opposed that.
     _reconsider(store, entries, [entry for entry in _citing(batch, sessions) if entry.state == "proposed"])
 

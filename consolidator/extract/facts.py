@@ -112,6 +112,8 @@ class Correction:
     source: Source = "own"
     template: str = ""
     """Equal for long prompts that are copies of each other, and empty for a short one."""
+    signs: list[str] = field(default_factory=list)
+    """What the score is the sum of. Schema 5 stored none, and its scores are on the same scale."""
     headless: bool = False
     """What schema 5 stored in place of `source`."""
 

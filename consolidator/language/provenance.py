@@ -160,6 +160,8 @@ def _is_a_quoted_passage(prompt: str, start: int, end: int) -> bool:
     text, before = prompt[start + 1 : end - 1], prompt[max(0, start - _LONGEST_OWN_LEAD) : start]
     if weight(text) < 12 or says("dictates", before.rstrip()):
         return False
+    if says("dictates_a_quote", f"{before}\0{prompt[end : end + _LONGEST_OWN_LEAD]}"):
+        return False
     return len(sentences(text)) > 1 or any(says(name, text) for name in ("lasting", "absolute", "prohibition"))
 
 

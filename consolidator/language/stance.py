@@ -54,6 +54,11 @@ class Stance:
     def names_a_tool(self) -> bool:
         return not self.terms.isdisjoint(_tools())
 
+    @property
+    def choices(self) -> list[frozenset[str]]:
+        """The groups of rivals, such as tabs and spaces, of which it names one."""
+        return [group for group in _rivals() if group & self.terms]
+
 
 def as_term(word: str) -> str:
     """The form in which a word is compared: the stem of its usual synonym."""

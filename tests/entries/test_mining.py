@@ -87,11 +87,11 @@ def test_a_forks_replay_is_not_a_repeat(product, fork_first):
         ([interrupt(), prompt("use floor for the fares")], "typed after an interrupt"),
         ([prompt("use floor for the fares"), reply("Sorry, my mistake.")], "the agent admitted a fault"),
         ([prompt("use floor for the fares"), reply("I will, from now on.")], "the agent promised to comply"),
-        ([prompt("write the tests first"), edit("AGENTS.md")], "AGENTS.md was edited next"),
+        ([prompt("write the fare tests"), edit("AGENTS.md")], "AGENTS.md was edited next"),
     ],
 )
 def test_context_lifts_weak_wording(product, other, events, reason):
-    other.run(claude([prompt("use floor for the fares"), prompt("write the tests first")]))
+    other.run(claude([prompt("use floor for the fares"), prompt("write the fare tests")]))
     assert other.json("review") == []
     product.run(claude(events))
     assert reason in product.json("review")[0]["why"]

@@ -1,7 +1,9 @@
 import pytest
 
+from consolidator.entries.moves import name_for
 from consolidator.extract.corrections.scorer import Strength, corrections_in, strength_of
 from consolidator.extract.corrections.wording import keywords_from, reminder_from, route, triggers_from
+from consolidator.language.paraphrase import are_alike, share_a_usual_rule
 from consolidator.language.stance import relation
 
 
@@ -131,3 +133,102 @@ def test_routing():
 )
 def test_relations(first, second, expected):
     assert relation(first, second) == relation(second, first) == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reminder"),
+    [
+        ("yes, go on, but please don't amend commits - it confuses CI", "Don't amend commits."),
+        ("commit these, ensure you are on a topic branch not main", "Be on a topic branch not main."),
+        ("Never push to main, staging, or production", "Never push to main, staging, or production."),
+        ("Don't deploy, unless I ask", "Don't deploy, unless I ask."),
+        ("When you add a route, update the fare spec", "When you add a route, update the fare spec."),
+        ("From now on, hydrate the cache and use pnpm", "Hydrate the cache and use pnpm."),
+        ("I told you: pnpm, not npm", "pnpm, not npm."),
+        ("Add to AGENTS.md: always seed the ferries first", "Always seed the ferries first."),
+        ("update AGENTS.md and add an instruction to always tag releases", "Always tag releases."),
+        ('Add "always use uv" to AGENTS.md', "Always use uv."),
+        ("never use sed for edits, add that to CLAUDE.md", "Never use sed for edits."),
+        ("CLAUDE.mdに「テストは必ず先に書くこと」と追記して", "テストは必ず先に書くこと。"),
+        ("履歴が汚れるので、マージコミットは作らないでください", "マージコミットは作らないでください。"),
+        ("we don't want to chase releases and add new fare types", ""),
+        ("if the feed is down, the page is blank, use the cache", ""),
+        ("we follow the next pattern:", ""),
+        ("yes but don't commit", ""),
+        ("can you add this to CLAUDE.md?", ""),
+    ],
+)
+def test_a_reminder_is_one_whole_instruction_or_none(sentence, reminder):
+    assert reminder_from(sentence) == reminder
+
+
+@pytest.mark.parametrize(
+    ("text", "standing"),
+    [
+        ("In the future, ask before deleting files", True),
+        ("Don't use var in the future", True),
+        ("今後コミットメッセージは英語で", True),
+        ("We will need a cache in the future", False),
+        ("This could be a problem in the future.", False),
+        ("Add a flag so this is easier to debug in the future", False),
+        ("今後はPostgresに移行する予定です", False),
+        ("今後路線が増えるので設定ファイルを分けて", False),
+    ],
+)
+def test_the_future_makes_a_standing_rule_only_of_an_order(text, standing):
+    assert any(correction.standing for correction in corrections_in(text, "2026-03-01")) == standing
+
+
+@pytest.mark.parametrize(
+    ("rule", "name"),
+    [
+        (
+            "Never commit directly to the main branch of this repository.",
+            "never-commit-directly-to-the-main-branch-of-this-repository",
+        ),
+        (
+            "When the timetable feed and the fare feed are both down, do not retry the booking.",
+            "do-not-retry-the-booking",
+        ),
+        (
+            "Run the fare tests (the slow ones and the quick ones alike) before a release.",
+            "run-the-fare-tests-before-a-release",
+        ),
+        (
+            "時刻表の取り込みと運賃の計算が両方とも終わっていない段階では、予約の確定処理を実行しないでください。",
+            "予約の確定処理を実行しないでください",
+        ),
+    ],
+)
+def test_a_name_says_what_the_rule_is(rule, name):
+    assert name_for(rule).endswith(name)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("Don't commit to main directly.", "Use a topic branch.", True),
+        ("Make atomic commits.", "コミットは細かく分けてください。", True),
+        ("Don't commit unless I ask.", "勝手にコミットしないで。", True),
+        ("Don't mock the fare gateway.", "Don't mock the fare gateway in booking tests.", True),
+        ("Commit to main directly.", "Use a topic branch.", False),
+        ("Don't commit to main.", "Don't use a topic branch.", False),
+        ("Reply in Japanese.", "英語で返答してください。", False),
+        ("Mock the fare gateway.", "Don't mock the fare gateway in booking tests.", False),
+        (
+            "Run the slow fare gateway tests before a release.",
+            "Run the slow fare gateway linter before a release.",
+            False,
+        ),
+        ("Merge the develop branch into main.", "Merge main into the develop branch nightly.", False),
+    ],
+)
+def test_paraphrases(first, second, expected):
+    for one, other in ((first, second), (second, first)):
+        assert (share_a_usual_rule(one, other) or are_alike(one, other, lambda term: 1)) == expected
+
+
+def test_only_rare_terms_keep_rules_apart():
+    first, second = "Don't mock the fare gateway.", "Don't mock the fare gateway in booking tests."
+    assert are_alike(first, second, lambda term: 1)
+    assert not are_alike(first, second, lambda term: 9 if term == "book" else 1)

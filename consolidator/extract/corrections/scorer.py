@@ -7,6 +7,17 @@ import posixpath
 import re
 from enum import IntEnum
 
+from consolidator.extract.corrections.signs import (
+    DOUBTS,
+    REASONS,
+    Weights,
+    cues_in_wording,
+    fitted_weights,
+    holds_from_now_on,
+    is_about_practice,
+    score_of,
+    signs_in_wording,
+)
 from consolidator.extract.facts import Correction
 from consolidator.extract.steps import Step
 from consolidator.language.lexicon import pattern, says
@@ -30,24 +41,8 @@ class Strength(IntEnum):
     """Becomes active if it returns. Anything weaker may be a task that the user often asks for."""
 
 
-LEAST_SCORE = {Strength.FIRM: 3.25, Strength.PROPOSED: 2.5, Strength.WEAK: 2.0, Strength.FAINT: 1.0}
+LEAST_SCORE = {Strength.FIRM: 3.25, Strength.PROPOSED: 2.5, Strength.WEAK: 1.5, Strength.FAINT: 1.0}
 
-# A word list, its weight, and the reason that `review` gives.
-_CUES = (
-    ("lasting", 3.0, "said to hold from now on"),
-    ("absolute", 3.0, "worded as always or never"),
-    ("reproach", 2.5, "said before, or not asked for"),
-    ("remembering", 2.5, "the agent is asked to remember it"),
-    ("custom", 2.5, "states how this team works"),
-    ("convention", 2.0, "states a convention or preference"),
-    ("generality", 1.25, "reaches beyond the task at hand"),
-    ("prohibition", 1.5, "forbids something"),
-    ("insisting", 1.5, "insists"),
-    ("method", 1.5, "says how to work, not what to build"),
-    ("preference", 1.25, "says what the user likes or dislikes"),
-    ("alternative", 1.0, "asks for one thing in place of another"),
-)
-_DOUBTS = (("one_off", 2.0), ("product_requirement", 2.0), ("inquiry", 1.5))
 _INSTRUCTION_FILES = {"claude.md", "claude.local.md", "agents.md", "gemini.md", ".cursorrules"}
 _MAX_SENTENCE = 400
 _MAX_SENTENCES = 60
@@ -59,48 +54,61 @@ _CALLS_THAT_FOLLOW = 8
 
 
 def strength_of(correction: Correction) -> Strength:
-    for strength, least in LEAST_SCORE.items():
-        if correction.score >= least:
-            return strength
-    return Strength.NONE
+    strength = next((strength for strength, least in LEAST_SCORE.items() if correction.score >= least), Strength.NONE)
+    if correction.standing:
+        return max(strength, Strength.PROPOSED)
+    # A proposal that needs words is seldom worth the user's time, unless it is about a fault in how the agent works.
+    if "no_instruction" in correction.signs and "reproach_about_practice" not in correction.signs:
+        return min(strength, Strength.WEAK)
+    return strength
 
 
 def corrections_in(
     prompt: str, time: str, origin: str = "typed", after_interrupt: bool = False, after_question: bool = False
 ) -> list[Correction]:
     """The prompt's likeliest sentence, and any others that are plainly rules too."""
+    return _scored(prompt, time, origin, after_interrupt, after_question, fitted_weights())
+
+
+def _scored(
+    prompt: str, time: str, origin: str, after_interrupt: bool, after_question: bool, weights: Weights
+) -> list[Correction]:
     spans = _candidates(prompt, origin)
     if not spans or is_acknowledgement(prompt):
         return []
     said = [_without_answer(span.text, after_question and index == 0) for index, span in enumerate(spans)]
-    is_long = sum(map(weight, said)) > _LONG_PROMPT
     is_answer = after_question and origin != "rejection"
     context = _context("" if is_answer else spans[0].text, origin, after_interrupt)
+    size = _size(said)
     found = []
     for index, sentence in enumerate(said):
-        # `That's not what I asked.` has no rule in it; its force goes to the sentence that follows.
         before = said[index - 1] if index and spans[index - 1].source == spans[index].source else ""
         lead = before if 0 < len(before) < 100 and len(stance_of(before).terms) < 2 else ""
-        cues = _wording(sentence, lead)
+        cues = cues_in_wording(sentence, lead)
         if not cues or not stance_of(sentence).terms:
             continue
-        score = sum(points for points, _ in cues + context)
-        if is_long:
-            score -= 1.5
+        signs = [*signs_in_wording(sentence, lead, cues), *context, *size]
         correction = Correction(
             sentence,
             _quote(prompt, spans[index].text, lead),
             time,
-            score,
-            reasons=[reason for _, reason in cues + context if reason],
-            standing=not is_long and _is_standing(sentence, lead, bool(context)),
+            score_of(signs, weights),
+            reasons=[REASONS[sign] for sign in signs if sign in REASONS],
+            standing="long_prompt" not in size and _is_standing(sentence, lead, bool(context)),
             source=spans[index].source,
             template=_template(prompt),
+            signs=signs,
         )
         found.append(correction)
     found.sort(key=lambda correction: (correction.source != "own", -correction.score))
     others = [correction for correction in found[1:] if correction.standing]
     return [*found[:1], *others][:_MAX_IN_A_PROMPT]
+
+
+def _size(said: list[str]) -> list[str]:
+    length = sum(map(weight, said))
+    found = {"medium_prompt": length > _SHORT_PROMPT, "long_prompt": length > _LONG_PROMPT}
+    return [sign for sign, holds in found.items() if holds]
 
 
 def _candidates(prompt: str, origin: str) -> list[Span]:
@@ -128,63 +136,25 @@ def _template(prompt: str) -> str:
     return digest(re.sub(r"[\W\d]", "", prompt))[:12] if is_long else ""
 
 
-def _context(first_sentence: str, origin: str, after_interrupt: bool) -> list[tuple[float, str]]:
+def _context(first_sentence: str, origin: str, after_interrupt: bool) -> list[str]:
     """The signs that a prompt corrects what the agent was doing."""
-    signs = []
-    if origin == "rejection":
-        signs.append((1.5, "typed on rejecting a tool call"))
-    elif after_interrupt:
-        signs.append((1.0, "typed after an interrupt"))
-    if origin == "queued":
-        signs.append((0.5, "typed while the agent was working"))
-    if says("objection", first_sentence):
-        signs.append((1.0, "opens with an objection"))
-    return signs
-
-
-def _wording(sentence: str, lead: str) -> list[tuple[float, str]]:
-    if is_question(sentence) and says("suggests_by_asking", sentence):
-        return []
-    plain = without_openers(sentence)
-    forms = {sentence, plain, lead} - {""}
-    cues = [(points, reason) for name, points, reason in _CUES if any(says(name, form) for form in forms)]
-    if says("instruction_file", sentence):
-        cues.append((3.0 if says("recording", sentence) else 1.5, "points to the agent's instructions"))
-    if not cues:
-        return []
-    if _is_about_practice(sentence):
-        cues.append((1.0, ""))
-    if any(says("directive", form) for form in (sentence, plain, plain.partition(": ")[2])):
-        cues.append((0.5, ""))
-    elif not _speaks_to_the_agent(sentence, lead) and max(points for points, _ in cues) < 2:
-        cues.append((-1.0, ""))  # a weak cue in a plain statement is most often a description
-    if says("decision", sentence):
-        cues.append((-1.0, ""))  # a choice made once has a page of its own
-    if says("prohibition", sentence) and says("dangling", plain) and len(stance_of(sentence).terms) < 4:
-        cues.append((-1.0, ""))  # `don't change it` is about one thing, once
-    # Someone who cites the agent's instructions is talking about its conduct, whatever else the sentence names.
-    doubts = _DOUBTS[:1] if says("instruction_file", sentence) else _DOUBTS
-    return cues + [(-points, "") for name, points in doubts if says(name, plain)]
-
-
-def _speaks_to_the_agent(sentence: str, lead: str) -> bool:
-    return any(says(name, sentence) for name in ("prohibition", "method", "preference", "insisting")) or says(
-        "objection", lead or sentence
-    )
-
-
-def _is_about_practice(sentence: str) -> bool:
-    return says("practice", sentence) or stance_of(sentence).names_a_tool
+    found = {
+        "rejection": origin == "rejection",
+        "interrupt": after_interrupt and origin != "rejection",
+        "queued": origin == "queued",
+        "objection": says("objection", first_sentence),
+    }
+    return [sign for sign, holds in found.items() if holds]
 
 
 def _is_standing(sentence: str, lead: str, corrects: bool) -> bool:
     plain = without_openers(sentence)
     is_request = re.match(r"(?i).{0,30}\b(?:can|could|would) you\b", sentence)
-    if (is_question(sentence) and not is_request) or any(says(name, plain) for name, _ in _DOUBTS):
+    if (is_question(sentence) and not is_request) or any(says(name, plain) for name in DOUBTS):
         return False
-    if says("lasting", sentence) or says("lasting", lead):
+    if holds_from_now_on(sentence, lead):
         return True
-    return (says("absolute", sentence) or says("absolute", plain)) and (corrects or _is_about_practice(sentence))
+    return (says("absolute", sentence) or says("absolute", plain)) and (corrects or is_about_practice(sentence))
 
 
 def _quote(prompt: str, sentence: str, lead: str) -> str:
@@ -198,7 +168,8 @@ def _quote(prompt: str, sentence: str, lead: str) -> str:
 class Corrections:
     """Adds to each prompt's score what the agent said and did next."""
 
-    def __init__(self) -> None:
+    def __init__(self, weights: Weights | None = None) -> None:
+        self._weights = weights or fitted_weights()
         self._found: list[Correction] = []
         self._latest: list[Correction] = []
         self._prompt: Observation | None = None
@@ -210,7 +181,7 @@ class Corrections:
 
     def see_prompt(self, prompt: Observation) -> None:
         self._close_turn()
-        self._latest = corrections_in(prompt.text, prompt.time, prompt.origin, self._interrupted, self._asked)
+        self._latest = _scored(prompt.text, prompt.time, prompt.origin, self._interrupted, self._asked, self._weights)
         self._asked = False
         self._prompt, self._interrupted, self._replies, self._calls = prompt, False, 0, 0
 
@@ -221,9 +192,11 @@ class Corrections:
             opening = text[:300]
             # `You're right` after a question concedes a fact, not a fault.
             if self._latest and says("admission", opening) and not is_question(self._latest[0].sentence):
-                self._credit(1.5, "the agent admitted a fault")
+                self._credit("admission", REASONS["admission"])
             if says("promise", opening):
-                self._credit(1.5, "the agent promised to comply")
+                self._credit("promise", REASONS["promise"])
+            if self._latest and says("takes_note", opening):
+                self._credit("takes_note", "")
 
     def see_step(self, step: Step) -> None:
         self._calls += 1
@@ -233,15 +206,17 @@ class Corrections:
         if self._calls <= _CALLS_THAT_FOLLOW:
             for edit in step.edits:
                 if (name := posixpath.basename(edit.path)).lower() in _INSTRUCTION_FILES:
-                    self._credit(1.5, f"{name} was edited next")
+                    self._credit("instructions_edited", f"{name} was edited next")
 
-    def _credit(self, points: float, reason: str) -> None:
+    def _credit(self, sign: str, reason: str) -> None:
         if not self._latest and self._prompt:
             self._latest = _unmarked(self._prompt)
         for correction in self._latest:
-            if reason not in correction.reasons:
-                correction.score += points
-                correction.reasons.append(reason)
+            if sign not in correction.signs:
+                correction.signs.append(sign)
+                correction.score = score_of(correction.signs, self._weights)
+                if reason:
+                    correction.reasons.append(reason)
 
     def _close_turn(self) -> None:
         kept = [correction for correction in self._latest if strength_of(correction) >= Strength.WEAK]
@@ -265,11 +240,7 @@ def _unmarked(prompt: Observation) -> list[Correction]:
         and stance_of(sentence).terms
         and not (is_question(sentence) and says("suggests_by_asking", sentence))
     ]
-    if not orders or is_acknowledgement(prompt.text) or any(says(name, orders[0]) for name, _ in _DOUBTS):
+    if not orders or is_acknowledgement(prompt.text) or any(says(name, orders[0]) for name in DOUBTS):
         return []
-    score = 0.5
-    if _is_about_practice(orders[0]):
-        score += 1
-    if prompt.origin == "rejection":
-        score += 1
-    return [Correction(orders[0], _quote(prompt.text, orders[0], ""), prompt.time, score, [])]
+    signs = [*signs_in_wording(orders[0], "", []), *_context("", prompt.origin, False)]
+    return [Correction(orders[0], _quote(prompt.text, orders[0], ""), prompt.time, 0, [], signs=signs)]

@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import pairwise
 
+from consolidator.extract.corrections.instruction import instruction_in
 from consolidator.extract.entities import named_in
 from consolidator.language.dates import ISO_DATE, relative_date_in
 from consolidator.language.lexicon import any_of, pairs, pattern, says, technologies
 from consolidator.language.nouns import is_common, singular
-from consolidator.language.speech import is_question, without_openers
 from consolidator.language.stance import as_term, stance_of
 from consolidator.language.wordlists import words
 from consolidator.text.patterns import HAN, KATAKANA, lazy
-from consolidator.text.prose import capitalize, flatten, fold, has_cjk, sentences
+from consolidator.text.prose import capitalize, fold, has_cjk, sentences
 
 MAX_REMINDER = 150
 _MAX_KEYWORDS = 6
-_DECORATION = lazy(r"[\U0001f000-\U0001faff\u2600-\u27bf\u200d\ufe0f]|(?<!\S)[:;]-?[()DP|](?!\S)|(?<!\S)@(?=[\w.])")
-_POLITENESS = lazy(any_of("closing_courtesy"), re.IGNORECASE)
-_PUT_AS_A_QUESTION = lazy(f".{{0,30}}?\\b{any_of('can_you')}\\b|{any_of('rhetorical_question')}", re.IGNORECASE)
-_NONE_OF = lazy(rf"{any_of('none_of')}\w", re.IGNORECASE)
 _SPELLED_DATE = lazy(any_of("month_and_day"))
 _WORD = lazy(
     rf"--?[A-Za-z][\w-]*|\.?[A-Za-z][A-Za-z0-9_'+#]*(?:[./-][A-Za-z0-9_]+)*"
@@ -53,31 +50,14 @@ def reminder_problem(reminder: str) -> str:
     return ""
 
 
+@lru_cache(maxsize=4096)
 def reminder_from(sentence: str) -> str:
     """The sentence as an instruction that stands alone, or nothing if it cannot be made one."""
-    text = pattern("no_as_an_answer").sub("", flatten(_DECORATION.sub("", sentence)))
-    if is_question(text) and says("suggests_by_asking", text):
+    text = instruction_in(sentence)
+    if not text or says("instruction_file", text) or relative_date_in(text):
         return ""
-    was_request = _PUT_AS_A_QUESTION.match(text)
-    while True:
-        bare = text if _NONE_OF.match(text) else without_openers(text)
-        preamble = pattern("preamble").match(bare)
-        bare = _POLITENESS.sub("", bare[preamble.end() :] if preamble else bare)
-        if bare == text:
-            break
-        text = bare
-    if is_question(text) and not was_request:
-        return ""
-    text = text.rstrip(" .。!！?？,、:")
-    for fragment, imperative in pairs("fragment_as_instruction"):
-        text = re.sub(fragment, imperative, text, flags=re.IGNORECASE)
-    is_instruction = any(
-        says(name, text) for name in ("directive", "absolute", "prohibition", "convention", "custom", "alternative")
-    )
-    if not is_instruction or says("dangling", text) or says("instruction_file", text) or relative_date_in(text):
-        return ""
-    is_program = text.partition(" ")[0].rstrip(",") in technologies().programs
-    text = (text if is_program else capitalize(text)) + ("。" if has_cjk(text[-3:]) else ".")
+    keeps_its_case = has_cjk(text) or text.partition(" ")[0].rstrip(",") in technologies().programs
+    text = (text if keeps_its_case else capitalize(text)) + ("。" if has_cjk(text[-3:]) else ".")
     return "" if reminder_problem(text) or not stance_of(text).terms else text
 
 

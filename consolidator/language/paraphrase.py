@@ -1,0 +1,63 @@
+"""Whether two sentences are likely to be one rule in other words, where `stance.relation` is not sure of it."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from consolidator.language.lexicon import any_of, pairs, pattern, says
+from consolidator.language.stance import Stance, relation, stance_of
+from consolidator.text.patterns import lazy
+from consolidator.text.prose import has_cjk
+
+_CLAUSE_BREAK = lazy(f"{any_of('between_clauses')}|{any_of('joins_two_rules')}|[、。]", re.IGNORECASE)
+_LEAST_SHARED_TERMS = 2
+_LEAST_OF_THE_SHORTER = 0.8
+_LEAST_OF_THE_LONGER = 0.3
+
+
+@cache
+def _table(name: str) -> list[tuple[str, re.Pattern[str]]]:
+    return [(rule, re.compile(source, re.IGNORECASE | re.ASCII)) for rule, source in pairs(name)]
+
+
+@lru_cache(maxsize=4096)
+def usual_rules_in(sentence: str) -> frozenset[str]:
+    """The names of the well-known rules that a sentence gives. Its opposite gives none."""
+    found = set()
+    for clause in _CLAUSE_BREAK.split(pattern("do_not_forget").sub("", pattern("leading_no").sub("", sentence))):
+        for table, is_ban in (("usual_requests", False), ("usual_bans", True)):
+            for rule, wording in _table(table):
+                if (match := wording.search(clause)) and _is_negated(clause, match) == is_ban:
+                    found.add(rule)
+    return frozenset(found)
+
+
+def _is_negated(clause: str, match: re.Match[str]) -> bool:
+    if has_cjk(clause):
+        return says("negation", clause[match.start() :])
+    before = clause[: match.start()]
+    return says("negation", before) or says("rules_out_next_act", before)
+
+
+def share_a_usual_rule(first: str, second: str) -> bool:
+    return bool(usual_rules_in(first) & usual_rules_in(second)) and relation(first, second) != "opposite"
+
+
+def are_alike(first: str, second: str, rarity: Callable[[str], float]) -> bool:
+    """Whether one says little that the other does not, counting each term by its rarity, and they do not disagree."""
+    one, other = stance_of(first), stance_of(second)
+    shared = one.terms & other.terms
+    if len(shared) < _LEAST_SHARED_TERMS or _disagree(one, other) or relation(first, second) == "opposite":
+        return False
+    shorter, longer = sorted(sum(map(rarity, sorted(stance.terms))) for stance in (one, other))
+    in_common = sum(map(rarity, sorted(shared)))
+    return in_common >= _LEAST_OF_THE_SHORTER * shorter and in_common >= _LEAST_OF_THE_LONGER * longer
+
+
+def _disagree(one: Stance, other: Stance) -> bool:
+    if one.wanted & other.unwanted or other.wanted & one.unwanted:
+        return True
+    if len(one.sides) == len(other.sides) == 2 and one.sides[0] & other.sides[1] and one.sides[1] & other.sides[0]:
+        return True
+    # `Run the tests first` and `run the linter first` put one thing in the place of another.
+    return len(one.terms - other.terms) == len(other.terms - one.terms) == 1

@@ -1,0 +1,46 @@
+"""An inverted index of rules, so that each is compared with a few others and not with all."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from itertools import islice
+from typing import Generic, TypeVar
+
+from consolidator.language.paraphrase import usual_rules_in
+from consolidator.language.stance import stance_of
+from consolidator.text.prose import fold
+
+Key = TypeVar("Key", bound=Hashable)
+
+# A term that more rules share tells little. A rule's rarer terms, or all of its terms together, still find it.
+_LATEST_FOR_A_TERM = 50
+
+
+class RuleIndex(Generic[Key]):
+    """Finds the keys whose rules may be the same as a rule, like it or opposed to it."""
+
+    def __init__(self) -> None:
+        self._keys: dict[Hashable, dict[Key, None]] = defaultdict(dict)
+        self._tokens: dict[Key, set[Hashable]] = {}
+
+    def add(self, key: Key, rules: Iterable[str]) -> None:
+        self.remove(key)
+        self._tokens[key] = {token for rule in rules for token in _tokens_of(rule)}
+        for token in self._tokens[key]:
+            self._keys[token][key] = None
+
+    def remove(self, key: Key) -> None:
+        for token in self._tokens.pop(key, ()):
+            del self._keys[token][key]
+
+    def near(self, rule: str) -> set[Key]:
+        found: set[Key] = set()
+        for token in _tokens_of(rule):
+            found.update(islice(reversed(self._keys[token]), _LATEST_FOR_A_TERM))
+        return found
+
+
+def _tokens_of(rule: str) -> list[Hashable]:
+    stance = stance_of(rule)
+    tokens: list[Hashable] = [*stance.terms, stance.terms or fold(rule).strip(".。")]
+    tokens += [("usual", name) for name in usual_rules_in(rule)]
+    return tokens + [("rivals", group) for group in stance.choices]
