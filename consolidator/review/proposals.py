@@ -9,6 +9,7 @@ from consolidator.entries.changes import ActionResult
 from consolidator.entries.mining import plan_entries, rule_in
 from consolidator.entries.moves import Entries, rule_of
 from consolidator.entries.quotes import evidence_of, sightings_behind
+from consolidator.entries.ranking import rank_of
 from consolidator.extract.corrections.scorer import LEAST_SCORE, Strength
 from consolidator.gate.batch import Batch
 from consolidator.instructions import opposing_instruction
@@ -40,10 +41,9 @@ class Proposal(Item):
     def _of(cls, store: Store, entries: Entries, entry: Note) -> "Proposal":
         sightings = sightings_behind(store, entry)
         why = list(dict.fromkeys(reason for sighting in sightings for reason in sighting.correction.reasons))
-        rank = max((sighting.correction.score for sighting in sightings), default=_BASE_RANK)
+        rank = rank_of(store, entry)
         if (sessions := len({evidence.session for evidence in entry.evidence})) > 1:
             why.append(f"said in {count_of(sessions, 'session')}")
-            rank += 2 * min(sessions - 1, 3)
         if len({sighting.agent for sighting in sightings}) > 1:
             why.append("said to more than one agent")
             rank += 1
