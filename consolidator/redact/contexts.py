@@ -42,6 +42,7 @@ CONTEXTS = (
     (("7z ", "7za ", "rar "), _option("7za?|(?:un)?rar", "-p")),
     (("sshpass",), r"sshpass -p ?" + _ARGUMENT),
     (("login ",), _option("(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) login", "-p[ =]?")),
+    (("twine ", "cqlsh "), _option("twine upload|cqlsh", "-p ?")),
     (("mongo",), _option("mongo(?:sh|dump|restore|export|import)?(?= -| mongodb| [\"'])", "-p ")),
     (("sqlcmd", "zip ", "mosquitto_", "ipmitool"), _option("sqlcmd|(?:un)?zip|mosquitto_[ps]ub|ipmitool", "-P ?")),
     (("ldap", "security add-"), _option("ldap(?:search|add|modify|delete|whoami)|security add-", "-w ")),
@@ -58,6 +59,12 @@ CONTEXTS = (
     (("appid=",), r"[?&]appid=(?P<secret>\w{20,})"),
     ((".login(", "auth=(", "basicauth("),
      r"""(?:\.login|auth=|BasicAuth)\(["'][^\n"']{1,100}["'], ?(?=["'])""" + _ARGUMENT),
+    ((").fill(", ").type(", ").sendkeys(", ").send_keys("),
+     r"""(?i:password)[^\n()]{0,40}\)\.(?:fill|type|sendKeys|send_keys)\((?=["'])""" + _ARGUMENT),
+    (("config ",), r"\bconfig (?:set |--\w{1,10} ){0,2}\S{0,200}[._:](?i:(?:auth)?token|password|smtppass) "
+                   r"(?=\S{0,60}\d)" + _ARGUMENT),
+    ((" to log in", " to login", " to sign in"),
+     r"[\w.@+-] / (?=\S{0,60}\d)(?=\S{0,60}[A-Z])(?P<secret>[^\s\[]{7,200}+) to (?:log ?in|sign in)\b"),
     (("rabbitmqctl",), r"rabbitmqctl (?:add_user|change_password) \S{1,100} " + _ARGUMENT),
     (("-securestring",), r"(?i:convertto-securestring (?:-string |-asplaintext |-force ){0,3})(?=[\"'])" + _ARGUMENT),
     (("keyvault secret", "securestring"), _option("keyvault secret set|ssm put-parameter", "--value[ =]")),
@@ -70,6 +77,7 @@ _CONTEXT_OF = {keyword: pattern for keywords, pattern in CONTEXTS for keyword in
 # These keywords are common, so their patterns are compiled only if the text also holds one of these.
 _ALSO_NEEDS = {
     "://": ("@",),
+    "config ": ("token ", "password ", "smtppass "),
     " -a ": ("http ", "https ", "xh "),
     **dict.fromkeys(("mysql", "mariadb", "rar ", "login ", "mongo", "zip "), (" -p",)),
     **dict.fromkeys(_READERS, ("echo ", "printf ")),

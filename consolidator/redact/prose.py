@@ -13,7 +13,9 @@ from consolidator.redact.values import (
     value_at,
 )
 
-_ADVERBS = "now|still|just|currently|actually|simply|literally|probably|this|(?:set|reset|changed|updated|rotated) to"
+_ADVERBS = (
+    "been|now|still|just|currently|actually|simply|literally|probably|this|(?:set|reset|changed|updated|rotated) to"
+)
 LINK = (
     rf"(?:(?P<says>['’]s| (?:is|was|are|(?:should|will|would|must) be|has been|becomes?|remains))"
     rf"(?: (?:{_ADVERBS})){{0,2}}(?: ?[:=,-])? "

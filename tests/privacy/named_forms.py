@@ -31,6 +31,9 @@ _PASSWORDS = [
     "az login -u a -p @@", 'ConvertTo-SecureString "@@" -AsPlainText', "requirepass @@",
     "I updated the password, it's now @@", "test account: qa@example.com / @@", 'smtp.login("ann", "@@")',
     "net user ann @@ /add", "パスワードを変えました。新しいのは @@ です",
+    "the wifi password's been changed to @@", "twine upload -u ann -p @@ dist/*", "cqlsh -u ann -p @@",
+    "page.getByLabel('Password').fill('@@')", 'cy.get("#password").type("@@")', "use admin / @@ to log in",
+    "npm config set //registry.example.com/:_authToken @@", "git config --global sendemail.smtpPass @@",
 ]  # fmt: skip
 FORMS = {
     "password": [*_PASSWORDS, "my password is $@@", "DB_PASSWORD=a\\@@", '{"SecretString": "@@"}'],
@@ -59,6 +62,8 @@ LOOK_ALIKES = [
     "PWD=/home/dev/shop2", "--- PASS: TestV2Checkout (0.01s)", '{"name": "DB_PASSWORD", "value": "${DB_PASSWORD}"}',
     "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db\n- name: MODE\n  value: production",
     "echo $TOKEN | docker login --password-stdin", "mysql -u root -p shop", "mkdir -p login && cp -p a b",
+    "the password's been changed", "page.getByLabel('Password').fill(password)", "use Google / GitHub to log in",
+    "git config --get github.token returns nothing",
     "パスワードは必須です", "パスはsrc/app2.pyです", "パスワードはbcryptでハッシュ化して", "パスワードは8文字以上",
     "トークンをlocalStorageに保存して", "キーはuser_idです", "テストがパスしたらv2.1.0を出して",
 ]  # fmt: skip
