@@ -39,7 +39,7 @@ class KnownValue:
         self.words.update(re.findall(r"[^\W_]+", re.sub("['’]", "", as_in_a_name)))
         if not value.isascii():
             forms |= dict.fromkeys([json.dumps(value)[1:-1], quote(value, safe="")])
-        pattern = "|".join(_pattern_of(form) for form in forms)
+        pattern = "|".join([*map(_pattern_of, forms), *_in_an_error_signature(value)])
         if must_stand_alone(value):
             pattern = f"{WORD_START}(?:{pattern}){WORD_END}"
         self._pattern = re.compile(pattern, re.IGNORECASE)
@@ -89,6 +89,13 @@ def _pattern_of(value: str) -> str:
         before = f"{between}{{0,{4 * len(gap)}}}" if gap else ""
         steps += [before + re.escape(word[0]), *map(re.escape, word[1:])]
     return "".join(steps[:_SHORTEST_CUT]) + "".join(f"(?:{step}|(?={_CUT}))" for step in steps[_SHORTEST_CUT:])
+
+
+def _in_an_error_signature(value: str) -> list[str]:
+    """A signature has `#` for each number, and what is left of the value may still give it away."""
+    masked = re.sub(r"(?<![\w.])\d[\d.]*", "#", value)
+    is_telling = masked != value and len("".join(WORD.findall(masked))) >= _SHORTEST_CUT
+    return [WORD_START + re.escape(masked) + WORD_END] if is_telling else []
 
 
 def _telling_parts(value: str) -> list[str]:

@@ -100,6 +100,16 @@ def test_the_forms_that_escaping_and_file_names_give_it(product, parts):
     assert holders(product, *pieces) == []
 
 
+def test_an_error_signature_keeps_nothing_of_a_value_with_a_number(product):
+    word = "quibblewick"
+    value = f"{word}-4711"
+    failed = bash("gatectl open", f"Error: the gate refused {value}", 1)
+    product.session([prompt("Open the gate"), failed, bash("pip install gatekeeper"), bash("gatectl open")])
+    assert holders(product, f"{word}-#")
+    forget(product, value, "--history", "--yes")
+    assert (holders(product, word), in_git(product, word)) == ([], [])
+
+
 def test_the_history_is_rewritten_only_after_a_yes_and_loses_nothing_else(product):
     product.remember("Moor with two lines.")
     clean_commit = product.git("rev-parse", "HEAD").strip()
@@ -157,6 +167,7 @@ def test_a_prompt_from_the_hook_and_its_transcript_stay_one(product):
         ("a-b-c", "too short"),
         ("session", "too common"),
         ("run the tests", "too common"),
+        ("projects.jsonl", "too common"),
         ("12345678", "too common"),
         ("2026-03-01", "too common"),
         ("lighthouse", "path of a project"),

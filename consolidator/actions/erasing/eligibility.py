@@ -23,7 +23,7 @@ _OUR_WORDS = """
     deleted description drafted entities erased events extractor feedback forgotten headless interrupt keywords
     localhost memory metadata overview password passphrase placement project projects prompt proposed queued readme
     redacted rejected rejection reminder retired secret session sessions subagent topics triggers undone unfinished
-    waiting administrator credentials database default development example production staging username
+    waiting covered jsonl administrator credentials database default development example production staging username
 """.split()  # noqa: SIM905
 
 
