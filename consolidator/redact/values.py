@@ -3,9 +3,11 @@
 from consolidator.redact.names import MAYBE_PASSWORD, MAYBE_SECRET, PASSWORD, Name
 from consolidator.redact.spans import BARE, Span, compiled
 
+# Not the apostrophe of `it's`, nor the quote that opens a string in `f"..."` or `get("...")`.
+_QUOTE_IN_A_WORD = r"""(?<![(\[{=:,+])(?<![\s(=:,][A-Za-z])["'`](?=[A-Za-z0-9]{3})"""
 _VALUE = (
     r"""\\?"(?P<double>(?:[^"\\\n]|\\[^"\n]){1,4000}+)|'(?P<single>[^'\n]{1,4000}+)"""
-    rf"|`?(?P<bare>{BARE}++(?:\\{{1,2}}(?![nrtu])(?=[\w$!#&@*]){BARE}++)*+)"
+    rf"|`?(?P<bare>{BARE}++(?:(?:\\{{1,2}}(?![nrtu])(?=[\w$!#&@*])|{_QUOTE_IN_A_WORD}){BARE}++)*+)"
 )
 _CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」", "『": "』"}
 _PLACEHOLDER = (

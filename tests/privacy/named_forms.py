@@ -36,7 +36,8 @@ _PASSWORDS = [
     "npm config set //registry.example.com/:_authToken @@", "git config --global sendemail.smtpPass @@",
 ]  # fmt: skip
 FORMS = {
-    "password": [*_PASSWORDS, "my password is $@@", "DB_PASSWORD=a\\@@", '{"SecretString": "@@"}'],
+    "password": [*_PASSWORDS, "my password is $@@", "DB_PASSWORD=a\\@@", '{"SecretString": "@@"}',
+                 "my password is Ab3'@@", 'DB_PASSWORD=Ab3&"@@', "パスワードは Ab3`@@ です"],
     "chosen": _PASSWORDS,
     "word": ["my password is @@", "I changed the password to @@.", "password: @@ # live", "パスワードは@@です",
              "passphrase: purple @@ window tractor", "the password is @@ and the user is ann"],
@@ -63,7 +64,7 @@ LOOK_ALIKES = [
     "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db\n- name: MODE\n  value: production",
     "echo $TOKEN | docker login --password-stdin", "mysql -u root -p shop", "mkdir -p login && cp -p a b",
     "the password's been changed", "page.getByLabel('Password').fill(password)", "use Google / GitHub to log in",
-    "git config --get github.token returns nothing",
+    "git config --get github.token returns nothing", "the password is Ann's", 'password = getpass("Again")',
     "パスワードは必須です", "パスはsrc/app2.pyです", "パスワードはbcryptでハッシュ化して", "パスワードは8文字以上",
     "トークンをlocalStorageに保存して", "キーはuser_idです", "テストがパスしたらv2.1.0を出して",
 ]  # fmt: skip
