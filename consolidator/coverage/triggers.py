@@ -46,9 +46,15 @@ class Trigger:
 
 def trigger_of(skill: str) -> Trigger:
     document = frontmatter.parse(skill)
-    prose = [flatten(document.text(key)) for key in _PROSE_KEYS]
+    prose = [flatten(document.text(key)) for key in _PROSE_KEYS] + _stated_scope(document.body)
     paths = [frontmatter.unquote(path) for key in _PATH_KEYS for path in document.items(key)]
     return Trigger(tuple(filter(None, prose)), () if set(paths) & set(_EVERY_FILE) else tuple(paths))
+
+
+def _stated_scope(body: str) -> list[str]:
+    """An agent that has loaded the skill still follows it only where it says that it applies."""
+    said = [sentence for paragraph in body.split("\n\n") for sentence in sentences(flatten(paragraph))]
+    return [sentence for sentence in said if wording("states_its_scope").search(sentence)]
 
 
 def narrowing(trigger: Trigger, entry: Note) -> str:

@@ -129,6 +129,22 @@ def test_a_listed_policy_folder_retires_only_for_its_own_client(product, policy,
     assert apply(product)[:2] == ("retired", ["codex"])
 
 
+@pytest.mark.parametrize(
+    ("lead", "state"),
+    [
+        ("This skill is for the kiosk service.", "active"),
+        ("このスキルは発券サービス向けです。", "active"),
+        ("## Kiosk service", "active"),
+        ("These rules apply to all services.", "retired"),
+    ],
+)
+def test_a_skill_may_say_in_its_body_where_it_applies(product, policy, lead, state):
+    product.remember(RULE)
+    product.write(policy / "skills/a/SKILL.md", skill("Logging rules", f"Read on.\n\n{lead}\n\n{RULE}"))
+    product.ok("run")
+    assert product.states() == [state]
+
+
 def test_a_skill_that_becomes_narrower_revives_the_entry(product, policy):
     source = product.write(policy / "skills/a/SKILL.md", skill("Logging rules"))
     product.remember(RULE)
