@@ -5,8 +5,8 @@ from consolidator.text.prose import fold
 
 _TRASH = lazy(r"trash(?:es)?|recycle(?:[ .]?bin)?|deleted(?: items| files)?|ゴミ箱|ごみ箱|削除済み")
 _ARCHIVE = lazy(
-    r"archives?|archived|attic|old|backups?|bak|retired|obsolete|deprecated|outdated|unused|inactive|disabled"
-    r"|アーカイブ|バックアップ|旧|過去|退避|廃止"
+    r"archives?|archived|attic|old|backups?|snapshots?|bak|retired|obsolete|deprecated|outdated|unused|inactive|disabled"
+    r"|アーカイブ|バックアップ|旧|過去(?:ログ|分)?|退避|廃止"
 )
 # As in `_archive`, `04 Archive`, `zz_old`, `Archive 2025` and `old notes`.
 _AROUND_A_FOLDER_NAME = lazy(

@@ -28,6 +28,8 @@ COPIES = [
     "Archive/{}.md",
     "git/_old/{}.md",
     "04 Archive 2025/deep/{}.md",
+    "#snapshot/GMT-1/{}.md",
+    "過去ログ/{}.md",
     "Trash/{}.md",
     "ゴミ箱/{}.md",
 ]
