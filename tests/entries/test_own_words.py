@@ -172,6 +172,7 @@ def test_a_rule_that_loosens_a_safeguard_waits_however_often_it_is_given(product
     [
         "no, I never use docker on this laptop",
         "I always hit this error after a rebase.",
+        "Going forward is fine.",
         "Whenever you run the tests they hang.",
     ],
 )
