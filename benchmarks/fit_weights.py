@@ -46,7 +46,7 @@ LOG_ODDS_PER_POINT = 0.6
 PULL_TO_PRIOR = 8.0
 LARGE_OWNER = 200
 """An owner with more sessions is split into thirds by time, and each prompt counts half."""
-CHANCE_WHEN_PROPOSED = 0.27
+CHANCE_WHEN_PROPOSED = 0.285
 """A sentence at the least score for a proposal is a rule this often."""
 
 

@@ -27,16 +27,16 @@ def usual_rules_in(sentence: str) -> frozenset[str]:
     for clause in _CLAUSE_BREAK.split(pattern("do_not_forget").sub("", pattern("leading_no").sub("", sentence))):
         for table, is_ban in (("usual_requests", False), ("usual_bans", True)):
             for rule, wording in _table(table):
-                if (match := wording.search(clause)) and _is_negated(clause, match) == is_ban:
+                if (match := wording.search(clause)) and _is_meant(clause, match, is_ban):
                     found.add(rule)
     return frozenset(found)
 
 
-def _is_negated(clause: str, match: re.Match[str]) -> bool:
-    if has_cjk(clause):
-        return says("negation", clause[match.start() :])
-    before = clause[: match.start()]
-    return says("negation", before) or says("rules_out_next_act", before)
+def _is_meant(clause: str, match: re.Match[str], is_ban: bool) -> bool:
+    """Japanese negates what comes before, and English what follows."""
+    around = clause[match.start() :] if has_cjk(clause) else clause[: match.start()]
+    is_negated = says("negation", around) or says("rules_out_next_act", around)
+    return is_negated == is_ban and not says("turns_a_rule_around", around)
 
 
 def share_a_usual_rule(first: str, second: str) -> bool:
@@ -48,6 +48,8 @@ def are_alike(first: str, second: str, rarity: Callable[[str], float]) -> bool:
     one, other = stance_of(first), stance_of(second)
     shared = one.terms & other.terms
     if len(shared) < _LEAST_SHARED_TERMS or _disagree(one, other) or relation(first, second) == "opposite":
+        return False
+    if says("turns_a_rule_around", first) != says("turns_a_rule_around", second):
         return False
     shorter, longer = sorted(sum(map(rarity, sorted(stance.terms))) for stance in (one, other))
     in_common = sum(map(rarity, sorted(shared)))

@@ -84,14 +84,14 @@ def test_a_forks_replay_is_not_a_repeat(product, fork_first):
     ("events", "reason"),
     [
         ([rejected("./fare", "round fares down instead of up, use floor")], "typed on rejecting a tool call"),
-        ([interrupt(), prompt("use floor for the fares")], "typed after an interrupt"),
+        ([interrupt(), prompt("use floor in the tests")], "typed after an interrupt"),
         ([prompt("use floor for the fares"), reply("Sorry, my mistake.")], "the agent admitted a fault"),
         ([prompt("use floor for the fares"), reply("I will, from now on.")], "the agent promised to comply"),
         ([prompt("write the fare tests"), edit("AGENTS.md")], "AGENTS.md was edited next"),
     ],
 )
 def test_context_lifts_weak_wording(product, other, events, reason):
-    other.run(claude([prompt("use floor for the fares"), prompt("write the fare tests")]))
+    other.run(claude([*map(prompt, ("use floor for the fares", "use floor in the tests", "write the fare tests"))]))
     assert other.json("review") == []
     product.run(claude(events))
     assert reason in product.json("review")[0]["why"]

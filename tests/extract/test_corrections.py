@@ -213,6 +213,9 @@ def test_a_name_says_what_the_rule_is(rule, name):
         ("Don't mock the fare gateway.", "Don't mock the fare gateway in booking tests.", True),
         ("Commit to main directly.", "Use a topic branch.", False),
         ("Don't commit to main.", "Don't use a topic branch.", False),
+        ("Don't add a co-author line.", "Never drop the co-author line.", False),
+        ("No need for backwards compatibility.", "Don't break backwards compatibility.", False),
+        ("Write the test first.", "Skip TDD.", False),
         ("Reply in Japanese.", "英語で返答してください。", False),
         ("Mock the fare gateway.", "Don't mock the fare gateway in booking tests.", False),
         (

@@ -164,6 +164,8 @@ def _can_open(clauses: list[_Clause], at: int) -> bool:
     earlier = [_bare(clause.text) for clause in clauses[:at]]
     if any(says("opens_a_condition", text) for text in earlier[:-1]):
         return False
+    if earlier and clauses[at].joint == ", " and says("ends_in_a_condition", earlier[-1]):
+        return False
     if not earlier or pattern("opens_an_order").match(clauses[at].text):
         return True
     if pattern("between_orders").fullmatch(clauses[at].joint):

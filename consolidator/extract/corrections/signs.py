@@ -54,7 +54,7 @@ def score_of(signs: list[str], weights: Weights) -> float:
 
 def cues_in_wording(sentence: str, lead: str) -> list[str]:
     """`lead` is a sentence such as `That's not what I asked.`, whose force goes to the one that follows."""
-    if is_question(sentence) and says("suggests_by_asking", sentence):
+    if says("suggests_by_asking", sentence) and (is_question(sentence) or not reminder_from(sentence)):
         return []
     forms = {sentence, without_openers(sentence), lead} - {""}
     cues = [name for name in (*_CUES, *_WEAK_CUES) if any(says(name, form) for form in forms)]
