@@ -12,8 +12,6 @@ settings.load_profile("seeded")
 
 # Whoever asks for one of these needs a browser or a download.
 _SLOW_FIXTURES = {"browser", "download_model", "hub"}
-_CLIENTS_THAT_NEED_NODE = {"opencode", "pi", "omp"}
-_TESTS_THAT_NEED_NODE = ("test_pi_", "test_opencode_", "test_a_plugin_")
 
 
 def pytest_configure():
@@ -27,20 +25,8 @@ def pytest_configure():
 
 
 def pytest_itemcollected(item):
-    if _SLOW_FIXTURES.intersection(item.fixturenames) or _runs_a_plugin(item):
+    if _SLOW_FIXTURES.intersection(item.fixturenames):
         item.add_marker(pytest.mark.slow)
-    if item.originalname == "test_random_lives" and item.callspec.params["seed"] >= 4:
-        item.add_marker(pytest.mark.slow)
-
-
-def _runs_a_plugin(item):
-    """Whether the test drives a stand-in of tests/clients/ that loads a plugin in node."""
-    if "start" not in item.fixturenames and not item.name.startswith("test_hooks_and_history_"):
-        return False
-    if hasattr(item, "callspec") and "client" in item.callspec.params:
-        client = item.callspec.params["client"]
-        return getattr(client, "name", client) in _CLIENTS_THAT_NEED_NODE
-    return item.name.startswith(_TESTS_THAT_NEED_NODE)
 
 
 def pytest_runtest_setup(item):

@@ -29,15 +29,7 @@ from pathlib import Path
 
 TIMEOUT_SECONDS = 120
 # Libraries that the package imports only when it needs them.
-_SMALL_LIBRARIES = [
-    "charset_normalizer",
-    "dateutil.parser",
-    "jinja2",
-    "markdown_it",
-    "pathspec",
-    "rich.table",
-    "tomlkit",
-]
+_SMALL_LIBRARIES = ["jinja2", "pathspec", "rich.progress", "tomlkit"]
 # These treble the server's size and so the cost of a fork. A second server has them, for the commands that use them.
 _LARGE_LIBRARIES = ["anthropic", "httpcore2", "mcp", "numpy", "pydantic", "tokenizers", "truststore"]
 

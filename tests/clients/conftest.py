@@ -2,6 +2,16 @@ import pytest
 
 from tests.clients.stand_ins import STAND_INS
 
+_CLIENTS_THAT_NEED_NODE = {"opencode", "pi", "omp"}
+
+
+def pytest_itemcollected(item):
+    """A test that runs for every client is slow for those whose stand-in loads a plugin in node."""
+    if "start" in item.fixturenames and hasattr(item, "callspec"):
+        client = item.callspec.params.get("client")
+        if getattr(client, "name", client) in _CLIENTS_THAT_NEED_NODE:
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture
 def start(product):

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from tests.builders import DECIDED_QUEUE, claude, prompt
 from tests.hooks.test_capture import spooled, wait_for_a_page
 
@@ -87,6 +89,7 @@ def test_cursor_failures_and_interrupts(product, start):
     assert not (product.home / "hooks/last-claude-code").exists()
 
 
+@pytest.mark.slow
 def test_pi_takes_what_was_typed_and_not_its_expansion(product, start):
     agent = start("pi")
     agent.fire("input", text="/review the cart", source="interactive")
@@ -102,6 +105,7 @@ def test_pi_takes_what_was_typed_and_not_its_expansion(product, start):
     ]
 
 
+@pytest.mark.slow
 def test_pi_is_guarded_on_a_path_from_the_home_folder_and_on_a_list_of_edits(product, start):
     path = product.remember("Moor twice.", "--user", keywords="mooring")
     edits = [{"oldText": "keywords: mooring", "newText": "keywords: file"}]
@@ -110,6 +114,7 @@ def test_pi_is_guarded_on_a_path_from_the_home_folder_and_on_a_list_of_edits(pro
     )
 
 
+@pytest.mark.slow
 def test_opencode_rejections_summaries_interrupts_and_patches(product, start):
     agent = start("opencode")
     agent.say("Install it")
@@ -126,6 +131,7 @@ def test_opencode_rejections_summaries_interrupts_and_patches(product, start):
     assert "[reminder]" in agent.before("apply_patch", {"patchText": patch}, "d")
 
 
+@pytest.mark.slow
 def test_a_plugin_whose_hook_is_gone_lets_the_work_go_on(product, start):
     product.ok("install", "opencode")
     plugin = product.root / ".config/opencode/plugins/consolidator.js"

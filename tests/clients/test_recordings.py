@@ -64,7 +64,7 @@ def lessons(product):
     return sorted((n["kind"], n["state"], n["reminder"] or n["title"], len(n["evidence"])) for n in notes)
 
 
-@pytest.mark.parametrize("client", ["gemini-cli", "opencode"])
+@pytest.mark.parametrize("client", ["gemini-cli", pytest.param("opencode", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("order", [(hooks_of, history_of), (history_of, hooks_of)], ids=["hooks-first", "hooks-last"])
 def test_hooks_and_history_each_give_what_claude_code_does_and_merge_in_any_order(product, other, client, order):
     other.run(CLIENTS / "claude-headless")
