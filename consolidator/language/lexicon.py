@@ -16,8 +16,8 @@ DEFAULT_LANGUAGE = "en"
 def _sources() -> dict[str, dict[str, str]]:
     """The TOML of each name in each language. Parsing the files whole would slow every command down."""
     found: dict[str, dict[str, str]] = {}
-    for language, text in language_files().items():
-        for source in re.split(r"\n(?=[a-z_]+ = )", text)[1:]:
+    for language, content in language_files().items():
+        for source in re.split(r"\r?\n(?=[a-z_]+ = )", content.decode())[1:]:
             found.setdefault(source.partition(" ")[0], {})[language] = source
     return found
 

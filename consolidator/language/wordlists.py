@@ -7,12 +7,12 @@ FOLDER = os.path.join(os.path.dirname(__file__), "words")
 
 
 @cache
-def language_files() -> dict[str, str]:
-    """The text of each language's file, by the language's code."""
+def language_files() -> dict[str, bytes]:
+    """Each language's file, by the language's code. A hook needs few of the lists, so nothing is decoded yet."""
     files = {}
     for name in sorted(os.listdir(FOLDER)):
         if name.endswith(".toml"):
-            with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
+            with open(os.path.join(FOLDER, name), "rb") as file:
                 files[name.removesuffix(".toml")] = file.read()
     return files
 
@@ -20,10 +20,16 @@ def language_files() -> dict[str, str]:
 @cache
 def word_list(name: str) -> list[str]:
     """The words of the string `name` in every language, in the order in which they are written."""
+    opening = f'\n{name} = "'.encode()
     found: list[str] = []
-    for text in language_files().values():
-        rest = text.partition(f'\n{name} = "')[2]
-        found += rest.removeprefix('""').partition('"')[0].split()
+    for content in language_files().values():
+        start = content.find(opening)
+        if start < 0:
+            continue
+        start += len(opening)
+        if content.startswith(b'""', start):  # a string of several lines
+            start += 2
+        found += content[start : content.index(b'"', start)].decode().split()
     return found
 
 

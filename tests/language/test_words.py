@@ -9,8 +9,8 @@ from consolidator.language.wordlists import language_files, word_list
 
 def test_hooks_read_every_word_list_as_a_toml_parser_does():
     expected = {}
-    for text in language_files().values():
-        for name, value in tomllib.loads(text).items():
+    for content in language_files().values():
+        for name, value in tomllib.loads(content.decode()).items():
             if isinstance(value, str):
                 expected.setdefault(name, []).extend(value.split())
     assert {name: word_list(name) for name in expected} == expected
