@@ -12,6 +12,7 @@ KEY = "sk-" + "ant-api03-" + noise(40, 99)
 NOTHING = {
     "draft": {"entries": [], "repeats": [], "decisions": []},
     "word": {"wordings": []},
+    "tidy": {"merges": [], "opposites": []},
     "cover": {"verdicts": []},
     "summary": {"summary": "The user asked for a change, and the agent made it."},
 }
@@ -81,6 +82,7 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def configure(self, top="", managed=(), **settings):
         settings = {"base_url": self.url, "model": "scripted", "tokenizer": "bytes", "jobs": ["draft"], **settings}
+        settings.setdefault("request_sessions", 1)  # most tests count requests
         if settings.get("enabled"):  # then `run` imports the SDK without `--llm`
             self.product.uses_large_libraries = True
         lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items())

@@ -7,20 +7,23 @@ from consolidator.entries.grounds import grounds_for
 from consolidator.entries.mining import note_relapse, with_new_scope
 from consolidator.entries.moves import Entries, name_for, new_id, new_keywords, rule_of
 from consolidator.entries.policy import Grounds, Status, Writer, decide
-from consolidator.entries.quotes import Said, sightings_behind
+from consolidator.entries.quotes import Said, context_of, quotes_behind, sightings_behind
 from consolidator.errors import RefusedError, UserError
 from consolidator.extract.corrections.grounding import (
+    bears_on,
     is_bare_objection,
     is_faithful,
     is_mostly_in,
     overlap,
     shares_terms,
-    turns_around,
+    turned_around,
+    unfounded_names,
 )
 from consolidator.extract.corrections.wording import reminder_from, route, triggers_from
 from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
 from consolidator.language.dates import relative_date_in
+from consolidator.language.speech import is_acknowledgement
 from consolidator.language.stance import relation, terms_in
 from consolidator.model import Author, Note, Refusal
 from consolidator.notes import entry as entry_format
@@ -43,6 +46,7 @@ class Draft:
     for_user: bool = False
     placement: str = ""
     why: str = ""
+    sure: bool = False
 
     @property
     def asked_scope(self) -> str | None:
@@ -64,9 +68,30 @@ def judge_wording(wording: Wording, quotes: list[str]) -> None:
         refusals.append(Refusal("date", f"“{phrase}” will mean nothing later. Leave it out."))
     if REDACTED in " ".join([wording.reminder, *wording.keywords, *wording.triggers]):
         refusals.append(Refusal("secret", "The wording holds a credential. Say where it is kept instead."))
-    for quote in (quote for quote in quotes if turns_around(wording.reminder, quote)):
-        refusals.append(Refusal("trust", f"The reminder opposes what the user said: “{shorten(quote, 80)}”"))
+    for quote in quotes:
+        if words := turned_around(wording.reminder, quote):
+            message = f"With {listed(words)}, the reminder opposes what the user said: “{shorten(quote, 80)}”"
+            refusals.append(Refusal("trust", message))
     raise_if_refused(refusals)
+
+
+def listed(words: list[str]) -> str:
+    return ", ".join(f"“{shorten(word, 40)}”" for word in words[:6])
+
+
+def unfounded_in(store: Store, text: str, quotes: list[Said]) -> list[str]:
+    """The commands, paths and addresses that a drafter brought in by itself."""
+    own = [said for said in quotes if said.is_own]
+    context = "\n".join(context_of(store, said) for said in own)
+    return unfounded_names(text, [said.evidence.quote for said in own], context)
+
+
+def is_grounded(store: Store, reminder: str, quotes: list[Said]) -> bool:
+    """What it takes for a model's confidence to count: it may paraphrase, but not invent or contradict."""
+    own = [said for said in quotes if said.is_own]
+    if unfounded_in(store, reminder, own) or any(turned_around(reminder, said.evidence.quote) for said in own):
+        return False
+    return any(bears_on(said.evidence.quote, reminder, said.prompt.origin == "rejection") for said in own)
 
 
 class Drafts:
@@ -78,6 +103,17 @@ class Drafts:
         self._writer: Writer = "agent" if by_agent else "model"
         self._batch, self._entries = batch, Entries(store, batch, author)
 
+    def check(self, draft: Draft, quotes: list[Said]) -> None:
+        """Raises what `save` would for a model's draft, so that the caller can make room for it first."""
+        reminder = draft.wording.reminder
+        judge_wording(draft.wording, [quotes[0].evidence.quote])
+        if draft.sure and quotes[0].is_own and (names := unfounded_in(self._store, reminder, quotes)):
+            message = f"Neither the user nor the agent named {listed(names)}. Leave that out of the reminder."
+            raise RefusedError([Refusal("trust", message)])
+
+    def would_activate(self, draft: Draft, said: Said) -> bool:
+        return decide(None, self._grounds(said, draft.wording, draft.sure), self._writer).state == "active"
+
     def save(self, draft: Draft, said: Said | None) -> DraftResult:
         reminder = draft.wording.reminder
         judge_wording(draft.wording, [said.evidence.quote] if said else [])
@@ -86,19 +122,17 @@ class Drafts:
         if same and not entries.is_visible(same, self._scope) and not (said and self._bears_on(said, same)):
             same = None
         if same and from_quote and said and same.path != from_quote.path and self._is_spare(from_quote, said):
-            ruled = self._merge(same, said, draft)
+            ruled = self._merge(same, said, draft, draft.sure)
             entries.delete(from_quote, None)
             return ruled
         known = from_quote or same
         if known is None or not entries.is_visible(known, self._scope):
             self._refuse_if_forgotten(reminder, said)
-        return self._merge(known, said, draft) if known else self._create(draft, said)
+        return self._merge(known, said, draft, draft.sure) if known else self._create(draft, said)
 
-    def _made_from(self, said: Said, reminder: str, other_than: Note | None = None) -> Note | None:
+    def _made_from(self, said: Said, reminder: str) -> Note | None:
         """The entry that was made of the same words. One sentence may hold two rules."""
         citing = [entry for entry in self._batch.entries() if self._cites(entry, said)]
-        if other_than:
-            citing = [entry for entry in citing if entry.id != other_than.id]
         citing = [entry for entry in citing if self._is_about(entry, reminder, said.evidence.quote)]
         if citing:
             return max(citing, key=lambda entry: len(terms_in(rule_of(entry)) & terms_in(reminder)))
@@ -136,14 +170,19 @@ class Drafts:
                 message = f"The user {record.how} this rule on {record.date}. Only they can bring it back."
                 raise RefusedError([Refusal("forgotten", message)])
 
-    def _grounds(self, said: Said | None, wording: Wording) -> Grounds:
+    def _grounds(self, said: Said | None, wording: Wording, sure: bool = False, entry: Note | None = None) -> Grounds:
         grounds = grounds_for(self._store, self._entries, wording.reminder, self._scope)
         if said is None:
             return grounds
+        is_supported = self._is_supported(said, wording)
+        if sure and not is_supported:
+            earlier = quotes_behind(self._store, entry) if entry else []
+            is_supported = is_grounded(self._store, wording.reminder, [said, *earlier])
         return replace(
             grounds,
             own_words=said.is_own,
-            supported=self._is_supported(said, wording),
+            supported=is_supported and bool(wording.reminder),
+            sure=sure and not is_acknowledgement(said.evidence.quote),
             standing=said.is_standing,
             universal=route(said.evidence.quote)[0],
         )
@@ -157,7 +196,7 @@ class Drafts:
 
     def _create(self, draft: Draft, said: Said | None) -> DraftResult:
         entries, rule, today = self._entries, draft.wording.reminder, self._store.today
-        grounds = replace(self._grounds(said, draft.wording), asked_scope=draft.asked_scope)
+        grounds = replace(self._grounds(said, draft.wording, draft.sure), asked_scope=draft.asked_scope)
         status = decide(None, grounds, self._writer)
         scope = status.scope
         why = [said.block(first=True) if said else f"**Why:** On {today} an agent proposed it, with no quote."]
@@ -181,26 +220,17 @@ class Drafts:
         raise_if_refused(refusals)
         return DraftResult("saved" if status.state == "active" else "proposed", path, status.reason)
 
-    def repeat(self, entry: Note, said: Said) -> DraftResult:
-        """Mining does not know a rule in other words, and may have proposed these. That proposal is then needless."""
-        ruled, from_quote = self._merge(entry, said), self._made_from(said, said.evidence.quote, other_than=entry)
-        if (
-            from_quote
-            and ruled.action == "merged"
-            and self._is_spare(from_quote, said)
-            and is_mostly_in(rule_of(from_quote), rule_of(entry))
-        ):
-            self._entries.delete(from_quote, None)
-        return ruled
+    def repeat(self, entry: Note, said: Said, sure: bool) -> DraftResult:
+        return self._merge(entry, said, None, sure)
 
-    def _merge(self, entry: Note, said: Said | None, draft: Draft | None = None) -> DraftResult:
+    def _merge(self, entry: Note, said: Said | None, draft: Draft | None, sure: bool) -> DraftResult:
         entries = self._entries
         if said is None or not (said.is_own or self._cites(entry, said)):  # other people's words are no repeat
             return DraftResult("known", entry.path)
         is_new_quote, is_visible = not self._cites(entry, said), entries.is_visible(entry, self._scope)
-        if is_new_quote and turns_around(rule_of(entry), said.evidence.quote):
+        if is_new_quote and turned_around(rule_of(entry), said.evidence.quote):
             raise RefusedError([Refusal("contradiction", f"The quote opposes “{rule_of(entry)}”, so it is no repeat.")])
-        if is_new_quote and is_visible and self._bears_on(said, entry):
+        if is_new_quote and is_visible and (sure or self._bears_on(said, entry)):
             note_relapse(self._store, entry, said.evidence.session, said.prompt.time)
         if not entries.is_writable(entry):
             return DraftResult("waiting" if is_new_quote else "known", entry.path)
@@ -212,7 +242,7 @@ class Drafts:
         if draft and (better := self._better_wording(entry, draft, said)):
             text, wording = entry_format.with_credit(entry_format.with_wording(text, better), draft.credit), better
         grounds = replace(
-            self._grounds(said, wording),
+            self._grounds(said, wording, sure and entry.state == "proposed", entry),
             returned=is_new_quote and self._has_returned(entry, said, text),
             other_project=not is_visible and self._bears_on(said, entry),
             asked_scope=draft.asked_scope if draft else None,

@@ -45,6 +45,8 @@ class Grounds:
     """`[entries] activate = "review"`"""
     standing: bool = False
     """The words say plainly that the rule holds from now on."""
+    sure: bool = False
+    """The model is sure that it is a standing rule."""
     returned: bool = False
     """The rule was also given in another session, and reads as a rule both times."""
     universal: bool = False
@@ -79,6 +81,7 @@ def _state(grounds: Grounds, writer: Writer) -> tuple[State, str]:
         (not grounds.supported, "proposed", UNSUPPORTED),
         (grounds.review_only, "proposed", REVIEW_ONLY),
         (grounds.standing, "active", "the user said that it holds from now on"),
+        (writer == "model" and grounds.sure, "active", "a model was sure that it is a standing rule"),
         (writer == "agent", "active", "the agent in the session saved it with the user's words"),
         (grounds.returned, "active", "the user gave it in more than one session"),
     ]

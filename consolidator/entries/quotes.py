@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from consolidator.extract.corrections.grounding import cues_in, find_quote
-from consolidator.language.provenance import Source, source_of
+from consolidator.language.provenance import Source, source_of, spans_of
 from consolidator.model import Evidence, Note, Observation
 from consolidator.notes import entry as entry_format
 from consolidator.notes.markdown import one_line
+from consolidator.privacy.tool_calls import PATH_FIELDS
+from consolidator.store.ledger.observations import as_observation
 from consolidator.store.ledger.sightings import Sighting
 from consolidator.store.store import Store
 
@@ -76,3 +78,21 @@ def sightings_behind(store: Store, entry: Note) -> list[Sighting]:
     sessions = dict.fromkeys(evidence.session for evidence in entry.evidence)
     found = (sighting for session in sessions for sighting in store.sightings.of_session(session))
     return [sighting for sighting in found if evidence_of(sighting) in entry.evidence]
+
+
+def context_of(store: Store, said: Said) -> str:
+    """What a quote may refer to: the user's words in this prompt and the last, and what the agent did in between."""
+    earlier: list[str] = []
+    turn: list[str] = []
+    for observation in map(as_observation, store.ledger.rows_of(said.evidence.session)):
+        if observation.kind == "prompt":
+            own = [span.text for span in spans_of(observation.text) if span.source == "own"]
+            if observation.text == said.prompt.text:
+                return "\n".join([*earlier, *turn, *own])
+            earlier, turn = own, []
+        elif observation.tool:
+            turn += [str(observation.tool.input.get(name, "")) for name in ("command", *PATH_FIELDS)]
+            turn.append(observation.tool.name)
+        elif observation.kind == "reply":
+            turn.append(observation.text)
+    return ""

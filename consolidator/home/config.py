@@ -35,6 +35,7 @@ class Config:
     llm_effort: str = "auto"
     llm_tokenizer: str = "tiktoken"
     llm_request_tokens: int = 24_000
+    llm_request_sessions: int = 20
     llm_reply_tokens: int = 4_000
     llm_run_tokens: int = 300_000
     llm_daily_tokens: int = 1_000_000

@@ -10,12 +10,13 @@ from consolidator.store.store import Store
 
 @dataclass(frozen=True)
 class SessionSize:
-    """How long a session is, and when it ended."""
+    """How long a session is, when it ended, and its project."""
 
     session: str
     prompts: int
     events: int
     end: str
+    scope: str
 
 
 def _excluded_scopes(store: Store) -> set[str]:
@@ -29,7 +30,7 @@ def allowed_sessions(store: Store) -> list[SessionSize]:
     """The sessions that a model may see, newest first. One whose page the user deleted is left out."""
     excluded, scopes = ExcludedProjects(exclusions(store.config, store.home)), _excluded_scopes(store)
     return [
-        SessionSize(session, prompts, events, end)
+        SessionSize(session, prompts, events, end, scope)
         for session, scope, cwd, prompts, events, end in store.facts.extents()
         if prompts and scope not in scopes and not excluded.has(cwd)
     ]

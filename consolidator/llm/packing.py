@@ -23,7 +23,7 @@ SMALLEST_ROOM = 300
 """The fewest tokens that a request must have left for its input."""
 FRAMING = 60
 """Tokens allowed for the tags and roles around the text."""
-_MOST_ENTRIES = 30
+_MOST_ENTRIES = 150
 _SHORTEST_TEXT = 160
 
 
@@ -56,10 +56,12 @@ class Packer:
         listed = self._fitting(job.entries(store, session, pieces)[:_MOST_ENTRIES], sum(map(self._size, listed)))
         named = {f"{job.id_prefix}{number}": piece for number, piece in enumerate(pieces, 1)}
         entries = {f"e{number}": piece for number, piece in enumerate(listed, 1)}
-        return RequestInput(Task(new_task_id(), job.name, session, _keys(named), _keys(entries)), named, entries)
+        others = list(dict.fromkeys(piece.session for piece in pieces if piece.session not in ("", session)))
+        task = Task(new_task_id(), job.name, session, _keys(named), _keys(entries), more_sessions=others)
+        return RequestInput(task, named, entries)
 
     def _size(self, piece: Piece) -> int:
-        return self._count(as_data({"id": "p00", **piece.shown})) + 1
+        return self._count(as_data({"id": "p00", "session": 1, **piece.shown})) + 1
 
     def _fitting(self, pieces: list[Piece], room: int) -> list[Piece]:
         for number, piece in enumerate(pieces):
@@ -70,13 +72,14 @@ class Packer:
 
     def restore(self, store: Store, task: Task) -> RequestInput:
         """The input of an earlier request, less whatever has changed or gone since."""
-        pieces = _by_id(task.pieces, self.job.pieces(store, task.session))
+        current = [piece for session in task.sessions or [""] for piece in self.job.pieces(store, session)]
+        pieces = _by_id(task.pieces, current)
         return RequestInput(task, pieces, _by_id(task.entries, self.job.entries(store, task.session, [])))
 
     def request(self, offered: RequestInput, room: int) -> tuple[Task, Request]:
         """Fills the template. If that is too large, the longest texts lose their middles. No piece is ever left out."""
         variables = {
-            "items": [{"id": name, **piece.shown} for name, piece in offered.pieces.items()],
+            "items": [_item(name, piece, offered.task) for name, piece in offered.pieces.items()],
             "entries": [{"id": name, **piece.shown} for name, piece in offered.entries.items()],
             "refused": offered.task.refused,
         }
@@ -87,6 +90,12 @@ class Packer:
         most = Usage(self.fixed_tokens + self._count(user), self._config.llm_reply_tokens)
         request = Request(self._config.llm_model, self._template.system, user, self._schema, most)
         return replace(offered.task, credit=self.credit), request
+
+
+def _item(name: str, piece: Piece, task: Task) -> dict[str, Any]:
+    if task.more_sessions:
+        return {"id": name, "session": task.sessions.index(piece.session) + 1, **piece.shown}
+    return {"id": name, **piece.shown}
 
 
 def _keys(pieces: dict[str, Piece]) -> dict[str, str]:

@@ -125,6 +125,8 @@ def land_replies(store: Store, packers: dict[str, Packer], report: LlmReport) ->
         where = f"the model's {task.job} reply"
         if task.session:
             where += f" on session {task.session}"
+        if task.more_sessions:
+            where += f" and {len(task.more_sessions)} more"
         refusals = [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
         session = store.ledger.session(task.session)
         store.keep_refusals(refusals, "model", session.scope if session else None)

@@ -13,6 +13,7 @@ from consolidator.llm.budget import TokenCounter, token_counter
 from consolidator.llm.jobs.cover import CoverJob
 from consolidator.llm.jobs.draft import DraftJob
 from consolidator.llm.jobs.summary import SummaryJob
+from consolidator.llm.jobs.tidy import TidyJob
 from consolidator.llm.jobs.word import WordJob
 from consolidator.llm.last_runs import last_runs, record_run
 from consolidator.llm.packing import FRAMING, Packer
@@ -25,7 +26,7 @@ from consolidator.store.housekeeping import back_up
 from consolidator.store.opening import Opener
 from consolidator.store.store import Store
 
-JOBS = (DraftJob(), WordJob(), CoverJob(), SummaryJob())
+JOBS = (DraftJob(), WordJob(), TidyJob(), CoverJob(), SummaryJob())
 # Failures in a row that end a run, so that a broken server or a weak model does not use up every session's tries.
 _MOST_FAILURES = {"server": 3, "busy": 3, "reply": 5, "too-large": 5}
 _LARGEST_BATCH = 2000
@@ -187,7 +188,7 @@ class Runner:
             )
             store.spend.settle(task.request, reply.usage)
             return True
-        if task.session and store.ledger.session(task.session) is None:  # forgotten during the call
+        if any(store.ledger.session(session) is None for session in task.sessions):  # forgotten during the call
             store.spend.settle(task.request, reply.usage)
             return True
         with store.transaction():

@@ -1,9 +1,9 @@
-"""What to prepared next. It is worked out from the store each time, so a request sees what the one before it landed."""
+"""What to ask next. It is worked out from the store each time, so a request sees what the one before it landed."""
 
 from dataclasses import dataclass, replace
 
 from consolidator.llm.exclusions import allowed_sessions
-from consolidator.llm.jobs.base import InputGroup, RequestInput
+from consolidator.llm.jobs.base import InputGroup, Piece, RequestInput
 from consolidator.llm.packing import SMALLEST_ROOM, Packer, new_task_id
 from consolidator.llm.provider import Request
 from consolidator.store.ledger.llm_work import MOST_FAILURES, Task
@@ -61,7 +61,7 @@ class Scheduler:
             packer = self._packers[task.job]
             if task.job in self._enabled and self._is_due(store, packer, task.id):
                 offered = packer.restore(store, task)
-                if offered.pieces and task.session in ("", *(s.session for s in allowed_sessions(store))):
+                if offered.pieces and {size.session for size in allowed_sessions(store)}.issuperset(task.sessions):
                     return self._prepare(packer, offered, self._room(task.job, 0))
                 store.llm_tasks.drop(task.id)
         return None
@@ -74,12 +74,13 @@ class Scheduler:
                 self._groups = [group for group in packer.job.groups(store) if not store.llm_tasks.is_done(group.mark)]
             while self._groups:
                 group = self._groups[0]
-                left = [p for p in packer.job.pieces(store, group.session) if not store.llm_tasks.is_done(p.key)]
+                left = self._left(store, packer, group)
                 due = [p for p in left if p.key not in under_way and self._is_due(store, packer, p.key)]
                 if due:
                     failures = store.llm_tasks.failures(due[0].key, packer.settings)
                     room = self._room(packer.job.name, failures)
                     most = max(1, packer.job.most_pieces >> failures)
+                    due += self._fillers(store, packer, self._groups, most - len(due), failures)
                     return self._prepare(packer, packer.pack(store, group.session, due[:most], room), room)
                 if group.mark and not left:
                     store.llm_tasks.mark_done([group.mark])
@@ -87,6 +88,26 @@ class Scheduler:
             del self._jobs[0]
             self._groups = None
         return None
+
+    @staticmethod
+    def _left(store: Store, packer: Packer, group: InputGroup) -> list[Piece]:
+        return [piece for piece in packer.job.pieces(store, group.session) if not store.llm_tasks.is_done(piece.key)]
+
+    def _fillers(self, store: Store, packer: Packer, groups: list[InputGroup], most: int, failures: int) -> list[Piece]:
+        """The whole groups that can join the first in its request, and so share the cost of the instructions."""
+        under_way, found = store.llm_tasks.under_way(), list[Piece]()
+        alike = [group for group in groups[1:] if group.shares_with and group.shares_with == groups[0].shares_with]
+        sessions = 1
+        for group in alike:
+            left = self._left(store, packer, group)
+            due = [piece for piece in left if piece.key not in under_way and piece.key not in self._tried]
+            if len(found) + len(due) > most or sessions >= store.config.llm_request_sessions >> failures:
+                break
+            # Input that keeps failing must not take fresh input with it.
+            if due and all(store.llm_tasks.failures(piece.key, packer.settings) == failures for piece in due):
+                found += due
+                sessions += 1
+        return found
 
     @staticmethod
     def _prepare(packer: Packer, offered: RequestInput, room: int) -> PreparedRequest:

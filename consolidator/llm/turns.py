@@ -2,25 +2,29 @@
 
 from collections import Counter, deque
 from dataclasses import dataclass
+from itertools import groupby
 
 from consolidator.extract.steps import relative_path
-from consolidator.language.speech import own_lines
+from consolidator.language.provenance import spans_of
+from consolidator.language.speech import is_acknowledgement
 from consolidator.llm.templates import redacted
 from consolidator.model import Observation, Session
 from consolidator.privacy.tool_calls import PATH_FIELDS
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store
-from consolidator.text.prose import digest, shorten
+from consolidator.text.prose import digest, flatten, shorten
 from consolidator.tool_calls.shell import command_line
 
 _PROMPT_LENGTH = 2000
 _REPLY_LENGTH = 240
 _CALL_LENGTH = 100
 _MOST_CALLS = 3
+_PASTE_LENGTH = {"quoted": 160, "pasted": 500, "script": 300}
 _ORIGINS = {
     "queued": "typed while the agent was working",
     "rejection": "typed on rejecting a tool call",
     "headless": "perhaps sent by a script",
+    "imported": "copied from another session",
 }
 
 
@@ -34,7 +38,12 @@ class Turn:
 
     @property
     def shown(self) -> dict[str, str]:
-        fields = {"before": self.before, "how": _ORIGINS.get(self.prompt.origin, ""), "typed": _clip(self.prompt.text)}
+        text = self.prompt.text
+        fields = {
+            "before": "" if is_acknowledgement(text) and self.prompt.origin == "typed" else self.before,
+            "how": _ORIGINS.get(self.prompt.origin, ""),
+            "typed": cut_middle(_with_pastes_marked(redacted(text)), _PROMPT_LENGTH),
+        }
         return {name: value for name, value in fields.items() if value}
 
 
@@ -50,8 +59,9 @@ def turns_of(store: Store, session: Session) -> list[Turn]:
             seen[words] += 1
             before = list(calls)
             if reply:
-                before.append(f"said: {cut_middle(' '.join(redacted(reply).split()), _REPLY_LENGTH)}")
-            turns.append(Turn(digest("draft", session.id, words, seen[words]), observation, "; ".join(before)))
+                before.append(f"said: {cut_middle(flatten(redacted(reply)), _REPLY_LENGTH)}")
+            if observation.origin != "rewound":
+                turns.append(Turn(digest("draft", session.id, words, seen[words]), observation, "; ".join(before)))
             reply = ""
             calls.clear()
         elif observation.kind == "reply":
@@ -73,10 +83,20 @@ def _call(observation: Observation, session: Session) -> str:
     return shorten(redacted(f"{tool.name} {detail}"), _CALL_LENGTH) + ending
 
 
-def _clip(text: str) -> str:
-    """Shortens a long prompt: pasted text is dropped first, then the middle."""
-    text = redacted(text)  # first, or a secret could lose the line that names it
-    return text if len(text) <= _PROMPT_LENGTH else cut_middle("\n".join(own_lines(text)) or text, _PROMPT_LENGTH)
+def _with_pastes_marked(prompt: str) -> str:
+    """What is not the user's own is shortened, and put between ⟦ and ⟧."""
+    spans = spans_of(prompt)
+    if all(span.source == "own" for span in spans):
+        return prompt
+    parts = []
+    for is_own, group in groupby(spans, key=lambda span: span.source == "own"):
+        run = list(group)
+        text = " ".join(span.text.strip() for span in run)
+        if not is_own:
+            longest = max(_PASTE_LENGTH[span.source] for span in run)
+            text = f"⟦{cut_middle(flatten(text), longest).replace('⟧', ']')}⟧"
+        parts.append(text)
+    return "\n".join(parts)
 
 
 def cut_middle(text: str, limit: int) -> str:

@@ -12,6 +12,7 @@ from consolidator.language.dates import is_real_date
 from consolidator.model import Note
 from consolidator.review.concerns import Covered, DoubtfulActivation, Duplicate, Ineffective, Stale
 from consolidator.review.items import Amendment, Item
+from consolidator.review.pairs import Opposite, SameRule
 from consolidator.review.proposals import OfferedRepeat, OfferedWords, Proposal, WaitingRepeat
 from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
@@ -27,6 +28,8 @@ ITEM_TYPES = (
     OfferedWords,
     Ineffective,
     Stale,
+    Opposite,
+    SameRule,
     Duplicate,
 )
 

@@ -19,6 +19,8 @@ STATES = [
     (PROPOSED, "miner", {**SAID, "returned": True}, "active"),
     (NEW, "model", SAID, "proposed"),
     (NEW, "model", STANDING, "active"),
+    (NEW, "model", {**SAID, "sure": True}, "active"),
+    (NEW, "miner", {**SAID, "sure": True}, "proposed"),
     (NEW, "model", {**STANDING, "opposes_entry": True}, "proposed"),
     (NEW, "agent", SAID, "active"),
     (ACTIVE, "miner", {}, "active"),
@@ -61,7 +63,7 @@ SCOPES = [
 @pytest.mark.parametrize("writer", ["miner", "model", "agent"])
 @pytest.mark.parametrize("obstacle", HOLDS_BACK)
 def test_each_obstacle_outranks_every_reason_to_activate(writer, obstacle):
-    grounds = Grounds("blog", **{**STANDING, "returned": True, **obstacle})
+    grounds = Grounds("blog", **{**STANDING, "returned": True, "sure": True, **obstacle})
     assert decide(NEW, grounds, writer).state == decide(PROPOSED, grounds, writer).state == "proposed"
 
 

@@ -53,7 +53,6 @@ def ask(product, vcr, record_mode, default_cassette_name):
         settings = {"model": model, "base_url": server, "reply_tokens": int(longest), "jobs": jobs}
         lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items())
         product.configure(f'[llm]\ntokenizer = "bytes"\ntimeout_seconds = 900\n{lines}', managed)
-        active = product.json("list", "--kind", "feedback", "--state", "active")
         context.app.cache_clear()  # it remembers the home of the last command in this process
         done = CliRunner().invoke(cli, ["run", "--llm", "--json"], env={**product.env, "ANTHROPIC_API_KEY": key})
         assert done.exit_code == 0, done.output
@@ -66,8 +65,6 @@ def ask(product, vcr, record_mode, default_cassette_name):
         for note in product.notes():
             if note["kind"] in ("feedback", "decision"):
                 assert all(any(e["quote"] in typed for typed in product.prompts()) for e in note["evidence"])
-        now_active = product.json("list", "--kind", "feedback", "--state", "active")
-        assert [note["reminder"] for note in now_active] == [note["reminder"] for note in active]
         product.ok("check")
         return [refusal["rule"] for refusal in progress["refused"]]
 
@@ -92,6 +89,34 @@ def test_a_japanese_correction(product, ask):
     )
     assert ask("draft") == ["keywords", "evidence", "keywords", "keywords", "trust", "trust"]
     assert lessons(product) == []
+
+
+def test_a_reproach_and_its_repeat_in_other_words(product, ask):
+    first = [prompt("Add a refund button"), bash("git commit -am refund"), prompt("you didn't run the linter?")]
+    second = [prompt("Rename the cart"), bash("git commit -am cart"), prompt("CI is red on style again, ruff first!")]
+    product.session(first, session="monday")
+    product.session(second, session="tuesday")
+    assert ask("draft") == []
+    assert lessons(product) == []
+    assert {cited["session"] for cited in product.notes("feedback")[0]["evidence"]} == {"monday", "tuesday"}
+
+
+def test_tasks_teach_nothing_and_what_was_mined_from_them_is_withdrawn(product, ask):
+    product.session([prompt("Style the banner"), reply("It is red."), prompt("No, don't use red for it, use blue instead")])
+    product.session([prompt("commit and close the ticket")], session="s2")
+    product.session([prompt("looks good, commit and close the ticket")], session="s3")
+    assert product.states() == ["proposed"]
+    assert ask("draft") == []
+    assert product.notes("feedback") == []
+
+
+def test_tidying(product, ask):
+    for rule in ("Squash the commits of a branch before merging.", "Land each branch as a single commit."):
+        product.remember(rule, keywords="merge, branch")
+    product.remember("Indent YAML with two spaces.", keywords="yaml, indent")
+    product.remember("Give each level in a YAML file four spaces.", keywords="yaml, indent")
+    assert ask("draft") == []
+    assert [(item["type"], item["reminder"]) for item in product.json("review")] == []
 
 
 def test_a_decision_beside_an_existing_entry(product, ask):

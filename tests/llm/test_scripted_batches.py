@@ -9,13 +9,19 @@ import pytest
 from tests.builders import prompt, spool
 from tests.scripted_model import entry, error, lessons
 
-SUBJECTS = ("fares", "tolls", "tips")
+RULES = {"fares": "Round fares up.", "tolls": "Raise tolls.", "tips": "Lift tips."}
 
 
 @pytest.fixture(autouse=True)
 def sessions(product, model):
-    product.run([record for name in SUBJECTS for record in spool([prompt(f"Hmm, {name} get rounded up")], name)])
-    model.script = lambda asked: lessons(entry(asked.typed[0], f"Round {asked.typed[0].split()[1]} up.", ["yen"]))
+    product.run([record for name in RULES for record in spool([prompt(f"Hmm, {name} get rounded up")], name)])
+    model.script = draft
+
+
+def draft(asked):
+    """The rules share no word, so that there is nothing to tidy."""
+    subject = asked.typed[0].split()[1]
+    return lessons(entry(asked.typed[0], RULES.get(subject, f"Ceil {subject}."), [subject]))
 
 
 def submissions(model):
@@ -29,7 +35,7 @@ def test_a_batch_is_submitted_waited_for_and_collected_out_of_order(product, mod
     model.finish("batch_0")
     assert (model.run("--batch")["collected"], submissions(model)) == (3, 1)
     found = {note["reminder"]: note["evidence"][0]["session"] for note in product.notes("feedback")}
-    assert found == {f"Round {name} up.": name for name in SUBJECTS}
+    assert found == {rule: name for name, rule in RULES.items()}
     status = product.json("status")["llm"]
     assert (status["today"]["input_tokens"], status["open_batches"], status["pending_sessions"]) == (3000, 0, 0)
 
@@ -49,11 +55,11 @@ def test_errored_and_expired_items_are_reported_and_submitted_again(product, mod
 def test_results_meet_the_store_as_it_is_by_then(product, model):
     model.run("--batch")
     product.ok("forget", "--session", "fares")
-    product.remember("Round tolls up.", "--user")
+    product.remember("Raise tolls.", "--user")
     model.finish("batch_0")
     model.run("--batch")
     found = {note["reminder"]: (note["state"], len(note["evidence"])) for note in product.notes("feedback")}
-    assert found == {"Round tolls up.": ("active", 1), "Round tips up.": ("proposed", 1)}
+    assert found == {"Raise tolls.": ("active", 1), "Lift tips.": ("proposed", 1)}
     assert product.holders_of("fares get", history=False) == []
 
 
@@ -109,7 +115,7 @@ def test_a_batch_that_is_gone_makes_its_work_pending(product, model):
 
 
 def test_a_batch_stays_within_the_daily_cap(product, model):
-    model.configure(daily_tokens=12_000)
+    model.configure(daily_tokens=15_000)
     assert [model.run("--batch")["submitted"] for _ in range(2)] == [2, 0]
 
 

@@ -144,7 +144,7 @@ def test_the_caps_hold_and_the_daily_one_persists(product, model, cap, calls):
 
 def test_a_server_that_counts_nothing_does_not_slip_under_the_cap(product, model):
     many_sessions(product, 5)
-    model.configure(daily_tokens=12_000)
+    model.configure(daily_tokens=15_000)
     model.script = lambda asked: message(json.dumps(NOTHING["draft"]), usage=(0, 0))
     assert model.run()["requests"] == 2
 

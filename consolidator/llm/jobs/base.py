@@ -19,6 +19,8 @@ class InputGroup:
     session: str = ""
     mark: str = ""
     """Set once all of its pieces are done, so that the session is not read again until it changes."""
+    shares_with: str = ""
+    """Groups with the same value, if it is not empty, may go into one request."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Piece:
     """What the model sees of it."""
     source: Any = None
     """What it was made from, for the job to use when the reply comes."""
+    session: str = ""
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from consolidator.actions.remember import tidy, wording_from
-from consolidator.entries.drafts import Draft, Drafts
-from consolidator.entries.moves import rule_of
-from consolidator.entries.quotes import Said
+from consolidator.entries.drafts import Draft, DraftResult, Drafts, listed
+from consolidator.entries.moves import Entries, rule_of
+from consolidator.entries.quotes import Said, context_of
 from consolidator.errors import RefusedError
-from consolidator.extract.corrections.grounding import is_faithful, overlap
+from consolidator.extract.corrections.grounding import new_words, overlap, turned_around, unfounded_names
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.extract.titles import as_title
@@ -16,9 +16,10 @@ from consolidator.gate.batch import Batch
 from consolidator.language.stance import stance_of, terms_in
 from consolidator.llm.exclusions import allowed_entries, allowed_sessions
 from consolidator.llm.jobs.base import InputGroup, Job, Piece, ReplyAction, RequestInput
-from consolidator.llm.jobs.schemas import Choice, Lessons, NewEntry, Repeat
+from consolidator.llm.jobs.schemas import Choice, Lessons, NewEntry, Quote, Repeat
+from consolidator.llm.jobs.withdrawal import Withdrawal, is_guess
 from consolidator.llm.turns import Turn, turns_of
-from consolidator.model import Note, Refusal, Session
+from consolidator.model import Note, Refusal
 from consolidator.notes.markdown import one_line
 from consolidator.pages.facts import extract_facts, plan_pages
 from consolidator.scopes import visible_from
@@ -29,7 +30,7 @@ from consolidator.workers import Workers
 
 
 class DraftJob(Job):
-    """Asks what a session's prompts teach."""
+    """Asks what the prompts of a session, or of several short ones, teach."""
 
     name = setting = "draft"
     reply = Lessons
@@ -37,13 +38,15 @@ class DraftJob(Job):
     id_prefix = "p"
 
     def groups(self, store: Store) -> list[InputGroup]:
-        return [InputGroup(s.session, digest("drafted", s.session, s.prompts)) for s in allowed_sessions(store)]
+        return [
+            InputGroup(s.session, digest("drafted", s.session, s.prompts), s.scope) for s in allowed_sessions(store)
+        ]
 
     def pieces(self, store: Store, session: str) -> list[Piece]:
         known = store.ledger.session(session)
         if known is None:
             return []
-        return [Piece(turn.key, turn.shown, turn) for turn in turns_of(store, known)]
+        return [Piece(turn.key, turn.shown, turn, session) for turn in turns_of(store, known)]
 
     def entries(self, store: Store, session: str, pieces: list[Piece]) -> list[Piece]:
         known = store.ledger.session(session)
@@ -54,11 +57,12 @@ class DraftJob(Job):
             terms = stance_of(rule_of(entry)).terms | terms_in(" ".join(entry.keywords))
             return -len(terms & said) / (1 + len(terms)), entry.state, rule_of(entry)
 
-        # What mining made of these very prompts is left out: drafting it again is what gives it better words.
+        # The rules' guesses are left out, and so is what they made of these very prompts: the model is to judge afresh.
+        lookup = Entries(store, Batch(store), "extractor")
         entries = [
             entry
             for entry in allowed_entries(store)
-            if entry.scope in scopes and not _was_mined_from(entry, session, pieces)
+            if entry.scope in scopes and not is_guess(lookup, entry) and not _was_mined_from(entry, pieces)
         ]
         return [
             Piece(store.identity_of(entry), {"rule": shorten(rule_of(entry), 200)}, entry)
@@ -66,23 +70,25 @@ class DraftJob(Job):
         ]
 
     def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Lessons) -> Iterator[ReplyAction]:
-        session = store.ledger.session(offered.task.session)
-        if session is None:
+        sessions = [session for name in offered.task.sessions if (session := store.ledger.session(name))]
+        if not sessions:
             return
-        lessons = _Lessons(store, batch, offered, session)
+        withdrawal = Withdrawal(store, batch, offered.task)
+        lessons = _Lessons(store, batch, offered, sessions[0].scope, withdrawal)
         for entry in reply.entries:
-            yield ReplyAction(entry, lessons.nearest(entry.quote), partial(lessons.add, entry))
+            yield ReplyAction(entry, lessons.context(entry, *entry.also), partial(lessons.add, entry))
         for repeat in reply.repeats:
-            yield ReplyAction(repeat, lessons.nearest(repeat.quote), partial(lessons.repeat, repeat))
+            yield ReplyAction(repeat, lessons.context(repeat), partial(lessons.repeat, repeat))
         for choice in reply.decisions:
-            yield ReplyAction(choice, lessons.nearest(choice.quote), partial(lessons.decide, choice))
+            yield ReplyAction(choice, lessons.context(choice), partial(lessons.decide, choice))
+        withdrawal.withdraw_the_rest()
         if reply.decisions:
-            plan_pages(store, batch, extract_facts(store, [session], Workers()))
+            plan_pages(store, batch, extract_facts(store, sessions, Workers()))
 
 
-def _was_mined_from(entry: Note, session: str, pieces: list[Piece]) -> bool:
+def _was_mined_from(entry: Note, pieces: list[Piece]) -> bool:
     return bool(entry.evidence) and all(
-        cited.session == session and any(overlap(cited.quote, piece.source.prompt.text) for piece in pieces)
+        any(cited.session == piece.session and overlap(cited.quote, piece.source.prompt.text) for piece in pieces)
         for cited in entry.evidence
     )
 
@@ -90,56 +96,87 @@ def _was_mined_from(entry: Note, session: str, pieces: list[Piece]) -> bool:
 class _Lessons:
     """Applies the drafts of one reply. Each must quote a prompt that the request held."""
 
-    def __init__(self, store: Store, batch: Batch, offered: RequestInput, session: Session) -> None:
-        self._store, self._batch, self._offered, self._session = store, batch, offered, session
-        self._drafts = Drafts(store, batch, store.scopes_of(session.scope)[0])
+    def __init__(self, store: Store, batch: Batch, offered: RequestInput, scope: str, withdrawal: Withdrawal) -> None:
+        self._store, self._batch, self._offered, self._withdrawal = store, batch, offered, withdrawal
+        self._drafts = Drafts(store, batch, store.scopes_of(scope)[0])
         self._turns: dict[str, Turn] = {name: piece.source for name, piece in offered.pieces.items()}
 
-    def nearest(self, quote: str) -> list[str]:
-        """The ids of the two prompts that the quote most likely came from."""
-        terms = terms_in(quote)
-        return sorted(self._turns, key=lambda name: -len(terms & terms_in(self._turns[name].prompt.text)))[:2]
+    def context(self, *quotes: Quote) -> list[str]:
+        """The ids of the turns that a redraft has to see: those that the quotes came from, each with the one before."""
+        names, found = list(self._turns), []
+        for quote in quotes:
+            terms = terms_in(quote.quote)
+            nearest = sorted(names, key=lambda name: -len(terms & terms_in(self._turns[name].prompt.text)))[:1]
+            for name in [*nearest, quote.turn]:
+                if name in names:
+                    found += names[max(0, names.index(name) - 1) : names.index(name) + 1]
+        return found
 
-    def _said(self, quote: str) -> Said:
-        if said := Said.find(quote, (turn.prompt for turn in self._turns.values())):
+    def _find(self, quote: Quote) -> Said | None:
+        """In the turn that the model names, or else in any."""
+        named = [self._turns[quote.turn].prompt] if quote.turn in self._turns else []
+        return Said.find(quote.quote, named) or Said.find(quote.quote, (turn.prompt for turn in self._turns.values()))
+
+    def _said(self, quote: Quote) -> Said:
+        if said := self._find(quote):
             return said
-        message = f"The user did not type “{shorten(quote, 60)}”. Copy a sentence from `typed` word for word."
+        message = f"The user did not type “{shorten(quote.quote, 60)}”. Copy a sentence from `typed` word for word."
         raise RefusedError([Refusal("evidence", message)])
 
     def add(self, entry: NewEntry) -> None:
-        said = self._said(entry.quote)
+        quotes = [self._said(entry)]
+        for further in map(self._find, entry.also):
+            if further and not turned_around(entry.reminder, further.evidence.quote):
+                quotes.append(further)
+        for said in quotes:
+            self._withdrawal.spare(said)
         wording = wording_from(entry.reminder, ", ".join(entry.keywords[:8]), ", ".join(entry.triggers[:4]))
-        draft = Draft(wording, self._offered.task.credit, entry.scope == "user", entry.placement)
-        ruled = self._drafts.save(draft, said)
-        self._offer_if_waiting(ruled.action, self._store.folders.key(ruled.path), said)
+        is_sure = entry.confidence == "sure"
+        draft = Draft(wording, self._offered.task.credit, entry.scope == "user", entry.placement, sure=is_sure)
+        self._drafts.check(draft, quotes)
+        will_be_active = self._drafts.would_activate(draft, quotes[0])
+        for said in quotes:
+            self._withdrawal.make_room_for(said, will_be_active)
+        result = self._drafts.save(draft, quotes[0])
+        self._offer_if_waiting(result, quotes[0])
+        for said in quotes[1:]:
+            saved = next(other for other in self._batch.entries() if other.path == result.path)
+            result = self._drafts.repeat(saved, said, is_sure)
+            self._offer_if_waiting(result, said)
 
     def repeat(self, repeat: Repeat) -> None:
-        piece, said = self._offered.entry(repeat.entry), self._said(repeat.quote)
+        piece, said = self._offered.entry(repeat.entry), self._said(repeat)
         if piece is None:
             return
+        self._withdrawal.spare(said)
         for entry in self._batch.entries():  # looked up again, as an earlier draft of this reply may have moved it
             if self._store.identity_of(entry) == piece.key:
-                action = self._drafts.repeat(entry, said).action
-                self._offer_if_waiting(action, self._store.folders.key(entry.path), said)
+                self._offer_if_waiting(self._drafts.repeat(entry, said, repeat.confidence == "sure"), said)
+                self._withdrawal.make_room_for(said)
                 return
 
-    def _offer_if_waiting(self, action: str, entry: str, said: Said) -> None:
-        waiting = (
-            s.correction.quote for s in self._store.sightings.with_fate("waiting") if s.session == self._session.id
-        )
-        if action == "waiting" and not any(overlap(quote, said.evidence.quote) for quote in waiting):
+    def _offer_if_waiting(self, result: DraftResult, said: Said) -> None:
+        """A repeat of an entry that may not be changed waits in `review`."""
+        if result.action != "waiting":
+            return
+        session, entry = said.evidence.session, self._store.folders.key(result.path)
+        waiting = [sighting for sighting in self._store.sightings.with_fate("waiting") if sighting.session == session]
+        if not any(overlap(sighting.correction.quote, said.evidence.quote) for sighting in waiting):
             offer = Offer(entry, self._offered.task.credit, evidence=said.evidence)
-            self._store.llm_findings.save(digest(entry, said.evidence), offer, self._session.id)
+            self._store.llm_findings.save(digest(entry, said.evidence), offer, session)
 
     def decide(self, choice: Choice) -> None:
-        said = self._said(choice.quote)
-        quote, time = said.evidence.quote, said.prompt.time
+        said = self._said(choice)
+        quote, time, session = said.evidence.quote, said.prompt.time, said.evidence.session
         title = as_title(one_line(tidy(choice.title)), time)
         if not title:
             raise RefusedError([Refusal("format", "The decision has no title. Name the choice.")])
+        if said.source in ("quoted", "pasted"):
+            raise RefusedError([Refusal("trust", "The user pasted those words. Quote the ones that they typed.")])
         # A title reaches agents in the brief. The user may have picked from what the agent had just offered.
-        before = next(turn.before for turn in self._turns.values() if turn.prompt is said.prompt)
-        if not is_faithful(title, [quote]) and not is_faithful(title, [quote, before]):
-            raise RefusedError([Refusal("trust", "The title says more than the user did. Build it from their words.")])
+        context = f"{said.prompt.text}\n{context_of(self._store, said)}"
+        if words := unfounded_names(title, [quote], context) or new_words(title, context):
+            message = f"With {listed(words)}, the title says more than the user did. Build it from their words."
+            raise RefusedError([Refusal("trust", message)])
         decision = Decision(title, quote, time, entities=named_in(quote)[:8], credit=self._offered.task.credit)
-        self._store.llm_findings.save(digest(self._session.id, quote), decision, self._session.id)
+        self._store.llm_findings.save(digest(session, quote), decision, session)

@@ -8,29 +8,38 @@ import msgspec
 from consolidator.text.prose import shorten
 from consolidator.text.unicode import printable
 
+Confidence = Literal["sure", "likely"]
 
-class NewEntry(msgspec.Struct):
+
+class Quote(msgspec.Struct, kw_only=True):
+    """The user's words, and the id of the turn that holds them."""
+
+    turn: str = ""
+    quote: str
+
+
+class NewEntry(Quote, kw_only=True):
     """A lesson that no entry holds yet."""
 
-    quote: str
+    also: list[Quote] = []
     reminder: str
     keywords: list[str]
     triggers: list[str] = []
     scope: Literal["project", "user"] = "project"
     placement: Literal["memory", "skill", "hook"] = "memory"
+    confidence: Confidence = "likely"
 
 
-class Repeat(msgspec.Struct):
+class Repeat(Quote, kw_only=True):
     """The user said again what an existing entry says."""
 
-    quote: str
     entry: str
+    confidence: Confidence = "likely"
 
 
-class Choice(msgspec.Struct):
+class Choice(Quote, kw_only=True):
     """A decision that the user made."""
 
-    quote: str
     title: str
 
 
@@ -55,6 +64,29 @@ class Wordings(msgspec.Struct):
     """The reply of the `word` job."""
 
     wordings: list[Words]
+
+
+class Merge(msgspec.Struct):
+    """Entries that are one rule, and the wording for it."""
+
+    entries: list[str]
+    reminder: str
+    keywords: list[str]
+    confidence: Confidence = "likely"
+
+
+class Opposites(msgspec.Struct):
+    """Two entries that cannot both be followed."""
+
+    first: str
+    second: str
+
+
+class Tidying(msgspec.Struct):
+    """The reply of the `tidy` job."""
+
+    merges: list[Merge]
+    opposites: list[Opposites]
 
 
 class Judgement(msgspec.Struct):

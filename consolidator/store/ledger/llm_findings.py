@@ -39,7 +39,18 @@ class Offer:
     headless: bool = False
 
 
-T = TypeVar("T", Claim, Offer, Decision)
+@dataclass(frozen=True)
+class Pair:
+    """Two entries that the model takes for one rule, or for opposites. It holds while their reminders stay the same."""
+
+    relation: Literal["same", "opposite"]
+    first: str
+    second: str
+    basis: str
+    credit: str
+
+
+T = TypeVar("T", Claim, Offer, Pair, Decision)
 
 
 class LlmFindings:

@@ -28,6 +28,12 @@ class Task:
     credit: str = ""
     request: str = ""
     """New each time that it is sent."""
+    more_sessions: list[str] = field(default_factory=list)
+    """The short sessions that share the request with `session`."""
+
+    @property
+    def sessions(self) -> list[str]:
+        return [self.session, *self.more_sessions] if self.session else []
 
     @property
     def keys(self) -> list[str]:
@@ -112,4 +118,6 @@ class LlmTasks:
     def forget(self, session: str) -> None:
         """A draft or reply about entries may quote the session too."""
         holds_text = "(reply IS NOT NULL OR json_array_length(task, '$.refused'))"
-        self._db.execute(f"DELETE FROM llm_tasks WHERE session = ? OR (session = '' AND {holds_text})", (session,))
+        shares_it = "?1 IN (SELECT value FROM json_each(task, '$.more_sessions'))"
+        sql = f"DELETE FROM llm_tasks WHERE session = ?1 OR {shares_it} OR (session = '' AND {holds_text})"
+        self._db.execute(sql, (session,))
