@@ -102,7 +102,9 @@ def test_a_reproach_and_its_repeat_in_other_words(product, ask):
 
 
 def test_tasks_teach_nothing_and_what_was_mined_from_them_is_withdrawn(product, ask):
-    product.session([prompt("Style the banner"), reply("It is red."), prompt("No, don't use red for it, use blue instead")])
+    product.session(
+        [prompt("Style the banner"), reply("It is red."), prompt("No, don't use red for it, use blue instead")]
+    )
     product.session([prompt("commit and close the ticket")], session="s2")
     product.session([prompt("looks good, commit and close the ticket")], session="s3")
     assert product.states() == ["proposed"]
