@@ -42,7 +42,9 @@ def _returned(store: Store) -> list[Note]:
     """The notes that the user deleted, and has now put back, say from the trash."""
     returned = {}
     for record in store.records.forgotten():
-        for scope, path in store.index.paths_with_id(record.id) if record.how == "deleted" else []:
+        if record.how != "deleted":
+            continue
+        for scope, path in store.index.paths_with_id(record.id):
             note = store.index.at(path)
             # Pages of different projects may share an id, and entries do not.
             if note and (scope == record.scope or note.kind == "feedback"):

@@ -65,7 +65,8 @@ def read_managed(folders: tuple[ManagedFolder, ...]) -> Managed:
         client = find_client(folder.client) if folder.client else None
         if not client and not os.path.isdir(folder.path):
             managed.problems.append(f"The managed folder {folder.path} is missing, so it covers nothing.")
-        for path, kind in _loaded_by(client, folder.path, managed) if client else _configured(folder.path):
+        files = _loaded_by(client, folder.path, managed) if client else _configured(folder.path)
+        for path, kind in files:
             try:
                 if source := _read(path, kind, folder.client):
                     managed.sources.append(source)

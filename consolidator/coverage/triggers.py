@@ -192,7 +192,8 @@ def _alternatives(part: str) -> list[str]:
     """Those that name something. In `writing or reviewing tests`, the first verb shares the object of the second."""
     is_list = _CONJUNCTION.search(part) or part.count(",") > 1 or "、" in part
     found, shares_a_verb = [], False
-    for piece in _SEPARATOR.split(part) if is_list else [part]:
+    pieces = _SEPARATOR.split(part) if is_list else [part]
+    for piece in pieces:
         if not _content(piece) and not wording("code").search(piece):
             shares_a_verb = shares_a_verb or wording("making").search(piece) is not None
             continue

@@ -23,8 +23,10 @@ def secret(subject: Subject) -> str | None:
         return f"The file's name {advice}"
     # The whole text is searched, because a value and the name that gives it away may be on different lines.
     text, added = subject.text, set(subject.added)
+    if not added:
+        return None
     lines = text.split("\n")
-    for start, end in sorted(find_secrets(text)) if added else ():
+    for start, end in sorted(find_secrets(text)):
         number = text.count("\n", 0, start)
         is_new = not added.isdisjoint(lines[number : number + 1 + text.count("\n", start, end)])
         if is_new and not _only_lists_an_entry(subject, text[start:end]):

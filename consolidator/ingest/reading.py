@@ -147,9 +147,10 @@ def _from_records(
         except BadRecordError as error:
             _note_bad_line(source, reading, number, str(error))
             records = []
-            for piece in whole_records(line, reader.recognizes) if isinstance(line, bytes) else ():
-                with suppress(BadRecordError):
-                    records = [*records, *records_in(piece)]
+            if isinstance(line, bytes):
+                for piece in whole_records(line, reader.recognizes):
+                    with suppress(BadRecordError):
+                        records = [*records, *records_in(piece)]
         for record in records:
             try:
                 for observation in reader.read(record):

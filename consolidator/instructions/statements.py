@@ -150,7 +150,9 @@ def _whole_file(document: frontmatter.Document, is_skill: bool) -> tuple[Force, 
         return "withdrawn", ""
     if any(says("withdrawn", document.text(key)) for key in ("description", "status")):
         return "withdrawn", ""
-    for key in () if is_skill else document.fields:
+    if is_skill:
+        return "binding", ""
+    for key in document.fields:
         value = document.text(key)
         is_local = re.search(r"\w/(?:\w+/|\*|\s|$|[^\x00-\x7f])|\*\.\w", value) or says("narrowing", value)
         if value and (key in ("paths", "globs") or (key != "name" and is_local)):

@@ -106,7 +106,8 @@ def _result_in(output: str) -> dict[str, Any] | None:
     for line in reversed(output.split("\n")):
         with suppress(ValueError):
             printed = json.loads(line)
-            for event in printed if isinstance(printed, list) else [printed]:
+            events = printed if isinstance(printed, list) else [printed]
+            for event in events:
                 if isinstance(event, dict) and event.get("type") == "result":
                     return event
     return None

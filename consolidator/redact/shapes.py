@@ -42,7 +42,9 @@ _LONGEST_FIRST_HALF = 60
 def find(text: str) -> list[Span]:
     spans = [match.span() for match in compiled(KEY_BLOCK).finditer(text)] if "PRIVATE KEY" in text else []
     words = _long_words(text)
-    for prefix in _SHAPE_OF if words else ():
+    if not words:
+        return spans
+    for prefix in _SHAPE_OF:
         if prefix in words:
             from consolidator.redact import split
 

@@ -54,7 +54,9 @@ def _settings(path: Path) -> dict[str, Any]:
 def _commands(settings: dict[str, Any]) -> Iterator[str]:
     events = table_in(settings, "hooks")
     for event in events:
-        for group in [] if event in _UNHEARD_EVENTS else tables_in(events, event):
+        if event in _UNHEARD_EVENTS:
+            continue
+        for group in tables_in(events, event):
             for handler in tables_in(group, "hooks"):
                 if handler.get("type", "command") == "command":
                     yield text_in(handler, "command")
