@@ -112,7 +112,10 @@ def written_patterns() -> Iterator[Case]:
                 flags = [value for node in given if isinstance(value := _value(node, scope), re.RegexFlag)]
                 methods = {function} if function in METHODS else uses.get(names.get(id(call), ""), {"search"})
                 methods = methods if function in METHODS else chained.get(id(call), methods)
-                if (source := _value(call.args[0], scope)) != "x":
+                source = _value(call.args[0], scope)
+                if isinstance(source, bytes):
+                    source = source.decode()
+                if source != "x":
                     yield case(str(file.relative_to(PACKAGE)), re.compile(source, sum(flags)), methods)
 
 
