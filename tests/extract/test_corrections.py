@@ -20,6 +20,7 @@ def found(text):
         ("From now on, write the changelog entry yourself.", True),
         ("違います。コミットメッセージは必ず日本語で書いてください。", True),
         ("以后提交前先跑测试", True),
+        ("I never want you to amend commits.", True),
         ("please don't squash my commits", False),
         ("I told you to run the linter before pushing", False),
         ("we use snake_case for columns in this repo", False),
@@ -141,6 +142,7 @@ def test_relations(first, second, expected):
         ("yes, go on, but please don't amend commits - it confuses CI", "Don't amend commits."),
         ("commit these, ensure you are on a topic branch not main", "Be on a topic branch not main."),
         ("Never push to main, staging, or production", "Never push to main, staging, or production."),
+        ("I never want you to amend commits.", "Never amend commits."),
         ("Don't deploy, unless I ask", "Don't deploy, unless I ask."),
         ("When you add a route, update the fare spec", "When you add a route, update the fare spec."),
         ("From now on, hydrate the cache and use pnpm", "Hydrate the cache and use pnpm."),
@@ -176,6 +178,20 @@ def test_a_reminder_is_one_whole_instruction_or_none(sentence, reminder):
     ],
 )
 def test_the_future_makes_a_standing_rule_only_of_an_order(text, standing):
+    assert any(correction.standing for correction in corrections_in(text, "2026-03-01")) == standing
+
+
+@pytest.mark.parametrize(
+    ("text", "standing"),
+    [
+        ("We never commit lock files here.", True),
+        ("Nope, we never call that endpoint.", False),
+        ("No, we always deploy on Tuesdays, so that's not the cause.", False),
+        ("コミット前に必ずlintを実行して。", True),
+        ("必ず失敗するテストを一つ書いて。", False),
+    ],
+)
+def test_always_in_a_fact_or_a_task_makes_no_standing_rule(text, standing):
     assert any(correction.standing for correction in corrections_in(text, "2026-03-01")) == standing
 
 

@@ -154,6 +154,8 @@ def _is_standing(sentence: str, lead: str, corrects: bool) -> bool:
         return False
     if holds_from_now_on(sentence, lead):
         return True
+    if says("states_a_habit", sentence) and (says("draws_a_conclusion", sentence) or not is_about_practice(sentence)):
+        return False
     return (says("absolute", sentence) or says("absolute", plain)) and (corrects or is_about_practice(sentence))
 
 
