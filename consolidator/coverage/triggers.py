@@ -25,7 +25,7 @@ _CONJUNCTION = lazy(
     rf"(?i)\b(?:and/or|or|and)\b|&|または|又は|もしくは|および|及び|・|たり|(?<=[{HAN}{KATAKANA}a-z]) ?[やと](?!き|し)"
 )
 _SEPARATOR = lazy(rf"{_CONJUNCTION.pattern}|[,、]")
-_LISTED_WORD = rf"(?:[A-Za-z][\w-]*+|[{HAN}{KATAKANA}]++)"
+_LISTED_WORD = rf"(?:[A-Za-z][\w-]{{0,40}}+|[{HAN}{KATAKANA}]{{1,40}}+)"
 _LAST_JOINT = r"(?:,? (?:or|and) (?:the |an? |in )?|や|と|または|・)"
 _LIST = lazy(rf"{_LISTED_WORD}(?:(?:, |、){_LISTED_WORD}){{0,9}}{_LAST_JOINT}{_LISTED_WORD}")
 _LAST_WORD = lazy(rf"[{HAN}{KATAKANA}A-Za-z0-9 ]{{1,40}}$")
@@ -88,7 +88,7 @@ def _normalised(text: str) -> str:
 
 def _stays_within(entry: Note, globs: tuple[str, ...]) -> bool:
     """Whether the reminder speaks of paths, and only of those that one of the globs stands for."""
-    named = re.findall(r"[\w.*-]*/[\w./*-]*|\*\.\w+", entry.reminder, re.ASCII)
+    named = re.findall(r"[\w.*-]{0,100}+/[\w./*-]*|\*\.\w+", entry.reminder, re.ASCII)
     allowed = {_plain_path(glob) for glob in globs}
     return bool(named) and all(_plain_path(path) in allowed for path in named)
 

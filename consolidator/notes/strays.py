@@ -15,7 +15,7 @@ _AROUND_A_FOLDER_NAME = lazy(
 _CONFLICT = lazy(
     r"conflicted copy|[(\[](?:case |sync |sf)?conflict(?:ed)?\b(?![ -][a-z]{3})|copie en conflit|in konflikt stehende"
     r"|\.sync-conflict-\d|_conflict-\d{6}|\.conflict\d*$"
-    r"|[ (\[].*競合(?:コピー|しているコピー|したコピー|[)\]]| \d)"
+    r"|[ (\[].{0,255}競合(?:コピー|しているコピー|したコピー|[)\]]| \d)"
     r"|_(?:backup|base|local|remote)_\d{3,}$"  # `git mergetool`
 )
 _COPY = lazy(
@@ -26,7 +26,7 @@ _COPY = lazy(
 _NUMBERED = lazy(r"(?: copy| ?のコピー)?(?: \d{1,2}| ?\(\d{1,3}\))?$")
 # OneDrive adds the computer's name.
 _COMPUTER = lazy(
-    r"-(?:(?:DESKTOP|LAPTOP|WIN)-[A-Z0-9]{6,}|.*(?:MacBook|iMac|Mac[ -](?:mini|Studio)).*|\w+-PC)(?:-\d+)?$"
+    r"-(?:(?:DESKTOP|LAPTOP|WIN)-[A-Z0-9]{6,}|.{0,63}(?:MacBook|iMac|Mac[ -](?:mini|Studio)).{0,63}|\w{1,63}-PC)(?:-\d+)?$"
 )
 
 

@@ -52,7 +52,7 @@ def _rests_on_quotes(entry: Note, text: str) -> bool:
 
 def _words_beyond(text: str, allowed: str) -> set[str]:
     """The telling words of `text` that `allowed` lacks."""
-    words = {*content_words(text), *re.findall(r"\w*\d\w*", fold(text))}
+    words = {*content_words(text), *re.findall(r"\b[^\W\d]*+\d\w*", fold(text))}
     if has_cjk(text):
         words.update(re.findall(r"[^\W\x00-\x7f\u3040-\u309f]{2,}", fold(text)))
     return {word for word in words if word not in fold(allowed)}

@@ -112,7 +112,7 @@ class ValueEraser:
         if word in self._value.words:
             return True
         # Japanese has no spaces, so a word may run into the value before it is cut.
-        endings = (word, re.sub(r".*[^\x00-\x7f]", "", word))
+        endings = (word, re.split(r"[^\x00-\x7f]", word)[-1])
         return any(
             len(ending) >= _SHORTEST_CUT_WORD and ending in whole for ending in endings for whole in self._value.words
         )
