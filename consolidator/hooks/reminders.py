@@ -60,7 +60,8 @@ class Reminders:
         if self._reader() is None and not spool_has_news:
             return ""
         from consolidator.hooks.opening import open_read_only, settings_of
-        from consolidator.recall.brief import brief, spooled_sessions
+        from consolidator.recall.brief import brief
+        from consolidator.recall.handoff import spooled_sessions
 
         # The spool is read first: what a run takes from it meanwhile is then in the store.
         spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []

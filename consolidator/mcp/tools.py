@@ -15,7 +15,8 @@ from consolidator.errors import UserError
 from consolidator.install.routing import install_routing
 from consolidator.mcp import answers
 from consolidator.model import Note
-from consolidator.recall.brief import brief, spooled_sessions
+from consolidator.recall.brief import brief
+from consolidator.recall.handoff import spooled_sessions
 from consolidator.review.consent import Consent
 from consolidator.review.queue import entry_called, review_queue
 from consolidator.scopes import visible_from
