@@ -88,7 +88,9 @@ class Reminders:
 
     def for_action(self, line: str, paths: list[str]) -> str:
         """For a command line that is about to run, or the `paths` that are about to be written."""
-        commands, written = _commands_and_paths(line)
+        from consolidator.tool_calls.runs import commands_and_paths
+
+        commands, written = commands_and_paths(line)
         paths = paths + written
         tokens = {f"${words[0]}" for words in commands}
         if paths:
@@ -153,26 +155,3 @@ def _may_be_correction(prompt: str, hints: list[str]) -> bool:
     text = folded(prompt[:600]).replace("’", "'")
     text = "^" + text.replace("\n", "^").replace(". ", "^").replace(", ", ",^")
     return any(hint in text for hint in hints)
-
-
-def _commands_and_paths(line: str) -> tuple[list[list[str]], list[str]]:
-    """The words of each command in a line, with and without its launcher, and the paths that the line may change."""
-    if not line:
-        return [], []
-    from consolidator.tool_calls.launchers import unwrap_command
-    from consolidator.tool_calls.shell import split_commands
-
-    commands, paths, folder = [], [], ""
-    for command in split_commands(line):
-        words = unwrap_command(command.words)
-        program = words[0] if words else ""
-        commands += [command.words, words]
-        if len(words) > 2 and words[1] in ("-c", "-lc"):
-            commands += [unwrap_command(inner.words) for inner in split_commands(words[2])]
-        if program == "cd" and len(words) > 1:
-            folder = os.path.join(folder, words[1])
-        changed = list(command.writes)
-        if program in ("tee", "rm", "mv") or (program in ("sed", "perl") and " -i" in line):
-            changed += words[1:]
-        paths += [os.path.join(folder, path) for path in changed]
-    return [words for words in commands if words], paths

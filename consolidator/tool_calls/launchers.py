@@ -3,7 +3,9 @@
 import posixpath
 import re
 
-_WRAPPERS = {"sudo", "time", "env", "timeout", "nice", "nohup", "command", "exec", "xvfb-run", "rtk", "caffeinate"}
+_WRAPPERS = {"sudo", "time", "env", "timeout", "nice", "nohup", "command", "exec", "xvfb-run", "rtk", "caffeinate",
+             "doas", "stdbuf", "setsid", "corepack", "cross-env"}  # fmt: skip
+_WRAPPER_OPTIONS_WITH_VALUE = {"sudo": ("-u", "-g"), "doas": ("-u",), "env": ("-u", "-C"), "timeout": ("-s",)}
 _KEYWORDS = {"do", "then", "else", "if", "!", "{"}
 _LAUNCHERS = {"npx", "bunx", "uvx", "pnpx"}
 _LAUNCHER_PAIRS = {
@@ -18,16 +20,24 @@ _OPTIONS_WITH_VALUE = {"--filter", "-F", "-C", "--cwd", "--prefix", "--dir", "-w
 
 def unwrap_command(words: list[str]) -> list[str]:
     """The command without variables and launchers: `CI=1 uv run .venv/bin/pytest -q` gives `pytest -q`."""
-    at = 0
+    at = program_positions(words)[-1]
+    return [posixpath.basename(words[at]), *words[at + 1 :]] if at < len(words) else []
+
+
+def program_positions(words: list[str]) -> list[int]:
+    """Where each wrapper and launcher stands, and last the real program. That is past the end if there is none."""
+    at, positions = 0, []
     while at < len(words):
         program = posixpath.basename(words[at])
         following = words[at + 1] if at + 1 < len(words) else ""
         if program in _KEYWORDS or ("=" in words[at] and words[at].partition("=")[0].isidentifier()):
             at += 1
-        elif program in _WRAPPERS and following != "-v":
+            continue
+        positions.append(at)
+        if program in _WRAPPERS and following != "-v":
             at += 1
             while at < len(words) and (words[at][:1] == "-" or words[at][:1].isdigit()):
-                at += 1
+                at += 2 if words[at] in _WRAPPER_OPTIONS_WITH_VALUE.get(program, ()) else 1
         elif program in _LAUNCHERS or (program, following) in _LAUNCHER_PAIRS:
             at = after_options(words, at + (1 if program in _LAUNCHERS else 2))
         elif program.startswith("docker") and (container := re.match(_IN_A_CONTAINER, " ".join(words[at : at + 12]))):
@@ -35,8 +45,8 @@ def unwrap_command(words: list[str]) -> list[str]:
         elif program in _ENVIRONMENTS and (inner := _inner_start(words, at)):
             at = inner
         else:
-            return [program, *words[at + 1 :]]
-    return []
+            return positions
+    return [*positions, len(words)]
 
 
 def after_options(words: list[str], at: int) -> int:

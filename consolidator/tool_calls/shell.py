@@ -18,18 +18,24 @@ _TOKEN = r"""(?xs)
                 | \$\( [^()]*+ (?:\([^()]*+\)[^()]*+)*+ \) | \$ )++ )
 """
 _QUOTED = r"""(?s)'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)"""
-_SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
+_SYNTAX = frozenset("\"'\\;&|<>()#\n")
+SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
 
 
 class Command:
     """One simple command."""
 
-    __slots__ = ("heredoc", "reads", "then", "words", "writes")
+    __slots__ = ("appends", "heredoc", "opens", "quoted", "reads", "then", "words", "writes")
 
     def __init__(self) -> None:
         self.words: list[str] = []
         self.reads: list[str] = []
         self.writes: list[str] = []
+        self.quoted: list[str] = []
+        """Its words and the targets of its redirections, as they were written."""
+        self.appends = False
+        self.opens = 0
+        """How many subshells begin before it, less those that have ended since the command before."""
         self.heredoc = ""
         self.then = ""
         """The operator after it: `&&`, `||`, `|`, `;`, `&` or nothing."""
@@ -37,12 +43,17 @@ class Command:
 
 def split_commands(line: str) -> list[Command]:
     commands, current = [], Command()
+    if _SYNTAX.isdisjoint(line):  # compiling the pattern would take a good part of a hook's time
+        current.words, current.quoted = line.split(), line.split()
+        return [current] if current.words else []
     awaited: list[tuple[str, Command]] = []
     redirect, position, tokens = "", 0, re.compile(_TOKEN)
     while match := tokens.search(line, position):
         position, token = match.end(), match[0]
         if match["word"]:
+            current.quoted.append(token)
             if ">" in redirect:
+                current.appends = ">>" in redirect
                 current.writes.append(_unquote(token))
             elif redirect == "<":
                 current.reads.append(_unquote(token))
@@ -60,7 +71,10 @@ def split_commands(line: str) -> list[Command]:
                 current = Command()
             elif commands and not commands[-1].then and token not in "()":
                 commands[-1].then = ";" if token == "\n" else token
-            if token == "\n":
+            if token in "()":
+                current.opens += 1 if token == "(" else -1
+                redirect = ""  # `<(...)` runs a command, and names no file
+            elif token == "\n":
                 position = _read_heredocs(line, position, awaited)
     if current.words or current.writes:
         commands.append(current)
@@ -107,7 +121,7 @@ def command_line(command: object) -> str:
     if not isinstance(command, list):
         return ""
     words = [str(word) for word in command]
-    if len(words) >= 3 and re.split(r"[\\/]", words[0])[-1].removesuffix(".exe") in _SHELLS and words[-2][:1] == "-":
+    if len(words) >= 3 and re.split(r"[\\/]", words[0])[-1].removesuffix(".exe") in SHELLS and words[-2][:1] == "-":
         return words[-1]
     # Once its quotes are escaped, a secret inside a word would no longer be recognised.
     return join_words([redact(word) if "'" in word else word for word in words])
