@@ -1,10 +1,10 @@
 interactions:
 - request:
-    body: '{"max_tokens":400,"messages":[{"role":"user","content":"<entries>\n{\"id\":
+    body: '{"max_tokens":4000,"messages":[{"role":"user","content":"<entries>\n{\"id\":
       \"e1\", \"reminder\": \"Never push directly to main.\", \"rules\": [{\"id\":
       \"r1\", \"text\": \"- Changes reach main only through a pull request.\"}]}\n{\"id\":
       \"e2\", \"reminder\": \"Run the tests before each commit.\", \"rules\": [{\"id\":
-      \"r1\", \"text\": \"- Tests use pytest.\"}]}\n</entries>"}],"model":"SmolLM2-1.7B-Instruct","output_config":{"format":{"type":"json_schema","schema":{"type":"object","properties":{"verdicts":{"type":"array","items":{"type":"object","properties":{"entry":{"type":"string"},"rule":{"type":"string"},"quote":{"type":"string"},"verdict":{"type":"string","enum":["full","none","partial"]},"angle":{"type":"string"}},"required":["entry","rule","quote","verdict","angle"],"additionalProperties":false}}},"required":["verdicts"],"additionalProperties":false}}},"system":[{"type":"text","text":"A
+      \"r1\", \"text\": \"- Tests use pytest.\"}]}\n</entries>"}],"model":"large-model-through-a-file-relay","output_config":{"format":{"type":"json_schema","schema":{"type":"object","properties":{"verdicts":{"type":"array","items":{"type":"object","properties":{"entry":{"type":"string"},"rule":{"type":"string"},"quote":{"type":"string"},"verdict":{"type":"string","enum":["full","none","partial"]},"angle":{"type":"string"}},"required":["entry","rule","quote","verdict","angle"],"additionalProperties":false}}},"required":["verdicts"],"additionalProperties":false}}},"system":[{"type":"text","text":"A
       coding agent is shown reminders, and also obeys managed rules. Judge whether
       a rule makes a reminder needless. A\nreminder that is wrongly called covered
       is lost, while one that is kept costs a line, so in doubt choose the weaker
@@ -24,16 +24,16 @@ interactions:
       given. Return only those, mended.","cache_control":{"type":"ephemeral"}}]}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:18473/v1/messages
+    uri: http://127.0.0.1:34395/v1/messages
   response:
     body:
-      string: '{"id": "msg_local", "type": "message", "role": "assistant", "model":
-        "SmolLM2-1.7B-Instruct", "content": [{"type": "text", "text": "{\"verdicts\":
-        [{\"entry\": \"e1\", \"rule\": \"r1\", \"quote\": \"Changes reach main only
-        through a pull request.\", \"verdict\": \"full\", \"angle\": \"\"}, {\"entry\":
-        \"e2\", \"rule\": \"r1\", \"quote\": \"Tests use pytest.\", \"verdict\": \"partial\",
-        \"angle\": \"Run the tests before each commit.\"}] }"}], "stop_reason": "end_turn",
-        "usage": {"input_tokens": 434, "output_tokens": 87}}'
+      string: '{"id": "m", "type": "message", "role": "assistant", "model": "from-files",
+        "stop_reason": "end_turn", "stop_sequence": null, "content": [{"type": "text",
+        "text": "{\"verdicts\": [{\"entry\": \"e1\", \"rule\": \"r1\", \"quote\":
+        \"Changes reach main only through a pull request.\", \"verdict\": \"full\",
+        \"angle\": \"\"}, {\"entry\": \"e2\", \"rule\": \"r1\", \"quote\": \"\", \"verdict\":
+        \"none\", \"angle\": \"\"}]}"}], "usage": {"input_tokens": 565, "output_tokens":
+        53}}'
     headers:
       content-type:
       - application/json
