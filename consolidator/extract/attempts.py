@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from consolidator.extract.commands import check_kind, is_narrow, only_looks, subcommand
-from consolidator.extract.errors import error_line, outcome_of
+from consolidator.extract.errors import error_and_header, outcome_of
 from consolidator.extract.facts import CheckResult
 from consolidator.extract.steps import Step
 from consolidator.tool_calls.shell import join_words
@@ -22,6 +22,8 @@ class CommandPart:
     """Equal for two runs of the same command."""
     kind: str
     narrow: bool
+    launcher: tuple[str, ...] = ()
+    """The variables and wrappers before the program, such as `uv run`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,8 @@ class Attempt:
     outcome: CheckResult
     error: str
     output: str
+    header: str = ""
+    """The generic line that announced the error, if any."""
 
     @property
     def text(self) -> str:
@@ -39,13 +43,21 @@ class Attempt:
 
 
 def _identity(words: list[str]) -> list[str]:
-    if words[0] == "git" and subcommand(words) in ("commit", "push", "pull"):
-        return ["git", subcommand(words)]
+    if words[0] == "git" and subcommand(words) in ("commit", "status"):
+        # The message may change between two tries. A commit that skips its hooks is another command.
+        up_to_subcommand = words[: words.index(subcommand(words)) + 1]
+        return up_to_subcommand + [word for word in words if word in ("--no-verify", "-n")]
     return [word for word in words if word not in _VERBOSITY and not word.startswith("--tb")]
 
 
 def _shown(words: list[str]) -> str:
     return join_words([word.partition("\n")[0] + "…" if "\n" in word.strip() else word for word in words])
+
+
+def _is_lone_status(words: list[str], step: Step) -> bool:
+    """`git status` only looks, but it fails when the repository is damaged."""
+    is_status = words[:1] == ["git"] and subcommand(words) == "status"
+    return is_status and step.commands[0][1] is words and all(c.then == "|" for c, _ in step.commands[:-1])
 
 
 def attempt_in(step: Step) -> Attempt | None:
@@ -57,10 +69,9 @@ def attempt_in(step: Step) -> Attempt | None:
     for index, (command, words) in enumerate(step.commands):
         if words[:1] == ["cd"] and len(words) > 1:
             folder = "" if words[1].startswith(("/", "~", "$")) else f"cd {join_words(words[1:2])} && "
-        elif not only_looks(words) and not command.heredoc:
-            part = CommandPart(
-                folder + _shown(command.words), (*_identity(words), folder), check_kind(words), is_narrow(words)
-            )
+        elif (not only_looks(words) or _is_lone_status(words, step)) and not command.heredoc:
+            text, launcher = folder + _shown(command.words), tuple(command.words[: -len(words)])
+            part = CommandPart(text, (*_identity(words), folder), check_kind(words), is_narrow(words), launcher)
             working.append((index, part))
     working = [(index, part) for index, part in working if part.kind] or working
     if not working:
@@ -79,6 +90,5 @@ def attempt_in(step: Step) -> Attempt | None:
         outcome = "passed"
     if tool.input.get("run_in_background") or (tool.status == "error" and outcome == "passed" and not masked):
         outcome = "unknown"
-    return Attempt(
-        tuple(part for _, part in working), outcome, error_line(tool.output) if outcome == "failed" else "", tool.output
-    )
+    error, header = error_and_header(tool.output) if outcome == "failed" else ("", "")
+    return Attempt(tuple(part for _, part in working), outcome, error, tool.output, header)

@@ -1,10 +1,14 @@
 """Which tests, linters and builds ran in a session, and how each last ended."""
 
+from dataclasses import replace
+
 from consolidator.extract.attempts import Attempt, CommandPart
 from consolidator.extract.commands import TASK_RUNNERS
-from consolidator.extract.facts import Check
+from consolidator.extract.errors import signature
+from consolidator.extract.facts import Check, Fix, SessionFacts
 
 _MAX_CHECKS = 200
+_ORDER = {"failed": 0, "passed": 1, "unknown": 2}
 
 
 def covers(passed: CommandPart, failed: CommandPart) -> bool:
@@ -13,6 +17,28 @@ def covers(passed: CommandPart, failed: CommandPart) -> bool:
         return True
     same_tool = passed.identity[0] == failed.identity[0] or passed.identity[0] in TASK_RUNNERS
     return bool(failed.narrow and not passed.narrow and passed.kind and passed.kind == failed.kind and same_tool)
+
+
+def not_failing_with(checks: list[Check], fixes: list[Fix]) -> list[Check]:
+    """A check that was not run again after its error was fixed is not known to fail."""
+    fixed = {fix.signature for fix in fixes}
+    settled = [replace(check, outcome="unknown", error="") if _error_of(check) in fixed else check for check in checks]
+    return sorted(settled, key=lambda check: _ORDER[check.outcome])
+
+
+def in_agreement(earlier: SessionFacts | None, later: SessionFacts | None) -> SessionFacts | None:
+    """A session's pruned beginning, less what its later part has overtaken: no error is both fixed and failing."""
+    if earlier is None:
+        return None
+    failing = {_error_of(check) for check in later.checks} if later else set()
+    fixes = [fix for fix in earlier.fixes if fix.signature not in failing]
+    return replace(
+        earlier, fixes=fixes, checks=not_failing_with(earlier.checks, fixes + (later.fixes if later else []))
+    )
+
+
+def _error_of(check: Check) -> str | None:
+    return signature(check.error) if check.outcome == "failed" else None
 
 
 class Checks:
@@ -59,5 +85,4 @@ class Checks:
 
     def result(self) -> list[Check]:
         """Failures first, then whole runs before narrow ones, and the most used first."""
-        order = {"failed": 0, "passed": 1, "unknown": 2}
-        return sorted(self._checks.values(), key=lambda check: (order[check.outcome], check.narrow, -check.runs))
+        return sorted(self._checks.values(), key=lambda check: (_ORDER[check.outcome], check.narrow, -check.runs))

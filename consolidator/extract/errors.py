@@ -3,7 +3,7 @@
 import re
 
 from consolidator.extract.facts import CheckResult
-from consolidator.language.lexicon import any_of
+from consolidator.language.lexicon import any_of, pattern
 from consolidator.privacy.ignore import DROPPED
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten, shorten
@@ -41,6 +41,14 @@ _SAYS_NOTHING = lazy(
     r"|aborting due|^\$ |\bwarning\b|^npm (?:ERR!|error) (?:code|path|errno|A complete)|run failed|━━━|───"
     r"|COMPILATION ERROR|^> Task \S+ FAILED|^FAILURE: Build|BUILD FAIL|content of an ignored path"
 )
+_ADVICE = lazy(r"(?i)(?:- )?(?:hint:|help:|note:|tip:|to \w+ |please |try |see |run |use |did you mean)")
+_NO_MESSAGE = lazy(r"^(?:at |File \"|file: |> |\d+ *[|│]|[!-~]+$)")
+_LETTER = lazy(r"[^\W\d_]")
+_TEST_OUTPUT = lazy(r"\w{1,100}\.go:\d+: ")
+_COMPLAINT = lazy(rf"(?i){any_of('error_words')}|\b(?:expect|want|should|got\b|mismatch|not\b|timed out)")
+_NEAR = 4
+_NONE_FAILED = lazy(r"(?m)^ *0 fail$|^(?:=+ )?\d{1,6} passed(?:, \d{1,6} (?:skipped|warnings?|deselected))* in \d")
+_SOME_FAILED = lazy(r"(?<![\w.])[1-9]\d{0,5} (?:fail|error)|exited with code [1-9]|ELIFECYCLE|\*\*\*|task failed")
 _BANNER = lazy(r"panicked at \S+$|Test suite failed to run$|What went wrong:$")
 _BARE_COMPARISON = lazy(
     r"(?:AssertionError:?|Object\.is equality|assertion|assert|left|right|failed|error"
@@ -72,24 +80,71 @@ def outcome_of(output: str, exit_code: int | None, status_is_masked: bool) -> Ch
     if exit_code is not None and not status_is_masked:
         return "failed" if exit_code else "passed"
     if _FAILED.search(output):
-        return "failed"
+        # Tests that pass log errors too. If the runner's count ends the output, the count decides.
+        ending = "\n".join(output.rstrip().rsplit("\n", 3)[-3:])
+        return "passed" if _NONE_FAILED.search(ending) and not _SOME_FAILED.search(output) else "failed"
     return "passed" if _PASSED.search(output) else "unknown"
 
 
 def error_line(output: str) -> str:
     """The one line of a failed command's output that says best what went wrong."""
+    return error_and_header(output)[0]
+
+
+def error_and_header(output: str) -> tuple[str, str]:
+    """The error, and the line that stands out most if that one only announces the error or gives advice on it."""
     every_line = [line[:400] for line in whole_lines(output)]
     lines = [line for line in _with_messages(every_line) if not _SAYS_NOTHING.search(line)]
     # Python prints the error that ended it last; compilers and test runners print the first cause first.
-    ordered = lines[::-1] if "Traceback (most recent" in output else lines
-    for pattern in _ERROR_LINES:
-        for line in ordered:
-            if pattern.search(line):
-                line = _FOLDERS.sub("", line)
-                return _with_test_name(shorten(re.sub(r"^E +", "", line), 200), output)
-    # Of a long output, the last line is a summary. A short one is all that the command had to say.
-    said = lines or [line for line in every_line if not line.lower().startswith("exit code") and line != DROPPED]
-    return shorten(said[-1], 200) if said and len(every_line) <= 3 else ""
+    step = -1 if "Traceback (most recent" in output else 1
+    line = _most_telling(lines[::step])
+    if not line:
+        # Of a long output, the last line is a summary. A short one is all that the command had to say.
+        said = lines or [line for line in every_line if not line.lower().startswith("exit code") and line != DROPPED]
+        return shorten(said[-1], 200) if said and len(every_line) <= 3 else "", ""
+    error = _as_error(line, output)
+    if is_test_log(line):
+        complaint = next((other for other in lines if _TEST_OUTPUT.match(other) and not is_test_log(other)), "")
+        return (_as_error(complaint, output), error) if complaint else (error, "")
+    if not is_generic(error) and not _ADVICE.match(line):
+        return error, ""
+    at = lines.index(line)
+    before, after = ([other for other in part if _may_be_detail(other)] for part in (lines[:at], lines[at + 1 :]))
+    if _ADVICE.match(line):
+        detail = "".join(before[-1:])
+    else:
+        detail = _most_telling(after[:_NEAR]) or _most_telling(before[::step] + after)
+        # Without a word of failure in it, a line is the message only if it stands right under the header.
+        if after and after[0] in lines[at + 1 : at + 3] and (not detail or line.endswith(":")):
+            detail = _most_telling(after[:_NEAR], _ERROR_LINES[:-1]) or after[0]
+    return (_as_error(detail, output), error) if detail else (error, "")
+
+
+def formatted_error_line(text: str) -> str:
+    """As `error_line`, for text that may be anything: only if some line has the form of a program's error."""
+    return error_line(text) if _most_telling([line[:400] for line in whole_lines(text)], _ERROR_LINES[:-1]) else ""
+
+
+def is_generic(error: str) -> bool:
+    """Whether any number of different faults would print it, as with `error during build:`."""
+    return not _LETTER.search(pattern("generic_error").sub("", without_place(error)))
+
+
+def is_test_log(line: str) -> bool:
+    """Go prints a test's log lines in the same form as its complaints."""
+    return _TEST_OUTPUT.match(line) is not None and not _COMPLAINT.search(line)
+
+
+def _most_telling(lines: list[str], forms: list[re.Pattern[str]] = _ERROR_LINES) -> str:
+    return next((line for form in forms for line in lines if form.search(line)), "")
+
+
+def _may_be_detail(line: str) -> bool:
+    return not (_ADVICE.match(line) or _NO_MESSAGE.search(line) or is_generic(line))
+
+
+def _as_error(line: str, output: str) -> str:
+    return _with_test_name(shorten(re.sub(r"^E +", "", _FOLDERS.sub("", line)), 200), output)
 
 
 def _with_messages(lines: list[str]) -> list[str]:
@@ -114,8 +169,8 @@ def whole_lines(text: str) -> list[str]:
 
 def signature(error: str) -> str:
     """`error` without what differs between two occurrences: places, times, addresses and counts."""
-    for pattern, replacement in _VARIABLE_PARTS:
-        error = pattern.sub(replacement, error)
+    for part, replacement in _VARIABLE_PARTS:
+        error = part.sub(replacement, error)
     return flatten(error)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from consolidator.extract.attempts import attempt_in
 from consolidator.extract.changes import Changes, Todos
-from consolidator.extract.checks import Checks
+from consolidator.extract.checks import Checks, not_failing_with
 from consolidator.extract.corrections.scorer import Corrections
 from consolidator.extract.decisions import decisions_in
 from consolidator.extract.entities import Entities
@@ -42,7 +42,7 @@ class _Extraction:
         self.session = session
         self.counts: Counter[str] = Counter()
         self.requests, self.changes, self.todos = Requests(), Changes(), Todos()
-        self.checks, self.fixes, self.corrections = Checks(), Fixes(), Corrections()
+        self.checks, self.fixes, self.corrections = Checks(), Fixes(session.root), Corrections()
         self.entities = Entities(posixpath.basename(session.folder))
         self.decisions: dict[str, Decision] = {}
         self.context: dict[str, str] = {}
@@ -84,6 +84,7 @@ class _Extraction:
             self.requests.see_prompt(prompt.text, prompt.time)
         self.entities.see_text(prompt.text, "prompt")
         self.corrections.see_prompt(prompt)
+        self.fixes.see_prompt(prompt)
         if len(self.decisions) < _MAX_DECISIONS and prompt.origin != "rewound":
             for decision in decisions_in(prompt.text, prompt.time, self.reply):
                 self.decisions.setdefault(decision.title.lower(), decision)
@@ -105,6 +106,7 @@ class _Extraction:
             self.todos.see(observation.tool)
 
     def result(self) -> SessionFacts:
+        fixes = self.fixes.result()
         return SessionFacts(
             id=self.session.id,
             agent=self.session.agent,
@@ -123,9 +125,9 @@ class _Extraction:
             uncommitted=self.changes.uncommitted,
             commits=self.changes.commits,
             pull_requests=list(self.changes.pull_requests.values()),
-            checks=self.checks.result(),
+            checks=not_failing_with(self.checks.result(), fixes),
             entities=self.entities.result(),
-            fixes=self.fixes.result(),
+            fixes=fixes,
             decisions=list(self.decisions.values()),
             corrections=self.corrections.result(),
         )

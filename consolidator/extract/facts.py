@@ -67,20 +67,38 @@ class Remedy:
     removed: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     command: str = ""
+    left_out: int = 0
+    """How many more lines of the file changed."""
+    clipped: bool = False
+    """The session's record lacks a part of the edit."""
+    difference: str = ""
+    """If `command` is the command that failed, how it was run this time, in words."""
 
 
 @dataclass(slots=True)
 class Fix:
-    """An error, and the changes after which its command passed."""
+    """An error, and the changes after which it was gone."""
 
     signature: str
     """The error without what varies between occurrences."""
     error: str
     command: str
+    """What failed and then passed. For an error that the user reported, what passed afterwards, if anything did."""
     time: str
     remedies: list[Remedy]
     explanation: str = ""
+    """The agent's words."""
     entities: list[str] = field(default_factory=list)
+    place: str = ""
+    """The file and line that the error points to."""
+    source: list[str] = field(default_factory=list)
+    """The code at that place, as the output showed it."""
+    header: str = ""
+    """The signature of the generic line that announced the error. Schema 5 filed the fix under it."""
+    report: str = ""
+    """The user's words, if it was the user who met the error."""
+    confirmation: str = ""
+    """The user's words that it is gone."""
 
 
 @dataclass(slots=True)

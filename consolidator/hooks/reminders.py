@@ -110,12 +110,14 @@ class Reminders:
         reader = self._reader()
         if reader is None or not reader.fixes(self._scopes):
             return ""
-        from consolidator.extract.errors import error_line, signature
+        from consolidator.extract.errors import error_and_header, is_generic, signature
         from consolidator.notes.pages.kinds import PageKey
         from consolidator.privacy.clip import clean
 
-        error = error_line(clean(output, 1600, "errors"))
-        fixes = reader.fixes(self._scopes, PageKey.of("fix", signature(error)).id) if error else []
+        # Schema 5 filed some errors under the line of advice that follows them, which is as particular as they are.
+        lines = [line for line in error_and_header(clean(output, 1600, "errors")) if not is_generic(line)]
+        found = (reader.fixes(self._scopes, PageKey.of("fix", signature(line)).id) for line in lines)
+        fixes = next(filter(None, found), [])
         return self._show([(key, f"This error was fixed before: {description}") for key, description in fixes])
 
     def _entries(self, tokens: list[str], for_action: bool = False) -> "list[tuple[str, dict[str, Any]]]":

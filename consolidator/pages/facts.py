@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from consolidator.extract.checks import in_agreement
 from consolidator.extract.corrections.grounding import overlap
 from consolidator.extract.extractor import extract_session
 from consolidator.extract.facts import Decision, SessionFacts, resumed
@@ -52,7 +53,8 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
     for session, result in workers.ahead(sessions, job, stream):
         touched |= store.facts.pages_of(session.id)
         try:
-            facts = resumed(store.retention.facts(session.id), result())
+            later = result()
+            facts = resumed(in_agreement(store.retention.facts(session.id), later), later)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             # The observations are safe in the ledger, and one odd session must not hold up every later run.
             store.notices.append(

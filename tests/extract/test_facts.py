@@ -99,7 +99,7 @@ def test_a_fix_keeps_the_error_and_what_changed():
 def test_an_install_is_a_fix_and_pipes_do_not_hide_the_failure():
     error = "Traceback (most recent call last):\nModuleNotFoundError: No module named 'yaml'"
     (fix,) = facts(bash("pytest 2>&1 | tail", error), bash("pip install pyyaml"), bash("uv run pytest -q")).fixes
-    assert [remedy.command for remedy in fix.remedies] == ["pip install pyyaml"]
+    assert [remedy.command for remedy in fix.remedies] == ["pip install pyyaml", "uv run pytest -q"]
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ class Retention:
             return False
         quotes = [*facts.asked, facts.last_prompt, *(item.quote for item in facts.decisions)]
         quotes += [item.quote for item in facts.corrections]
+        quotes += [words for fix in facts.fixes for words in (fix.report, fix.confirmation)]
         if not by_user:
             quotes += [*facts.closing, *(fix.explanation for fix in facts.fixes)]
         return any(all(flatten(piece) in flatten(quote) for piece in pieces) for quote in quotes)
