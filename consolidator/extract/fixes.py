@@ -7,7 +7,14 @@ from consolidator.extract.attempts import Attempt, CommandPart
 from consolidator.extract.commands import subcommand
 from consolidator.extract.errors import signature, without_place
 from consolidator.extract.facts import Fix, Remedy
-from consolidator.extract.lessons import NewCode, comes_from_surroundings, is_from_a_check, is_typo, may_teach
+from consolidator.extract.lessons import (
+    NewCode,
+    comes_from_surroundings,
+    is_from_a_check,
+    is_typo,
+    may_be_logging,
+    may_teach,
+)
 from consolidator.extract.open_error import OpenError
 from consolidator.extract.remedies import formats, is_settings, may_mend, reverts
 from consolidator.extract.reported import Report, continues_work, error_in, report_in
@@ -220,6 +227,8 @@ class Fixes:
         if not may_teach(message, error.output) or (is_typo(message) and not reruns):
             return
         remedies = error.likely_remedies(only_linked=is_tidied)
+        if may_be_logging(message, error.output) and not any(map(_is_about_setup, remedies)):
+            remedies = error.likely_remedies(only_linked=True)
         if reruns:
             remedies = [remedy for remedy in remedies if _is_about_setup(remedy)] + reruns
         is_new = stage.is_in_new_code or self._new_code.is_reworked_by(remedies, stage.call)

@@ -2,7 +2,7 @@
 
 from posixpath import basename
 
-from consolidator.extract.errors import is_generic, without_place
+from consolidator.extract.errors import formatted_error_line, is_generic, without_place
 from consolidator.extract.facts import Remedy
 from consolidator.extract.remedies import is_prose, is_settings
 from consolidator.extract.steps import Edit
@@ -37,12 +37,18 @@ _NOT_STARTED = lazy(
     r"(?i)not found|no such file|not recognized|unrecognized subcommand|unknown command|no module named"
     r"|permission denied|cannot find (?:module|package)|requires? |version|is not set"
 )
+_SHORT_OUTPUT = 10
 _MAX_FILES = 2000
 
 
 def may_teach(error: str, output: str) -> bool:
     """Whether any remedy could make it worth a page."""
     return not (is_generic(error) or _TIDINESS.search(error) or _EVERYDAY_GIT.search(output))
+
+
+def may_be_logging(error: str, output: str) -> bool:
+    """In a long output, a line in no tool's own form may be something that the program logs anyway."""
+    return output.count("\n") > _SHORT_OUTPUT and not formatted_error_line(error)
 
 
 def is_typo(error: str) -> bool:

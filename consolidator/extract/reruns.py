@@ -6,7 +6,7 @@ from consolidator.text.patterns import lazy
 from consolidator.tool_calls.shell import join_words
 
 _CHANGES_NO_RESULT = lazy(r"(?i)debug|trace|verbose|color|log|pager|^(?:time|timeout|env|\d\w*)$")
-_BYPASS = lazy(r"(?i)skip|^HUSKY=|^LEFTHOOK=|no_?verify|reject_unauthorized|insecure|^sudo$")
+_BYPASS = lazy(r"(?i)skip|disable_?hooks|^HUSKY=|^LEFTHOOK=|no_?verify|reject_unauthorized|insecure|^sudo$")
 
 
 def is_same_check(passed: CommandPart, failed: CommandPart) -> bool:

@@ -13,6 +13,7 @@ from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.notes.pages.base import PageContext, Reference, file_name, is_as_generated
 from consolidator.notes.pages.kinds import KINDS, OVERVIEW, PageKey
 from consolidator.notes.pages.session import narrative_in
+from consolidator.pages.refiled import RefiledFixes
 from consolidator.store.landing.generated import Generated
 from consolidator.store.projects import Projects
 from consolidator.store.store import Store
@@ -44,7 +45,9 @@ class PagePlanner:
         self._scopes = projects.scopes_of(scope)
         self._scope = self._project.slug
         self._erasing = erasing
-        self._forgotten = {record.id for record in store.records.forgotten() if record.scope in self._scopes}
+        self._refiled = RefiledFixes(store, self._scope)
+        forgotten = [record for record in store.records.forgotten() if record.scope in self._scopes]
+        self._forgotten = {record.id for record in forgotten} | self._refiled.forgotten_with(forgotten)
         self._stale: set[PageKey] = set()
         self._planned: dict[PageKey, Path | None] = {}
         """Where each stale page will lie; None if it is not to exist."""
@@ -93,7 +96,12 @@ class PagePlanner:
     def _existing(self, page: PageKey) -> list[_Existing]:
         """Several, if projects were merged or the user copied the file; the one that we wrote comes first."""
         if page not in self._existing_cache:
-            self._existing_cache[page] = self._find_files(page)
+            files = self._find_files(page)
+            if (successor := self._refiled.successor_of(page)) and not self._find_files(successor):
+                files = [file for file in files if file.generated is None]
+            elif not files and (former := self._refiled.predecessor_of(page)):
+                files = [file for file in self._find_files(former) if file.generated]
+            self._existing_cache[page] = files
         return self._existing_cache[page]
 
     def _find_files(self, page: PageKey) -> list[_Existing]:
@@ -232,6 +240,8 @@ class PagePlanner:
         self._remember(page, existing, path, generated)
 
     def _remember(self, page: PageKey, existing: _Existing | None, path: Path, generated: str) -> None:
+        if existing and existing.generated and existing.generated.id != page.id:
+            self._store.generated.drop(existing.generated.id, existing.scope)
         if existing is None or existing.path != path:
             self._store.generated.drop(page.id, existing.scope if existing else self._scope)
             self._store.generated.save(Generated(page.id, self._scope, path, generated))

@@ -1,5 +1,6 @@
 import pytest
 
+from consolidator.extract.checks import in_agreement
 from consolidator.extract.errors import error_line
 from tests.builders import CWD, FIXED_TEST, bash, edit, prompt, reply, tool
 from tests.extract.test_facts import facts
@@ -54,6 +55,7 @@ NO_FIX = {
         bash("go vet"),
     ],
     "bare header": [bash("make", "error: build failed", 2), bash("pnpm install"), bash("make")],
+    "log line": [bash("make", "step\n" * 12 + "Could not warm the pool", 2), edit("a.py"), bash("make")],
     "came back": [FAILS, MENDS, PASSES, FAILS],
     "came back to the user": [FAILS, MENDS, PASSES, prompt("I still get\nKeyError: 'harbour'")],
 }
@@ -175,6 +177,12 @@ def test_an_error_is_not_both_fixed_and_still_failing():
     assert (len(before.fixes), [check.outcome for check in before.checks]) == (1, ["passed", "unknown"])
     after = facts(FAILS, MENDS, PASSES, prompt("Now the other suite"), elsewhere)
     assert (after.fixes, [check.outcome for check in after.checks]) == ([], ["failed", "passed"])
+
+
+def test_nor_is_it_when_the_beginning_of_the_session_was_pruned():
+    fixed, failing = facts(FAILS, MENDS, PASSES), facts(bash("tox", "E   KeyError: 'harbour'", 1))
+    assert in_agreement(fixed, failing).fixes == []
+    assert [check.outcome for check in in_agreement(failing, fixed).checks] == ["unknown"]
 
 
 def test_a_logged_error_does_not_fail_a_run_that_counts_no_failure():

@@ -114,6 +114,12 @@ class Facts:
                  GROUP BY l.kind, l.key ORDER BY max(l.time) DESC, l.key LIMIT ?"""
         return self._references(scope, rows(self._db, sql, scope, topic.kind, topic.key, limit))
 
+    def fix_headers(self, scope: str) -> list[tuple[PageKey, str, str]]:
+        """Each fix page whose error came under a generic header, with that header and its first day, oldest first."""
+        sql = """SELECT key, data ->> 'header' AS header, substr(min(time), 1, 10) FROM facts
+                 WHERE scope = ? AND kind = 'fix' AND header != '' GROUP BY key, header ORDER BY min(time), key"""
+        return [(PageKey("fix", key), header, date) for key, header, date in rows(self._db, sql, scope)]
+
     def most_changed_files(self, scope: str, limit: int) -> list[tuple[str, int]]:
         """Each path with the number of sessions that changed it."""
         sql = f"""SELECT key, count(*) FROM {_OVERVIEW_FACTS} AND scope = ? AND kind = 'file'
