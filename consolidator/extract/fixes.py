@@ -102,7 +102,7 @@ class Fixes:
         for error in self._just_fixed:
             error.see_reply(text)
             if fix := self._found.get(error.fix.signature):
-                fix.explanation = fix.explanation or error.diagnosis.text
+                fix.explanation = fix.explanation or error.explanation()
         self._just_fixed = []
 
     def see(self, step: Step, attempt: Attempt | None) -> None:

@@ -11,6 +11,7 @@ from consolidator.extract.remedies import Remedies, names_in
 from consolidator.language.lexicon import says
 
 _MAX_ENTITIES = 8
+_OPENING = 600
 _SHORTEST_MESSAGE = 10
 
 
@@ -32,10 +33,12 @@ class OpenError:
         return cls(Fix(signature(error), error, command, time, [], place=place, source=source), output)
 
     def see_reply(self, text: str) -> None:
-        error = without_place(self.fix.error)
-        if self.is_aside and _returns_to(error, text):
+        if self.is_aside and _returns_to(without_place(self.fix.error), text[:_OPENING]):
             self.is_aside = False
-        self.diagnosis.see_reply(text, error, self.is_aside)
+        self.diagnosis.see_reply(text, self.is_aside)
+
+    def explanation(self) -> str:
+        return self.diagnosis.of(without_place(self.fix.error))
 
     def likely_remedies(self, only_linked: bool = False) -> list[Remedy]:
         fix = self.fix
@@ -45,7 +48,7 @@ class OpenError:
     def fixed_by(self, remedies: list[Remedy]) -> Fix:
         files = [remedy.path for remedy in remedies if remedy.path]
         entities = list(dict.fromkeys([*named_in(f"{self.fix.error} {self.fix.command}"), *files]))
-        return replace(self.fix, remedies=remedies, explanation=self.diagnosis.text, entities=entities[:_MAX_ENTITIES])
+        return replace(self.fix, remedies=remedies, explanation=self.explanation(), entities=entities[:_MAX_ENTITIES])
 
 
 def _returns_to(error: str, reply: str) -> bool:

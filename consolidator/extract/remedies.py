@@ -1,6 +1,7 @@
 """The changes made while an error was open, and which of them could have mended it."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from posixpath import basename
 
 from consolidator.extract.commands import changes_something, check_kind, subcommand
@@ -62,9 +63,10 @@ def is_settings(path: str) -> bool:
     return _SETTINGS_FILE.search(basename(path)) is not None
 
 
-def names_in(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def names_in(text: str) -> frozenset[str]:
     """The words and identifiers that could tie a change or a sentence to an error."""
-    return {name for name in _NAME.findall(text.lower()) if not is_common(name)}
+    return frozenset(name for name in set(_NAME.findall(text.lower())) if not is_common(name))
 
 
 @dataclass(slots=True)
@@ -163,7 +165,7 @@ def _may_act_unnamed(change: _Change) -> bool:
     return command.startswith(("export", "unset", "kill", "pkill", "chmod")) or _CACHE.search(command) is not None
 
 
-def _link(remedy: Remedy, names: set[str], error: str, context: str) -> int:
+def _link(remedy: Remedy, names: frozenset[str], error: str, context: str) -> int:
     if remedy.command:
         operands = remedy.command.split()[1:]
         is_named = any(len(name := basename(word.rstrip("/"))) > 3 and name in error for word in operands)
@@ -173,7 +175,7 @@ def _link(remedy: Remedy, names: set[str], error: str, context: str) -> int:
     return 2 * (name in error) + (name in context) + shares_a_name
 
 
-def _abridged(remedy: Remedy, names: set[str]) -> Remedy:
+def _abridged(remedy: Remedy, names: frozenset[str]) -> Remedy:
     """Keeps the lines that have most in common with the error, in their own order."""
 
     def best(lines: list[str]) -> list[str]:

@@ -127,7 +127,7 @@ class Report:
             # A check that nobody saw fail may never have met the error, so more must speak for the fix.
             if not (self.is_quoted and self._passed):
                 return None
-            if not (self._is_claimed and self.error.diagnosis.text):
+            if not (self._is_claimed and self.error.explanation()):
                 remedies = self.error.likely_remedies(only_linked=True)
         if not remedies:
             return None
