@@ -109,6 +109,10 @@ class Note:
     reminder: str = ""
     keywords: list[str] = field(default_factory=list)
     triggers: list[str] = field(default_factory=list)
+    when: list[str] = field(default_factory=list)
+    """The moments that an entry states."""
+    moments: list[str] = field(default_factory=list)
+    """Those, or else the ones that its triggers or its words imply."""
     evidence: list[Evidence] = field(default_factory=list)
     body: str = ""
     is_page: bool = False

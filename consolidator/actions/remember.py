@@ -1,6 +1,5 @@
 """Saves a rule or a decision in the user's own words."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from consolidator.entries.changes import (
@@ -14,12 +13,13 @@ from consolidator.entries.changes import (
 from consolidator.entries.mining import SECOND_PROJECT
 from consolidator.entries.moves import Entries, name_for, new_id, new_keywords
 from consolidator.entries.policy import Grounds, Status, decide
+from consolidator.entries.rewording import with_triggers
 from consolidator.errors import UserError
-from consolidator.extract.corrections.wording import triggers_from
 from consolidator.extract.entities import named_in
 from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
-from consolidator.model import Note, Write
+from consolidator.model import Note, Refusal, Write
+from consolidator.moments.table import general_moments, is_moment
 from consolidator.notes.entry import Wording, render_entry, split_list, with_block, with_scope, with_wording
 from consolidator.notes.markdown import literal
 from consolidator.notes.pages.base import Reference, file_name
@@ -30,7 +30,7 @@ from consolidator.pages.planner import PagePlanner
 from consolidator.redact import drop_blocks
 from consolidator.scopes import USER_SCOPE, breadth, is_shared, scope_name
 from consolidator.store.store import Store
-from consolidator.text.prose import digest, flatten
+from consolidator.text.prose import digest, flatten, shorten
 from consolidator.text.unicode import printable
 
 
@@ -39,8 +39,12 @@ def tidy(text: str) -> str:
     return flatten(printable(drop_blocks(text)))
 
 
-def wording_from(reminder: str, keywords: str, triggers: str) -> Wording:
-    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)))
+def wording_from(reminder: str, keywords: str, triggers: str, when: str = "") -> Wording:
+    moments = list(dict.fromkeys(tidy(when).lower().replace(",", " ").split()))
+    if unknown := [moment for moment in moments if not is_moment(moment)]:
+        known = ", ".join(general_moments())
+        raise_if_refused([Refusal("when", f"“{shorten(unknown[0], 40)}” is no moment. Use one or more of: {known}.")])
+    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)), moments)
 
 
 def remember(store: Store, wording: Wording, why: str, user: bool, replaced: list[Note], cwd: str) -> ActionResult:
@@ -62,7 +66,7 @@ def remember(store: Store, wording: Wording, why: str, user: bool, replaced: lis
         text = render_entry(
             new_id(rule, scope, entries.free_path(scope, True, f"feedback_{name}").name),
             name,
-            replace(wording, triggers=wording.triggers or triggers_from(rule)),
+            with_triggers(wording),
             rule,
             [f"**Why:** On {store.today} the user saved this rule{_because(why)}"],
             f"{scope_name(scope)}, because the user saved it there.",
@@ -86,6 +90,7 @@ def _again(store: Store, entries: Entries, entry: Note, wording: Wording, why: s
         wording.reminder if entry.state == "proposed" else "",
         entry.keywords + added if added else [],
         list(dict.fromkeys(entry.triggers + wording.triggers)) if wording.triggers else [],
+        list(dict.fromkeys(entry.when + wording.when)) if wording.when else [],
     )
     text = with_block(with_wording(entries.text(entry), more), block)
     grounds = Grounds(

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from consolidator.model import Note
+from consolidator.moments.table import general
 
 if TYPE_CHECKING:
     from consolidator.search.ranking import Result
@@ -25,6 +26,7 @@ def note_json(note: Note, projects: "Projects", stale: str | None = None) -> dic
         "reminder": note.reminder or None,
         "keywords": note.keywords,
         "triggers": note.triggers,
+        "when": general(note.moments),
         "needs_words": note.state == "proposed" and not note.reminder,
         "stale": stale,
         "evidence": [asdict(evidence) for evidence in note.evidence],

@@ -17,6 +17,9 @@ from consolidator.text.prose import count_of
 keywords_option = click.option(
     "--keywords", default="", metavar='"a, b"', help="Words that a prompt would hold when it is needed."
 )
+when_option = click.option(
+    "--when", default="", metavar='"a, b"', help="The moments at which it is needed, such as always, edit or push."
+)
 triggers_option = click.option(
     "--triggers", default="", metavar='"a, b"', help="Commands and path globs that it applies to."
 )
@@ -39,6 +42,7 @@ def report(store: Store, ruled: changes.ActionResult, as_json: bool) -> None:
 @click.argument("reminder")
 @keywords_option
 @triggers_option
+@when_option
 @click.option("--why", default="", metavar="TEXT", help="What happened, in your own prose. It gets today's date.")
 @click.option("--user", is_flag=True, help="Save it for all projects, not only this folder's.")
 @click.option("--decision", is_flag=True, help="Save a decision page instead of a rule.")
@@ -48,6 +52,7 @@ def remember_command(
     reminder: str,
     keywords: str,
     triggers: str,
+    when: str,
     why: str,
     user: bool,
     decision: bool,
@@ -59,9 +64,9 @@ def remember_command(
     REMINDER is one instruction of at most 150 characters. A repeat is added to the existing entry. A rule that opposes
     one is refused, unless --replace names it.
     """
-    if decision and (replace or triggers):
-        raise click.UsageError("--replace and --triggers are for rules, not for --decision.")
-    wording, cwd = wording_from(reminder, keywords, triggers), working_directory()
+    if decision and (replace or triggers or when):
+        raise click.UsageError("--replace, --triggers and --when are for rules, not for --decision.")
+    wording, cwd = wording_from(reminder, keywords, triggers, when), working_directory()
     with app().open("write") as store:
         if decision:
             ruled = remember_decision(store, wording.reminder, wording.keywords, tidy(why), user, cwd)

@@ -8,7 +8,7 @@ import click
 
 from consolidator.actions.remember import wording_from
 from consolidator.app.results import note_json
-from consolidator.cli.changes import keywords_option, replace_option, report, triggers_option
+from consolidator.cli.changes import keywords_option, replace_option, report, triggers_option, when_option
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
 from consolidator.cli.review_screen import Screen, show_item
@@ -38,6 +38,7 @@ _ACTIONS = ("accept", "edit", "merge", "reject", "reject_all", "skip")
 @click.option("--reminder", default="", help="With --accept or --edit: the new reminder.")
 @keywords_option
 @triggers_option
+@when_option
 @click.option("--scope", type=click.Choice(["user", "project"]), help="With --accept or --edit: the new scope.")
 @replace_option
 @click.option(
@@ -50,12 +51,14 @@ def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
     On a terminal, one key rules on each item. Otherwise the queue is printed, and the options rule on it.
     """
     actions = [name for name in _ACTIONS if options[name]]
-    wording = wording_from(options["reminder"], options["keywords"], options["triggers"])
+    wording = wording_from(options["reminder"], options["keywords"], options["triggers"], options["when"])
     has_changes = wording != Wording() or options["scope"] or options["replace"]
     if len(actions) > 1:
         raise click.UsageError("Give one of --accept, --edit, --merge, --reject, --reject-all and --skip.")
     if has_changes and actions not in (["accept"], ["edit"]):
-        raise click.UsageError("--reminder, --keywords, --triggers, --scope and --replace go with --accept or --edit.")
+        raise click.UsageError(
+            "--reminder, --keywords, --triggers, --when, --scope and --replace go with --accept or --edit."
+        )
     if bool(options["merge"]) != bool(options["into"]):
         raise click.UsageError("--merge and --into go together.")
     if actions:

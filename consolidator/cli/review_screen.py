@@ -139,8 +139,9 @@ class Screen:
                 edit_line("  reminder: ", rule_of(entry)),
                 edit_line("  keywords: ", ", ".join(entry.keywords)),
                 edit_line("  triggers: ", ", ".join(entry.triggers)),
+                ", ".join(entry.when),
             )
-            if edited != Wording(entry.reminder, entry.keywords, entry.triggers):
+            if edited != Wording(entry.reminder, entry.keywords, entry.triggers, entry.when):
                 wording, drop_triggers = edited, not edited.triggers
         if key == "c":
             scope = "project" if is_shared(entry.scope) else "user"

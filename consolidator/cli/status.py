@@ -8,6 +8,7 @@ import click
 from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
 from consolidator.llm.status import Status, status_of
+from consolidator.recall.standing import crowded_out
 from consolidator.store.ledger.spend import Spent
 from consolidator.text.prose import count_of
 from consolidator.upkeep.advice import Advice, advice_on, times
@@ -32,6 +33,7 @@ def status_command(as_json: bool) -> None:
         flag_stale_notes_if_unlocked(store)
         llm, stale, outcomes = status_of(store), store.stale_flags.reasons(), effects_of(store)
         advice, pruned = advice_on(store, outcomes), store.retention.count()
+        left_out = crowded_out(store)
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
     if as_json:
         print_json(
@@ -50,6 +52,7 @@ def status_command(as_json: bool) -> None:
                 "pruned_sessions": pruned,
                 "outcomes": [_outcome_json(outcome) for outcome in outcomes if outcome.shown or outcome.corrected],
                 "advice": [{"path": item.entry.path, "kind": item.kind, "message": item.message} for item in advice],
+                "left_out_of_brief": [entry.path for entry in left_out],
                 "stale": [{"path": path, "reason": reason} for path, reason in stale.items()],
             }
         )
@@ -63,6 +66,9 @@ def status_command(as_json: bool) -> None:
     if llm.enabled or llm.total.requests or llm.failing:
         _print_llm(llm)
     _print_outcomes(outcomes, advice)
+    if left_out:
+        say(f"Brief         Too full for {count_of(len(left_out), '`always` rule')}, such as “{left_out[0].reminder}”")
+        say("              Retire some, or give them a moment: `consolidator review --edit ENTRY --when MOMENT`")
     if stale:
         say(f"Stale         {count_of(len(stale), 'note')} may no longer be true: see `consolidator review`")
 

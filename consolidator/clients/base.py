@@ -29,7 +29,8 @@ TIMEOUT_SECONDS = 10
 class Event:
     """A hook event in one shape, whichever client sent it. Tools are named as in `tool_calls.names`.
 
-    `kind` is a spool kind, `action` for a tool call about to run, or empty for an event of no interest.
+    `kind` is a spool kind, `action` for a tool call about to run, `subagent` for the start of one, or empty for an
+    event of no interest.
     """
 
     def __init__(self, payload: "Payload", kind: str = "") -> None:
@@ -86,6 +87,11 @@ class Client:
     """The events whose answer may have a `systemMessage`, which the user is shown. With none, the agent tells them."""
     keeps_start_text = False
     """A resumed session still has the brief in its history, and would get it twice."""
+    context_limit = 10_000
+    """How much of one answer reaches the model whole, as `size_of` counts it."""
+
+    def size_of(self, text: str) -> int:
+        return len(text.encode(errors="replace"))
 
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         raise NotImplementedError

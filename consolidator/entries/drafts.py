@@ -8,6 +8,7 @@ from consolidator.entries.mining import note_relapse, with_new_scope
 from consolidator.entries.moves import Entries, name_for, new_id, new_keywords, rule_of
 from consolidator.entries.policy import Grounds, Status, Writer, decide
 from consolidator.entries.quotes import Said, context_of, quotes_behind, sightings_behind
+from consolidator.entries.rewording import with_triggers
 from consolidator.errors import RefusedError, UserError
 from consolidator.extract.corrections.grounding import (
     bears_on,
@@ -19,7 +20,7 @@ from consolidator.extract.corrections.grounding import (
     turned_around,
     unfounded_names,
 )
-from consolidator.extract.corrections.wording import reminder_from, route, triggers_from
+from consolidator.extract.corrections.wording import reminder_from, route
 from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
 from consolidator.language.dates import relative_date_in
@@ -208,7 +209,7 @@ class Drafts:
         text = entry_format.render_entry(
             new_id(rule, scope, said.evidence.session if said else today),
             name,
-            replace(draft.wording, triggers=draft.wording.triggers or triggers_from(rule)),
+            with_triggers(draft.wording),
             rule,
             why,
             "user, because its drafter found it general."

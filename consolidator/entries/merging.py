@@ -68,10 +68,12 @@ def _changed_wording(kept: Note, spare: Note, asked: Wording) -> Wording:
     reminder = asked.reminder or kept.reminder or spare.reminder
     keywords = _without_repeats([*kept.keywords, *asked.keywords, *spare.keywords])
     triggers = _without_repeats([*kept.triggers, *asked.triggers, *spare.triggers])
+    when = _without_repeats([*kept.when, *asked.when, *spare.when])
     return Wording(
         reminder if reminder != kept.reminder else "",
         keywords if keywords != kept.keywords else [],
         triggers if triggers != kept.triggers else [],
+        when if when != kept.when else [],
     )
 
 

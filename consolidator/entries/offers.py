@@ -27,6 +27,7 @@ def offer_words(store: Store, entry: Note, wording: Wording, credit: str) -> Non
     judge_wording(wording, [])
     key = store.folders.key(entry.path)
     wording = replace(wording, triggers=[] if entry.triggers else wording.triggers)
+    wording = replace(wording, when=[] if entry.when else wording.when)
     store.llm_findings.save(digest(key), Offer(key, credit, basis_of(entry), wording))
 
 

@@ -1,5 +1,7 @@
 """Words a mined entry from the best of the sightings behind it."""
 
+from dataclasses import replace
+
 from consolidator.entries.moves import Entries, name_for
 from consolidator.extract.corrections.wording import keywords_from, reminder_from, triggers_from
 from consolidator.language.stance import relation
@@ -17,6 +19,13 @@ def wording_of(store: Store, sighting: Sighting) -> Wording:
     reminder = reminder_from(sentence)
     keywords = keywords_from(reminder or sentence, lambda word: store.ledger.is_frequent(word, sighting.session))
     return Wording(reminder if keywords else "", keywords, triggers_from(reminder) if reminder else [])
+
+
+def with_triggers(wording: Wording) -> Wording:
+    """Adds those that its reminder names, unless its writer has said when it is needed."""
+    if wording.triggers or wording.when:
+        return wording
+    return replace(wording, triggers=triggers_from(wording.reminder))
 
 
 def _merit(sighting: Sighting) -> tuple[bool, float]:

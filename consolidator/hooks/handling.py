@@ -87,7 +87,7 @@ class Handler:
     def capture(self) -> None:
         """Spools the event, and starts a run if one is due."""
         kind = self.event.kind
-        if kind == "action":
+        if kind in ("action", "subagent"):
             return
         self._is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
         self._spool_event()
@@ -108,12 +108,19 @@ class Handler:
             from consolidator.hooks.opening import index_now
 
             index_now(self._state)
-        if event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
+        if event.kind == "start" and event.source in ("compact", "clear"):  # what was shown has left the context
+            self._state.forget_shown(event.session + event.agent)
+        if event.kind == "subagent":
+            self.text = self._reminders().for_subagent(self._root)
+        elif event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
             self.text = self._reminders().brief(self._root, self._folder, self._url, self._is_overdue)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":
             self.text = self._reminders().for_prompt(event.text, self._root, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":
             self.text = self._reminders().for_failure(event.text)
+        elif event.kind == "tool" and event.tool.startswith(("mcp", "EnterPlanMode", "ExitPlanMode")):
+            # No hook runs before these. What one said would reach the model with the result, as this does.
+            self.text = self._reminders().for_action(event.tool, {}, event.cwd, self._root)
 
     def can_give_news(self) -> bool:
         """Whether a person is there to read it. At a session's start, few clients say so."""
@@ -140,7 +147,7 @@ class Handler:
 
             self.denial, self.text = guard(self._state, event, self._patch_folder())
         elif command or paths:
-            self.text = self._reminders().for_action(str(command or ""), paths)
+            self.text = self._reminders().for_action(event.tool, event.arguments, event.cwd, self._root)
 
     def _reminders(self) -> "Reminders":
         from consolidator.hooks.reminders import Reminders

@@ -7,6 +7,7 @@ import os
 
 from consolidator.files import quickjson
 from consolidator.hooks.state import HookState
+from consolidator.moments.table import MOST_AT_ONCE, ONCE_A_SESSION
 from consolidator.scopes import visible_from
 from consolidator.store.index.hook_reader import HookReader
 
@@ -67,44 +68,49 @@ class Reminders:
         spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []
         with open_read_only(self._state) as store:
             scope = self._scopes[0] if self._scopes else None
-            lines = brief(store, scope, self._session, self._client, spooled, checkout)
+            lines, rules = brief(store, scope, self._session, self._client, spooled, checkout)
+            self._record([str(path) for path in rules])
             return wrap([*lines, _PAUSED] if store.pause else lines)
+
+    def for_subagent(self, checkout: str) -> str:
+        """The rules of the brief. Where other sessions stopped is no concern of a subagent."""
+        if self._reader() is None:
+            return ""
+        from consolidator.hooks.opening import open_read_only
+        from consolidator.recall.brief import subagent_brief
+
+        with open_read_only(self._state) as store:
+            lines, rules = subagent_brief(store, self._scopes[0] if self._scopes else None, self._client, checkout)
+        self._record([str(path) for path in rules])
+        return wrap(lines)
 
     def for_prompt(self, text: str, checkout: str, correction_hints: list[str]) -> str:
         from consolidator.recall.reminders import Prompt, choose
 
         prompt = Prompt(text)
-        found = self._entries(sorted(prompt.keys))
+        found = self._entries(prompt.tokens())
         if found:
             from consolidator.recall import stated_cache
 
             _, is_stated = stated_cache.load(self._state.root, checkout, self._client)
             found = [(key, cues) for key, cues in found if not is_stated.get(stated_cache.checksum(cues["reminder"]))]
-        chosen = (found[index] for index in choose(prompt, [cues for _, cues in found]))
-        shown = self._show([(key, cues["reminder"]) for key, cues in chosen])
+        recent = self._state.recently_shown(self._session) if found else set()
+        chosen = choose(prompt, [cues for _, cues in found], {at for at, (key, _) in enumerate(found) if key in recent})
+        shown = self._show([(found[index][0], found[index][1]["reminder"]) for index in chosen])
         if not _may_be_correction(prompt.text, correction_hints):
             return shown
         return f"{shown}\n{_NUDGE}" if shown else _NUDGE
 
-    def for_action(self, line: str, paths: list[str]) -> str:
-        """For a command line that is about to run, or the `paths` that are about to be written."""
-        from consolidator.tool_calls.runs import commands_and_paths
+    def for_action(self, tool: str, arguments: "dict[str, Any]", cwd: str, checkout: str) -> str:
+        from consolidator.recall.due import Action, rank
 
-        commands, written = commands_and_paths(line)
-        paths = paths + written
-        tokens = {f"${words[0]}" for words in commands}
-        if paths:
-            from consolidator.language.keywords import PATH_TOKEN
-
-            tokens.add(PATH_TOKEN)
-        found = self._entries(sorted(tokens), for_action=True)
-        if not found:
-            return ""
-        from consolidator.recall.reminders import is_triggered
-
-        return self._show(
-            [(key, cues["reminder"]) for key, cues in found if is_triggered(cues["triggers"], commands, paths)]
-        )
+        action = Action(tool, arguments, cwd, checkout)
+        found = [(action.cause(cues), key, cues) for key, cues in self._entries(action.tokens())]
+        due = sorted((item for item in found if item[0]), key=lambda item: rank(item[0], item[2]))
+        if any(cause in ONCE_A_SESSION for cause, _, _ in due):
+            shown = self._state.last_shown(self._session)
+            due = [(cause, key, cues) for cause, key, cues in due if not (cause in ONCE_A_SESSION and key in shown)]
+        return self._show([(key, cues["reminder"]) for _, key, cues in due])
 
     def for_failure(self, output: str) -> str:
         reader = self._reader()
@@ -120,10 +126,10 @@ class Reminders:
         fixes = next(filter(None, found), [])
         return self._show([(key, f"This error was fixed before: {description}") for key, description in fixes])
 
-    def _entries(self, tokens: list[str], for_action: bool = False) -> "list[tuple[str, dict[str, Any]]]":
+    def _entries(self, tokens: list[str]) -> "list[tuple[str, dict[str, Any]]]":
         """The key and the cues of each entry that has one of the tokens."""
         reader = self._reader()
-        found = reader.entries(tokens, visible_from(self._scopes), for_action) if reader and tokens else []
+        found = reader.entries(tokens, visible_from(self._scopes)) if reader and tokens else []
         # An entry that one client's own policy covers is retired for that client alone.
         covers = self._state.records("covered") if any(state == "retired" for _, _, state, _ in found) else []
         for_others = {cover["entry"] for cover in covers if cover.get("client", "") not in ("", self._client)}
@@ -132,13 +138,11 @@ class Reminders:
     def _show(self, candidates: list[tuple[str, str]]) -> str:
         if not candidates:
             return ""
-        from consolidator.recall.reminders import MOST_REMINDERS
-
         recent = self._state.recently_shown(self._session)
         chosen: dict[str, tuple[str, str]] = {}
         for key, text in candidates:
             path = os.path.join(self._state.memory, key)
-            if len(chosen) < MOST_REMINDERS and key not in recent and self._is_there(key, path):
+            if len(chosen) < MOST_AT_ONCE and key not in recent and self._is_there(key, path):
                 chosen[key] = path, text
         if chosen:
             self._state.note_shown(self._session, list(chosen))

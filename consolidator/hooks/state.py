@@ -128,10 +128,20 @@ class HookState:
     def keep_memo(self, session: str, text: str) -> None:
         self.write(self.session_file(paths.MEMOS, session), text.encode())
 
-    def recently_shown(self, session: str) -> set[str]:
+    def last_shown(self, session: str) -> dict[str, int]:
+        """When the session was last shown each note, since it began or was compacted."""
         text = _read(self.session_file(paths.SHOWN, session)).decode(errors="replace")
         lines = (line.partition(" ") for line in text.split("\n"))
-        return {key for when, _, key in lines if when.isdigit() and 0 <= self.now - int(when) < _COOLDOWN_SECONDS}
+        return {key: int(when) for when, _, key in lines if when.isdecimal()}
+
+    def recently_shown(self, session: str) -> set[str]:
+        return {key for key, when in self.last_shown(session).items() if 0 <= self.now - when < _COOLDOWN_SECONDS}
+
+    def forget_shown(self, session: str) -> None:
+        try:
+            os.unlink(self.session_file(paths.SHOWN, session))
+        except OSError:  # nothing was shown
+            return
 
     def note_shown(self, session: str, keys: list[str]) -> None:
         lines = "".join(f"{int(self.now)} {key}\n" for key in keys)

@@ -3,8 +3,6 @@
 from consolidator.language.stems import is_unspaced, stem
 from consolidator.language.wordlists import words
 
-PATH_TOKEN = "/"
-"""Every entry with a path among its triggers is indexed under this; one with a command, under `$program`."""
 _SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~、。「」・', " ") | dict.fromkeys("'’", ""))
 _SKIPPED = words("skipped_in_keywords")
 

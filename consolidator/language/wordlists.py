@@ -17,11 +17,10 @@ def language_files() -> dict[str, bytes]:
     return files
 
 
-@cache
-def word_list(name: str) -> list[str]:
-    """The words of the string `name` in every language, in the order in which they are written."""
+def _strings(name: str) -> list[str]:
+    """The string `name` of every language that has it."""
     opening = f'\n{name} = "'.encode()
-    found: list[str] = []
+    found = []
     for content in language_files().values():
         start = content.find(opening)
         if start < 0:
@@ -29,8 +28,20 @@ def word_list(name: str) -> list[str]:
         start += len(opening)
         if content.startswith(b'""', start):  # a string of several lines
             start += 2
-        found += content[start : content.index(b'"', start)].decode().split()
+        found.append(content[start : content.index(b'"', start)].decode())
     return found
+
+
+@cache
+def word_list(name: str) -> list[str]:
+    """The words of the string `name` in every language, in the order in which they are written."""
+    return [word for text in _strings(name) for word in text.split()]
+
+
+def phrase_table(name: str) -> list[tuple[str, str]]:
+    """Each label and phrase of a string whose lines read `label: phrase, phrase`."""
+    lines = (line.partition(": ") for text in _strings(name) for line in text.splitlines() if line)
+    return [(label, phrase) for label, _, phrases in lines for phrase in phrases.split(", ")]
 
 
 @cache

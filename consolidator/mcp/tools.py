@@ -15,6 +15,7 @@ from consolidator.errors import UserError
 from consolidator.install.routing import install_routing
 from consolidator.mcp import answers
 from consolidator.model import Note
+from consolidator.moments.table import general_moments
 from consolidator.recall.brief import brief
 from consolidator.recall.handoff import spooled_sessions
 from consolidator.review.consent import Consent
@@ -30,6 +31,12 @@ _MOST_PROPOSALS = 8
 
 Reminder = Annotated[str, Field(description="One instruction that stands alone, at most 150 characters.")]
 Keywords = Annotated[list[str] | str, Field(description="Words that a prompt would hold when the rule is needed.")]
+When = Annotated[
+    list[str] | str,
+    Field(
+        description=f"When it is needed, if its words do not say so. One or more of: {', '.join(general_moments())}."
+    ),
+]
 Triggers = Annotated[list[str] | str, Field(description="Commands or path globs before which it is shown.")]
 
 
@@ -71,7 +78,7 @@ class Tools:
             spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
         with self._app.open("read") as store:
             scopes = store.projects().scopes_at(self._cwd)
-            lines = brief(store, scopes[0] if scopes else None, None, "", spooled)
+            lines, _ = brief(store, scopes[0] if scopes else None, None, "", spooled)
         return answers.recalled(lines) or "Nothing is known about this project yet."
 
     def memory_remember(
@@ -82,10 +89,11 @@ class Tools:
         why: Annotated[str, Field(description="What happened, in a sentence, with no relative date.")] = "",
         triggers: Triggers = "",
         scope: Annotated[Literal["project", "user"], Field(description="`user` holds in every project.")] = "project",
+        when: When = "",
     ) -> str:
         """Save a correction or preference that should hold in later sessions. It becomes active only if `quote` is
         something that the user really typed; otherwise it waits for their review. A refusal says what to mend."""
-        wording = wording_from(reminder, _joined(keywords), _joined(triggers))
+        wording = wording_from(reminder, _joined(keywords), _joined(triggers), _joined(when))
         draft = Draft(wording, AGENT_CREDIT, scope == "user", why=tidy(why))
         if quote.strip():  # it is most likely still in the spool
             consolidate(self._app, Options([self._app.home.spool], embed=False))
@@ -100,10 +108,11 @@ class Tools:
         reminder: Reminder = "",
         keywords: Keywords = "",
         triggers: Triggers = "",
+        when: When = "",
     ) -> str:
         """List the proposed rules with the user's words, or give one a proper reminder and keywords. It stays a
         proposal: the user accepts it with `consolidator review`, or through memory_accept."""
-        if not id and (reminder or keywords or triggers):
+        if not id and (reminder or keywords or triggers or when):
             raise UserError("Say which proposal to reword, with `id`. Call memory_review alone to list them.")
         with self._app.open("write" if id else "read") as store:
             if not id:
@@ -115,7 +124,10 @@ class Tools:
                 return answers.proposals(listed, len(items))
             entry = entry_called(store, id, self._cwd)
             wording = wording_from(
-                reminder or entry.reminder, _joined(keywords or entry.keywords), _joined(triggers or entry.triggers)
+                reminder or entry.reminder,
+                _joined(keywords or entry.keywords),
+                _joined(triggers or entry.triggers),
+                _joined(when),
             )
             ruled = word_for_agent(store, entry, Draft(wording, AGENT_CREDIT))
         return f"Reworded {ruled.path}. It waits for the user in `consolidator review`."

@@ -10,13 +10,14 @@ from urllib.parse import unquote
 from consolidator.language.dates import pin_dates
 from consolidator.language.provenance import Source
 from consolidator.model import Evidence
+from consolidator.moments.table import is_moment
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited, quotes_in
 from consolidator.notes.markdown import code, literal, outside_code, unescape
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest, flatten, has_cjk, shorten
 
-_FIELD = lazy(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers)\**\s?[:：]\**(.*)")
+_FIELD = lazy(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers|when)\**\s?[:：]\**(.*)")
 _NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
 _TYPED = lazy(r"(?m)^(?!>).*the user said:\n(?:>.*\n)++<!-- session: (\S+) -->")
 _SIGHTING = lazy(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
@@ -43,6 +44,7 @@ class Wording:
     reminder: str = ""
     keywords: list[str] = field(default_factory=list)
     triggers: list[str] = field(default_factory=list)
+    when: list[str] = field(default_factory=list)
 
 
 def split_list(text: str) -> list[str]:
@@ -60,11 +62,28 @@ def _split_keywords(text: str) -> list[str]:
     return listed
 
 
+def _moments_in(value: str | list[str]) -> list[str]:
+    """Nothing for a sentence, as in `**When:** you are about to push`."""
+    items = value if isinstance(value, list) else split_list(value.strip("[] "))
+    moments = []
+    for item in items:
+        names = [name.strip("`\"'.") for name in item.lower().split()]
+        if all(map(is_moment, names)):
+            moments += names
+    return list(dict.fromkeys(moments))
+
+
+def field_in(line: str) -> re.Match[str] | None:
+    """The name and the value, if the line sets a field."""
+    match = _FIELD.match(line)
+    return None if match and match[1].lower() == "when" and not _moments_in(match[2]) else match
+
+
 def stated_wording(document: frontmatter.Document) -> Wording:
     """From the body, else from the frontmatter at either level."""
     found: dict[str, str] = {}
     for line in outside_code(document.body):
-        if match := _FIELD.match(line):
+        if match := field_in(line):
             value = match[2].strip()
             found.setdefault(match[1].lower(), unescape(value) if document.text("id") else frontmatter.unquote(value))
 
@@ -74,20 +93,29 @@ def stated_wording(document: frontmatter.Document) -> Wording:
             return value
         return _split_keywords(value) if key == "keywords" else split_list(value)
 
-    return Wording(found.get("reminder") or document.text("reminder"), listed("keywords"), listed("triggers"))
+    reminder, when = (
+        found.get("reminder") or document.text("reminder"),
+        found.get("when") or document.fields.get("when"),
+    )
+    return Wording(reminder, listed("keywords"), listed("triggers"), _moments_in(when or ""))
 
 
 def _lines_of(wording: Wording) -> dict[str, str]:
     keywords = ", ".join(wording.keywords)
     if _split_keywords(keywords) != wording.keywords:
         keywords += ","  # so that one phrase is not read back as several words
-    values = {"reminder": wording.reminder, "keywords": keywords, "triggers": ", ".join(wording.triggers)}
+    values = {"reminder": wording.reminder, "keywords": keywords}
+    values |= {"triggers": ", ".join(wording.triggers), "when": ", ".join(wording.when)}
     return {key: value for key, value in values.items() if value.strip(",")}
 
 
 def sighting(evidence: Evidence, source: Source, first: bool) -> str:
     """The block that quotes one time at which the rule was given."""
     return f"**{'Why' if first else 'Again'}:** On {evidence.date} {_SPEAKERS[source]} said:\n{cited(evidence)}"
+
+
+def times_given(text: str) -> int:
+    return 1 + text.count("**Again:**")
 
 
 def typed_in(text: str) -> set[str]:
@@ -127,7 +155,7 @@ def with_wording(text: str, wording: Wording) -> str:
     written = literal if document.text("id") else flatten
     old, lines = stated_wording(document).reminder, document.body.split("\n")
     for index, line in enumerate(lines):
-        if (match := _FIELD.match(line)) and (key := match[1].lower()) in values:
+        if (match := field_in(line)) and (key := match[1].lower()) in values:
             lines[index] = f"{key}: {written(values.pop(key))}"
     body, head = "\n".join(lines), document.head
     if values:

@@ -7,7 +7,7 @@ from consolidator.notes import frontmatter
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 
-_UNIQUE_LINE = lazy(r"(# )|(reminder:|keywords:|triggers:)")
+_UNIQUE_LINE = lazy(r"(# )|(reminder:|keywords:|triggers:|when:)")
 
 
 def merge(base: str | None, ours: str, theirs: str) -> tuple[str, list[str]]:

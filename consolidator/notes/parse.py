@@ -5,6 +5,7 @@ from pathlib import Path
 from consolidator.extract.corrections.wording import MAX_REMINDER
 from consolidator.language.dates import ISO_DATE
 from consolidator.model import Evidence, Note
+from consolidator.moments.timing import timing_of
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import stated_wording
 from consolidator.notes.evidence import quotes_in
@@ -43,6 +44,9 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
     # Few entries in the wild state a reminder. A proposal without one needs words instead.
     if note.kind == "feedback" and not note.reminder and path.parent.name != PROPOSED:
         note.reminder = _fallback(note.description)
+    if note.kind == "feedback":
+        note.when = wording.when
+        note.moments = timing_of(note).moments
     dated = ISO_DATE.search(field("date")) or ISO_DATE.search(document.body)
     note.date = dated[0] if dated else ""
     note.evidence = [

@@ -26,7 +26,8 @@ _COPY = lazy(
 _NUMBERED = lazy(r"(?: copy| ?のコピー)?(?: \d{1,2}| ?\(\d{1,3}\))?$")
 # OneDrive adds the computer's name.
 _COMPUTER = lazy(
-    r"-(?:(?:DESKTOP|LAPTOP|WIN)-[A-Z0-9]{6,}|.{0,63}(?:MacBook|iMac|Mac[ -](?:mini|Studio)).{0,63}|\w{1,63}-PC)(?:-\d+)?$"
+    r"-(?:(?:DESKTOP|LAPTOP|WIN)-[A-Z0-9]{6,}|.{0,63}(?:MacBook|iMac|Mac[ -](?:mini|Studio)).{0,63}|\w{1,63}-PC)"
+    r"(?:-\d+)?$"
 )
 
 

@@ -1,13 +1,16 @@
-"""What an agent should know when a session starts in a project, in about 600 tokens."""
+"""What an agent should know when a session starts in a project, in about 600 tokens beside its standing rules."""
+
+from pathlib import Path
 
 from consolidator.extract.facts import SessionFacts
 from consolidator.model import Note
 from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.policy import exclusions
 from consolidator.recall.handoff import last_session, working_commands
+from consolidator.recall.standing import StandingRules, rule_line, standing_rules
 from consolidator.recall.stated import without_stated
 from consolidator.redact import redact
-from consolidator.scopes import USER_SCOPE, breadth, visible_from
+from consolidator.scopes import USER_SCOPE, visible_from
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
 
@@ -22,19 +25,19 @@ def brief(
     client: str,
     spooled: list[SessionFacts],
     checkout: str = "",
-) -> list[str]:
-    """Lines, with the least needed left out until they fit.
+) -> tuple[list[str], list[Path]]:
+    """Lines, with the least needed left out until they fit, and the entries among them.
 
     `scope` is None in a folder of no known project, and `current_session` if the caller does not know its own.
     The rules that the client reads in the instruction files of `checkout` are not repeated.
     """
     scopes = store.scopes_of(scope) if scope else []
     stale = store.stale_flags.reasons()
-    entries = [entry for entry in store.entries() if entry.scope in visible_from(scopes) and entry.path not in stale]
+    entries = _entries_for(store, scope)
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
-    unstated = without_stated(store, entries, checkout, client)
+    rules = standing_rules(store, without_stated(store, entries, checkout, client), client)
     excluded = ExcludedProjects(exclusions(store.config, store.home))
-    groups = [[f"Rule: {entry.reminder}" for entry in _most_needed(store, unstated, client)]]
+    groups = [list(map(rule_line, rules.others))]
     # What is known of an excluded project's sessions stops at the day on which it was excluded.
     if not _is_excluded(store, scope, excluded):
         groups = [
@@ -48,9 +51,30 @@ def brief(
     ending = []
     if waiting:
         ending.append(f"{count_of(waiting, 'proposed rule')} for the user to look at with `consolidator review`.")
-    if any(groups):
+    if any(groups) or rules.listed:
         ending.append(f"More: `consolidator search QUERY`, and {store.folders.own(scope or USER_SCOPE)}")
-    return _fitting(groups, BUDGET_IN_BYTES - sum(map(_size, ending))) + ending
+    lines = _fitting(groups, BUDGET_IN_BYTES - sum(map(_size, ending)))
+    shown = rules.listed + [entry for entry in rules.others if rule_line(entry) in lines]
+    return [*_standing_lines(rules), *lines, *ending], [entry.path for entry in shown]
+
+
+def subagent_brief(store: Store, scope: str | None, client: str, checkout: str) -> tuple[list[str], list[Path]]:
+    """Only the rules."""
+    rules = standing_rules(store, without_stated(store, _entries_for(store, scope), checkout, client), client)
+    lines = _standing_lines(rules) + _fitting([list(map(rule_line, rules.others))], BUDGET_IN_BYTES)
+    return lines, [entry.path for entry in rules.listed + rules.others if rule_line(entry) in lines]
+
+
+def _entries_for(store: Store, scope: str | None) -> list[Note]:
+    visible, stale = visible_from(store.scopes_of(scope) if scope else []), store.stale_flags.reasons()
+    return [entry for entry in store.entries() if entry.scope in visible and entry.path not in stale]
+
+
+def _standing_lines(rules: StandingRules) -> list[str]:
+    lines = list(map(rule_line, rules.listed))
+    if rules.left_out:
+        lines.append(f"{count_of(len(rules.left_out), 'more rule')} did not fit: `consolidator list --kind feedback`.")
+    return lines
 
 
 def _is_excluded(store: Store, scope: str | None, excluded: ExcludedProjects) -> bool:
@@ -75,17 +99,6 @@ def _fitting(groups: list[list[str]], room: int) -> list[str]:
                 lines.append(group[depth])
                 room -= _size(group[depth])
     return [line for lines in kept for line in lines]
-
-
-def _most_needed(store: Store, entries: list[Note], client: str) -> list[Note]:
-    """The rules that the user has had to give most often, then the project's own, then the newest."""
-    for_others = {
-        store.folders.path(cover.entry) for cover in store.records.covers() if cover.client not in ("", client)
-    }
-    shown = [e for e in entries if e.reminder and (e.state == "active" or e.path in for_others)]
-    shown = [entry for entry in shown if store.is_there(entry)]
-    shown.sort(key=lambda entry: (entry.body.count("**Again:**"), -breadth(entry.scope), entry.date), reverse=True)
-    return shown[:6]
 
 
 def _decisions(decisions: list[Note]) -> list[str]:

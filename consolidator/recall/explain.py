@@ -1,4 +1,4 @@
-"""What the prompt hook would show for a prompt, and why. It looks entries up by token as the index does."""
+"""What the hook would show for a prompt or a tool call, and why. It looks entries up by token as the index does."""
 
 import json
 from dataclasses import dataclass, replace
@@ -7,15 +7,17 @@ from typing import Any
 
 from consolidator.language.keywords import words_of
 from consolidator.model import Note
-from consolidator.recall.reminders import MOST_REMINDERS, SHOWN_FROM, Prompt, choose, is_triggered, relevance
+from consolidator.moments.table import ALWAYS, MOST_AT_ONCE, meaning
+from consolidator.moments.timing import timing_of
+from consolidator.recall.due import Action, rank
+from consolidator.recall.reminders import MOST_BY_KEYWORDS, SHOWN_FROM, Prompt, by_keywords, choose, relevance
 from consolidator.scopes import visible_from
-from consolidator.store.index.hook_reader import ENTRIES_FOR_A_TOKEN
+from consolidator.store.index.hook_reader import entries_read_for
 from consolidator.store.index.reminder_rows import reminder_rows
 from consolidator.store.store import Store
-from consolidator.tool_calls.launchers import unwrap_command
-from consolidator.tool_calls.shell import split_commands
 
 Criteria = dict[str, Any]
+_DUE_BECAUSE = {"trigger": "has a trigger that matches", "subject": "has keywords that the edit holds"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Explanation:
 
 
 class Replay:
-    """Chooses reminders as the prompt hook does, from entries held in memory."""
+    """Chooses reminders as the hook does, from entries held in memory."""
 
     def __init__(self, store: Store, changed: Note | None = None) -> None:
         """`changed` stands in for the entry at its path."""
@@ -45,39 +47,69 @@ class Replay:
             for token, _ in rows:
                 self._by_token.setdefault((token, entry.scope), []).append((entry, criteria))
 
-    def _candidates(self, prompt: Prompt, scopes: list[str]) -> list[tuple[Note, Criteria]]:
+    def _candidates(self, tokens: list[str], scopes: list[str]) -> list[tuple[Note, Criteria]]:
         found = {}
-        for token in sorted(prompt.keys):
+        for token in tokens:
             for scope in visible_from(scopes):
-                for entry, criteria in self._by_token.get((token, scope), [])[:ENTRIES_FOR_A_TOKEN]:
+                for entry, criteria in self._by_token.get((token, scope), [])[: entries_read_for(token)]:
                     found[entry.path] = (entry, criteria)
         return [(entry, criteria) for entry, criteria in found.values() if entry.state == "active"]
 
-    def _ranked(self, prompt: Prompt, scopes: list[str]) -> list[Note]:
-        candidates = self._candidates(prompt, scopes)
-        return [candidates[index][0] for index in choose(prompt, [criteria for _, criteria in candidates])]
-
     def shown(self, prompt: Prompt, scopes: list[str]) -> list[Path]:
         """As for the first prompt of a session: within one, a reminder is also not repeated for 15 minutes."""
-        return [entry.path for entry in self._ranked(prompt, scopes)[:MOST_REMINDERS]]
+        candidates = self._candidates(prompt.tokens(), scopes)
+        return [candidates[index][0].path for index in choose(prompt, [criteria for _, criteria in candidates])]
+
+    def matching(self, prompt: Prompt, scopes: list[str]) -> list[Path]:
+        """The entries whose keywords match, best first."""
+        candidates = self._candidates(prompt.tokens(), scopes)
+        return [candidates[index][0].path for index in by_keywords(prompt, [criteria for _, criteria in candidates])]
+
+    def due(self, action: Action, scopes: list[str]) -> dict[Path, str]:
+        """The entries that a call brings up, best first, each with its `Action.cause`."""
+        found = [(action.cause(cues), entry, cues) for entry, cues in self._candidates(action.tokens(), scopes)]
+        due = sorted((item for item in found if item[0]), key=lambda item: rank(item[0], item[2]))
+        return {entry.path: cause for cause, entry, _ in due}
 
     def explain(self, text: str, scopes: list[str]) -> list[Explanation]:
         """One explanation for each entry, beginning with those that are shown."""
-        prompt, found = Prompt(text), []
-        ranked = [entry.path for entry in self._ranked(prompt, scopes)]
-        commands = [
-            words
-            for command in split_commands(text)
-            for words in (command.words, unwrap_command(command.words))
-            if words
+        prompt = Prompt(text)
+        shown, matching = self.shown(prompt, scopes), self.matching(prompt, scopes)
+        causes = self.due(Action("Bash", {"command": text}), scopes)
+        triggered = {path for path, cause in causes.items() if cause != "command"}  # as any text would be
+        if len(text.split()) == 1 and any(mark in text for mark in "./"):
+            triggered |= self.due(Action("Edit", {"file_path": text}), scopes).keys()
+        found = [
+            replace(self._explain(entry, prompt, scopes, shown, matching), triggered=entry.path in triggered)
+            for entry in self._entries
         ]
-        for entry in self._entries:
-            is_live = entry.state == "active" and entry.scope in visible_from(scopes)
-            triggered = is_live and is_triggered(entry.triggers, commands, [text])
-            found.append(replace(self._explain(entry, prompt, scopes, ranked), triggered=triggered))
-        return sorted(found, key=lambda e: (ranked.index(e.entry.path) if e.shown else len(ranked), -e.score))
+        return sorted(found, key=lambda e: (shown.index(e.entry.path) if e.shown else len(shown), -e.score))
 
-    def _explain(self, entry: Note, prompt: Prompt, scopes: list[str], ranked: list[Path]) -> Explanation:
+    def explain_action(self, action: Action, scopes: list[str]) -> list[Explanation]:
+        """The same for a tool call."""
+        due = self.due(action, scopes)
+        shown, found = list(due)[:MOST_AT_ONCE], []
+        for entry in self._entries:
+            cause = due.get(entry.path, "")
+            if entry.path in shown:
+                reason = _DUE_BECAUSE.get(cause) or f"is due {meaning(cause)}"
+            elif cause:
+                reason = f"is due, but only {MOST_AT_ONCE} are shown at once"
+            else:
+                reason = self._why_not_served(entry, scopes) or f"comes {timing_of(entry).in_words()}"
+            found.append(Explanation(entry, entry.path in shown, 0.0, [], reason, bool(cause)))
+        return sorted(found, key=lambda e: shown.index(e.entry.path) if e.shown else len(shown))
+
+    def _why_not_served(self, entry: Note, scopes: list[str]) -> str:
+        if entry.state != "active":
+            return "is only proposed: accept it in `review`" if entry.state == "proposed" else "is retired"
+        if entry.scope not in visible_from(scopes):
+            return f"belongs to {self._store.projects().id_of(entry.scope)}"
+        return ""
+
+    def _explain(
+        self, entry: Note, prompt: Prompt, scopes: list[str], shown: list[Path], matching: list[Path]
+    ) -> Explanation:
         rows = reminder_rows(replace(entry, state="active", reminder=entry.reminder or entry.description))
         criteria = json.loads(rows[0][1]) if rows else {}
         is_looked_up = any(token in prompt.keys for token, _ in rows)
@@ -85,22 +117,24 @@ class Replay:
         matched = keywords_held(entry, prompt)
         if not matched and criteria and (not is_looked_up or (criteria["stated"] and not criteria["actions"])):
             score = 0.0
-        shown = entry.path in ranked[:MOST_REMINDERS]
-        if shown:
+        if entry.path in matching[:MOST_BY_KEYWORDS]:
             reason = f"matches {', '.join(matched)}" if matched else "matches the words of its reminder"
-        elif entry.state != "active":
-            reason = "is only proposed: accept it in `review`" if entry.state == "proposed" else "is retired"
-        elif entry.scope not in visible_from(scopes):
-            reason = f"belongs to {self._store.projects().id_of(entry.scope)}"
-        elif entry.path in ranked:
-            reason = f"matches, but only the best {MOST_REMINDERS} are shown"
+        elif entry.path in shown:
+            asked = min(prompt.moments.intersection(criteria["moments"] + criteria["early"]))
+            reason = f"is due {meaning(asked)}, and the prompt leads there"
+        elif not_served := self._why_not_served(entry, scopes):
+            reason = not_served
+        elif entry.path in matching:
+            reason = f"matches, but only the best {MOST_BY_KEYWORDS} are shown"
         elif score >= SHOWN_FROM:
             reason = "matches, but another entry matches clearly better, or too many share the keyword"
         elif matched:
             reason = f"scores {score} and needs {SHOWN_FROM}: the prompt is long, or only mentions {', '.join(matched)}"
+        elif ALWAYS in entry.moments:
+            reason = "is in every brief"
         else:
             reason = f"has no keyword in the prompt ({', '.join(entry.keywords) or 'it has none'})"
-        return Explanation(entry, shown, score, matched, reason)
+        return Explanation(entry, entry.path in shown, score, matched, reason)
 
 
 def keywords_held(entry: Note, prompt: Prompt) -> list[str]:

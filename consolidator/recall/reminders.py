@@ -1,24 +1,27 @@
-"""Chooses the reminders for a prompt or an action. It is lexical on purpose, as a hook has no time for a model."""
-
-from fnmatch import fnmatchcase
+"""Chooses the reminders for a prompt. It is lexical on purpose, as a hook has no time for a model."""
 
 from consolidator.language.keywords import keys_in, stems_of, words_of
 from consolidator.language.pasted import outside_fences
 from consolidator.language.stems import is_unspaced
 from consolidator.language.wordlists import word_list, words
+from consolidator.moments import table
+from consolidator.moments.phrases import moments_in
+from consolidator.moments.tokens import moment_token
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Container
     from typing import Any
 
     Criteria = dict[str, Any]
-    """What the index holds on an entry, beside its `reminder` and `triggers`:
+    """What the index holds on an entry, beside its `reminder`:
 
     `phrases`, the stems of each keyword; `stated`, whether the entry has keywords of its own; `hints`, the stems of
-    the reminder's words; and `actions`, the verbs that open several keywords.
+    the reminder's words; `actions`, the verbs that open several keywords; `triggers`, `moments` and `early`, as in
+    `Timing`; and `given`, how often the user gave the rule. Rows of schema 5 and before lack the last three.
     """
 
-MOST_REMINDERS = 2
+MOST_BY_KEYWORDS = 2
 SHOWN_FROM = 1.0
 _RUNNER_UP_SHARE = 0.75
 _MAX_CLAUSES = 40
@@ -56,6 +59,8 @@ class Clause:
         self.asks: bool = bool(self.runs) or not (has_subject or continues_a_statement or verb in _NOT_A_VERB)
         """Whether it asks for something to be done. A mere mention of its subject needs no reminder."""
         self.verb = verb if self.asks else ""
+        self.request = rest[rest.index(verb) :] if self.verb else []
+        """Its words from the verb on."""
 
     def has(self, word: str) -> bool:
         return word in self.runs if is_unspaced(word) else word in self.words
@@ -83,6 +88,17 @@ class Prompt:
         self.keys = keys_in(self.words)
         self._runs = " ".join(clause.runs for clause in self.clauses)
         self.size = len(self.words) + len(self._runs.strip()) // 4
+        self.moments = self._moments_asked_for()
+
+    def tokens(self) -> list[str]:
+        """What to look up in the index."""
+        return [*sorted(self.keys), *map(moment_token, sorted(self.moments))]
+
+    def _moments_asked_for(self) -> set[str]:
+        """Those that it asks for, and those that usually follow them."""
+        requests = [clause.request for clause in self.clauses[:_REQUEST_CLAUSES] if clause.request]
+        asked = table.with_including({moment for words in requests for moment in moments_in("moment_requests", words)})
+        return asked | table.following(asked)
 
     def has(self, word: str) -> bool:
         return word in self._runs if is_unspaced(word) else word in self.keys
@@ -129,8 +145,20 @@ def relevance(prompt: Prompt, criteria: "Criteria") -> float:
     return (score + hints * (0.1 if criteria["stated"] else 0.5)) / float(max(1.0, prompt.size / 30) ** 0.5)
 
 
-def choose(prompt: Prompt, candidates: "list[Criteria]") -> list[int]:
-    """The indexes of the candidates to show, best first. A keyword that many of them share picks out none."""
+def choose(prompt: Prompt, candidates: "list[Criteria]", skipped: "Container[int]" = ()) -> list[int]:
+    """The indexes of the candidates to show: the best by their keywords, then those whose moment it asks for."""
+    best = [index for index in by_keywords(prompt, candidates) if index not in skipped][:MOST_BY_KEYWORDS]
+    asked = [index for index, criteria in enumerate(candidates) if is_asked_for(prompt, criteria)]
+    asked.sort(key=lambda index: -candidates[index]["given"])
+    return [index for index in dict.fromkeys(best + asked) if index not in skipped][: table.MOST_AT_ONCE]
+
+
+def is_asked_for(prompt: Prompt, criteria: "Criteria") -> bool:
+    return not prompt.moments.isdisjoint([*criteria.get("moments", ()), *criteria.get("early", ())])
+
+
+def by_keywords(prompt: Prompt, candidates: "list[Criteria]") -> list[int]:
+    """The indexes of the candidates that match, best first. A keyword that many of them share picks out none."""
     sharing: dict[str, int] = {}
     held = [[" ".join(phrase) for phrase in criteria["phrases"] if prompt.holds(phrase)] for criteria in candidates]
     for phrases in held:
@@ -144,23 +172,3 @@ def choose(prompt: Prompt, candidates: "list[Criteria]") -> list[int]:
                 ranks[index] = score / min((sharing[phrase] for phrase in held[index]), default=1)
     floor = max(ranks.values(), default=0) * _RUNNER_UP_SHARE
     return sorted((index for index in ranks if ranks[index] >= floor), key=lambda index: -ranks[index])
-
-
-def is_triggered(triggers: list[str], commands: list[list[str]], paths: list[str]) -> bool:
-    """A command matches with the trigger's program and all its other words; a path matches at any depth."""
-    for trigger in triggers:
-        program, *arguments = trigger.split()
-        if any(_runs(command, program, arguments) for command in commands):
-            return True
-        glob = "*/" + trigger.replace("**/", "").removeprefix("./").lstrip("/")
-        if trigger.endswith("/"):
-            glob += "*"
-        if not arguments and any(fnmatchcase(f"/{path}", glob) for path in paths):
-            return True
-    return False
-
-
-def _runs(command: list[str], program: str, arguments: list[str]) -> bool:
-    if command[0] != program:
-        return False
-    return all(any(fnmatchcase(word, wanted) for word in command[1:]) for wanted in arguments)

@@ -20,7 +20,7 @@ _PROMPTS_SEARCHED = 50
 
 def version_of(entry: Note) -> str:
     """A yes holds for the proposal as it was shown, and not once it is reworded."""
-    return digest(str(entry.path), rule_of(entry), entry.keywords, entry.triggers)
+    return digest(str(entry.path), rule_of(entry), entry.keywords, entry.triggers, entry.when)
 
 
 @dataclass

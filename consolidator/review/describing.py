@@ -1,6 +1,8 @@
 """What the user needs to know of an entry to rule on it."""
 
 from consolidator.model import Note
+from consolidator.moments.table import TOPIC
+from consolidator.moments.timing import timing_of
 
 
 def session_count(entry: Note) -> int:
@@ -10,9 +12,8 @@ def session_count(entry: Note) -> int:
 
 def moment_of(entry: Note) -> str:
     """When the agent is reminded of it, in words."""
-    moments = []
-    if entry.triggers:
-        moments.append("before " + ", ".join(f"`{trigger}`" for trigger in entry.triggers))
+    timing = timing_of(entry)
+    moments = [] if timing.whole == [TOPIC] and entry.keywords else [timing.in_words()]
     if entry.keywords:
         moments.append("when a prompt mentions " + ", ".join(entry.keywords))
     return "; ".join(moments)

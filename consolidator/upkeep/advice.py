@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from consolidator.extract.corrections.wording import is_vague, keywords_from
-from consolidator.extract.steps import to_step
 from consolidator.language.speech import is_acknowledgement
 from consolidator.language.stance import as_term, stance_of
-from consolidator.model import Note, Observation, Session
+from consolidator.model import Note, Observation
 from consolidator.notes.entry import Wording
+from consolidator.recall.due import Action
 from consolidator.recall.explain import Replay
-from consolidator.recall.reminders import Prompt, is_triggered
+from consolidator.recall.reminders import Prompt
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.ledger.outcomes import Occurrence
 from consolidator.store.store import Store
@@ -50,7 +50,7 @@ def advice_on(store: Store, effects: list[EntryEffect]) -> list[Advice]:
         return []
     replay, entries = Replay(store), [effect.entry for effect in active]
     found: list[Advice] = []
-    for effect, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED), strict=True):
+    for effect, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED, False), strict=True):
         found += [*_enforce(effect), *_narrow(effect.entry, trial), *_widen(store, replay, effect)]
     ruled_on = {record.id for record in store.records.forgotten()}
     return [advice for advice in found if advice.ruling_id(store) not in ruled_on]
@@ -90,9 +90,10 @@ def _widen(store: Store, replay: Replay, effect: EntryEffect) -> Iterator[Advice
         if session is None or request is None:
             continue
         scopes, prompt = store.scopes_of(session.scope), Prompt(request.text)
-        commands, paths = _actions(calls, session)
-        if entry.path in replay.shown(prompt, scopes) or is_triggered(entry.triggers, commands, paths):
+        actions = [Action(call.tool.name, call.tool.input, call.cwd, session.root) for call in calls if call.tool]
+        if entry.path in replay.shown(prompt, scopes) or any(entry.path in replay.due(a, scopes) for a in actions):
             continue
+        commands = [words for action in actions for words in action.commands]
         basis = (relapse.session, effect.corrected)
         forbidden = [words[0] for words in commands if as_term(words[0]) in stance_of(entry.reminder).unwanted]
         if forbidden:
@@ -120,11 +121,3 @@ def _turn_before(store: Store, relapse: Occurrence) -> tuple[Observation | None,
         elif observation.tool:
             calls.append(observation)
     return request, calls
-
-
-def _actions(calls: list[Observation], session: Session) -> tuple[list[list[str]], list[str]]:
-    # A call that the user rejected is the likeliest culprit.
-    done = [replace(call, tool=replace(call.tool, status="done")) for call in calls if call.tool]
-    steps = [to_step(call, session) for call in done]
-    commands = [words for step in steps for command, core in step.commands for words in (command.words, core) if words]
-    return commands, [edit.path for step in steps for edit in step.edits]

@@ -25,6 +25,7 @@ class ClaudeCode(Client):
     programs = ("claude",)
     kinds = {
         "SessionStart": "start",
+        "SubagentStart": "subagent",
         "UserPromptSubmit": "prompt",
         "PreToolUse": "action",
         "PostToolUse": "tool",
@@ -47,6 +48,10 @@ class ClaudeCode(Client):
         (".claude/rules/**/*.md",),
     )
     follows_imports = True
+
+    def size_of(self, text: str) -> int:
+        """Characters, as JavaScript counts them."""
+        return len(text.encode("utf-16-le", "replace")) // 2
 
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         if "cursor_version" in payload or "conversation_id" in payload or "workspace_roots" in payload:

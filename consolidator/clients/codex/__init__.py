@@ -22,6 +22,7 @@ class Codex(Client):
     instruction_byte_limit = 32 << 10
     kinds = {
         "SessionStart": "start",
+        "SubagentStart": "subagent",
         "UserPromptSubmit": "prompt",
         "PreToolUse": "action",
         "PostToolUse": "tool",

@@ -34,6 +34,7 @@ class GeminiCli(Client):
     }
     # Not SessionStart: headless, its text joins the prompt, which a resume then drops; after /clear it is lost.
     injects_on = ("BeforeAgent", "AfterTool")
+    context_limit = 200_000
     tells_user_on = ("BeforeAgent",)
     keeps_start_text = True
     hooks_file = "settings.json"

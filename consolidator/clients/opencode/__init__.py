@@ -22,6 +22,7 @@ class OpenCode(Client):
     aliases = ("open-code",)
     programs = ("opencode",)
     project_instructions = (("AGENTS.md", "CLAUDE.md"),)
+    context_limit = 200_000
     kinds = {
         "start": "start",
         "chat.message": "prompt",

@@ -12,6 +12,8 @@ from consolidator.language.lexicon import any_of, pairs, pattern, says, technolo
 from consolidator.language.nouns import is_common, singular
 from consolidator.language.stance import as_term, stance_of
 from consolidator.language.wordlists import words
+from consolidator.moments.inference import infer, moments_of_trigger
+from consolidator.moments.table import STYLE, TOPIC
 from consolidator.text.patterns import HAN, KATAKANA, lazy
 from consolidator.text.prose import capitalize, fold, has_cjk, sentences
 
@@ -120,16 +122,19 @@ def triggers_from(sentence: str) -> list[str]:
     tools = [tool for tool in tools if tool in technologies().programs]
     commands = _SUBCOMMAND.findall(sentence) or [tool for tool in tools if as_term(tool) in stance.unwanted]
     commands = commands or _command_for_action(sentence)
+    if not commands and infer(sentence).moments not in ((), (TOPIC,), (STYLE,)):
+        return paths_in(sentence)[:4]  # a tool is then a means, as in `run ruff before you finish`
     if not commands and not any(stance_of(sentence).terms == {as_term(tool)} for tool in tools):
         commands = tools
     return list(dict.fromkeys([*commands, *paths_in(sentence)]))[:4]
 
 
 def _command_for_action(sentence: str) -> list[str]:
-    """Of several actions, the one whose command comes first in the table, in whichever language it is named."""
+    """The command of the act at which the rule is needed. A rule that only mentions an act gets none."""
     table = pairs("action_commands")
-    named = {command for action, command in table if re.search(action, sentence)}
-    return [command for _, command in table if command in named][:1]
+    named, needed_at = {command for action, command in table if re.search(action, sentence)}, infer(sentence).moments
+    commands = [command for _, command in table if command in named]
+    return [command for command in commands if tuple(moments_of_trigger(command)) == needed_at][:1]
 
 
 def route(sentence: str) -> tuple[bool, str]:

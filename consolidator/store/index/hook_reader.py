@@ -4,11 +4,16 @@ import os
 
 import apsw
 
+from consolidator.moments.tokens import is_for_triggers
 from consolidator.store.db.schema import VERSION
 
-ENTRIES_FOR_A_TOKEN = 30
-"""A word that more entries share tells none of them apart, and reading them all would make a large store slow."""
-_ENTRIES_FOR_AN_ACTION = 300
+_ENTRIES_FOR_A_TOKEN = 30
+_ENTRIES_FOR_A_TRIGGER = 300
+
+
+def entries_read_for(token: str) -> int:
+    """A word that more entries share tells none of them apart, and reading them all would make a large store slow."""
+    return _ENTRIES_FOR_A_TRIGGER if is_for_triggers(token) else _ENTRIES_FOR_A_TOKEN
 
 
 def _open(database: str) -> apsw.Connection:
@@ -48,16 +53,14 @@ class HookReader:
         if not 1 <= self._db.execute("PRAGMA user_version").get <= VERSION:
             raise ValueError(f"{database} has another schema version")
 
-    def entries(
-        self, tokens: list[str], scopes: list[str], for_action: bool = False
-    ) -> list[tuple[str, str, str, str]]:
+    def entries(self, tokens: list[str], scopes: list[str]) -> list[tuple[str, str, str, str]]:
         """The path key, scope, state and cue data of the entries filed under any of the tokens."""
         sql = """SELECT n.path, n.scope, n.state, c.data FROM cues c CROSS JOIN notes n ON n.number = c.note
                  WHERE c.token = ? AND c.scope = ? ORDER BY c.note DESC LIMIT ?"""
-        limit = _ENTRIES_FOR_AN_ACTION if for_action else ENTRIES_FOR_A_TOKEN
         values = ",".join(["(?)"] * len(tokens))
         filed = f"SELECT column1 FROM (VALUES {values}) WHERE EXISTS (SELECT 1 FROM cues WHERE token = column1)"
-        wanted = [(token, scope, limit) for (token,) in self._db.execute(filed, tokens).fetchall() for scope in scopes]
+        known = [str(token) for (token,) in self._db.execute(filed, tokens).fetchall()]
+        wanted = [(token, scope, entries_read_for(token)) for token in known for scope in scopes]
         found = self._db.executemany(sql, wanted)
         return list(dict.fromkeys((str(key), str(scope), str(state), str(data)) for key, scope, state, data in found))
 

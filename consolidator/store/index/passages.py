@@ -19,7 +19,7 @@ _LINE_MARKS = lazy(r"^[\s>#*+-]*(?:\d{1,3}[.)] )?")
 _MARKUP = lazy(r"<!--(?:(?!<!--).)*?-->|https?://\S+|\*\*|[`|\[\]]|[-=:─]{3,}")
 # What every entry says in the same words.
 _LABEL = lazy(
-    r"^(?:reminder|keywords|triggers):.*|^\*\*(?:Needs words|Scope):.*|^.* said:$"
+    r"^(?:reminder|keywords|triggers|when):.*|^\*\*(?:Needs words|Scope):.*|^.* said:$"
     r"|^\*\*[^*]{1,24}:\*\*(?: On [\d-]{10} the user saved this \w+(?: again)?[.:]?)?"
 )
 # What a generated page says in the same words as every other: headings, bylines, links and lists of files.

@@ -4,10 +4,13 @@ import json
 
 from consolidator.extract.corrections.wording import is_vague
 from consolidator.extract.entities import named_in
-from consolidator.language.keywords import PATH_TOKEN, key_of, stems_of, words_of
+from consolidator.language.keywords import key_of, stems_of, words_of
 from consolidator.language.lexicon import any_of, technologies
 from consolidator.language.nouns import content_words
 from consolidator.model import Note
+from consolidator.moments.timing import timing_of
+from consolidator.moments.tokens import PATH_TOKEN, moment_token, program_token, shared_words
+from consolidator.notes.entry import times_given
 from consolidator.text.patterns import HAN, KATAKANA, lazy
 
 _UNSPACED_VERB = lazy(f"([{KATAKANA}{HAN}]{{2,}}){any_of('verb_endings')}")
@@ -24,7 +27,7 @@ def reminder_rows(note: Note) -> list[tuple[str, str]]:
     context = [] if stated else content_words(f"{note.name.replace('_', ' ').replace('-', ' ')} {note.reminder}")
     phrases = [phrase for phrase in map(words_of, keywords) if phrase]
     hints = sorted({word for text in context or content_words(note.reminder) for word in words_of(text)})
-    actions, triggers = _actions(phrases), note.triggers
+    actions, timing = _actions(phrases), timing_of(note)
     data = json.dumps(
         {
             "reminder": note.reminder,
@@ -32,13 +35,17 @@ def reminder_rows(note: Note) -> list[tuple[str, str]]:
             "actions": actions,
             "stated": bool(stated),
             "hints": hints,
-            "triggers": triggers,
+            "triggers": timing.triggers,
+            "moments": timing.whole,
+            "early": timing.early,
+            "given": times_given(note.body),
         }
     )
     single_words = hints + actions if context else actions
     tokens = {key_of(phrase) for phrase in phrases} | {key_of([word]) for word in single_words}
-    for trigger in triggers:
-        tokens.add(f"${trigger.split()[0]}")
+    tokens |= {*shared_words(phrases), *map(moment_token, timing.whole + timing.early)}
+    for trigger in timing.triggers:
+        tokens.add(program_token(trigger.split()[0]))
         if " " not in trigger and trigger not in technologies().programs:
             tokens.add(PATH_TOKEN)
     return [(token, data) for token in sorted(tokens)]

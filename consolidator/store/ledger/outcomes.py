@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from consolidator.model import Observation
 from consolidator.store.db.database import Connection, rows
+from consolidator.store.ledger.observations import as_observation
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,14 @@ class Outcomes:
                   WHERE o.kind IN ('prompt', 'reply') AND o.kind = 'prompt' AND NOT o.hidden AND o.origin != 'answer'
                   {within} ORDER BY o.time DESC LIMIT ?"""
         return rows(self._db, sql, *(scopes or ()), limit)
+
+    def calls(self, scopes: list[str] | None, limit: int) -> list[tuple[str, str, Observation]]:
+        """The scope and the checkout of the latest tool calls, and each call, newest first."""
+        within = "" if scopes is None else f"AND s.scope IN ({', '.join('?' * len(scopes))})"
+        sql = f"""SELECT s.scope, s.root, o.session, o.kind, o.time, o.cwd, o.text, o.origin, o.tool
+                  FROM sessions s CROSS JOIN observations o ON o.session = s.id
+                  WHERE o.kind = 'tool' AND NOT o.hidden {within} ORDER BY o.time DESC LIMIT ?"""
+        return [(row[0], row[1], as_observation(row[2:])) for row in rows(self._db, sql, *(scopes or ()), limit)]
 
     def forget(self, session: str) -> None:
         self._db.execute(
