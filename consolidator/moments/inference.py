@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consolidator.language.keywords import stems_of, words_of
-from consolidator.language.lexicon import any_of, pattern, technologies
+from consolidator.language.lexicon import pattern, says, technologies
 from consolidator.language.stance import as_term, stance_of
 from consolidator.moments import table
 from consolidator.moments.actions import moments_of_command, moments_of_path
@@ -14,11 +14,13 @@ from consolidator.moments.phrases import moments_in
 from consolidator.text.patterns import lazy
 
 _OPENERS = stems_of("opens_an_order")
-_CLAUSE_END = lazy(rf"[,，、.。!?](?!(?<=\.)\w)|{any_of('joins_orders')}")
+_BEFORE_AN_ACT = stems_of("leads_to_an_act")
+_IN_THE_BRIEF = (table.ALWAYS, table.STYLE)
+_CLAUSE_END = lazy(r"[,，、。!?]|\.(?!\w)")
 _SECOND_THOUGHT = lazy(r"[;；]|: | [—–-] ")
 _ASIDE = lazy(r"\([^()]*\)|（[^（）]*）")
 _FILE = lazy(
-    r"(?<![\w/.*-])(?:[\w.*-]++/)*+(?:[\w.*-]{0,80}\.[a-z]{2,5}(?![\w/(])|(?<=/)\**(?![\w.]))", re.ASCII
+    r"(?<![\w/.*-])(?:[\w.*-]++/)*+(?:[\w.*-]{0,80}\.[a-z]{2,7}(?![\w/(])|(?<=/)\**(?![\w.]))", re.ASCII
 )
 _CODE = lazy(r"`([^`]{2,60})`")
 _NAME = lazy(r"[A-Za-z][\w+#.-]*", re.ASCII)
@@ -34,14 +36,20 @@ class Inferred(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def infer(rule: str, keywords: tuple[str, ...] = ()) -> Inferred:
-    """A time that the rule states comes first, then its subject, then what its keywords agree on."""
-    rule = rule[:600]
-    if moments := _stated_time(rule):
+    """A condition or a time that the rule states comes first, then its subject, then what its keywords agree on."""
+    rule = pattern("not_the_act").sub("handle", _ASIDE.sub(" ", rule[:600]))
+    if condition := _condition(rule):
+        # `When CI fails, reproduce it before pushing` is not needed at every push.
+        moments = _moments_of_clause(condition) or [m for m in _subject(rule) if _is_narrow(m) or m in _IN_THE_BRIEF]
+    elif moments := _stated_time(rule):
         return Inferred(tuple(moments), ())
-    moments = _subject(rule) or _agreed_by(keywords)
+    else:
+        moments = _subject(rule) or _agreed_by(keywords)
     if any(moment != table.STYLE and not _is_narrow(moment) for moment in moments):
         return Inferred(tuple(moments), ())
-    triggers = _commands_named(rule, keywords) + _files_named(rule, keywords)
+    if banned := _commands_ruled_out(rule):
+        return Inferred((), tuple(banned[:_MOST_TRIGGERS]))
+    triggers = _commands_among([*_CODE.findall(rule), *keywords]) + _files_named(rule, keywords)
     if not triggers and moments in ([], [table.STYLE]):
         triggers = _files_of_its_language(rule)
     triggers = list(dict.fromkeys(triggers))[:_MOST_TRIGGERS]
@@ -66,29 +74,36 @@ def _narrowest(moments: list[str]) -> list[str]:
     return [moment for moment in moments if "." in moment] or moments
 
 
-def _order(clause: str) -> list[str]:
+def _order(clause: str, openers: frozenset[str] = _OPENERS) -> list[str]:
     """The clause's stems from its verb on."""
     words = words_of(clause)
-    while words and words[0] in _OPENERS:
+    while words and words[0] in openers:
         del words[0]
     return words
 
 
+def _condition(rule: str) -> str:
+    """The clause that limits the rule to one situation, unless that is a situation of every day."""
+    found = pattern("condition_clause").search(rule)
+    return found[0] if found and not says("everyday_condition", found[0]) else ""
+
+
 def _stated_time(rule: str) -> list[str]:
     """As in `before you push` and `コミットする前に`."""
-    for clause in [*pattern("deadline_clause").findall(rule), *pattern("time_clause").findall(rule)]:
-        words = _order(clause)
-        narrow = list(filter(_is_narrow, moments_in("moment_subjects", words)))
-        acts = moments_in("moment_acts", words)
-        # `before committing a migration` is about the migration, and `before committing or pushing` about both.
-        if moments := narrow[:1] or acts:
-            return moments
-    return []
+    clauses = [*pattern("deadline_clause").findall(rule), *pattern("time_clause").findall(rule)]
+    return next(filter(None, map(_moments_of_clause, clauses)), [])
+
+
+def _moments_of_clause(clause: str) -> list[str]:
+    words = _order(clause, _OPENERS | _BEFORE_AN_ACT)
+    narrow = list(filter(_is_narrow, moments_in("moment_subjects", words)))
+    # `before committing a migration` is about the migration, and `before committing or pushing` about both acts.
+    return narrow[:1] or moments_in("moment_acts", words)
 
 
 def _subject(rule: str) -> list[str]:
     """The first moment that the rule names, and every narrow case. A second thought counts only in their absence."""
-    for part in _SECOND_THOUGHT.split(_ASIDE.sub(" ", rule)):
+    for part in _SECOND_THOUGHT.split(rule):
         clauses = _CLAUSE_END.split(part)
         named = [moment for clause in clauses for moment in moments_in("moment_subjects", _order(clause))]
         narrow = list(filter(_is_narrow, named))
@@ -109,18 +124,19 @@ def _agreed_by(keywords: tuple[str, ...]) -> list[str]:
     return [moment for moment, count in votes.most_common(1) if count >= 2]
 
 
-def _commands_named(rule: str, keywords: tuple[str, ...]) -> list[str]:
-    """What the rule rules out, and keywords that are commands. What it recommends needs no warning."""
-    programs = technologies().programs
-    named = [text for text in (*_CODE.findall(rule), *keywords) if " " in text and text.split()[0] in programs]
-    tools = [name.rstrip(".") for name in _NAME.findall(rule) if name.rstrip(".") in programs]
-    if not (named or tools):
+def _commands_among(texts: list[str]) -> list[str]:
+    return [text for text in texts if len(text.split()) > 1 and text.split()[0] in technologies().programs]
+
+
+def _commands_ruled_out(rule: str) -> list[str]:
+    """Of two tools, it is the forbidden one that needs the warning. Git is never forbidden as a whole."""
+    names = dict.fromkeys(name.rstrip(".") for name in _NAME.findall(rule))
+    tools = [name for name in names if name in technologies().programs and name not in ("git", "gh", "pre-commit")]
+    if not tools:
         return []
-    stance = stance_of(rule)
-    banned = [tool for tool in tools if as_term(tool) in stance.unwanted and stance_of(tool).names_a_tool]
-    if banned:
-        return [text for text in named if text.split()[0] in banned and f"`{text}`" in rule] or banned
-    return named
+    unwanted = stance_of(rule).unwanted
+    banned = [tool for tool in tools if as_term(tool) in unwanted and stance_of(tool).names_a_tool]
+    return [text for text in _commands_among(_CODE.findall(rule)) if text.split()[0] in banned] or banned
 
 
 def _files_named(rule: str, keywords: tuple[str, ...]) -> list[str]:

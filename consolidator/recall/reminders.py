@@ -26,6 +26,7 @@ SHOWN_FROM = 1.0
 _RUNNER_UP_SHARE = 0.75
 _MAX_CLAUSES = 40
 _REQUEST_CLAUSES = 14
+_LONG_FROM = 40
 _WORDS_NEAR_THE_VERB = 9
 _MENTION_WEIGHT = 0.4
 _PASTED_STARTS = (
@@ -96,7 +97,9 @@ class Prompt:
 
     def _moments_asked_for(self) -> set[str]:
         """Those that it asks for, and those that usually follow them."""
-        requests = [clause.request for clause in self.clauses[:_REQUEST_CLAUSES] if clause.request]
+        # The middle of a long prompt describes, or is pasted.
+        clauses = self.clauses if self.size <= _LONG_FROM else self.clauses[:2] + self.clauses[-2:]
+        requests = [clause.request for clause in clauses if clause.request]
         asked = table.with_including({moment for words in requests for moment in moments_in("moment_requests", words)})
         return asked | table.following(asked)
 

@@ -1,0 +1,146 @@
+from pathlib import Path
+
+import pytest
+
+from consolidator.language.wordlists import phrase_table
+from consolidator.moments import table
+from consolidator.moments.actions import moments_after_command, moments_of_command, moments_of_path
+from consolidator.moments.inference import infer
+from consolidator.notes.parse import parse_note
+from consolidator.recall.reminders import Prompt
+
+NEEDED_AT = {
+    "always": [
+        "Answer in Japanese, but write code comments in English.",
+        "If unsure what the user wants, ask instead of guessing.",
+        "Show the diff and wait for approval before applying large changes.",
+        "回答は簡潔に、結論から述べる。",
+    ],
+    "commit": [
+        "Do not add Co-Authored-By trailers to commits.",
+        "Run the linter before you commit.",
+        "When asked to commit, describe why and not what.",
+        "コミットメッセージは英語で書く。",
+    ],
+    "commit.rewrite": ["Never amend a commit that is already there."],
+    "commit.staging": ["Stage changes by file name, never with git add -A."],
+    "push": ["Never push without being asked.", "プッシュする前に必ずテストを実行する。", "mainに直接pushしない。"],
+    "push.force": ["Never force-push."],
+    "pr": ["Keep pull requests under 400 lines.", "Open PRs as drafts.", "PRの説明には背景と確認手順を書く。"],
+    "merge": ["Wait for CI to pass before merging."],
+    "release.deploy": ["Deploy to staging first and smoke test it.", "本番にデプロイする前に確認を取る。"],
+    "finish": ["Look for debug prints before you finish.", "完了を報告する前に動作を確かめる。"],
+    "test.write": ["Mock only external services, never our own modules."],
+    "command.ci": ["If CI fails, read its log before pushing again.", "CIが落ちたらログを読み、再現してからプッシュせよ。"],
+    "command.dependency": ["Ask before adding a new dependency."],
+    "edit.migration": ["Give every migration a way back."],
+    "edit.style": ["Document public functions with a docstring.", "エラーを握りつぶさない。"],
+    # These mention an act, and are not needed at it.
+    "topic": [
+        "If the build breaks, fix it before committing anything else.",
+        "Regenerate the client after editing the OpenAPI schema and commit the result.",
+        "Commit the transaction before sending the email.",
+        "Merge small config objects rather than replacing them.",
+        "Release file handles in a finally block.",
+    ],
+}
+
+
+@pytest.mark.parametrize(("moment", "rule"), [(moment, rule) for moment, rules in NEEDED_AT.items() for rule in rules])
+def test_a_rule_is_needed_at(moment, rule):
+    assert infer(rule).moments == (moment,)
+
+
+@pytest.mark.parametrize(
+    ("rule", "triggers"),
+    [
+        ("Use pnpm, never npm, to install packages.", ("npm",)),
+        ("npm ではなく pnpm を使う。", ("npm",)),
+        ("Do not edit files under vendor/ by hand.", ("vendor/",)),
+        ("List every new setting in .env.example.", (".env.example",)),
+        ("Never use `any` in TypeScript.", ("*.ts", "*.tsx")),
+        ("Run `make lint` before you push.", ()),
+    ],
+)
+def test_what_a_rule_names_brings_it_up(rule, triggers):
+    assert infer(rule).triggers == triggers
+
+
+def test_keywords_decide_when_the_reminder_does_not():
+    assert infer("Say what was wrong.", ("review comments", "PR comments", "bot")).moments == ("review.comments",)
+    assert infer("Say what was wrong.", ("review comments", "bot")).moments == ("topic",)
+
+
+@pytest.mark.parametrize(
+    ("command", "acts", "leads_to"),
+    [
+        ("git -C api commit -m fix", {"commit"}, {"push"}),
+        ("git add cart.py", set(), {"commit"}),
+        ("git push -u origin cart", {"push"}, {"pr"}),
+        ("git push origin main", {"push"}, set()),
+        ("git stash push", {"command.stash"}, set()),
+        ("git stash list", set(), set()),
+        ("git log --grep commit", set(), set()),
+        ("git tag --list", set(), set()),
+        ("git tag v1.2.0", set(), {"release"}),
+        ("gh pr checks 12", {"command.ci"}, {"merge"}),
+        ("pnpm --filter web run test:e2e", {"test", "test.run", "test.e2e"}, set()),
+        ("npm install", set(), set()),
+        ("npm install -D zod", {"command.dependency"}, set()),
+    ],
+)
+def test_what_a_command_is_and_what_follows_it(command, acts, leads_to):
+    assert moments_of_command(command.split()) == acts
+    assert moments_after_command(command.split()) - {"finish"} == leads_to
+
+
+@pytest.mark.parametrize(
+    ("path", "moments"),
+    [
+        ("src/cart.py", set()),
+        ("src/latest_news.py", set()),
+        ("web/Cart.test.tsx", {"test", "test.write"}),
+        ("README.ja.md", {"docs", "docs.readme"}),
+        (".github\\workflows\\ci.yml", {"edit.ci"}),
+    ],
+)
+def test_what_an_edit_is(path, moments):
+    assert moments_of_path(path) == {"edit", *moments}
+
+
+@pytest.mark.parametrize(
+    ("text", "moments"),
+    [
+        ("ok, commit it", {"commit", "push"}),
+        ("can you open a draft PR?", {"pr"}),
+        ("プルリクを作って", {"pr"}),
+        ("don't commit yet", set()),
+        ("the last commit broke the push notifications", set()),
+    ],
+)
+def test_what_a_prompt_asks_for(text, moments):
+    assert Prompt(text).moments - {"finish"} == moments
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "when"),
+    [
+        ("", "when: commit, Push\n", ["commit", "push"]),
+        ("", "**When:** commit push\n", ["commit", "push"]),
+        ("when: [edit, test]\n", "", ["edit", "test"]),
+        ("metadata:\n  when: always\n", "", ["always"]),
+        ("", "**When:** you are about to push\n", []),
+    ],
+)
+def test_the_forms_of_a_stated_moment(head, body, when):
+    text = f"---\ndescription: Mind the tide\ntype: feedback\n{head}---\n{body}"
+    note = parse_note(Path("feedback_tide.md"), "user", text)
+    assert (note.when, note.moments) == (when, when or ["topic"])
+
+
+def test_the_tables_name_only_moments_that_are_explained():
+    named = {moment for name in ("requests", "acts", "subjects") for moment, _ in phrase_table(f"moment_{name}")}
+    for column in ("runs", "edits", "calls", "awaits", "includes", "follows"):
+        named |= table.column(column).keys()
+    named |= {moment for column in ("includes", "follows") for row in table.column(column).values() for moment in row}
+    assert named <= table.column("means").keys()
