@@ -65,7 +65,7 @@ def why_command(
         say("No reminder would be shown." if typed else "That is a client's own notice, which gets no reminder.")
     for item in listed:
         say(f"{'shown' if item.shown else 'not shown':<10} {item.entry.headline}", bold=item.shown)
-        also = "; as a command or path, this brings it up" if item.triggered else ""
+        also = "; as a command or path, this triggers it" if item.triggered else ""
         also = "" if is_command or is_path else also
         say(f"{'':<10} It {item.reason}{also}. ({item.entry.path.name})", dim=not item.shown)
     if len(found) > len(listed):

@@ -13,7 +13,7 @@ from consolidator.moments.actions import moments_of_command, moments_of_path
 from consolidator.moments.phrases import moments_in
 from consolidator.text.patterns import lazy
 
-_OPENERS = stems_of("opens_an_order")
+_OPENERS = stems_of("before_a_rules_verb")
 _BEFORE_AN_ACT = stems_of("leads_to_an_act")
 _IN_THE_BRIEF = (table.ALWAYS, table.STYLE)
 _CLAUSE_END = lazy(r"[,，、。!?]|\.(?!\w)")
@@ -84,13 +84,13 @@ def _order(clause: str, openers: frozenset[str] = _OPENERS) -> list[str]:
 
 def _condition(rule: str) -> str:
     """The clause that limits the rule to one situation, unless that is a situation of every day."""
-    found = pattern("condition_clause").search(rule)
+    found = pattern("limits_a_rule").search(rule)
     return found[0] if found and not says("everyday_condition", found[0]) else ""
 
 
 def _stated_time(rule: str) -> list[str]:
     """As in `before you push` and `コミットする前に`."""
-    clauses = [*pattern("deadline_clause").findall(rule), *pattern("time_clause").findall(rule)]
+    clauses = [*pattern("sets_a_deadline").findall(rule), *pattern("sets_a_time").findall(rule)]
     return next(filter(None, map(_moments_of_clause, clauses)), [])
 
 

@@ -69,9 +69,9 @@ def test_what_another_agent_learned_is_handed_over_once(product, start, client):
         heard = agent.hears()
         assert [heard.count(part) for part in (str(staging), str(pnpm), "fixed before", "NATS")] == [times] * 3 + [0]
     shown = [record for record in spooled(product) if record["kind"] == "shown"]
-    assert [path for record in shown for path in record["notes"]] == list(
-        map(str, [staging, pnpm, product.only("fix")])
-    )
+    in_the_brief, later = shown[0]["notes"][:2], [path for record in shown for path in record["notes"]][2:]
+    assert sorted(in_the_brief) == [str(staging), str(pnpm)]
+    assert later == list(map(str, [staging, pnpm, product.only("fix")]))
     assert {(record["session"], record["agent"]) for record in shown} == {("live", client.name)}
 
     agent.say(CORRECTION)

@@ -96,10 +96,12 @@ def test_an_install_by_the_first_release_is_upgraded_in_place(product):
     for name, text in json.loads((FIXTURES / "first-install.json").read_text("utf-8")).items():
         product.write(name, text.replace("$BIN", program).replace("$HOME", str(product.root)))
     hooks = [product.root / name for name in (".codex/hooks.json", ".claude/settings.json")]
-    before = [path.read_text() for path in hooks]
+    before = [json.loads(path.read_text())["hooks"] for path in hooks]
     assert "problem  codex MCP server" in product.call("doctor").stdout
     product.ok("install")
-    assert [path.read_text() for path in hooks] == before
+    after = [json.loads(path.read_text())["hooks"] for path in hooks]
+    assert all(events.pop("SubagentStart") for events in after)
+    assert after == before
     assert product.json("doctor")["ok"]
     assert (product.root / ".claude/CLAUDE.md").read_text().count("memory_search") == 1
     product.ok("uninstall")

@@ -93,8 +93,8 @@ def test_a_tool_of_another_server_can_be_a_moment(product):
 def test_every_always_rule_is_in_each_brief_and_reaches_subagents(product, client):
     rules = [f"Answer in the manner of captain number {number}." for number in range(40)]
     adopt(product, *rules)
-    product.session([prompt("Paint the hull")])
-    for event, fields in (("SessionStart", {"source": "compact"}), ("SubagentStart", {"agent_id": "a1"})):
+    product.session([prompt("Paint the hull"), edit("hull.css")], cwd=str(product.root))
+    for event, fields in (("SessionStart", {"source": "startup"}), ("SubagentStart", {"agent_id": "a1"})):
         brief = product.context(event, client, **fields)
         assert [rule for rule in rules if rule not in brief] == []
         assert ("Paint the hull" in brief) == (event == "SessionStart")
@@ -108,7 +108,7 @@ def test_the_brief_stays_within_the_clients_limit_and_status_says_what_is_left_o
     assert len(for_codex.encode()) <= 10_000
     assert for_codex.count("Rule: ") == 70 - len(left_out) < 70 == for_claude.count("Rule: ")
     assert f"{len(left_out)} more rules did not fit" in for_codex
-    assert f"Too full for {len(left_out)} `always` rules" in product.ok("status")
+    assert f"Too full for {len(left_out)} `always` rules" in product.ok("status").stdout
 
 
 def test_a_showing_in_the_brief_counts(product):
@@ -130,7 +130,7 @@ def test_an_unknown_moment_is_refused_and_a_sentence_about_when_is_kept(product)
 
 def test_why_and_backtest_cover_actions(product):
     product.session([prompt("Fix the fares"), edit("fares.py"), bash("git commit -m fares"), bash("git push")])
-    entry = product.remember(PUSHING, "--when", "push")
+    entry = product.remember(PUSHING, "--user", "--when", "push")
     (due,) = product.json("why", "--run", "git commit -m x")
     assert (due["shown"], due["reason"]) == (True, "is due before a push")
     (not_due,) = product.json("why", "--edit", "fares.py")

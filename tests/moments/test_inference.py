@@ -1,8 +1,9 @@
+import tomllib
 from pathlib import Path
 
 import pytest
 
-from consolidator.language.wordlists import phrase_table
+from consolidator.language.wordlists import language_files, phrase_table
 from consolidator.moments import table
 from consolidator.moments.actions import moments_after_command, moments_of_command, moments_of_path
 from consolidator.moments.inference import infer
@@ -144,3 +145,8 @@ def test_the_tables_name_only_moments_that_are_explained():
         named |= table.column(column).keys()
     named |= {moment for column in ("includes", "follows") for row in table.column(column).values() for moment in row}
     assert named <= table.column("means").keys()
+
+
+def test_no_language_file_gives_a_name_twice():
+    """Our own reader would silently take one of them. A TOML parser refuses."""
+    assert all(tomllib.loads(content.decode()) for content in language_files().values())

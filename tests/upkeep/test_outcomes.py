@@ -57,7 +57,7 @@ def test_a_reminder_that_the_correction_itself_brought_up_came_too_late(product,
 
 
 def test_a_miss_at_a_forbidden_command_asks_for_a_trigger(product):
-    product.write("store/memory/user/feedback_pnpm.md", f"reminder: {RULE}\nkeywords: pnpm\n")
+    product.write("store/memory/user/feedback_pnpm.md", f"reminder: {RULE}\nkeywords: pnpm\ntriggers: yarn\n")
     product.ok("run")
     say(product, "a", "set the project up")
     call = {"tool_name": "Bash", "tool_input": {"command": "cd web && npm ci"}, "tool_response": "ok"}
