@@ -19,9 +19,7 @@ _IN_THE_BRIEF = (table.ALWAYS, table.STYLE)
 _CLAUSE_END = lazy(r"[,，、。!?]|\.(?!\w)")
 _SECOND_THOUGHT = lazy(r"[;；]|: | [—–-] ")
 _ASIDE = lazy(r"\([^()]*\)|（[^（）]*）")
-_FILE = lazy(
-    r"(?<![\w/.*-])(?:[\w.*-]++/)*+(?:[\w.*-]{0,80}\.[a-z]{2,7}(?![\w/(])|(?<=/)\**(?![\w.]))", re.ASCII
-)
+_FILE = lazy(r"(?<![\w/.*-])(?:[\w.*-]++/)*+(?:[\w.*-]{0,80}\.[a-z]{2,7}(?![\w/(])|(?<=/)\**(?![\w.]))", re.ASCII)
 _CODE = lazy(r"`([^`]{2,60})`")
 _NAME = lazy(r"[A-Za-z][\w+#.-]*", re.ASCII)
 _MOST_TRIGGERS = 6

@@ -6,7 +6,9 @@ PUSHING = "Get a second pair of eyes on the tariffs."
 
 
 def run(product, command, session="live", **fields):
-    return product.context("PreToolUse", tool_name="Bash", tool_input={"command": command}, session_id=session, **fields)
+    return product.context(
+        "PreToolUse", tool_name="Bash", tool_input={"command": command}, session_id=session, **fields
+    )
 
 
 def write(product, path, text="b", session="live"):

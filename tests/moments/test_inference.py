@@ -32,7 +32,10 @@ NEEDED_AT = {
     "release.deploy": ["Deploy to staging first and smoke test it.", "本番にデプロイする前に確認を取る。"],
     "finish": ["Look for debug prints before you finish.", "完了を報告する前に動作を確かめる。"],
     "test.write": ["Mock only external services, never our own modules."],
-    "command.ci": ["If CI fails, read its log before pushing again.", "CIが落ちたらログを読み、再現してからプッシュせよ。"],
+    "command.ci": [
+        "If CI fails, read its log before pushing again.",
+        "CIが落ちたらログを読み、再現してからプッシュせよ。",
+    ],
     "command.dependency": ["Ask before adding a new dependency."],
     "edit.migration": ["Give every migration a way back."],
     "edit.style": ["Document public functions with a docstring.", "エラーを握りつぶさない。"],
