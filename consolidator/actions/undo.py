@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.actions.projects import MERGING, RENAMING, settle_projects, undo_ruling
 from consolidator.entries.changes import raise_if_refused
 from consolidator.entries.moves import tombstone
 from consolidator.errors import UserError
@@ -32,6 +33,10 @@ def undo(store: Store) -> Undone:
     # A project stays registered: later notes may be in it.
     changes = [change for change in landed.changes if change.path != store.records.projects_path]
     with store.landing(f"Undo: {landed.label}", undoable=False) as plan:
+        is_about_projects = landed.label.startswith((MERGING, RENAMING))
+        for change in landed.changes:
+            if is_about_projects and change.path == store.records.projects_path:
+                undo_ruling(store, plan.batch, change)
         stuck = [change for change in changes if not _can_be_undone(plan.batch, change)]
         store.notices += [f"{change.path} has changed since, and was left as it is." for change in stuck]
         left = [path for change in stuck for path in (change.path, change.moved_from) if path]
@@ -43,6 +48,8 @@ def undo(store: Store) -> Undone:
         if forgotten:
             raise_if_refused(plan.batch.propose(store.records.adding_forgotten(*forgotten)))
         store.undo_log.mark_undone(landed.id)
+    if is_about_projects:
+        settle_projects(store)
     return Undone(landed.label, [change.path for change in plan.changes if change.path.suffix == ".md"])
 
 

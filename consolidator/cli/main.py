@@ -32,6 +32,8 @@ COMMANDS = {
     "promote": "promote",
     "undo": "changes",
     "adopt": "adopt",
+    "projects": "projects",
+    "capture": "capture",
     "cover": "cover",
     "check": "check",
     "rebuild": "check",

@@ -40,7 +40,7 @@ def raise_if_refused(refusals: list[Refusal]) -> None:
 def scope_here(store: Store, batch: Batch, cwd: str) -> str:
     """The project of a folder, registered if it is new."""
     projects = store.projects()
-    project = projects.register(project_at(cwd))
+    project = projects.register(project_at(cwd), may_mark=store.can_land)
     for scope in projects.merged:
         store.ledger.mark_scope_dirty(scope)
     raise_if_refused(batch.propose(store.records.saving_projects(projects.all())))

@@ -20,6 +20,9 @@ REJECTED = "rejected"
 FORGOTTEN_VALUES = "forgotten-values.jsonl"
 """Digests of what `forget --text` removed. Outside `MEMORY`, so that they reach no git remote."""
 
+CAPTURE_OFF = "capture-off.jsonl"
+"""When `capture off` held, and for which project. Transcripts stay on their machine, and so does this."""
+
 # The database
 DATABASE = "consolidator.sqlite3"
 BACKUP = "backup/ledger.sqlite3"

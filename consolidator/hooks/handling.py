@@ -80,9 +80,11 @@ class Handler:
     def _is_excluded(self) -> bool:
         if not self._settings["excluded"]:  # as is usual, so the import is spared
             return False
+        from consolidator.checkout.marks import earlier_folders
         from consolidator.privacy.excluded import ExcludedProjects
 
-        return ExcludedProjects(self._settings["excluded"]).has(self.event.cwd, self._folder, self._url)
+        names = self.event.cwd, self._folder, self._url, *earlier_folders(self._folder)
+        return ExcludedProjects(self._settings["excluded"]).has(*names)
 
     def capture(self) -> None:
         """Spools the event, and starts a run if one is due."""

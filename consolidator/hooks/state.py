@@ -6,6 +6,7 @@ import sys
 import time
 
 from consolidator import __version__
+from consolidator.checkout.matching import scopes_at
 from consolidator.files import quickjson
 from consolidator.files.git_state import unfinished_operation
 from consolidator.home import paths
@@ -74,11 +75,7 @@ class HookState:
 
     def settings(self) -> "dict[str, Any]":
         """From a snapshot that is remade when `config.toml` changes, since parsing TOML and globs is slow."""
-        try:
-            status = os.stat(self.path(paths.CONFIG))
-            stamp = (__version__, self.user, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        except FileNotFoundError:
-            stamp = (__version__, self.user, 0, 0, 0)
+        stamp = (__version__, self.user, _stamp(self.path(paths.CONFIG)), _stamp(self.path(paths.CAPTURE_OFF)))
         path = self.path(paths.HOOK_SETTINGS)
         try:
             settings: dict[str, Any] = marshal.loads(_read(path))
@@ -105,15 +102,7 @@ class HookState:
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""
-        projects = self.records("projects")
-        found = [project for project in projects if url and project.get("url") == url]
-        if not found:  # the folder counts unless the two URLs differ
-            at_folder = [project for project in projects if folder in project.get("folders", ())]
-            found = [project for project in at_folder if not (url and project.get("url"))]
-        if not found:
-            return []
-        current = found[-1].get("merged_into") or found[-1]["slug"]
-        return [current, *(project["slug"] for project in projects if project.get("merged_into") == current)]
+        return scopes_at(self.records("projects"), folder, url)
 
     def session_file(self, folder: str, session: str) -> str:
         """A session's file in a folder of `home.paths`. A run removes these a day after their last change."""
@@ -170,6 +159,14 @@ class HookState:
         except OSError:  # the client's own debug log is the only place left
             sys.stderr.buffer.write(f"consolidator: {line}\n".encode(errors="replace"))
             sys.stderr.buffer.flush()
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _read(path: str) -> bytes:

@@ -13,7 +13,9 @@ from consolidator.ingest.reading import Cursor, Reading, parse_error_in, read, r
 from consolidator.ingest.rejects import set_aside
 from consolidator.ingest.sources import READERS, Source, unknown_format_message
 from consolidator.model import Observation, Problem, Session
+from consolidator.privacy.capture import read_periods
 from consolidator.privacy.clip import redact_field
+from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.forgotten_values import ForgottenValues
 from consolidator.privacy.policy import Privacy
 from consolidator.store.store import Store
@@ -55,8 +57,11 @@ class Intake:
         self._projects = store.projects()
         self._erased = {record.id.partition(":")[2] for record in store.records.forgotten() if record.how == "erased"}
         # A file with excluded records is read again when the exclusions change.
-        self._exclusions = digest(config.exclude_projects, sorted(self._erased))
-        self._has_exclusions = bool(config.exclude_projects)
+        periods = read_periods(store.home)
+        turned_off = tuple(name for period in periods if not period.until for name in period.names)
+        self._exclusions = digest(config.exclude_projects + turned_off, sorted(self._erased))
+        self._has_exclusions = bool(config.exclude_projects or turned_off)
+        self._gaps = [(period, ExcludedProjects(period.names)) for period in periods if period.until]
 
     def changed(self, sources: list[Source]) -> list[Source]:
         known = self._store.ledger.stamps([source.name for source in sources])
@@ -148,10 +153,22 @@ class Intake:
     def _allowed(self, reading: Reading) -> Iterator[Observation]:
         for observation in reading.observations:
             session = reading.sessions.get(observation.session) or Session(observation.session, "")
-            if self._excludes(session) or self._privacy.excludes(observation.cwd):
+            if (
+                self._excludes(session)
+                or self._privacy.excludes(observation.cwd)
+                or self._was_off(session, observation)
+            ):
                 self._report.excluded += 1
             else:
                 yield self._forgotten.redact_observation(observation)
+
+    def _was_off(self, session: Session, observation: Observation) -> bool:
+        """What happened while capture was off is still in the client's transcripts when it is turned on again."""
+        return any(
+            period.since <= observation.time <= period.until
+            and projects.has(session.cwd, session.folder, session.url, *self._privacy.names_of(observation.cwd))
+            for period, projects in self._gaps
+        )
 
     def _excludes(self, session: Session) -> bool:
         if session.id in self._erased:

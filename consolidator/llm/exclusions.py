@@ -23,7 +23,10 @@ def _excluded_scopes(store: Store) -> set[str]:
     excluded = ExcludedProjects(exclusions(store.config, store.home))
     if not excluded:
         return set()
-    return {project.slug for project in store.records.projects() if excluded.has(project.url, *project.folders)}
+    projects = store.projects()
+    wholes = (projects.whole(project.slug) for project in projects.current())
+    named = (p for p in wholes if excluded.has(p.url, *p.former_urls, *p.folders, *p.former_folders))
+    return {scope for project in named for scope in projects.scopes_of(project.slug)}
 
 
 def allowed_sessions(store: Store) -> list[SessionSize]:

@@ -14,13 +14,17 @@ from consolidator.gate.rules import pieces_of
 from consolidator.model import Session
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.planner import PagePlanner
+from consolidator.privacy.excluded import ExcludedProjects
+from consolidator.privacy.policy import exclusions
 from consolidator.store.ledger.observations import as_observation
+from consolidator.store.project_doubts import doubts_about
 from consolidator.store.store import Store
 from consolidator.workers import Workers
 
 # The sizes, in observations, between which a session is worth sending to a worker process.
 _WORTH_SENDING = 10
 _TOO_LARGE_TO_SEND = 3000
+_MOST_DOUBTS = 3
 
 Touched = set[tuple[str, PageKey]]
 """Pages, each with its scope."""
@@ -28,13 +32,21 @@ Touched = set[tuple[str, PageKey]]
 
 def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None:
     projects = store.projects()
-    found = [projects.register(session) for session in sessions]
+    known = {project.slug for project in projects.all()}
+    found = [projects.register(session, may_mark=store.can_land) for session in sessions]
+    projects.join_workspaces()
+    excluded = ExcludedProjects(exclusions(store.config, store.home))
+    for project in projects.all():
+        if store.can_land and not excluded.has(project.url, *project.folders):
+            projects.mark_unmarked(project)
     for session, project in zip(sessions, found, strict=True):
         session.scope = projects.get(project.slug).slug
     for scope in projects.merged:
         store.ledger.mark_scope_dirty(scope)
-    if sessions:
+    if projects.all() != store.records.projects():
         batch.propose(store.records.saving_projects(projects.all()))
+    if new := {project.slug for project in projects.current()} - known:
+        store.notices += map(str, doubts_about(projects, store.records.forgotten(), new)[:_MOST_DOUBTS])
 
 
 def _facts_of(session: Session, rows: Iterable[Any]) -> SessionFacts | None:

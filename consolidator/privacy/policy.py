@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from consolidator.checkout import locate, normalize_url
+from consolidator.checkout.marks import earlier_folders
 from consolidator.home.config import Config, Home, expand
+from consolidator.privacy.capture import read_periods
 from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, Rule, compile_rules, named_paths
 from consolidator.privacy.tool_calls import storable_call
@@ -15,7 +17,12 @@ from consolidator.text.unicode import spellings
 
 
 def exclusions(config: Config, home: Home) -> list[str]:
-    """`exclude_projects` in the form that `ExcludedProjects` takes."""
+    """`exclude_projects`, and the projects whose capture is off, in the form that `ExcludedProjects` takes."""
+    turned_off = [name for period in read_periods(home) if not period.until for name in period.names]
+    return configured_exclusions(config, home) + turned_off
+
+
+def configured_exclusions(config: Config, home: Home) -> list[str]:
     names = (form for written in config.exclude_projects for form in spellings(written))
     return [normalize_url(name) or str(expand(name, home.user)) for name in names]
 
@@ -42,6 +49,7 @@ class Privacy:
         self._ignored = IgnoredPaths(rules, folders, user, named_paths(config.ignore_paths, user))
         self._excluded = ExcludedProjects(exclusions(config, home))
         self.locate = lru_cache(maxsize=4096)(locate)
+        self.names_of = lru_cache(maxsize=4096)(self._names_of)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker makes its own, once, so that its caches last from file to file."""
@@ -57,7 +65,11 @@ class Privacy:
 
     def excludes(self, cwd: str, *other_names: str) -> bool:
         """Whether `exclude_projects` names this folder, one above it, its checkout or its URL, in full or by name."""
-        return bool(self._excluded) and self._excluded.has(cwd, *self.locate(cwd)[1:3], *other_names)
+        return bool(self._excluded) and self._excluded.has(*self.names_of(cwd), *other_names)
+
+    def _names_of(self, cwd: str) -> tuple[str, ...]:
+        _, folder, url, _ = self.locate(cwd)
+        return cwd, folder, url, *earlier_folders(folder)
 
 
 @lru_cache(maxsize=1)

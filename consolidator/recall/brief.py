@@ -11,6 +11,7 @@ from consolidator.recall.standing import StandingRules, rule_line, standing_rule
 from consolidator.recall.stated import without_stated
 from consolidator.redact import redact
 from consolidator.scopes import USER_SCOPE, visible_from
+from consolidator.store.project_doubts import question_for
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, shorten
 
@@ -51,6 +52,9 @@ def brief(
     ending = []
     if waiting:
         ending.append(f"{count_of(waiting, 'proposed rule')} for the user to look at with `consolidator review`.")
+    if scope:
+        with_rules = {entry.scope for entry in store.entries() if entry.state == "active"}
+        ending += question_for(store.projects(), store.records.forgotten(), scope, with_rules)
     if any(groups) or rules.listed:
         ending.append(f"More: `consolidator search QUERY`, and {store.folders.own(scope or USER_SCOPE)}")
     lines = _fitting(groups, BUDGET_IN_BYTES - sum(map(_size, ending)))

@@ -33,6 +33,18 @@ class Project:
     """Its folder is known to be under version control, so that folders below it belong to it."""
     on_disk: bool = False
     merged_into: str = ""
+    given_name: str = ""
+    marks: list[str] = field(default_factory=list)
+    """The ids that its checkouts have in their git directories."""
+    roots: list[str] = field(default_factory=list)
+    """The first commits of its history."""
+    former_urls: list[str] = field(default_factory=list)
+    former_folders: list[str] = field(default_factory=list)
+    """Where it was, and another project is now."""
+
+    def change_url(self, url: str) -> None:
+        self.former_urls = [former for former in (*self.former_urls, self.url) if former not in ("", url)]
+        self.url = url
 
     @property
     def id(self) -> str:
@@ -40,7 +52,7 @@ class Project:
 
     @property
     def name(self) -> str:
-        return self.id.replace("\\", "/").rstrip("/").rpartition("/")[2] or self.slug
+        return self.given_name or self.id.replace("\\", "/").rstrip("/").rpartition("/")[2] or self.slug
 
 
 @dataclass(frozen=True)

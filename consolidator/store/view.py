@@ -56,7 +56,7 @@ class View:
         return not (is_missing_or_empty(folder) and database.rows(self.db, sql, self.folders.key(folder) + "/"))
 
     def projects(self) -> Projects:
-        return Projects(self.records.projects())
+        return Projects(self.records.projects(), dict(self.home.variables))
 
     def scopes_of(self, scope: str) -> list[str]:
         projects = self.records.projects()

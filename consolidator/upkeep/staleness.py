@@ -29,7 +29,7 @@ def flag_stale_notes(store: Store, changed: Collection[str] | None = None) -> No
     for project in projects.all():
         if not project.merged_into and project.slug not in done:
             notes = store.index.lessons(projects.scopes_of(project.slug))
-            flags = [*_replaced_decisions(notes), *_missing_references(store, project, notes)]
+            flags = [*_replaced_decisions(notes), *_missing_references(store, projects.whole(project.slug), notes)]
             with store.transaction():
                 store.stale_flags.replace(
                     project.slug, (f for f in flags if ruling_id(store, f) not in still_true), store.today
@@ -69,7 +69,7 @@ def _checkouts(store: Store, project: Project) -> list[Checkout]:
         and os.access(folder, os.R_OK)
         and os.listdir(folder)
         and (os.path.exists(os.path.join(folder, ".git")) or not holds_many_projects(folder))
-        and locate(folder)[2] in ("", project.url)
+        and locate(folder)[2] in ("", project.url, *project.former_urls)
     ]
 
 

@@ -47,6 +47,8 @@ def printed(product):
         ["why", "pnpm"],
         ["backtest", entry, "--keywords", "cart"],
         ["promote", entry],
+        ["projects"],
+        ["capture"],
         ["grant", product.memory / "user" / "feedback_b.md"],
         ["retire", entry],
         ["undo"],

@@ -128,6 +128,13 @@ class Ledger:
         """None stands for every scope."""
         self._db.execute("UPDATE sessions SET dirty = 1 WHERE scope = coalesce(?, scope)", (scope,))
 
+    def return_to_scope(self, scope: str, merged_into: str, urls: list[str], folders: list[str]) -> None:
+        """When a merge is undone: the sessions with one of the URLs, or with none and in one of the folders."""
+        sql = """UPDATE sessions SET scope = ?, dirty = 1 WHERE scope = ?
+                 AND iif(url = '', folder IN (SELECT value FROM json_each(?)),
+                                   url IN (SELECT value FROM json_each(?)))"""
+        self._db.execute(sql, (scope, merged_into, json.dumps(folders), json.dumps(urls)))
+
     def mark_clean(self, session: str, scope: str) -> None:
         self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
 

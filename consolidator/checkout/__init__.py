@@ -7,7 +7,12 @@ from consolidator.redact import redact
 
 # Where tools keep worktrees inside the main checkout; used when the folder itself is gone.
 _NESTED_WORKTREE = r"[\\/](?:\.git|\.worktrees|\.claude[\\/]worktrees|\.conductor)[\\/].*"
-_WORKSPACE = r"(?s)(.*/conductor/workspaces/[^/]+)/.*"
+# Beside it, as in `shop.worktrees/fix`.
+_SIBLING_WORKTREE = r"(?<=[^\\/._-])(?:\.|-|__)worktrees[\\/].*"
+# In a folder of the tool's own. What follows the match is the repository's name, after an id in the case of Codex.
+_WORKSPACES = (
+    r"[\\/](?:conductor[\\/]workspaces|\.cursor[\\/]worktrees|\.claude-worktrees|(\.codex)[\\/]worktrees)[\\/]"
+)
 _USER_HOME = r"(?:[A-Za-z]:)?(?:[\\/](?:home|Users)[\\/][^\\/]+|/root|/tmp)?[\\/]?"
 
 
@@ -39,12 +44,12 @@ def locate(cwd: str) -> tuple[str, str, str, bool]:
         # A folder that is gone was more likely a repository of its own than part of one for dotfiles.
         if not name or (not exists and holds_many_projects(folder)):
             return cwd, os.path.realpath(cwd) if exists else _guess_main_checkout(cwd), "", exists
-    common = os.path.realpath(os.path.join(git_dir, _read(os.path.join(git_dir, "commondir")).strip()))
+    common = os.path.realpath(os.path.join(git_dir, read_git_file(os.path.join(git_dir, "commondir")).strip()))
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else None
     if main is None:  # a submodule, or a worktree of a bare repository
         main = os.path.realpath(folder) if common == os.path.realpath(git_dir) else common
     lost_worktree = not exists and re.search(_NESTED_WORKTREE, cwd[len(folder) :])
-    return cwd if lost_worktree else folder, main, _origin(_read(os.path.join(common, "config"))), True
+    return cwd if lost_worktree else folder, main, _origin(read_git_file(os.path.join(common, "config"))), True
 
 
 def holds_many_projects(folder: str) -> bool:
@@ -53,9 +58,27 @@ def holds_many_projects(folder: str) -> bool:
 
 
 def _guess_main_checkout(cwd: str) -> str:
-    workspace = re.fullmatch(_WORKSPACE, cwd)
-    folder = workspace[1] if workspace else re.sub(_NESTED_WORKTREE, "", cwd)
+    """For a tool's workspace, a folder that stands for all of that repository's workspaces."""
+    if tool := re.search(_WORKSPACES, cwd):
+        names = re.split(r"[\\/]", cwd[tool.end() :], maxsplit=2)
+        return cwd[: tool.end()] + (names[:2][-1] if tool[1] else names[0])
+    folder = re.sub(_SIBLING_WORKTREE, "", re.sub(_NESTED_WORKTREE, "", cwd))
     return cwd if holds_many_projects(folder) else folder
+
+
+def workspace_of(folder: str) -> str:
+    """The repository's name, if `folder` is the one that stands for its workspaces."""
+    tool = re.search(_WORKSPACES, folder)
+    return folder[tool.end() :] if tool else ""
+
+
+def git_directory(folder: str) -> str:
+    """That of a main checkout, or a bare repository itself."""
+    if not os.path.isabs(folder):
+        return ""
+    is_bare = os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
+    git_dir = _git_dir(folder) or (folder if is_bare else "")
+    return git_dir if os.path.isdir(git_dir) else ""
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -67,7 +90,7 @@ def _git_dir(folder: str) -> str:
     entry = os.path.join(folder, ".git")
     if os.path.isdir(entry):
         return entry
-    pointer = _read(entry)
+    pointer = read_git_file(entry)
     return os.path.join(folder, pointer[7:].strip()) if pointer.startswith("gitdir:") else ""
 
 
@@ -81,7 +104,7 @@ def _origin(config: str) -> str:
     return ""
 
 
-def _read(path: str) -> str:
+def read_git_file(path: str) -> str:
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read(1 << 20)

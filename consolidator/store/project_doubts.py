@@ -1,0 +1,83 @@
+"""Finds the projects that may be one, but of which that is not certain enough to merge them unasked."""
+
+import os
+from dataclasses import dataclass
+from itertools import combinations
+
+from consolidator.checkout import holds_many_projects
+from consolidator.store.projects import Projects, have_other_histories, names_of
+from consolidator.store.records import Project, Suppression
+from consolidator.text.prose import digest
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Two projects that may be one. `newer` is the one that is more likely in use."""
+
+    older: Project
+    newer: Project
+    reason: str
+
+    @property
+    def command(self) -> str:
+        return f"consolidator projects merge {self.older.slug} {self.newer.slug}"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.older.id} and {self.newer.id} may be one project: {self.reason}. `{self.command}` joins them, "
+            f"and `consolidator projects keep-apart {self.older.slug} {self.newer.slug}` ends this question."
+        )
+
+
+def apart_id(one: str, other: str) -> str:
+    """The id under which the user's no to a merge of two slugs is remembered."""
+    return f"apart:{digest(*sorted((one, other)))[:12]}"
+
+
+def doubts_about(projects: Projects, forgotten: list[Suppression], scopes: set[str] | None = None) -> list[Doubt]:
+    """All of them, or those that concern one of the `scopes`."""
+    ruled_out, found = {record.id for record in forgotten}, []
+    wholes = [projects.whole(project.slug) for project in projects.current()]
+    names = {project.slug: names_of(project) for project in wholes}
+    for one, other in combinations(wholes, 2):
+        if scopes is not None and scopes.isdisjoint((one.slug, other.slug)):
+            continue
+        are_namesakes = not names[one.slug].isdisjoint(names[other.slug])
+        reason = _reason(one, other, are_namesakes)
+        if reason and ruled_out.isdisjoint(
+            apart_id(a, b) for a in projects.scopes_of(one.slug) for b in projects.scopes_of(other.slug)
+        ):
+            older, newer = sorted((one, other), key=lambda project: (_is_in_use(project), bool(project.url)))
+            found.append(Doubt(older, newer, reason))
+    return found
+
+
+def _is_in_use(project: Project) -> bool:
+    return any(map(os.path.isdir, project.folders))
+
+
+def _reason(one: Project, other: Project, are_namesakes: bool) -> str:
+    if have_other_histories(one.roots, other.roots):
+        return ""
+    if one.url in other.former_urls or other.url in one.former_urls:
+        return "one has the URL that the other had"
+    shared = {*one.folders, *one.former_folders} & {*other.folders, *other.former_folders}
+    if folder := min((folder for folder in shared if folder and not holds_many_projects(folder)), default=""):
+        return f"both have been in {folder}"
+    if one.roots and other.roots:
+        likeness = "first commit"
+    elif are_namesakes and not (one.url and other.url):
+        likeness = "name"
+    else:
+        return ""
+    if _is_in_use(one) and _is_in_use(other):  # as a fork and its upstream are
+        return ""
+    return f"they have the same {likeness}, and one has no folder on this machine"
+
+
+def question_for(projects: Projects, forgotten: list[Suppression], scope: str, with_rules: set[str]) -> list[str]:
+    """A line for the brief, if a project that may be this one is among the scopes `with_rules`."""
+    for doubt in doubts_about(projects, forgotten, {scope}):
+        if doubt.newer.slug == scope and not with_rules.isdisjoint(projects.scopes_of(doubt.older.slug)):
+            return [f"For the user to decide: {doubt}"]
+    return []
