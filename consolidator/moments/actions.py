@@ -50,7 +50,11 @@ def _matching(column: str, words: list[str]) -> set[str]:
         return set()
     program, *arguments = words
     patterns = _by_program(column)
-    found = {moment for moment, wanted in patterns.get(program, ()) if _fits(arguments, wanted.split())}
+    found = set()
+    for moment, wanted in patterns.get(program, ()):
+        first = wanted.partition(" ")[0]
+        if (first in arguments or not first.isalpha()) and _fits(arguments, wanted.split()):
+            found.add(moment)
     if program in table.runners() and (name := _task_name(arguments)):
         found |= {moment for moment, wanted in patterns["task"] if matches_glob(name, wanted)}
     return found
