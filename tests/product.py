@@ -120,7 +120,10 @@ class Product:
         return self.run(spool(events, **fields))
 
     def hook(self, payload, client="claude-code", arguments=(), **variables):
-        """What the hook answers, or an empty dictionary."""
+        """What the hook answers in Claude Code's form, or an empty dictionary."""
+        return self.whole_answer(payload, client, arguments, **variables).get("hookSpecificOutput", {})
+
+    def whole_answer(self, payload, client="claude-code", arguments=(), **variables):
         if isinstance(payload, dict):
             payload = json.dumps({"session_id": "live", "cwd": str(self.root), **payload}, ensure_ascii=False).encode()
         if self._can_fork(variables):
@@ -130,7 +133,7 @@ class Product:
             environment = self.env | variables
             done = subprocess.run(command, input=payload, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
         assert done.returncode == 0 and not done.stderr, done
-        return json.loads(done.stdout or "{}").get("hookSpecificOutput", {})
+        return json.loads(done.stdout or "{}")
 
     def context(self, event, client="claude-code", **fields):
         answer = self.hook({"hook_event_name": event, **fields}, client)

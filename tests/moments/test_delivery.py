@@ -64,7 +64,7 @@ def test_a_finish_rule_comes_with_the_work_and_never_holds_the_turn(product):
     adopt(product, "Look for debug prints before you finish.")
     assert run(product, "ls") == ""
     assert "debug prints" in write(product, "cart.py")
-    assert product.hook({"hook_event_name": "Stop", "last_assistant_message": "Done."}) == {}
+    assert product.whole_answer({"hook_event_name": "Stop", "last_assistant_message": "Done."}) == {}
 
 
 def test_an_edit_brings_up_a_rule_on_its_subject(product):
@@ -140,3 +140,13 @@ def test_why_and_backtest_cover_actions(product):
     tried = product.json("backtest", entry, "--when", "edit")
     assert (tried["calls"], tried["calls_due"], tried["tried"]["calls_due"]) == (3, 2, 1)
     assert sorted(call["text"] for call in tried["lost_calls"]) == ["git commit -m fares", "git push"]
+
+
+def test_the_brief_reaches_a_subagent_of_opencode_and_a_compacted_session_of_pi(product):
+    product.remember(PUSHING, "--user", "--when", "always")
+    child = {"hook": "start", "input": {"sessionID": "child"}, "session": {"parentID": "parent"}}
+    assert PUSHING in str(product.whole_answer(child, "opencode"))
+    typed = {"hook_event_name": "before_agent_start", "prompt": "go on"}
+    assert PUSHING not in str(product.whole_answer(typed, "pi"))
+    product.whole_answer({"hook_event_name": "session_compact"}, "pi")
+    assert PUSHING in str(product.whole_answer(typed, "pi"))

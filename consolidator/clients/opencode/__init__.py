@@ -64,7 +64,9 @@ class OpenCode(Client):
                 event.kind, event.text, event.origin = "prompt", payloads.feedback_in(error), "rejection"
             else:
                 event.text, event.exit_code = error, 1
-        if event.delegated and event.kind not in ("action", "tool"):
+        if event.delegated and event.kind == "start":
+            event.kind = "subagent"
+        elif event.delegated and event.kind not in ("action", "tool"):
             return []  # a subagent's prompts and replies are not the user's conversation
         return [event]
 

@@ -34,6 +34,7 @@ class Pi(Client):
     project_instructions: tuple[tuple[str, ...], ...] = (("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),)
     kinds = {
         "session_start": "start",
+        "session_compact": "start",
         "before_agent_start": "prompt",
         "input": "prompt",
         "tool_call": "action",
@@ -53,7 +54,9 @@ class Pi(Client):
         event.tool, event.arguments = normalize_call(
             text_in(payload, "toolName"), payload.get("input"), _TOOLS, _FIELDS
         )
-        if event.kind == "start":
+        if event.name == "session_compact":
+            event.source = "compact"
+        elif event.kind == "start":
             event.source = "resume" if payload.get("reason") in ("resume", "reload", "fork") else "startup"
         elif event.kind == "prompt":
             event.text = text_in(payload, "prompt")

@@ -12,6 +12,7 @@ export default function (api) {
     });
 
   api.on("session_start", async ({ reason }, context) => void (await pass("session_start", context, { reason })));
+  api.on("session_compact", async (_, context) => void (await pass("session_compact", context)));
   api.on("input", async ({ text, source, streamingBehavior }, context) => {
     const prompt = source === "extension" ? "" : text;
     // What is typed during a turn starts no new one.
