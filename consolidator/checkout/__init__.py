@@ -52,6 +52,14 @@ def locate(cwd: str) -> tuple[str, str, str, bool]:
     return cwd if lost_worktree else folder, main, _origin(read_git_file(os.path.join(common, "config"))), True
 
 
+def branch_of(checkout: str) -> str:
+    """Empty if no branch is checked out."""
+    git_dir = _git_dir(checkout)
+    head = _read(os.path.join(git_dir, "HEAD")).strip() if git_dir else ""
+    branch = head.partition("ref: refs/heads/")[2]
+    return "" if branch == ".invalid" else branch  # which stands there when the references are kept in a reftable
+
+
 def holds_many_projects(folder: str) -> bool:
     """Whether it is a root, a user's home or `/tmp`."""
     return re.fullmatch(_USER_HOME, folder) is not None

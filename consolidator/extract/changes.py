@@ -11,6 +11,8 @@ from consolidator.text.prose import shorten
 
 _COMMIT_LINE = lazy(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$")
 _PULL_REQUEST_URL = lazy(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
+_SWITCHED = lazy(r"(?m)^Switched to (?:a new |and reset )?branch '([^'\n]{1,200})'")
+_BOOKKEEPING = lazy(r"(?i)(?:wip|merge|fixup|squash)\b|\S{1,30}$")
 _MAX_KEPT = 500
 
 
@@ -21,7 +23,13 @@ class Changes:
         self.files: dict[str, FileChange] = {}
         self.commits: list[Commit] = []
         self.pull_requests: dict[str, PullRequest] = {}
+        self.branch = ""
+        """The branch that the session last switched to, if it did."""
+        self.first_commit = ""
+        """Its subject. Like `main_commit`, it names the work even if the commit was not seen to succeed."""
         self._since_commit: dict[str, None] = {}
+        self._edits_since_commit = 0
+        self._largest_commit = (0, "")
 
     def see(self, step: Step) -> None:
         for edit in step.edits:
@@ -33,20 +41,24 @@ class Changes:
                 self.files[edit.path] = FileChange(edit.path, edit.action)
             if edit.path in self.files and not edit.path.startswith(OUTSIDE):
                 self._since_commit[edit.path] = None
+                self._edits_since_commit += 1
         tool = step.observation.tool
         if tool is None:
             return
         for _, words in step.commands:
             if words[:1] == ["git"] and subcommand(words) == "commit":
                 self._commit(words, tool)
+            elif words[:1] == ["git"] and (switched := _SWITCHED.findall(tool.output)):
+                self.branch = switched[-1]
             elif words[:3] in (["gh", "pr", "create"], ["glab", "mr", "create"]):
                 self.see_pull_request(tool.output, _option(words, "--title", "-t"))
 
     def _commit(self, words: list[str], tool: ToolCall) -> None:
         made = [Commit(sha[:7], shorten(subject, 100)) for sha, subject in _COMMIT_LINE.findall(tool.output)]
-        if not made and tool.exit_code == 0 and "nothing to commit" not in tool.output:
-            subject = _option(words, "-m", "-am", "-qm", "--message").strip().partition("\n")[0]
-            made = [Commit("", shorten(subject, 100))] if subject else []
+        subject = _option(words, "-m", "-am", "-qm", "--message").strip().partition("\n")[0]
+        if not made and subject and tool.exit_code == 0 and "nothing to commit" not in tool.output:
+            made = [Commit("", shorten(subject, 100))]
+        self._see_subject(made[0].subject if made else subject)
         if made:
             self._since_commit.clear()
             if "--amend" in words and self.commits and made[0] not in self.commits:
@@ -54,10 +66,24 @@ class Changes:
             self.commits += [commit for commit in made if commit not in self.commits]
             del self.commits[:-_MAX_KEPT]
 
+    def _see_subject(self, subject: str) -> None:
+        if not subject or subject.startswith("$") or _BOOKKEEPING.match(subject):
+            return
+        self.first_commit = self.first_commit or subject
+        if self._edits_since_commit > self._largest_commit[0]:
+            self._largest_commit = self._edits_since_commit, subject
+        self._edits_since_commit = 0
+
     def see_pull_request(self, text: str, title: str = "") -> None:
         if url := _PULL_REQUEST_URL.search(text):
             known = self.pull_requests.setdefault(url[0], PullRequest(url[0]))
             known.title = known.title or shorten(title, 100)
+
+    @property
+    def main_commit(self) -> str:
+        """The subject of the commit that holds a good part of the session's edits, if one does."""
+        edits, subject = self._largest_commit
+        return subject if edits * 3 >= sum(file.edits for file in self.files.values()) else ""
 
     @property
     def uncommitted(self) -> list[str]:

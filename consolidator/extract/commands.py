@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from consolidator.text.patterns import lazy
 from consolidator.tool_calls.launchers import after_options, unwrap_command
@@ -17,7 +18,7 @@ _HAVE_TASKS = TASK_RUNNERS | {
 _TAKE_MANY_GOALS = {"mvn", "mvnw", "gradle", "gradlew", "sbt"}
 _TASKS = (
     ("test", lazy(r"(?:^|[:_-])(?:tests?|spec|e2e|nextest|verify)(?:$|[:_-])")),
-    ("types", lazy(r"type-?check|check[:-]types|^tsc$|^mypy$")),
+    ("types", lazy(r"type-?check|check[:-]types|^tsc(?:$|:)|^mypy$")),
     ("lint", lazy(r"(?:^|[:_-])(?:lint|vet|clippy|check|validate|analyze)(?:$|[:_-])")),
     ("build", lazy(r"(?:^|[:_-])(?:build|compile|assemble|package)(?:$|[:_-])")),
 )
@@ -31,6 +32,13 @@ _CHECKERS = {
 }  # fmt: skip
 _NOT_CHECKING = {"--version", "version", "--help", "-h", "help", "format", "fmt", "-list", "linters",
                  "-showBuildSettings"}  # fmt: skip
+_ONE_OFF = lazy(r"""(?:^|[ ='"])(?:/|~|\.\./|[A-Za-z]:[\\/])|[$…]|\[REDACTED|\b(?:tmp|fix|watch|write)\b""")
+_PROJECT_SCRIPT = lazy(r"(?:\./)?(?:(?:scripts?|bin|tools|ci|\.ci)/[\w./-]+|manage\.py|setup\.py|[\w-]+\.sh)")
+_PICKS_TESTS = {"-run", "-k", "-t", "-g", "--filter", "--grep", "--test", "--tests", "--testNamePattern", "--lf",
+                "--testPathPattern", "-only-testing", "-Dtest", "-bench", "--collect-only", "--dry-run"}  # fmt: skip
+_TAKE_NO_VALUE = {"--", "-v", "-vv", "-q", "-x", "-s", "--quiet", "--verbose", "--release", "--lib", "--run"}
+_WHOLE_PROJECT = {".", "./...", "src", "./src", "lib", "app", "test", "tests", "spec", "run", "check", "build", "lint",
+                  "ci", "discover", "compose", "flake", "clean", "all", "warnings"}  # fmt: skip
 
 # Exit status 1 from these is an answer, not a failure.
 _LOOKING = {
@@ -116,6 +124,28 @@ def is_narrow(words: list[str]) -> bool:
         or (re.search(r"\w/\w|^\./\w|::|\w\.(?:py|[jt]sx?|rb|go|rs)$", word) is not None and not word.startswith("-"))
         for word in words[1:]
     )
+
+
+def is_project_command(line: str) -> bool:
+    """Whether anybody could run a check as it stands, on the whole project: it picks no tests and needs no set-up."""
+    if _ONE_OFF.search(line):
+        return False
+    for _, words in commands_in(line):
+        if words[:1] == ["cd"] or not words:
+            continue
+        scripts = [word for word in words[:2] if word.endswith((".py", ".sh"))]
+        if scripts and not _PROJECT_SCRIPT.fullmatch(scripts[0]):
+            return False
+        rest = [word for word in words[1:] if word not in scripts]
+        if _PICKS_TESTS.intersection(word.partition("=")[0].partition(":")[0] for word in rest):
+            return False
+        for before, word in pairwise(["", *rest]):
+            is_value = before.startswith("-") and before not in _TAKE_NO_VALUE and not is_narrow(["", word])
+            is_task = word == subcommand(words) and words[0] in _HAVE_TASKS
+            is_goal = words[0] in TASK_RUNNERS | _TAKE_MANY_GOALS
+            if not (word.startswith("-") or is_value or is_task or is_goal or word.rstrip("/") in _WHOLE_PROJECT):
+                return False
+    return True
 
 
 def only_looks(words: list[str]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from consolidator.extract.facts import Entity
+from consolidator.extract.mentions import Mentions
 from consolidator.extract.packages import declared_in, imported_in, installed_by
 from consolidator.extract.steps import OUTSIDE, Step
 from consolidator.language.lexicon import technologies
@@ -14,7 +15,7 @@ from consolidator.language.nouns import DomainNouns
 from consolidator.language.speech import own_lines
 from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
-from consolidator.text.prose import fold, sentences, shorten
+from consolidator.text.prose import fold
 
 _WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
 _SYMBOL = lazy(r"[A-Za-z][a-z0-9]++[A-Z][A-Za-z0-9]*+|[A-Za-z][A-Za-z0-9]++(?:_[A-Za-z0-9]++)++")
@@ -185,40 +186,12 @@ class Entities:
         taken = {*self._candidates, *technologies().spellings, self._project}
         scored += [(score, "term", name) for name, score in self._nouns.result(said["reply"]) if name not in taken]
         chosen: list[Entity] = []
+        mentions = Mentions(said["prompt"], said["reply"], self._project)
         for score, kind, name in sorted(scored, key=lambda item: (-item[0], item[2])):
             # A short session mentions nothing often, so it gets by on less.
             threshold = _THRESHOLD if len(chosen) >= _LIMIT // 2 or kind == "term" else _THRESHOLD / 2
             if score >= threshold and sum(entity.kind == kind for entity in chosen) < _LIMIT_BY_KIND[kind]:
-                chosen.append(Entity(name, kind, _mention(name, kind, said)))
+                chosen.append(mentions.entity(name, kind))
                 if len(chosen) == _LIMIT:
                     break
         return chosen
-
-
-def _mention(name: str, kind: str, said: dict[str, str]) -> str:
-    forms = [posixpath.basename(name) if kind == "file" else name]
-    if kind == "technology":
-        forms += [form for form, canonical in technologies().spellings.items() if canonical == name]
-    for text in said.values():
-        lowered = text.lower()
-        # Lower case can change the length of a text, and with it every position.
-        haystack = text if name in technologies().exact or len(lowered) != len(text) else lowered
-        for form in forms:
-            form = form if haystack is text else form.lower()
-            for at in _occurrences(haystack, form):
-                start, end = text.rfind("\n", 0, at) + 1, text.find("\n", at)
-                line = text[start : end if end >= 0 else None]
-                for sentence in sentences(line):
-                    if form.lower() in sentence[:180].lower() and len(sentence) > len(name) + 12 and sentence[0] != "|":
-                        return shorten(sentence.lstrip("-*# ") if sentence[1] in " #" else sentence, 200)
-    return ""
-
-
-def _occurrences(text: str, form: str) -> list[int]:
-    found, at = list[int](), text.find(form)
-    while at >= 0 and len(found) < 5:
-        before, after = text[at - 1 : at], text[at + len(form) : at + len(form) + 1]
-        if not any(char.isascii() and char.isalnum() for char in before + after.replace("s", "")):
-            found.append(at)
-        at = text.find(form, at + 1)
-    return found

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import Counter, deque
 from collections.abc import Iterable
-from typing import Literal
 
 from consolidator.extract.attempts import attempt_in
 from consolidator.extract.changes import Changes, Todos
@@ -12,12 +11,13 @@ from consolidator.extract.checks import Checks, not_failing_with
 from consolidator.extract.corrections.scorer import Corrections
 from consolidator.extract.decisions import decisions_in
 from consolidator.extract.entities import Entities
-from consolidator.extract.facts import Decision, SessionFacts
+from consolidator.extract.excerpts import aside_in, is_announcement, question_in, report_in, request_in
+from consolidator.extract.facts import Decision, Ending, SessionFacts
 from consolidator.extract.fixes import Fixes
-from consolidator.extract.steps import OUTSIDE, to_step
-from consolidator.extract.titles import Requests, as_title, excerpt, title_from
+from consolidator.extract.requests import Requests, is_routine
+from consolidator.extract.steps import OUTSIDE, folder_of, to_step
+from consolidator.extract.titles import session_title
 from consolidator.language.pasted import outside_fences
-from consolidator.language.speech import is_acknowledgement
 from consolidator.model import Observation, Session
 from consolidator.redact import redact
 from consolidator.text.prose import shorten, weight
@@ -45,6 +45,8 @@ class _Extraction:
         self.checks, self.fixes, self.corrections = Checks(), Fixes(session.root), Corrections()
         self.entities = Entities(posixpath.basename(session.folder))
         self.decisions: dict[str, Decision] = {}
+        self.folders: dict[str, str] = {}
+        """Where each check last ran."""
         self.context: dict[str, str] = {}
         self.final_replies: deque[str] = deque(maxlen=3)
         """The last reply of each of the last turns."""
@@ -62,6 +64,7 @@ class _Extraction:
             self._see_prompt(observation)
         elif kind == "reply":
             self.reply = observation.text
+            self.requests.see_reply(observation.text)
             self.entities.see_text(observation.text, "reply")
             self.fixes.see_reply(observation.text)
             self.corrections.see_reply(observation.text)
@@ -76,11 +79,12 @@ class _Extraction:
             self.changes.see_pull_request(observation.text)
         elif observation.origin in ("plan", "command"):
             self.context.setdefault(observation.origin, observation.text)
+            self.requests.see_other_start(observation.time)
         elif observation.text:
             self.context[observation.origin] = observation.text
 
     def _see_prompt(self, prompt: Observation) -> None:
-        if prompt.origin != "answer":
+        if prompt.origin not in ("answer", "rewound"):
             self.requests.see_prompt(prompt.text, prompt.time)
         self.entities.see_text(prompt.text, "prompt")
         self.corrections.see_prompt(prompt)
@@ -97,71 +101,61 @@ class _Extraction:
         attempt = attempt_in(step)
         if attempt:
             self.checks.see(attempt)
+            self.folders.update((part.text, folder_of(step, self.session)) for part in attempt.parts if part.kind)
         self.fixes.see(step, attempt)
         self.changes.see(step)
         self.corrections.see_step(step)
         self.entities.see_step(step, attempt.error if attempt else "")
-        self.requests.see_edits(len(step.edits))
+        self.requests.see_call(len(step.edits))
         if observation.tool and not observation.origin:
             self.todos.see(observation.tool)
 
     def result(self) -> SessionFacts:
         fixes = self.fixes.result()
+        requests, checks = self.requests.result(), not_failing_with(self.checks.result(), fixes)
+        for check in checks:
+            check.folder = self.folders.get(check.command, "")
+        last_reply = self.reply if self.last_kind == "reply" else ""
+        ending = self._ending()
+        last_report = aside_in(self.reply) if ending in ("unfinished", "interrupted") else report_in(last_reply)
         return SessionFacts(
             id=self.session.id,
             agent=self.session.agent,
-            branch=self.session.branch,
-            title=self._title(),
+            branch=self.changes.branch or self.session.branch,
+            title=session_title(self.context, self.requests, self.changes, checks, self.start)
+            or f"Session in {self.session.agent}",
             start=self.start,
             end=self.end,
             prompts=self.counts["prompt"],
             events=self.counts.total(),
-            asked=self.requests.result(),
+            asked=[request.text for request in requests if request.text],
+            requests=requests,
+            last_report="" if requests and requests[-1].report == last_report else last_report,
+            question=question_in(last_reply),
             closing=_closing_words([*self.final_replies, self.reply]),
-            ending=self._ending(),
-            last_prompt=excerpt(self.last_prompt),
+            ending=ending,
+            last_prompt=request_in(self.last_prompt),
             todos=self.todos.result(),
             files=sorted(self.changes.files.values(), key=lambda file: (file.path.startswith(OUTSIDE), -file.edits)),
             uncommitted=self.changes.uncommitted,
             commits=self.changes.commits,
             pull_requests=list(self.changes.pull_requests.values()),
-            checks=not_failing_with(self.checks.result(), fixes),
+            checks=checks,
             entities=self.entities.result(),
             fixes=fixes,
             decisions=list(self.decisions.values()),
             corrections=self.corrections.result(),
         )
 
-    def _ending(self) -> Literal["", "interrupted", "unanswered"]:
+    def _ending(self) -> Ending:
         if self.last_kind == "interrupt":
-            return "interrupted"
-        if self.last_kind == "prompt" and self.counts["reply"] and not is_acknowledgement(self.last_prompt):
-            return "unanswered"
-        return ""
-
-    def _title(self) -> str:
-        """The client's own title, else the first request if it is telling, else what the session produced."""
-        context, changes = self.context, self.changes
-        name = context.get("name", "")
-        asked = [title_from(prompt, time) for prompt, time in self.requests.openings]
-        candidates = [
-            name.replace("-", " ") if " " not in name else name,
-            context.get("title", ""),
-            re.sub(r"^Plan: *", "", context.get("plan", "")),
-            *(title for title, telling in asked[:1] if telling),
-            *(request.title for request in changes.pull_requests.values()),
-            *(commit.subject for commit in changes.commits[:1]),
-            *(title for title, telling in asked if telling),
-            *(title for title, _ in asked),
-            *(f"Edit {posixpath.basename(path)}" for path in list(changes.files)[:1]),
-            *(f"Run {check.command}" for check in self.checks.result()[:1]),
-            context.get("command", ""),
-            self.requests.first,
-        ]
-        for candidate in candidates:
-            if candidate and (title := as_title(candidate, self.start)):
-                return title
-        return f"Session in {self.session.agent}"
+            return "" if self.last_prompt.strip().lower() in ("exit", "quit") else "interrupted"
+        if not self.counts["reply"]:  # some programs record none
+            return ""
+        if self.last_kind == "prompt":
+            return "" if is_routine(self.last_prompt) else "unanswered"
+        only_announces = not report_in(self.reply) and is_announcement(self.reply[:300])
+        return "unfinished" if self.last_kind == "tool" or only_announces else ""
 
 
 def _closing_words(replies: list[str]) -> list[str]:

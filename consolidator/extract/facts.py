@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 from consolidator.language.provenance import Source
 
 T = TypeVar("T")
+Ending = Literal["", "interrupted", "unanswered", "unfinished"]
 CheckResult = Literal["passed", "failed", "unknown"]
 
 
@@ -17,7 +18,21 @@ class Entity:
     name: str
     kind: str
     mention: str = ""
-    """A sentence in which the user, or else the agent, spoke of it."""
+    """A sentence that says something about it."""
+    speaker: Literal["", "user", "agent"] = ""
+    """Whose sentence that is. Schema 5 stored none."""
+
+
+@dataclass(slots=True)
+class Request:
+    """Something that the user asked for, and what the agent reported of it. Both are whole sentences."""
+
+    text: str
+    """Empty if the prompt had no sentence to quote."""
+    number: int = 0
+    """Its place among the session's prompts, from 1."""
+    report: str = ""
+    edits: int = 0
 
 
 @dataclass(slots=True)
@@ -32,6 +47,8 @@ class Check:
     error: str = ""
     narrow: bool = False
     """It names particular tests or files."""
+    folder: str = ""
+    """Where it last ran, from the root of the checkout."""
 
 
 @dataclass(slots=True)
@@ -154,7 +171,7 @@ class SessionFacts:
     events: int
     asked: list[str]
     closing: list[str]
-    ending: Literal["", "interrupted", "unanswered"]
+    ending: Ending
     last_prompt: str
     todos: list[str]
     files: list[FileChange]
@@ -166,6 +183,15 @@ class SessionFacts:
     fixes: list[Fix]
     decisions: list[Decision]
     corrections: list[Correction]
+    requests: list[Request] = field(default_factory=list)
+    """The first, the main and the last requests. Schema 5 stored only `asked`."""
+    last_report: str = ""
+    """The agent's last words, unless they are its report on the last request."""
+    question: str = ""
+    """What the agent asked at the very end."""
+
+    def __post_init__(self) -> None:
+        self.requests = self.requests or [Request(text) for text in self.asked]
 
     @property
     def date(self) -> str:
@@ -183,6 +209,8 @@ def resumed(earlier: SessionFacts | None, later: SessionFacts | None) -> Session
         prompts=earlier.prompts + later.prompts,
         events=earlier.events + later.events,
         asked=earlier.asked + later.asked[:1],
+        requests=earlier.requests[:1]
+        + [*earlier.requests[1:], *(replace(r, number=r.number + earlier.prompts) for r in later.requests)][-5:],
         closing=later.closing or earlier.closing,
         todos=later.todos or earlier.todos,
         files=_joined(earlier.files, later.files, lambda file: file.path),

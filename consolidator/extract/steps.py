@@ -68,6 +68,17 @@ def relative_path(path: str, cwd: str, session: Session) -> str:
     return _relative_path(path, cwd, session.root, session.folder) if path else ""
 
 
+def folder_of(step: Step, session: Session) -> str:
+    """Where a shell call began its work, before any `cd` to a relative path: empty at the root of the checkout."""
+    cwd = step.observation.cwd or session.cwd
+    place = _text(step.observation.tool.input, "workdir") if step.observation.tool else ""
+    for _, words in step.commands:
+        if words[:1] == ["cd"] and words[1:] and words[1].startswith(("/", "~", "$")):
+            place = words[1]
+    path = relative_path(posixpath.join(place, "file"), cwd, session)
+    return OUTSIDE if not path or path.startswith(OUTSIDE) else posixpath.dirname(path)
+
+
 @lru_cache(maxsize=2048)
 def _relative_path(path: str, cwd: str, *checkouts: str) -> str:
     path, cwd = path.replace("\\", "/"), cwd.replace("\\", "/").rstrip("/")

@@ -1,26 +1,35 @@
-"""Chooses a session's title and the prompts that say what it was for."""
+"""Chooses a session's title."""
 
+import posixpath
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import chain
 
+from consolidator.extract.changes import Changes
+from consolidator.extract.excerpts import holds_json, main_sentence, prompt_sentences, without_links, without_tags
+from consolidator.extract.facts import Check
+from consolidator.extract.requests import Requests, Turn
 from consolidator.language.dates import pin_dates
 from consolidator.language.lexicon import any_of, says
 from consolidator.language.nouns import content_words
-from consolidator.language.speech import is_acknowledgement, is_question, own_lines, own_sentences, without_openers
+from consolidator.language.speech import without_openers
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import capitalize, flatten, has_cjk, shorten, weight
 
 _TITLE_LENGTH = 80
-_ASKED_LENGTH = 220
-_ASKED_COUNT = 5
-_MAX_CANDIDATES = 300
+_SESSION_TITLE_LENGTH = 110
+_CANDIDATES = 4
+# The first request sets the theme, and many later ones only refine it. Another must lead to this much more work.
+_FIRST_REQUEST_COUNTS = 2.5
+_LEAST_MAIN_WORK = 3
 _POLITE_REQUEST = lazy(rf"(?:\w+,? )?{any_of('can_you')}", re.IGNORECASE)
+_PHRASE = lazy(rf" {any_of('opens_a_phrase')} ")
 _CLAUSE_END = lazy(rf",? {any_of('opens_a_clause')} | - |[,;:] |、|，|\.\.")
-_WRAPPER_TAG = lazy(r"</?[a-z]{1,30}[_-][\w-]{1,40}(?:\s[^<>\n]{0,200})?>|^</?[a-z]{1,30}>$", re.MULTILINE)
 
 
-def as_title(sentence: str, time: str) -> str:
-    text = re.sub(r"https?://\S{1,300}/(?:pull|issues)/(\d+)\S*", r"#\1", _without_tags(sentence[:600]))
+def as_title(sentence: str, time: str, length: int = _TITLE_LENGTH) -> str:
+    text = without_links(without_tags(sentence[:600]))
+    text = re.sub(r"https?://\S{1,300}/(?:pull|issues|discussions|merge_requests)/(\d+)\S*", r"#\1", text)
     text = re.sub(r"https?://([^/\s]+)\S*", r"\1", text)
     text = re.sub(
         r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]{0,300}\]|^/[\w:-]+ ", "", text
@@ -28,7 +37,7 @@ def as_title(sentence: str, time: str) -> str:
     plain = without_openers(flatten(text))
     # `Can you fix it?` was a request; `Why does it fail?` is still a question.
     plain = plain.rstrip(" .。!！:,、?？" if _POLITE_REQUEST.match(text) else " .。!！:,、")
-    limit = _TITLE_LENGTH * 2 // 3 if has_cjk(plain) else _TITLE_LENGTH
+    limit = length * 2 // 3 if has_cjk(plain) else length
     if len(plain) > limit:
         plain = re.sub(r" \([^()]*\)|（[^（）]*）", "", plain)
     if len(plain) > limit:
@@ -37,86 +46,57 @@ def as_title(sentence: str, time: str) -> str:
     return pin_dates(capitalize(shorten(plain, limit)), time) if plain else ""
 
 
-def _without_tags(prompt: str) -> str:
-    """Without the marks that a client or a host puts around a paste or a scheduled task."""
-    return _WRAPPER_TAG.sub("", prompt)
+def _title_of(turn: Turn) -> str:
+    said = prompt_sentences(turn.prompt)
+    sentence = said[main_sentence(said)] if said else ""
+    title = as_title(sentence, turn.time, _SESSION_TITLE_LENGTH)
+    if title.endswith("…"):  # better to end before a phrase than in the middle of one
+        starts = [found.start() for found in _PHRASE.finditer(title) if found.start() > len(title) // 2]
+        return title[: starts[-1]].rstrip(" ,") if starts else title
+    return title
 
 
-def title_from(prompt: str, time: str) -> tuple[str, bool]:
-    """The prompt's most telling sentence as a title, and whether it names anything in particular."""
-    best, best_score = "", -9.0
-    for index, sentence in enumerate(own_sentences(prompt)[:6] or [_without_tags(prompt).strip().partition("\n")[0]]):
-        plain = without_openers(sentence)
-        score = min(len(content_words(plain[:100])), 3) - index * 0.7
-        if weight(plain) < 12:
-            score -= 3
-        if says("request", plain) or says("request", sentence) or is_question(sentence):
-            score += 2.5
-        if score > best_score:
-            best, best_score = sentence, score
-    title = as_title(best, time)
+def _stands_alone(title: str) -> bool:
+    """Whether it is whole, names something in particular, and needs no earlier message to be understood."""
     is_specific = bool(content_words(title)) or (says("request", title) and title.count(" ") >= 4)
-    return title, weight(title) >= 14 and is_specific
+    return weight(title) >= 14 and is_specific and not title.endswith("…") and not says("continues_a_talk", title)
 
 
-@dataclass(slots=True)
-class _Request:
-    number: int
-    text: str
-    edits: int = 0
-
-    @property
-    def importance(self) -> float:
-        return min(weight(self.text), 120) / 40 + min(self.edits, 6) / 2
-
-
-class Requests:
-    """Keeps the prompts that asked for something, and how much work followed each."""
-
-    def __init__(self) -> None:
-        self._requests: list[_Request] = []
-        self._count = 0
-        self.openings: list[tuple[str, str]] = []
-        """The first few such prompts, whole, with their times."""
-        self.first = ""
-
-    def see_prompt(self, prompt: str, time: str) -> None:
-        self._count += 1
-        self.first = self.first or prompt
-        if is_acknowledgement(prompt):
-            return
-        if len(self.openings) < 3:
-            self.openings.append((prompt, time))
-        if len(self._requests) >= _MAX_CANDIDATES:
-            self._requests = self._best(_ASKED_COUNT)
-        self._requests.append(_Request(self._count, excerpt(prompt)))
-
-    def see_edits(self, count: int) -> None:
-        if self._requests:
-            self._requests[-1].edits += count
-
-    def _best(self, count: int) -> list[_Request]:
-        distinct: dict[str, _Request] = {}
-        for request in self._requests:
-            distinct.setdefault(request.text[:40].lower(), request)
-        first, *later = distinct.values()
-        chosen = sorted(later, key=lambda request: -request.importance)[: count - 1]
-        return [first, *sorted(chosen, key=lambda request: request.number)]
-
-    def result(self) -> list[str]:
-        if self._requests:
-            return [request.text for request in self._best(_ASKED_COUNT)]
-        return [excerpt(self.first)] if self.first else []
+def _titles_of_work(turns: list[Turn], changes: Changes) -> Iterator[str]:
+    """Names for a session's main work, best first: the first request if that was it, else what came of the session."""
+    asked = [turn for turn in turns if turn.prompt]
+    by_work = sorted(asked, key=lambda turn: -turn.work)[:_CANDIDATES]
+    first = _title_of(asked[0]) if asked else ""
+    enough = max(asked[0].work * _FIRST_REQUEST_COUNTS, _LEAST_MAIN_WORK) if asked else 0
+    # Where little was changed, the talk was the work, and the first request began it.
+    was_talk = sum(turn.edits for turn in turns) * 4 < len(asked)
+    larger = [] if was_talk else [turn for turn in by_work if turn.work > enough]
+    if _stands_alone(first) and not larger:
+        yield first
+    proposed = [request.title for request in changes.pull_requests.values()]
+    yield from proposed if len(proposed) == 1 else []
+    yield changes.main_commit
+    yield from proposed
+    yield from (title for title in map(_title_of, larger) if _stands_alone(title) and says("request", title))
+    if _stands_alone(first):
+        yield first
+    yield changes.first_commit
+    others = [first, *map(_title_of, [turn for turn in by_work if turn.work] + asked[1:_CANDIDATES])]
+    yield from filter(_stands_alone, others)
+    yield from (title for title in others if weight(title) >= 14 and content_words(title))
+    yield from others
+    yield from (f"Edit {posixpath.basename(path)}" for path in list(changes.files)[:1])
 
 
-def excerpt(prompt: str) -> str:
-    """The prompt on one line, with `…` for what was pasted into it or does not fit."""
-    whole, text = flatten(prompt[:4000]), ""
-    for line in map(flatten, own_lines(prompt[:4000])):
-        adjoins = f"{text.rpartition(' … ')[2]} {line}" in whole
-        text = f"{text}{' ' if adjoins else ' … '}{line}" if text else line
-        if len(text) > _ASKED_LENGTH:
-            break
-    if weight(text) <= 20:
-        text = flatten(_WRAPPER_TAG.sub(" … ", prompt[:4000])).strip("… ") or whole
-    return shorten(text, _ASKED_LENGTH * 2 // 3 if has_cjk(whole) else _ASKED_LENGTH)
+def session_title(context: dict[str, str], requests: Requests, changes: Changes, checks: list[Check], time: str) -> str:
+    """The client's own title if it has one, else the main work. Empty if nothing in the session makes a title."""
+    name = context.get("name", "")
+    candidates = chain(
+        [name.replace("-", " ") if " " not in name else name, context.get("title", "")],
+        [re.sub(r"^Plan: *", "", context.get("plan", ""))],
+        _titles_of_work(requests.turns, changes),
+        [f"Run {check.command}" for check in checks[:1]],
+        [context.get("command", ""), "" if holds_json(requests.first[:600]) else requests.first],
+    )
+    titles = (as_title(candidate, time, _SESSION_TITLE_LENGTH) for candidate in candidates if candidate)
+    return next(filter(None, titles), "")

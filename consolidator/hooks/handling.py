@@ -115,7 +115,8 @@ class Handler:
         if event.kind == "subagent":
             self.text = self._reminders().for_subagent(self._root)
         elif event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
-            self.text = self._reminders().brief(self._root, self._folder, self._url, self._is_overdue)
+            compacted = event.source == "compact"
+            self.text = self._reminders().brief(self._root, self._folder, self._url, self._is_overdue, compacted)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":
             self.text = self._reminders().for_prompt(event.text, self._root, self._settings["correction_hints"])
         elif event.failed and event.tool == "Bash":

@@ -57,7 +57,7 @@ class Reminders:
         state = self._state
         return HookReader(state.database) if os.path.exists(state.database) or os.path.exists(state.memory) else None
 
-    def brief(self, checkout: str, folder: str, url: str, spool_has_news: bool) -> str:
+    def brief(self, checkout: str, folder: str, url: str, spool_has_news: bool, compacted: bool = False) -> str:
         if self._reader() is None and not spool_has_news:
             return ""
         from consolidator.hooks.opening import open_read_only, settings_of
@@ -68,7 +68,7 @@ class Reminders:
         spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []
         with open_read_only(self._state) as store:
             scope = self._scopes[0] if self._scopes else None
-            lines, rules = brief(store, scope, self._session, self._client, spooled, checkout)
+            lines, rules = brief(store, scope, self._session, self._client, spooled, checkout, compacted)
             self._record([str(path) for path in rules])
             return wrap([*lines, _PAUSED] if store.pause else lines)
 

@@ -78,7 +78,7 @@ class Tools:
             spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
         with self._app.open("read") as store:
             scopes = store.projects().scopes_at(self._cwd)
-            lines, _ = brief(store, scopes[0] if scopes else None, None, "", spooled)
+            lines, _ = brief(store, scopes[0] if scopes else None, None, "", spooled, here.root)
         return answers.recalled(lines) or "Nothing is known about this project yet."
 
     def memory_remember(

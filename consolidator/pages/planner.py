@@ -14,6 +14,8 @@ from consolidator.notes.pages.base import PageContext, Reference, file_name, is_
 from consolidator.notes.pages.kinds import KINDS, OVERVIEW, PageKey
 from consolidator.notes.pages.session import narrative_in
 from consolidator.pages.refiled import RefiledFixes
+from consolidator.pages.users_links import UsersLinks
+from consolidator.scopes import USER_SCOPE
 from consolidator.store.landing.generated import Generated
 from consolidator.store.projects import Projects
 from consolidator.store.store import Store
@@ -56,6 +58,7 @@ class PagePlanner:
         self._being_saved: list[Reference] = []
         self._existing_cache: dict[PageKey, list[_Existing]] = {}
         self._link_cache: dict[PageKey, Path] = {}
+        self._users_links: UsersLinks | None = None
 
     def include(self, saved: Reference, path: Path) -> None:
         """Tells of a page that the user is saving in this same landing."""
@@ -165,7 +168,27 @@ class PagePlanner:
         if files and not self._is_untouched(files[0]):
             is_erased = self._erasing and not sessions and kind is not None and not kind.is_hub
             return None if is_erased else files[0].path
-        if kind is None or sessions < kind.min_sessions or (not files and page.id in self._forgotten):
+        path = self._own_path(page, sessions)
+        if files and path != files[0].path and not self._erasing and self._is_linked_by_user(files[0]):
+            return files[0].path
+        if path:
+            self._claimed_paths.add(fold(str(path)))
+        return path
+
+    def _is_linked_by_user(self, existing: _Existing) -> bool:
+        """We mend only our own links, so a page that the user's text links to is neither renamed nor removed."""
+        if existing.scope != self._scope:  # the pages of a project that was merged into this one all move
+            return False
+        if self._users_links is None:
+            self._users_links = UsersLinks(self._store.generated.lines_by_user([*self._scopes, USER_SCOPE]))
+        return self._users_links.lead_to(existing.path)
+
+    def _own_path(self, page: PageKey, sessions: int) -> Path | None:
+        """Where the page belongs, if its facts make one."""
+        kind = KINDS.get(page.kind)
+        if kind is None or sessions < kind.min_sessions or (not self._existing(page) and page.id in self._forgotten):
+            return None
+        if kind.selective and not kind.module.is_worth_writing(page, self._scope, self._store.facts):
             return None
         folder = self._store.folders.own(self._scope)
         if not kind.folder:
@@ -176,7 +199,6 @@ class PagePlanner:
             if is_free or path == self._current_path(page):
                 break
             self._wanted_but_taken.setdefault(page, path)
-        self._claimed_paths.add(fold(str(path)))
         return path
 
     def _possible_names(self, page: PageKey) -> list[str]:

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from consolidator.extract.facts import SessionFacts
 from consolidator.model import Note
 from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.policy import exclusions
-from consolidator.recall.handoff import last_session, working_commands
+from consolidator.recall.handoff import Handoff, Spooled
 from consolidator.recall.standing import StandingRules, rule_line, standing_rules
 from consolidator.recall.stated import without_stated
 from consolidator.redact import redact
@@ -24,8 +23,9 @@ def brief(
     scope: str | None,
     current_session: str | None,
     client: str,
-    spooled: list[SessionFacts],
+    spooled: list[Spooled],
     checkout: str = "",
+    compacted: bool = False,
 ) -> tuple[list[str], list[Path]]:
     """Lines, with the least needed left out until they fit, and the entries among them.
 
@@ -41,11 +41,12 @@ def brief(
     groups = [list(map(rule_line, rules.others))]
     # What is known of an excluded project's sessions stops at the day on which it was excluded.
     if not _is_excluded(store, scope, excluded):
+        handoff = Handoff(store, scope or "", spooled, excluded)
         groups = [
-            *last_session(store, scope or "", current_session, spooled, excluded),
+            *handoff.groups(current_session, checkout, compacted),
             *groups,
             _decisions(decisions),
-            working_commands(store, scope or ""),
+            handoff.working_commands(),
         ]
     groups = [list(map(redact, group)) for group in groups]  # an earlier release may have missed a secret
     waiting = sum(entry.state == "proposed" for entry in entries)

@@ -1,8 +1,14 @@
 """The part of the brief that says where work stopped, and which commands work."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+
+from consolidator.checkout import branch_of
 from consolidator.clients.registry import private_patterns
 from consolidator.extract.extractor import extract_session
-from consolidator.extract.facts import SessionFacts
+from consolidator.extract.facts import SessionFacts, resumed
+from consolidator.extract.requests import is_inquiry
 from consolidator.home.config import Config, Home
 from consolidator.ingest.reading import read
 from consolidator.ingest.sources import find_sources
@@ -10,16 +16,29 @@ from consolidator.model import Observation, Session
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.policy import Privacy
+from consolidator.recall import handoff_text
 from consolidator.scopes import USER_SCOPE
+from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store
-from consolidator.text.prose import shorten
 
 _NEWEST_SPOOL_FILES = 400
+_SESSIONS_READ = 20
+_EVENTS_READ_AGAIN = 1500
+_LONG_TALK = 4
+_SOME_WORK = 8
 
 
-def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[SessionFacts]:
+@dataclass
+class Spooled:
+    """The events of one session that no run has taken yet."""
+
+    session: Session
+    observations: list[Observation] = field(default_factory=list)
+
+
+def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[Spooled]:
     """The project's sessions that are still in the spool: people switch agents before the first one has ended."""
-    sessions: dict[str, tuple[Session, list[Observation]]] = {}
+    sessions: dict[str, Spooled] = {}
     privacy = Privacy(home, config, private_patterns())
     for source in find_sources([home.spool], home)[0][-_NEWEST_SPOOL_FILES:]:
         try:
@@ -28,53 +47,111 @@ def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[
                 session = reading.sessions[observation.session]
                 is_same_project = session.url == url if url and session.url else session.folder == folder
                 if is_same_project and not privacy.excludes(session.cwd, session.folder, session.url):
-                    sessions.setdefault(session.id, (session, []))[1].append(observation)
+                    sessions.setdefault(session.id, Spooled(session)).observations.append(observation)
         except FileNotFoundError:  # a run has just taken it, so the store has it
             continue
-    return [facts for session, seen in sessions.values() if (facts := extract_session(session, seen))]
+    return list(sessions.values())
 
 
-def last_session(
-    store: Store, scope: str, current: str | None, spooled: list[SessionFacts], excluded: ExcludedProjects
-) -> list[list[str]]:
-    def is_allowed(session_id: str) -> bool:
-        session = store.ledger.session(session_id) if excluded else None
-        return session is None or not excluded.has(session.cwd, session.folder, session.url)
+class Handoff:
+    """Chooses the session to hand over, among the stored and the spooled ones of a project."""
 
-    # A session whose page the user deleted is not brought up again.
-    pages = (PageKey("session", session) for session in store.facts.last_active(scope, 5) if is_allowed(session))
-    known = [
-        store.facts.occurrences(scope, page, SessionFacts, 1)[0][1]
-        for page in pages
-        if store.index.paths_with_id(page.id)
-    ]
-    fresh = [facts for facts in spooled if not store.is_forgotten(USER_SCOPE, PageKey("session", facts.id).id)]
-    others = [facts for facts in known + fresh if facts.id != current]
-    if current is None:  # the caller's own session is then the one that has done nothing yet
-        others = [facts for facts in others if facts.closing or facts.files or facts.checks] or others
-    last = max(others, key=lambda facts: facts.end, default=None)
-    return [_where_it_stopped(last), _left_open(last)] if last else []
+    def __init__(self, store: Store, scope: str, spooled: list[Spooled], excluded: ExcludedProjects) -> None:
+        self._store = store
+        self._scope = scope
+        self._excluded = excluded
+        self._spooled = {item.session.id: item for item in spooled}
+        self._read: dict[str, SessionFacts | None] = {}
+        self._failing: set[str] = set()
+
+    def groups(self, current: str | None, checkout: str, compacted: bool) -> list[list[str]]:
+        """Groups of lines, each with its most needed first. After compaction, they tell of the `current` session."""
+        if compacted and current and (own := self._facts(current)):
+            return self._told(own, "This session so far")
+        branch = branch_of(checkout) if checkout else ""
+        places = self._places(current, checkout, branch)
+        nearest = sorted(places, key=lambda session: -places[session])
+        work = next(filter(_is_work, self._sessions(nearest)), None)
+        # The caller that does not know its own session is the one that has had no answer yet.
+        latest = [facts for facts in islice(self._sessions(list(places)), 3) if current or _has_begun(facts)]
+        shown = work or next(iter(latest), None) or next(self._sessions(nearest), None)
+        if shown is None:
+            return []
+        later = [facts for facts in latest if facts.end > shown.end]
+        newest = next(filter(_is_work, later), None) or next(iter(later), None)
+        is_elsewhere = newest is not None and places[newest.id] < places[shown.id]
+        groups = self._told(shown, "Last session here" if is_elsewhere else "Last work" if newest else "Last session")
+        if places[shown.id] % 2 == 0 and checkout:
+            groups[0][0] += " (in another checkout)"
+        return [*groups, [handoff_text.heading(newest, "Since then")] if newest else []]
+
+    def working_commands(self) -> list[str]:
+        """Call it after `groups`: what the handoff shows as failing is left out."""
+        found = self._store.facts.working_commands(self._scope, 1)
+        return [f"Works ({kind}): {line}" for kind, line, _ in found if line not in self._failing]
+
+    def _told(self, facts: SessionFacts, label: str) -> list[list[str]]:
+        self._failing = {check.command for check in facts.checks if check.outcome == "failed"}
+        has_page = bool(self._store.index.paths_with_id(PageKey("session", facts.id).id))
+        return handoff_text.groups(facts, label, has_page)
+
+    def _places(self, current: str | None, checkout: str, branch: str) -> dict[str, int]:
+        """The other sessions, newest first. Each gets 2 for this branch and 1 for this checkout, unless it is known
+        to have been in another."""
+        stored = {session: (root, on) for session, root, on in self._store.facts.last_active(self._scope)}
+        places = {
+            facts.id: (self._spooled[facts.id].session.root, facts.branch)
+            for facts in self._sessions(list(self._spooled)[::-1])
+        } | {session: place for session, place in stored.items() if session not in self._spooled}
+        # A session may have waited in the spool while later ones were read from their transcripts.
+        newest = self._sessions(list(places)[: len(self._spooled) + 3])
+        order = [facts.id for facts in sorted(newest, key=lambda facts: facts.end, reverse=True)]
+
+        def nearness(root: str, on: str) -> int:
+            is_here = not checkout or root == checkout
+            return 2 * (on == branch if branch and on not in ("", "HEAD") else is_here) + is_here
+
+        return {session: nearness(*places[session]) for session in chain(order, places) if session != current}
+
+    def _sessions(self, ids: list[str]) -> Iterator[SessionFacts]:
+        return filter(None, map(self._facts, ids[:_SESSIONS_READ]))
+
+    def _facts(self, session_id: str) -> SessionFacts | None:
+        if session_id not in self._read:
+            self._read[session_id] = self._stored_and_spooled(session_id)
+        return self._read[session_id]
+
+    def _stored_and_spooled(self, session_id: str) -> SessionFacts | None:
+        """None for a session that is excluded or forgotten, or whose page the user deleted."""
+        store, page = self._store, PageKey("session", session_id)
+        session, spooled = store.ledger.session(session_id), self._spooled.get(session_id)
+        if session and self._excluded and self._excluded.has(session.cwd, session.folder, session.url):
+            return None
+        if spooled and store.is_forgotten(USER_SCOPE, page.id):
+            return None
+        found = store.facts.occurrences(self._scope, page, SessionFacts, 1)
+        if not found or session is None:
+            return extract_session(spooled.session, spooled.observations) if spooled else None
+        if not store.index.paths_with_id(page.id):
+            return None
+        known = found[0][1]
+        news = [seen for seen in spooled.observations if seen.time > known.end] if spooled else []
+        if not news:
+            return known
+        if known.events > _EVENTS_READ_AGAIN or store.retention.facts(session_id):
+            return resumed(known, extract_session(session, news))
+        # Read as one, since what is new may tick off a task or mend a check of the stored part.
+        return extract_session(session, chain(map(as_observation, store.ledger.rows_of(session_id)), news))
 
 
-def _where_it_stopped(facts: SessionFacts) -> list[str]:
-    branch = f", branch {facts.branch}" if facts.branch not in ("", "HEAD") else ""
-    lines = [f"Last session ({facts.end[:10]}, {facts.agent}{branch}): {facts.title}"]
-    if facts.closing:
-        lines.append(f"Its agent ended with: {shorten(' '.join(facts.closing), 220)}")
-    if facts.files:
-        lines.append(f"It changed: {shorten(', '.join(file.path for file in facts.files[:5]), 160)}")
-    return lines
+def _has_begun(facts: SessionFacts) -> bool:
+    return bool(facts.closing or facts.files or facts.checks)
 
 
-def _left_open(facts: SessionFacts) -> list[str]:
-    failing = [check for check in facts.checks if check.outcome == "failed"][:2]
-    lines = [f"Left failing: {shorten(check.command, 80)} {shorten(check.error, 120)}".rstrip() for check in failing]
-    if facts.todos:
-        lines.append(f"Left to do: {shorten('; '.join(facts.todos), 160)}")
-    if facts.ending:
-        lines.append(f"Left {facts.ending}: {shorten(facts.last_prompt, 140)}")
-    return lines
-
-
-def working_commands(store: Store, scope: str) -> list[str]:
-    return [f"Works ({kind}): {shorten(line, 100)}" for kind, line, _ in store.facts.working_commands(scope, 1)]
+def _is_work(facts: SessionFacts) -> bool:
+    """Not a question or two, however much the agent read in order to answer."""
+    if facts.files or facts.commits or facts.pull_requests or facts.todos or facts.prompts >= _LONG_TALK:
+        return True
+    only_asked = all(is_inquiry(request.text) for request in facts.requests)
+    has_failure = any(check.outcome == "failed" for check in facts.checks)
+    return has_failure or (not only_asked and facts.events >= _SOME_WORK)

@@ -11,16 +11,19 @@ from consolidator.text.prose import digest
 
 if TYPE_CHECKING:
     from consolidator.extract.facts import SessionFacts
-    from consolidator.notes.pages.base import Fact, PageContext
+    from consolidator.notes.pages.base import Fact, FactSource, PageContext
 
     class PageModule(Protocol):
-        """The two functions that a kind's module defines."""
+        """The functions that a kind's module defines."""
 
         def facts_in(self, session: SessionFacts) -> Iterable[Fact]:
             """What a session contributes to pages of this kind."""
 
         def render(self, page: "PageKey", context: PageContext) -> str:
             """The whole text of one page, from the stored facts."""
+
+        def is_worth_writing(self, page: "PageKey", scope: str, facts: FactSource) -> bool:
+            """Whether the facts make a page. Only a kind that is `selective` defines this."""
 
 
 def _short_digest(text: str) -> str:
@@ -42,6 +45,8 @@ class PageKind(NamedTuple):
     is_hub: bool = False
     """It only lists other pages. Its file name has no date, and an edited one stays when its sessions are erased."""
     searches_headings: bool = False
+    selective: bool = False
+    """Enough sessions do not make a page: its module's `is_worth_writing` decides."""
     entity_rank: int = 0
     """Among the pages that match a search by entity equally well, the lower rank comes first."""
 
@@ -60,7 +65,7 @@ KINDS = {
         PageKind("session", "sessions", key=str, entity_rank=1),
         PageKind("decision", "decisions", lesson_label="Decided"),
         PageKind("fix", "fixes", lesson_label="Fixed", searches_headings=True),
-        PageKind("topic", "topics", key=str.lower, min_sessions=2, is_hub=True),
+        PageKind("topic", "topics", key=str.lower, min_sessions=2, is_hub=True, selective=True),
         PageKind("overview", "", is_hub=True, entity_rank=2),
     )
 }

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
-from consolidator.extract.facts import Entity, SessionFacts
+from consolidator.extract.commands import is_project_command
+from consolidator.extract.facts import Check, Entity, SessionFacts
 from consolidator.extract.steps import OUTSIDE
 from consolidator.notes.markdown import code, escape
 from consolidator.notes.pages.base import Fact, PageContext, Reference, render_page, section
 from consolidator.notes.pages.kinds import LESSON_KINDS, PageKey
 from consolidator.notes.pages.session import summary
 from consolidator.text.prose import count_of
+from consolidator.tool_calls.shell import join_words
 
 _LISTED = 15
 _FILES = 8
+_LONGEST_COMMAND = 160
 _CHECK_NAMES = {"test": "Test", "types": "Types", "lint": "Lint", "build": "Build"}
 
 
@@ -21,9 +24,16 @@ def facts_in(session: SessionFacts) -> Iterator[Fact]:
         if not file.path.startswith(OUTSIDE) and file.action != "delete":
             yield Fact(PageKey("file", file.path), session.end, "", file.edits)
     for check in session.checks:
-        if check.outcome == "passed" and len(check.command) < 200:
-            data = {"narrow": check.narrow, "runs": check.runs}
-            yield Fact(PageKey("command", check.command), session.end, check.kind, data)
+        command = _from_the_root(check)
+        if check.outcome != "unknown" and len(command) <= _LONGEST_COMMAND and is_project_command(command):
+            data = {"passed": check.outcome == "passed", "runs": check.runs}
+            yield Fact(PageKey("command", command), session.end, check.kind, data)
+
+
+def _from_the_root(check: Check) -> str:
+    # A client may record the folder that the command's own `cd` led to.
+    is_there = not check.folder or check.command.startswith(f"cd {check.folder}")
+    return check.command if is_there else f"cd {join_words([check.folder])} && {check.command}"
 
 
 def render(page: PageKey, context: PageContext) -> str:
@@ -36,8 +46,8 @@ def render(page: PageKey, context: PageContext) -> str:
         f"- {context.topic_link(Entity(path, 'file'))} in {count_of(count, 'session')}"
         for path, count in facts.most_changed_files(scope, _FILES)
     ]
-    topics = facts.most_mentioned(scope, "topic", 2 * _LISTED)
-    topics = [topic for topic in topics if context.locate(PageKey.of("topic", topic.name))]
+    topics = facts.most_mentioned(scope, "topic", 20 * _LISTED)
+    topics = [topic for topic in topics if context.locate(PageKey.of("topic", topic.name))][: 2 * _LISTED]
     sessions = facts.latest(scope, "session", _LISTED)
     blocks = [
         f"Memory of {code(context.project_id)}.",

@@ -45,7 +45,7 @@ def render(page: PageKey, context: PageContext) -> str:
         section("Checks", _checks(facts.checks)),
         section("Left open", left_open),
         section("Learned", _learned(facts, context)),
-        section("Closing words", [blockquote(line) for line in facts.closing]),
+        section("Closing words", _closing_words(facts)),
         section("About", [", ".join(map(context.topic_link, facts.entities))] if facts.entities else []),
     ]
     names = [entity.name for entity in facts.entities]
@@ -79,10 +79,22 @@ def _byline(facts: SessionFacts, context: PageContext) -> str:
 
 
 def _asked(facts: SessionFacts) -> list[str]:
-    blocks = [blockquote(text) for text in facts.asked]
-    if facts.prompts > len(facts.asked):
-        blocks.append(f"And {count_of(facts.prompts - len(facts.asked), 'more prompt')}.")
+    """Each request, with the agent's report on it."""
+    blocks = []
+    for request in facts.requests:
+        blocks.append(blockquote(request.text) if request.text else "A prompt of pasted text.")
+        if request.report:
+            blocks.append(f"Agent: {quoted(request.report)}")
+    if facts.prompts > len(facts.requests):
+        blocks.append(f"And {count_of(facts.prompts - len(facts.requests), 'more prompt')}.")
     return ["\n\n".join(blocks)] if blocks else []
+
+
+def _closing_words(facts: SessionFacts) -> list[str]:
+    is_from_schema_5 = any(not request.number for request in facts.requests[-1:])
+    if is_from_schema_5:
+        return [blockquote(line) for line in facts.closing]
+    return [f"Agent: {quoted(facts.last_report)}"] if facts.last_report else []
 
 
 def _file(change: FileChange) -> str:
@@ -132,7 +144,11 @@ def _left_open(facts: SessionFacts) -> list[str]:
     if facts.ending == "interrupted":
         lines.append("- The last turn was interrupted.")
     elif facts.ending == "unanswered":
-        lines.append(f"- No answer was recorded to {quoted(facts.last_prompt)}")
+        lines.append("- No answer to the last prompt was recorded.")
+    elif facts.ending == "unfinished":
+        lines.append("- The record ends while the agent was at work.")
+    if facts.question:
+        lines.append(f"- The agent asked: {quoted(facts.question)}")
     return lines
 
 

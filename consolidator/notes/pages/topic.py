@@ -1,14 +1,18 @@
-"""A file, symbol, package or term that several sessions were about."""
+"""What several sessions said about one technology, package, file, symbol, error or term."""
 
 from collections.abc import Iterator
 
 from consolidator.extract.facts import Entity, SessionFacts
 from consolidator.notes.markdown import quoted
-from consolidator.notes.pages.base import Fact, PageContext, render_page, section
+from consolidator.notes.pages.base import Fact, FactSource, PageContext, Reference, render_page, section
 from consolidator.notes.pages.kinds import LESSON_KINDS, PageKey
 from consolidator.text.prose import count_of
 
-_SESSIONS = 25
+_SESSIONS_READ = 200
+_MENTIONS = 15
+_OTHERS = 5
+_LEAST_SAID = 2
+_SPEAKERS = {"user": "User: ", "agent": "Agent: ", "": ""}
 _LESSONS = 15
 
 
@@ -17,21 +21,36 @@ def facts_in(session: SessionFacts) -> Iterator[Fact]:
         yield Fact(PageKey.of("topic", entity.name), session.start, entity.name, entity)
 
 
+def is_worth_writing(page: PageKey, scope: str, facts: FactSource) -> bool:
+    """A bare list of the sessions that touched something tells nothing that search does not."""
+    said = {entity.mention for _, entity in _mentions(page, scope, facts)}
+    return len(said) >= _LEAST_SAID or len(said) + len(facts.lessons_about(scope, page, _LEAST_SAID)) >= _LEAST_SAID
+
+
+def _mentions(page: PageKey, scope: str, facts: FactSource) -> list[tuple[Reference, Entity]]:
+    """Newest first. A sentence that returns is given once, with the session that had it last."""
+    found: dict[str, tuple[Reference, Entity]] = {}
+    for session, entity in reversed(facts.occurrences(scope, page, Entity, _SESSIONS_READ)):
+        if entity.mention:
+            found.setdefault(entity.mention, (session, entity))
+    return list(found.values())
+
+
 def render(page: PageKey, context: PageContext) -> str:
-    mentions = context.facts.occurrences(context.scope, page, Entity, _SESSIONS)
+    sessions = context.facts.occurrences(context.scope, page, Entity, _SESSIONS_READ)
     total = context.facts.session_count(context.scope, page)
     lessons = context.facts.lessons_about(context.scope, page, _LESSONS)
-    latest_session, entity = mentions[-1]
+    latest_session, entity = sessions[-1]
     blocks = [f"{entity.kind.title()} in {context.project_link}."]
     for kind in LESSON_KINDS:
         of_kind = [lesson for lesson in lessons if lesson.page.kind == kind.name]
         blocks.append(section(kind.folder.title(), context.listing(of_kind)))
-    sessions = [
-        f"- {context.dated_link(session)}" + (f": {quoted(seen.mention)}" if seen.mention else "")
-        for session, seen in reversed(mentions)
-    ]
-    if total > len(mentions):
-        sessions.append(f"- {count_of(total - len(mentions), 'earlier session')}")
-    blocks.append(section("Sessions", sessions))
+    mentions = _mentions(page, context.scope, context.facts)[:_MENTIONS]
+    said = [f"- {_SPEAKERS[seen.speaker]}{quoted(seen.mention)} ({context.dated_link(at)})" for at, seen in mentions]
+    shown = {session.page for session, _ in mentions}
+    others = context.listing(session for session, _ in reversed(sessions) if session.page not in shown)[:_OTHERS]
+    if more := total - len(shown) - len(others):
+        others.append(f"- {count_of(more, 'more session')}")
+    blocks += [section("What was said", said), section("Other sessions", others)]
     description = f"{entity.kind.title()} that came up in {count_of(total, 'session')}"
     return render_page(page, entity.name, description, latest_session.date, [entity.name], [entity.kind], blocks)

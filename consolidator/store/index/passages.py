@@ -25,7 +25,7 @@ _LABEL = lazy(
 # What a generated page says in the same words as every other: headings, bylines, links and lists of files.
 _BOILERPLATE = lazy(
     r"^(?:#|- (?:Files|Edited after the last commit):|- (?:`|[\d-]{10} )|And \d+ more|[\d-]{10} \d\d:\d\d )"
-    r"|.*\]\((?!http)|.*none was given in that message\.$"
+    r"|^- The record ends |.*\]\((?!http)|.*none was given in that message\.$"
 )
 
 

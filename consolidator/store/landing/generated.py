@@ -1,5 +1,6 @@
 """Remembers each mined note as it was last generated, to tell our text from the user's."""
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,18 @@ class GeneratedNotes:
 
     def with_id(self, note_id: str) -> list[Generated]:
         return self._select("id = ?", note_id)
+
+    def lines_by_user(self, scopes: list[str]) -> list[tuple[Path, str]]:
+        """The lines of the notes that may hold a link, and that we did not write."""
+        sql = """SELECT n.path, n.data ->> 'body' AS body, coalesce(w.text, '') AS ours
+                 FROM notes n LEFT JOIN written w ON (w.id, w.scope) = (n.id, n.scope)
+                 WHERE n.scope IN (SELECT value FROM json_each(?)) AND substr(ours, -length(body)) != body"""
+        return [
+            (self._folders.path(key), line)
+            for key, body, ours in rows(self._db, sql, json.dumps(scopes))
+            for line in set(body.split("\n")) - set(ours.split("\n"))
+            if "]" in line
+        ]
 
     def save(self, generated: Generated) -> None:
         values = (generated.id, generated.scope, self._folders.key(generated.path), generated.text)

@@ -76,9 +76,11 @@ class Facts:
             for session, title, time, data in reversed(rows(self._db, sql, scope, page.kind, page.key, limit))
         ]
 
-    def last_active(self, scope: str, limit: int) -> list[str]:
-        sql = "SELECT session FROM facts WHERE scope = ? AND kind = 'session' ORDER BY data ->> 'end' DESC LIMIT ?"
-        return column(self._db, sql, scope, limit)
+    def last_active(self, scope: str) -> list[tuple[str, str, str]]:
+        """Id, checkout and branch of each session of a project, the one that ended last first."""
+        sql = """SELECT session, root, data ->> 'branch' FROM facts f JOIN sessions ON id = session
+                 WHERE f.scope = ? AND kind = 'session' ORDER BY data ->> 'end' DESC, session"""
+        return rows(self._db, sql, scope)
 
     def extents(self) -> list[tuple[str, str, str, int, int, str]]:
         """Id, scope, folder, prompts, events and end of each session that has a page, newest first."""
@@ -127,14 +129,15 @@ class Facts:
         return rows(self._db, sql, scope, limit)
 
     def working_commands(self, scope: str, for_each_kind: int) -> list[tuple[str, str, str]]:
-        """Kind, command and the day of its last pass. Whole runs come before narrow ones."""
+        """Kind, command and the day of its last pass, the most used first. None that was last seen to fail."""
+        # With max(), SQLite takes the other columns from the row that has the maximum. Schema 5 stored only passes.
         sql = f"""SELECT title, key, substr(last, 1, 10) FROM (
-                     SELECT title, key, max(time) AS last, row_number() OVER (
-                         PARTITION BY title
-                         ORDER BY min(data ->> 'narrow'), count(*) DESC, sum(data ->> 'runs') DESC, key
-                     ) AS place, min(data ->> 'narrow') AS narrow
-                     FROM {_OVERVIEW_FACTS} AND scope = ? AND kind = 'command' GROUP BY key
-                 ) WHERE place <= iif(narrow, 1, ?) ORDER BY title != 'test', title, place"""
+                     SELECT *, row_number() OVER (PARTITION BY title ORDER BY uses DESC, runs DESC, key) AS place FROM (
+                         SELECT title, key, max(time) AS last, count(*) AS uses, sum(data ->> 'runs') AS runs,
+                                coalesce(data ->> 'passed', NOT data ->> 'narrow') AS passed
+                         FROM {_OVERVIEW_FACTS} AND scope = ? AND kind = 'command' GROUP BY key
+                     ) WHERE passed
+                 ) WHERE place <= ? ORDER BY title != 'test', title, place"""
         return rows(self._db, sql, scope, for_each_kind)
 
     def most_mentioned(self, scope: str, kind: str, limit: int) -> list[Entity]:

@@ -70,7 +70,11 @@ class Retention:
         quotes += [item.quote for item in facts.corrections]
         quotes += [words for fix in facts.fixes for words in (fix.report, fix.confirmation)]
         if not by_user:
-            quotes += [*facts.closing, *(fix.explanation for fix in facts.fixes)]
+            quotes += [
+                *facts.closing,
+                *(request.report for request in facts.requests),
+                *(fix.explanation for fix in facts.fixes),
+            ]
         return any(all(flatten(piece) in flatten(quote) for piece in pieces) for quote in quotes)
 
     def count(self) -> int:

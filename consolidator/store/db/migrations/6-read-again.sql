@@ -6,5 +6,5 @@ UPDATE files SET stamp = '';
 UPDATE cursors SET stamp = '', cursor = '{}' WHERE format IN ('claude-code', 'codex', 'gemini-cli')
 AND cursor ->> '$.state.session' IN (SELECT session FROM sightings WHERE fate = 'done');
 
--- Fewer errors make a fix page, and none is filed under a generic header. The next run draws those pages again.
-UPDATE sessions SET dirty = 1 WHERE id IN (SELECT session FROM facts WHERE kind = 'fix');
+-- Pages are made by other rules now, so the next run draws them all again.
+UPDATE sessions SET dirty = 1;
