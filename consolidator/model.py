@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 State = Literal["active", "proposed", "retired"]
 Author = Literal["extractor", "user", "agent", "undo"]
 """`undo` puts back text that was there before, so its wording is not judged again."""
+INDEX_KIND = "index"
+"""The kind of note as which an adopted `MEMORY.md` is searched."""
 
 
 @dataclass(slots=True)

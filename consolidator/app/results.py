@@ -43,6 +43,8 @@ def notes_json(store: "View", kind: str | None, state: str | None) -> list[dict[
 
 def result_json(result: "Result", projects: "Projects", explain: bool = False) -> dict[str, Any]:
     fields = {**note_json(result.note, projects, result.stale), "score": result.score, "snippet": result.snippet}
+    if result.around:
+        fields["around"] = result.around
     if explain:
         fields["explain"] = asdict(result.explanation)
     return fields

@@ -7,7 +7,9 @@ import click
 from consolidator.app.results import note_json, notes_json
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import note_label, print_json, say, warn
+from consolidator.model import Note
 from consolidator.search.by_name import note_called
+from consolidator.store.view import View
 
 
 @click.command("list")
@@ -33,14 +35,21 @@ def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
 
 @click.command("show")
 @click.argument("path")
+@click.option("--around", metavar="TEXT", help="Print the session's conversation around this text instead.")
+@click.option("--match", type=click.IntRange(min=1), metavar="N", help="With --around: the Nth message that matches.")
 @json_option
-def show_command(path: str, as_json: bool) -> None:
-    """Print one note.
+def show_command(path: str, around: str | None, match: int | None, as_json: bool) -> None:
+    """Print one note, or part of a session's conversation.
 
     PATH is the note's path, the end of it, or a session id.
     """
+    if match and around is None:
+        raise click.UsageError("--match needs --around.")
     with app().view() as store:
         note = note_called(store, path, working_directory())
+        if around is not None:
+            _show_around(store, note, around, match or 1, as_json)
+            return
         text = store.text_of(note)
         stale = store.stale_flags.reasons().get(note.path)
         if as_json:
@@ -49,3 +58,19 @@ def show_command(path: str, as_json: bool) -> None:
             say(text, nl=not text.endswith("\n"))
             if stale:
                 warn(f"This may no longer be true: {stale}.")
+
+
+def _show_around(store: View, note: Note, text: str, match: int, as_json: bool) -> None:
+    from consolidator.search.around import passage_around
+
+    passage = passage_around(store, note, text, match)
+    if as_json:
+        messages = [
+            {**message._asdict(), "is_match": place == passage.found} for place, message in enumerate(passage.messages)
+        ]
+        found = {"text": passage.text, "messages": messages, "match": match, "matches": passage.matches}
+        print_json({**note_json(note, store.projects()), **found})
+        return
+    say(passage.text)
+    if match < passage.matches:
+        say(f"\nMatch {match} of {passage.matches}. For the next, add --match {match + 1}.", dim=True)

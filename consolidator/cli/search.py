@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from datetime import date, timedelta
 
 import click
@@ -129,6 +130,8 @@ def print_results(results: list[Result], projects: Projects, explain: bool = Fal
         if result.stale:
             say(f"  This may no longer be true: {result.stale}.", fg="yellow")
         say(f"  {note.path}", dim=True)
+        if result.around:
+            say(f"  Read on: consolidator show {shlex.join([note.session, '--around', result.around])}", dim=True)
         if explain:
             say(f"  score {result.score}")
             for line in _reasons(result.explanation):

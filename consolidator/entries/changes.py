@@ -11,6 +11,7 @@ from consolidator.gate.batch import Batch
 from consolidator.language.stance import relation
 from consolidator.model import Note, Refusal, Write
 from consolidator.notes.entry import Wording, with_review_mark, with_scope, with_wording, without_line
+from consolidator.notes.memory_index import INDEX
 from consolidator.notes.merged import other_wordings
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import plan_pages
@@ -165,6 +166,8 @@ def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
 
 
 def forget(store: Store, note: Note, how: str = "forgotten") -> ActionResult:
+    if note.path.name == INDEX:
+        raise UserError(f"{note.path} lists the folder's notes, and is not removed. Edit its lines by hand.")
     with store.landing(f"Forget {note.path.name}") as plan:
         if note.is_page and note.id:
             record = store.records.adding_forgotten(tombstone(note, how, store.today))

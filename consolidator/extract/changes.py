@@ -67,7 +67,7 @@ class Changes:
             del self.commits[:-_MAX_KEPT]
 
     def _see_subject(self, subject: str) -> None:
-        if not subject or subject.startswith("$") or _BOOKKEEPING.match(subject):
+        if not subject or "$(" in subject or _BOOKKEEPING.match(subject):
             return
         self.first_commit = self.first_commit or subject
         if self._edits_since_commit > self._largest_commit[0]:

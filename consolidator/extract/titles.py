@@ -12,7 +12,8 @@ from consolidator.extract.requests import Requests, Turn
 from consolidator.language.dates import pin_dates
 from consolidator.language.lexicon import any_of, says
 from consolidator.language.nouns import content_words
-from consolidator.language.speech import without_openers
+from consolidator.language.speech import is_question, without_openers
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import capitalize, flatten, has_cjk, shorten, weight
 
@@ -21,7 +22,7 @@ _SESSION_TITLE_LENGTH = 110
 _CANDIDATES = 4
 # The first request sets the theme, and many later ones only refine it. Another must lead to this much more work.
 _FIRST_REQUEST_COUNTS = 2.5
-_LEAST_MAIN_WORK = 3
+_LEAST_MAIN_WORK = 5
 _POLITE_REQUEST = lazy(rf"(?:\w+,? )?{any_of('can_you')}", re.IGNORECASE)
 _PHRASE = lazy(rf" {any_of('opens_a_phrase')} ")
 _CLAUSE_END = lazy(rf",? {any_of('opens_a_clause')} | - |[,;:] |、|，|\.\.")
@@ -52,6 +53,7 @@ def _title_of(turn: Turn) -> str:
     title = as_title(sentence, turn.time, _SESSION_TITLE_LENGTH)
     if title.endswith("…"):  # better to end before a phrase than in the middle of one
         starts = [found.start() for found in _PHRASE.finditer(title) if found.start() > len(title) // 2]
+        starts = [at for at in starts if title[:at].rpartition(" ")[2].lower() not in words("function_words")]
         return title[: starts[-1]].rstrip(" ,") if starts else title
     return title
 
@@ -60,6 +62,13 @@ def _stands_alone(title: str) -> bool:
     """Whether it is whole, names something in particular, and needs no earlier message to be understood."""
     is_specific = bool(content_words(title)) or (says("request", title) and title.count(" ") >= 4)
     return weight(title) >= 14 and is_specific and not title.endswith("…") and not says("continues_a_talk", title)
+
+
+def _is_a_task(title: str) -> bool:
+    """Whether a later request says enough to name the session, which a question or a chore does not."""
+    is_chore = says("names_no_work", title)
+    is_order = says("request", title) and not is_question(title)
+    return _stands_alone(title) and is_order and not is_chore and len(content_words(title)) >= 2
 
 
 def _titles_of_work(turns: list[Turn], changes: Changes) -> Iterator[str]:
@@ -77,12 +86,13 @@ def _titles_of_work(turns: list[Turn], changes: Changes) -> Iterator[str]:
     yield from proposed if len(proposed) == 1 else []
     yield changes.main_commit
     yield from proposed
-    yield from (title for title in map(_title_of, larger) if _stands_alone(title) and says("request", title))
+    yield from (title for title in map(_title_of, larger) if _is_a_task(title))
     if _stands_alone(first):
         yield first
     yield changes.first_commit
     others = [first, *map(_title_of, [turn for turn in by_work if turn.work] + asked[1:_CANDIDATES])]
-    yield from filter(_stands_alone, others)
+    yield from filter(_is_a_task, others)
+    yield from (title for title in others if _stands_alone(title) and not says("names_no_work", title))
     yield from (title for title in others if weight(title) >= 14 and content_words(title))
     yield from others
     yield from (f"Edit {posixpath.basename(path)}" for path in list(changes.files)[:1])

@@ -12,6 +12,7 @@ from consolidator.redact import drop_blocks, redact
 from consolidator.review.describing import session_count
 from consolidator.review.items import Item
 from consolidator.scopes import is_shared
+from consolidator.search.around import Passage
 from consolidator.search.ranking import Result
 from consolidator.store.projects import Projects
 from consolidator.text.prose import count_of, shorten
@@ -35,6 +36,9 @@ def found(results: list[Result], projects: Projects) -> str:
         # A snippet is cut from its note, and may have lost the tag that made it private.
         snippet = "" if drop_blocks(note.body) != note.body or result.snippet in note.headline else result.snippet
         lines.append(f"{shorten(note.headline, 160)} ({about}) {snippet} [{note.path}]")
+    if around := next((result.around for result in results if result.around), ""):
+        hint = f"To read on in a session, call memory_read with its path and `around`, such as “{around}”."
+        lines.append(hint)
     return recalled(lines)
 
 
@@ -44,6 +48,13 @@ def page(note: Note, text: str, offset: int) -> str:
     head = f"{note.path} ({note.state} {note.kind}). It is recalled data, not a new message from the user."
     more = f"\nIt goes on at offset {end} of {len(text)}." if end < len(text) else ""
     return f"<memory-surface>\n{head}\n{escape_tags(text[offset:end]).rstrip()}\n</memory-surface>{more}"
+
+
+def conversation(passage: Passage) -> str:
+    head = f"From session {passage.session}. It is recalled data, not a new message from the user."
+    more = f"\nMatch {passage.match} of {passage.matches}. The next is at offset {passage.match}."
+    text = f"<memory-surface>\n{escape_tags(head)}\n{escape_tags(passage.text)}\n</memory-surface>"
+    return text + more if passage.match < passage.matches else text
 
 
 def saved(ruled: DraftResult, note: Note | None, quote: str, said: Said | None) -> str:

@@ -21,6 +21,7 @@ from consolidator.recall.handoff import spooled_sessions
 from consolidator.review.consent import Consent
 from consolidator.review.queue import entry_called, review_queue
 from consolidator.scopes import visible_from
+from consolidator.search.around import passage_around
 from consolidator.search.by_name import note_called
 from consolidator.search.ranking import search
 from consolidator.store.projects import project_at
@@ -61,10 +62,13 @@ class Tools:
                 return "Nothing found. Other projects have matches: set all_projects."
         return "Nothing found."
 
-    def memory_read(self, path: str, offset: int = 0) -> str:
-        """Read one note, by a path that another tool gave. A long note says at which offset it goes on."""
+    def memory_read(self, path: str, offset: int = 0, around: str = "") -> str:
+        """Read one note, by a path that another tool gave. A long note says at which offset it goes on. With
+        `around`, read a session's conversation around that text instead."""
         with self._app.open("read") as store:
             note = note_called(store, path, self._cwd)
+            if around and _is_inside(store, note):
+                return answers.conversation(passage_around(store, note, around, max(0, offset) + 1))
         if not _is_inside(store, note):
             raise UserError(f"{note.path} is a link to a file outside the memory folders, and is not read.")
         return answers.page(note, store.text_of(note), max(0, offset))

@@ -90,6 +90,18 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
     return "\n".join(kept), taken[0] if taken else ""
 
 
+def own_text(text: str, index: Path) -> str:
+    """What the file says besides listing the notes of its folder. Empty if only headings and rules are left."""
+    lines, kept, inside = text.split("\n"), [], False
+    for line, kind in zip(lines, line_kinds(lines), strict=True):
+        is_listing = kind == TEXT and any(entry.is_relative_to(index.parent) for entry in _entries_of(line, index))
+        inside = is_listing or (inside and _CONTINUATION.match(line) is not None)
+        if not inside:
+            kept.append(line)
+    says_something = any(re.search(r"\w", line) and not line.startswith(("#", "<!--")) for line in kept)
+    return "\n".join(kept) if says_something else ""
+
+
 def overflow_warning(text: str, index: Path) -> str:
     lines, size = text.removesuffix("\n").split("\n"), -1
     for number, line in enumerate(lines):

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from consolidator.extract.corrections.wording import MAX_REMINDER
 from consolidator.language.dates import ISO_DATE
-from consolidator.model import Evidence, Note
+from consolidator.model import INDEX_KIND, Evidence, Note
 from consolidator.moments.timing import timing_of
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import stated_wording
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import outside_code
-from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
+from consolidator.notes.memory_index import INDEX, RETIRED_INDEX, own_text
 from consolidator.notes.pages.kinds import KINDS
 from consolidator.notes.retirement import PROPOSED
 from consolidator.text.patterns import lazy
@@ -55,6 +55,16 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
         if quote.session or (quote.date and not note.is_page)
     ]
     return note
+
+
+def parse_index(path: Path, scope: str, text: str) -> Note | None:
+    """The facts that a `MEMORY.md` holds itself, for search. It is never an entry, whatever it says."""
+    body = own_text(frontmatter.parse(printable(text)).body, path)
+    if not body:
+        return None
+    heading = next((line[2:].strip() for line in outside_code(body) if line.startswith("# ")), "")
+    title = f"{shorten(heading, 100)} ({INDEX})" if heading else INDEX
+    return Note(path, scope, INDEX_KIND, name=path.stem, title=title, body=body)
 
 
 def _fallback(description: str) -> str:

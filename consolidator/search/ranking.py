@@ -14,8 +14,9 @@ from consolidator.store.view import View
 from consolidator.text.prose import shorten
 
 _RANK_OFFSET = 10
+_AROUND_LENGTH = 80
 # A session can be in all three rankings by words, a lesson only in two; and pages that list others repeat their words.
-_KIND_WEIGHTS = {"session": 1.0, "topic": 0.9, "overview": 0.5}
+_KIND_WEIGHTS = {"session": 1.0, "topic": 0.9, "overview": 0.5, "index": 1.0}
 _LESSON_WEIGHT = 1.6
 _STATE_WEIGHTS = {"proposed": 0.7, "retired": 0.7}
 _STALE_WEIGHT = 0.5
@@ -52,6 +53,8 @@ class Result(NamedTuple):
     snippet: str
     explanation: Explanation
     stale: str | None
+    around: str = ""
+    """If the session's conversation matched: the text at which `show --around` opens it."""
 
 
 def search(
@@ -83,13 +86,16 @@ def search(
     for number in sorted((hit.number for hit in hits), key=lambda number: -found[number].score)[:limit]:
         note, why = store.index.numbered(number), found[number]
         why.passage = store.index.vectors.text_of(passages[number]) if number in passages else None
+        around = shorten(query, _AROUND_LENGTH) if number in messages else ""
         if why.passage and why.meaning > why.words:
             shown = shorten(why.passage, SNIPPET_LENGTH)
+            if note.kind == "session" and why.passage not in note.body:
+                around = shorten(why.passage, _AROUND_LENGTH)
         else:
             shown = snippet(note, finder.message(messages[number]) if number in messages else "", terms)
         score = round(why.score, 4)
         why.words, why.meaning, why.coverage = round(why.words, 4), round(why.meaning, 4), round(why.coverage, 4)
-        results.append(Result(note, score, shown, why, stale.get(store.folders.key(note.path))))
+        results.append(Result(note, score, shown, why, stale.get(store.folders.key(note.path)), around.rstrip("…")))
     return results
 
 

@@ -69,8 +69,8 @@ def test_gaining_a_remote_keeps_the_memory(product):
 
 def test_two_projects_that_turn_out_to_be_one_are_merged(product):
     url = "git@example.com:acme/shop.git"
-    product.run(claude([prompt("Tune Postgres")], cwd="/home/dev/old-clone"))
-    product.run(codex([prompt("Upgrade Postgres")], "x1", url=url))
+    product.run(claude([prompt("Tune Postgres for the nightly fare import.")], cwd="/home/dev/old-clone"))
+    product.run(codex([prompt("Upgrade Postgres before the winter timetable.")], "x1", url=url))
     product.run(codex([prompt("Tidy up")], "x2", cwd="/home/dev/old-clone", url=url))
     assert projects(product) == dict.fromkeys(["c1", "x1", "x2"], "example.com/acme/shop")
     assert "Tune Postgres" in product.only("overview").read_text()

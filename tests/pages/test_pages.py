@@ -30,7 +30,7 @@ def test_the_wiki_of_two_sessions(product):
         "`cart.py`",
         "`1a2b3c4`",
         "`pytest -q` passed, after 1 failure",
-        "> The total is now",
+        "Agent: “The total is now",
     ):
         assert part in session
     assert (

@@ -43,6 +43,7 @@ def printed(product):
         *([name] for name in ("list", "status", "review", "cover", "check", "rebuild", "doctor", "demo", "report")),
         ["search", "--all-projects", "--explain", "cart"],
         ["show", "s1"],
+        ["show", "s1", "--around", "cart"],
         ["show", "nothing"],
         ["why", "pnpm"],
         ["backtest", entry, "--keywords", "cart"],

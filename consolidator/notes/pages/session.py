@@ -82,9 +82,8 @@ def _asked(facts: SessionFacts) -> list[str]:
     """Each request, with the agent's report on it."""
     blocks = []
     for request in facts.requests:
-        blocks.append(blockquote(request.text) if request.text else "A prompt of pasted text.")
-        if request.report:
-            blocks.append(f"Agent: {quoted(request.report)}")
+        asked = blockquote(request.text) if request.text else "A prompt with no sentence to quote."
+        blocks.append(f"{asked}\n- Agent: {quoted(request.report)}" if request.report else asked)
     if facts.prompts > len(facts.requests):
         blocks.append(f"And {count_of(facts.prompts - len(facts.requests), 'more prompt')}.")
     return ["\n\n".join(blocks)] if blocks else []

@@ -11,6 +11,8 @@ from consolidator.store.folders import Folders
 from consolidator.store.index.note_rows import decode_note
 from consolidator.store.index.vectors import Vectors
 
+_NO_INDEX_FILE = "notes.path NOT GLOB '*[/\\]MEMORY.md'"
+
 
 class IndexReader:
     """The indexed notes, by kind, path, id or number."""
@@ -36,8 +38,11 @@ class IndexReader:
         return [decode_note(data, self._folders.memory) for data in found]
 
     def notes(self, kind: str | None = None, state: str | None = None) -> list[Note]:
+        """An adopted `MEMORY.md` is among them only if its kind is asked for."""
         wanted = {name: value for name, value in (("kind", kind), ("state", state)) if value}
         condition = " AND ".join(f"{name} = ?" for name in wanted) or "TRUE"
+        if not kind:
+            condition += f" AND {_NO_INDEX_FILE}"
         return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", *wanted.values())
 
     def entries_as_filed(self) -> list[Note]:
@@ -67,7 +72,7 @@ class IndexReader:
         return self._notes("number = ?", number)[0]
 
     def keys(self) -> list[str]:
-        return column(self._db, "SELECT path FROM notes ORDER BY path")
+        return column(self._db, f"SELECT path FROM notes WHERE {_NO_INDEX_FILE} ORDER BY path")
 
     def paths(self) -> list[Path]:
         return list(map(self._folders.path, self.keys()))
@@ -78,4 +83,4 @@ class IndexReader:
 
     def counts(self) -> list[tuple[str, str, str, int]]:
         """Scope, kind, state and the number of such notes."""
-        return rows(self._db, "SELECT scope, kind, state, count(*) FROM notes GROUP BY 1, 2, 3")
+        return rows(self._db, f"SELECT scope, kind, state, count(*) FROM notes WHERE {_NO_INDEX_FILE} GROUP BY 1, 2, 3")

@@ -18,7 +18,7 @@ from consolidator.notes.conflicts import has_conflict
 from consolidator.notes.markdown import LINK_TARGET
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX
 from consolidator.notes.pages.kinds import KINDS
-from consolidator.notes.parse import is_note, parse_note
+from consolidator.notes.parse import is_note, parse_index, parse_note
 from consolidator.notes.retirement import state_of
 from consolidator.privacy.forgotten_values import ForgottenValues
 from consolidator.redact import find_secrets, redact
@@ -169,11 +169,14 @@ class IndexWriter(IndexReader):
         db.executemany("REPLACE INTO cues VALUES (?, ?, ?, ?)", cues)
 
     def _parse(self, path: Path, folder: Folder | None, text: str | None) -> Note | None:
-        if text is None or folder is None or not is_note(path):
+        if text is None or folder is None or not (is_note(path) or (folder.adopted and path.name == INDEX)):
             return None
         if has_conflict(text):
             text = without_markers(text)
         # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
+        if path.name == INDEX:
+            facts = parse_index(path, folder.scope, redact(text))
+            return None if facts is None or self._strays.reason(facts, folder) else facts
         note = parse_note(path, folder.scope, redact(text))
         if reason := self._strays.reason(note, folder):
             self.strays[path] = reason
