@@ -7,6 +7,7 @@ from consolidator.errors import UserError
 from consolidator.model import Note
 from consolidator.redact import drop_blocks, redact
 from consolidator.search.query import terms_of
+from consolidator.search.snippet import without_ending
 from consolidator.store.ledger.conversation import Conversation, Message
 from consolidator.store.view import View
 from consolidator.text.prose import flatten, fold
@@ -65,7 +66,7 @@ def passage_around(store: View, note: Note, text: str, match: int = 1) -> Passag
     at = order.index(found[match - 1])
     before = [_with_text(messages[number], _end) for number in order[max(0, at - _EACH_SIDE) : at]]
     after = [_with_text(messages[number], _start) for number in order[at + 1 : at + 1 + _EACH_SIDE]]
-    words = [wanted, *(fold(term.text) for term in terms)]
+    words = [wanted, *(without_ending(fold(term.text)) for term in terms)]
     middle = _with_text(messages[order[at]], lambda whole: _near(whole, words))
     return Passage(session, [*before, middle, *after], len(before), match, len(found))
 

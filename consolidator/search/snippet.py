@@ -13,7 +13,7 @@ SNIPPET_LENGTH = 180
 
 def snippet(note: Note, said: str, terms: list[Term]) -> str:
     """The stretch of the session or the page that holds most of the terms."""
-    stems = [_without_ending(term.text) for term in terms]
+    stems = [without_ending(term.text) for term in terms]
     wanted = re.compile("|".join(map(re.escape, sorted(stems, key=len, reverse=True))), re.IGNORECASE)
     page = [line for line in LINK_TARGET.sub("", note.body).split("\n") if not line.startswith(("# ", "<!--"))]
     lines = [*said.split("\n"), *(unescape(line.lstrip(">-# ")) for line in page)]
@@ -31,6 +31,6 @@ def snippet(note: Note, said: str, terms: list[Term]) -> str:
     return opening + best[start:end] + closing
 
 
-def _without_ending(word: str) -> str:
+def without_ending(word: str) -> str:
     """So that a long English word also matches its other forms."""
     return word[:-2] if len(word) > 6 and word.isalpha() and word.isascii() else word

@@ -9,7 +9,7 @@ MIGRATING = [
     prompt("Triage the open tickets of the harbour office"),
     reply("Three tickets are open, and none of them is urgent."),
     prompt("Migrate the payments table to UUID keys. The refunds table is still to do after that."),
-    edit("db/pay.sql"),
+    tool("Edit", file_path="db/pay.sql"),
     reply("Now let me commit:"),
 ]
 
@@ -37,7 +37,7 @@ def test_the_answer_to_a_routine_prompt_does_not_replace_the_report(product):
     ending = [
         prompt("commit and push"),
         bash("git push"),
-        reply("Pushed it all to the remote. Shall I open a pull request?"),
+        reply("Pushed. Shall I open a pull request?"),
     ]
     here(product, [*FIXED_TEST, *ending], "s1")
     brief = product.context("SessionStart")
