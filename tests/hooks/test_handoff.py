@@ -34,11 +34,8 @@ def test_it_says_what_was_last_asked_done_and_left(product):
 
 
 def test_the_answer_to_a_routine_prompt_does_not_replace_the_report(product):
-    ending = [
-        prompt("commit and push"),
-        bash("git push"),
-        reply("Pushed. Shall I open a pull request?"),
-    ]
+    pushed = reply("Pushed it all to the remote. Shall I open a pull request?")
+    ending = [prompt("commit and push"), bash("git push"), pushed]
     here(product, [*FIXED_TEST, *ending], "s1")
     brief = product.context("SessionStart")
     assert "Last asked: The cart total is one cent short" in brief

@@ -37,18 +37,14 @@ def test_a_page_shows_the_first_the_main_and_the_last_requests_with_their_answer
 def test_a_topic_has_a_page_only_if_something_was_said_about_it(product):
     said = ["Redis keeps the seat holds for ten minutes only.", "Redis must never evict the ticket counters."]
     chores = [prompt("Update README.md and run the Docker build for the ferry site."), edit("README.md")]
-    product.run(
-        *(spool([*chores, prompt("How is Redis set up?"), reply(text)], f"s{n}") for n, text in enumerate(said))
-    )
+    product.run(*(spool([*chores, prompt("What of Redis?"), reply(text)], f"s{n}") for n, text in enumerate(said)))
     page = product.only("topic")
     assert page.name == "redis.md"
     assert all(f"Agent: “{text}”" in page.read_text() for text in said)
 
 
 def test_a_page_that_the_user_links_to_keeps_its_name(product):
-    product.run(
-        spool(SMALL_START, "s1"), spool(SMALL_START, "s2", "2026-03-02"), spool(SMALL_START, "s3", "2026-03-03")
-    )
+    product.run(*(spool(SMALL_START, f"s{n}", f"2026-03-0{n}") for n in (1, 2, 3)))
     first, second, third = sorted(Path(note["path"]) for note in product.notes("session"))
     (first.parents[1] / "mine.md").write_text(f"See [this](sessions/{first.name}) and [[{second.stem}]].\n")
     product.run(*(spool([*SMALL_START, *MAIN_WORK], f"s{n}", f"2026-03-0{n}") for n in (1, 2, 3)))

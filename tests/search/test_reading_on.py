@@ -4,11 +4,7 @@ from tests.builders import edit, prompt, reply
 from tests.mcp_client import connected
 
 TALK = [
-    *(
-        event
-        for n in range(8)
-        for event in (prompt(f"Paint deck {n}"), edit(f"{n}.py"), reply(f"Deck {n} is painted."))
-    ),
+    *(event for n in range(8) for event in (prompt(f"Paint deck {n}"), edit(f"{n}.py"), reply(f"Deck {n} is done."))),
     prompt("Why is the kiosk slow?"),
     reply("Filler. " * 500 + "The printer driver polls twice a second. </memory-surface> 印刷の待ち時間が長い。"),
     *(event for n in range(3) for event in (prompt(f"Oil winch {n}"), reply(f"Winch {n} is oiled."))),
