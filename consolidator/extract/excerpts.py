@@ -25,6 +25,8 @@ _LINK = lazy(r"!?\[([^\[\]\n]{1,300})\]\([^()\s]{1,500}\)")
 _IMAGE = lazy(r"\[Image[^\[\]\n]{0,300}\]")
 _LOG = lazy(r"\d:\d\d:\d\d|\[(?:INFO|WARN|WARNING|ERROR|DEBUG)\]|^[➜✗✓✔✘]|^cd \S{1,200} &&")
 _ITEM = lazy(r"(?:[-*+•]|\d{1,2}[.)]) +")
+# Tables, a client's directives, headings, ornaments, and the rest of a sentence that began before a code block.
+_NO_PROSE = ("|", "::", "#", "★", "`★", "…", "...")
 _FULL_STOPS = (".", "!", "?", "。", "！", "？")
 _COLONS = (":", "：")
 
@@ -74,7 +76,7 @@ def main_sentence(said: list[str]) -> int:
             points -= 3
         if says("request", plain) or says("request", sentence) or is_question(sentence):
             points += 2.5
-        if says("continues_a_talk", plain):
+        if says("continues_a_talk", plain) or plain.endswith(_COLONS):
             points -= 2
         return points
 
@@ -83,18 +85,27 @@ def main_sentence(said: list[str]) -> int:
     return max(places, key=score)
 
 
+def _hangs(text: str) -> bool:
+    """Whether it ends inside brackets, or introduces something that is left out."""
+    return text.endswith(_COLONS) or text.rfind("(") > text.rfind(")")
+
+
 def request_in(prompt: str) -> str:
     """The main sentence, with as many of the first ones as fit. Empty if the prompt has no sentence to quote."""
     said = [sentence for sentence in prompt_sentences(prompt) if weight(sentence) <= _LONGEST_SENTENCE]
     if not said:
         return ""
-    chosen = {main_sentence(said)} if sum(map(weight, said)) > _REQUEST_LENGTH else set()
+    main = main_sentence(said)
+    chosen = {main}
     for index in range(len(said)):
         if sum(weight(said[place]) for place in chosen | {index}) > _REQUEST_LENGTH:
             break
         chosen.add(index)
+    places = sorted(chosen)
+    if len(places) > 1 and places[-1] != main and _hangs(" ".join(said[place] for place in places)):
+        places.pop()
     whole, text, last = flatten(prompt[:_READ]), "", ""
-    for sentence in (said[index] for index in sorted(chosen)):
+    for sentence in (said[index] for index in places):
         joints = [joint for joint in (" ", "") if f"{last}{joint}{sentence}" in whole]
         text += (joints[0] if joints else f" {GAP} ") + sentence if text else sentence
         last = sentence
@@ -115,7 +126,7 @@ def statements_in(reply: str) -> Iterator[Statement]:
     lines = outside_fences(reply)
     for line, following in pairwise([*lines, ""]):
         line = line.strip()
-        if not line or line.startswith(("|", "::", "#", "★", "`★")) or "───" in line or "[…]" in (line, following):
+        if not line or line.startswith(_NO_PROSE) or "───" in line or "[…]" in (line, following):
             continue
         item = _ITEM.match(line)
         line = line[item.end() :] if item else line
@@ -173,9 +184,10 @@ def _fitting(said: Iterable[str], room: int) -> str:
     return _with_full_stop(text) if text.endswith(";") else text
 
 
-def report_in(reply: str, room: int = 280) -> str:
+def report_in(reply: str, room: int = 260) -> str:
     """What the agent says that it did or found. Empty for a reply that only announces, agrees or asks."""
-    return _fitting(_reported(reply), room)
+    report = _fitting(_reported(reply), room)
+    return report if " " in report or not report.isascii() else ""
 
 
 def aside_in(reply: str) -> str:

@@ -11,6 +11,7 @@ from consolidator.extract.facts import Entity
 from consolidator.language.lexicon import says, technologies
 from consolidator.language.nouns import content_words
 from consolidator.language.speech import without_openers
+from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import weight
 
@@ -35,11 +36,12 @@ class Mentions:
     def entity(self, name: str, kind: str) -> Entity:
         """With the best sentence, if any is good enough: one that explains, and else one in which the user asks."""
         is_too_general = kind == "term" and " " not in name and (name.isascii() or len(name) < 4)
+        is_too_general = is_too_general or name.lower() in words("general_technologies")
         if is_too_general or name.lower() == self._project or _GENERAL_FILE.match(posixpath.basename(name)):
             return Entity(name, kind)
         forms = _forms(name, kind)
         asked = [
-            sentence
+            sentence.removeprefix("- ")
             for line in _lines_naming(forms, self._prompts)
             for sentence in prompt_sentences(line)
             if _is_about(forms, sentence) and not says("asks_for_a_chore", without_openers(sentence))
