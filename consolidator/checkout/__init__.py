@@ -55,7 +55,7 @@ def locate(cwd: str) -> tuple[str, str, str, bool]:
 def branch_of(checkout: str) -> str:
     """Empty if no branch is checked out."""
     git_dir = _git_dir(checkout)
-    head = _read(os.path.join(git_dir, "HEAD")).strip() if git_dir else ""
+    head = read_git_file(os.path.join(git_dir, "HEAD")).strip() if git_dir else ""
     branch = head.partition("ref: refs/heads/")[2]
     return "" if branch == ".invalid" else branch  # which stands there when the references are kept in a reftable
 

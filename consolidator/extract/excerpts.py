@@ -15,7 +15,7 @@ from consolidator.text.prose import flatten, sentences, weight
 GAP = "…"
 """Stands where something was left out."""
 
-_REQUEST_LENGTH = 260
+_REQUEST_LENGTH = 240
 _LONGEST_SENTENCE = 420
 _LITTLE = 50
 _READ = 4000
