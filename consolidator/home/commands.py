@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -30,8 +31,17 @@ def _home_option(home: Home) -> list[str]:
 
 
 def cli_command(home: Home) -> str:
-    variable = "" if _is_default(home) else f"CONSOLIDATOR_HOME={shlex.quote(str(home.root))} "
-    return variable + shlex.join(program("consolidator", "consolidator"))
+    return _home_variable(home) + shlex.join(program("consolidator", "consolidator"))
+
+
+def typed_command(home: Home) -> str:
+    """For the user's own shell: just the name, if their PATH has it."""
+    is_on_path = shutil.which("consolidator", path=dict(home.variables).get("PATH", ""))
+    return _home_variable(home) + "consolidator" if is_on_path else cli_command(home)
+
+
+def _home_variable(home: Home) -> str:
+    return "" if _is_default(home) else f"CONSOLIDATOR_HOME={shlex.quote(str(home.root))} "
 
 
 def _is_default(home: Home) -> bool:

@@ -15,6 +15,12 @@ def cited(evidence: Evidence) -> str:
     return f"{blockquote(evidence.quote)}\n<!-- session: {quote(evidence.session, safe=':@/')} -->"
 
 
+def cited_session(line: str) -> str:
+    """Empty unless the line is the comment that `cited` puts under a quote."""
+    citation = _CITATION.fullmatch(line)
+    return unquote(citation[1]) if citation else ""
+
+
 def quotes_in(body: str) -> list[Evidence]:
     """Each block quote. Its date is the last one written above it; `session` is empty if it cites none."""
     found: list[Evidence] = []
@@ -27,9 +33,8 @@ def quotes_in(body: str) -> list[Evidence]:
             lines.append(unescape(line[1:].strip()))
             continue
         if any(lines):
-            citation = _CITATION.fullmatch(line)
             text = "\n".join(quoted for quoted in lines if quoted)
-            found.append(Evidence(text, unquote(citation[1]) if citation else "", date))
+            found.append(Evidence(text, cited_session(line), date))
         lines = []
         if not line.startswith("<!--") and (dated := ISO_DATE.search(line)):
             date = dated[0]

@@ -8,18 +8,22 @@ from pathlib import Path
 
 from consolidator.model import Note
 from consolidator.notes.pages.kinds import PageKey
+from consolidator.report.addresses import Addresses, project_anchor
+from consolidator.report.full_lists import FullList, full_lists
+from consolidator.report.proposals import Waiting, waiting_proposals
 from consolidator.report.redaction import public_note
 from consolidator.report.repeats import Repeat, repeats_of
+from consolidator.review.describing import moment_of, session_count
 from consolidator.scopes import USER_SCOPE, is_shared
 from consolidator.store.ledger.refusals import Refused
 from consolidator.store.ledger.spend import Spent
 from consolidator.store.store import Store
-from consolidator.text.prose import digest
 from consolidator.upkeep.advice import advice_on
 from consolidator.upkeep.effect import EntryEffect, effects_of
 
 # Of each kind. Older pages keep their title, summary and entities, so that the file stays quick to open.
-_PAGES_IN_FULL = 500
+_PAGES_IN_FULL = {"session": 500, "topic": 500}
+_OTHER_PAGES_IN_FULL = 2000
 _STATES = ("active", "proposed", "retired")
 _SEE_REVIEW = "see `consolidator review`"
 
@@ -29,12 +33,15 @@ class Page:
     """A note as the report shows it."""
 
     note: Note
+    anchor: str
     file: str
     stale: str
+    replaced_by: Note | None = None
     agent: str = ""
     in_full: bool = True
     mentions: int = 0
     """For a topic, the number of sessions that mention it."""
+    lists: list[FullList] = field(default_factory=list)
 
 
 @dataclass
@@ -45,15 +52,26 @@ class Lesson:
     outcome: EntryEffect
     repeats: list[Repeat]
     advice: list[str]
+    waiting: Waiting | None
+    """For a proposal."""
+
+    @property
+    def moment(self) -> str:
+        return moment_of(self.page.note)
+
+    @property
+    def sessions(self) -> int:
+        return session_count(self.page.note)
 
     @property
     def needs_attention(self) -> bool:
         return bool(self.advice or self.page.stale)
 
     @property
-    def rank(self) -> tuple[int, bool, int, int]:
+    def rank(self) -> tuple[int, int, bool, int, int]:
         return (
             _STATES.index(self.page.note.state),
+            self.waiting.place if self.waiting else 0,
             not self.needs_attention,
             -len(self.repeats),
             -len(self.outcome.shown),
@@ -81,6 +99,9 @@ class ReportSection:
     def last_day(self) -> str:
         return self.sessions[0].note.date if self.sessions else ""
 
+    def lessons_that_are(self, state: str) -> list[Lesson]:
+        return [lesson for lesson in self.lessons if lesson.page.note.state == state]
+
     def pages(self, kind: str) -> list[Page]:
         lists = {"session": self.sessions, "decision": self.decisions, "fix": self.fixes, "topic": self.topics}
         return lists.get(kind, self.others)
@@ -95,14 +116,14 @@ class Contents:
     refusals: list[Refused]
     spent: Spent
     spent_by_day: list[tuple[str, str, Spent]]
+    addresses: Addresses
 
     @property
     def repeats(self) -> list[Repeat]:
         return [repeat for part in self.parts for lesson in part.lessons for repeat in lesson.repeats]
 
-    @property
-    def needing_attention(self) -> list[tuple[ReportSection, Lesson]]:
-        found = [(part, lesson) for part in self.parts for lesson in part.lessons if lesson.needs_attention]
+    def lessons_that_are(self, state: str) -> list[tuple[ReportSection, Lesson]]:
+        found = [(part, lesson) for part in self.parts for lesson in part.lessons_that_are(state)]
         return sorted(found, key=lambda pair: pair[1].rank)
 
     @property
@@ -111,25 +132,39 @@ class Contents:
         return {
             "projects": sum(part.id is not None for part in self.parts),
             **{kind: sum(len(getattr(part, kind)) for part in self.parts) for kind in kinds},
+            "active": len(self.lessons_that_are("active")),
+            "proposals": len(self.lessons_that_are("proposed")),
             "repeats": len(self.repeats),
         }
 
 
 def gather(store: Store) -> Contents:
-    builder = _SectionBuilder(store)
     ends = {session: end for session, *_, end in store.facts.extents()}
-    notes = [note for note in store.index.notes() if note.kind != "overview"]
-    for note in sorted(notes, key=lambda note: (note.date, ends.get(note.session, "")), reverse=True):
-        builder.add(note)
+    indexed = store.index.notes()
+    indexed.sort(key=lambda note: (note.date, ends.get(note.session, "")), reverse=True)
+    notes = [public_note(note) for note in indexed]
+    builder = _SectionBuilder(store, notes)
+    for note, as_indexed in zip(notes, indexed, strict=True):
+        if note.kind != "overview":
+            builder.add(note, has_private_spans=note is not as_indexed)
     refusals = [builder.add_refusal(refused) for refused in store.refusals.latest()]
-    return Contents(store.now, builder.parts(), refusals, store.spend.on(), store.spend.by_day())
+    return Contents(store.now, builder.parts(), refusals, store.spend.on(), store.spend.by_day(), builder.addresses)
 
 
 class _SectionBuilder:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, notes: list[Note]) -> None:
+        self.addresses = Addresses(store, notes)
         self._store = store
+        self._notes = {note.path: note for note in notes}
+        self._waiting = waiting_proposals(store)
         self._projects = store.projects()
         self._stale = store.stale_flags.reasons()
+        causes = {(note.scope, f"decision:{note.id}"): note for note in notes if note.kind == "decision"}
+        self._replaced_by = {
+            flag.path: causes.get((self._notes[flag.path].scope, flag.cause))
+            for flag in reversed(store.stale_flags.all())
+            if flag.path in self._notes
+        }
         self._outcomes = {outcome.entry.path: outcome for outcome in effects_of(store)}
         self._advice: dict[Path, list[str]] = defaultdict(list)
         for advice in advice_on(store, list(self._outcomes.values())):
@@ -140,23 +175,26 @@ class _SectionBuilder:
     def _part(self, scope: str) -> ReportSection:
         project = self._projects.get(scope)
         if project.slug not in self._parts:
-            named = ReportSection(project.name, project.id, f"project-{digest(project.slug)[:8]}")
+            named = ReportSection(project.name, project.id, project_anchor(project.slug))
             self._parts[project.slug] = ReportSection("User scope", None, "user") if scope == USER_SCOPE else named
         return self._parts[project.slug]
 
-    def add(self, indexed: Note) -> None:
+    def add(self, note: Note, has_private_spans: bool) -> None:
         """Call it with the newest note first."""
-        note, part = public_note(indexed), self._part(indexed.scope)
+        part = self._part(note.scope)
         stale, advice = self._stale.get(note.path, ""), self._advice[note.path]
-        if note is not indexed:  # both may quote a private span
+        if has_private_spans:  # both may quote a private span
             stale = _SEE_REVIEW if stale else ""
             advice = [_SEE_REVIEW] if advice else []
-        page = Page(note, self._store.folders.key(note.path), stale)
+        page = Page(note, self.addresses.of(note), self._store.folders.key(note.path), stale)
+        page.replaced_by = self._replaced_by.get(note.path)
         if note.kind == "feedback":
             self._add_lesson(part, page, advice)
             return
         self._seen[note.kind] += 1
-        page.in_full = self._seen[note.kind] <= _PAGES_IN_FULL
+        page.in_full = self._seen[note.kind] <= _PAGES_IN_FULL.get(note.kind, _OTHER_PAGES_IN_FULL)
+        if page.in_full:
+            page.lists = full_lists(self._store, note, self.addresses)
         if note.session and (session := self._store.ledger.session(note.session)):
             page.agent = session.agent
         if note.kind == "topic" and (origin := self._store.facts.origin(note.scope, PageKey.from_id(note.id))):
@@ -166,7 +204,10 @@ class _SectionBuilder:
     def _add_lesson(self, part: ReportSection, page: Page, advice: list[str]) -> None:
         outcome = self._outcomes.get(page.note.path) or EntryEffect(page.note)
         repeats = repeats_of(page.note, outcome)
-        part.lessons.append(Lesson(page, outcome, repeats, advice))
+        if waiting := self._waiting.get(page.note.path):
+            opposes = [self._notes[entry.path] for entry in waiting.opposes if entry.path in self._notes]
+            waiting = replace(waiting, opposes=opposes)  # without their private spans
+        part.lessons.append(Lesson(page, outcome, repeats, advice, waiting))
         part.repeats += repeats
         if part.id is not None:
             return

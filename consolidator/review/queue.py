@@ -37,9 +37,9 @@ _HALF_LIFE_IN_DAYS = 30
 _SKIP_FACTOR = 0.7
 
 
-def review_queue(store: Store) -> list[Item]:
+def review_queue(store: Store, types: Iterable[type[Item]] = ITEM_TYPES) -> list[Item]:
     entries = Entries(store, Batch(store), "user")
-    items = [item for item_type in ITEM_TYPES for item in item_type.find(store, entries)]
+    items = [item for item_type in types for item in item_type.find(store, entries)]
     skips = store.sightings.skips()
     for item in items:
         item.id = digest(item.type, store.folders.key(item.entry.path), item.key or None)[:6]

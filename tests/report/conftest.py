@@ -24,7 +24,7 @@ def visit(browser, product):
     """Writes the report and opens it. Whatever a test does there, the page must request nothing and log no error."""
     trouble, pages = [], []
 
-    def open_report(project="", **options):
+    def open_report(project="", at="", **options):
         address = f"file://{product.json('report')['path']}"
 
         def note_request(request):
@@ -36,7 +36,7 @@ def visit(browser, product):
         page.on("request", note_request)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error.message))
-        page.goto(address)
+        page.goto(address + at)
         if project:
             page.locator("nav a", has_text=project).click()
         return page

@@ -109,7 +109,7 @@ def test_no_private_span_gets_in_even_one_around_whole_fields(product):
     shown = html(product)
     assert "hush" not in shown
     assert "My remark" in shown
-    assert shown.count('<p class="text">Open words') == 2 * len(PRIVATE_NOTES)
+    assert shown.partition('<article id="user"')[2].count('<div class="text"><p>Open words') == 2 * len(PRIVATE_NOTES)
 
 
 def test_advice_does_not_give_away_a_private_keyword(product):

@@ -26,6 +26,10 @@ def titles(page):
     return page.locator(".rows .title:visible")
 
 
+def open_titles(page):
+    return page.locator(".row[open] .title:visible")
+
+
 def table_of(chart):
     chart.get_by_text("As a table").click()
     return [row.split("\t") for row in chart.locator("tr").all_inner_texts()[1:]]
@@ -57,15 +61,16 @@ def test_an_empty_store_says_how_to_begin(visit):
     expect(page.get_by_role("status")).to_have_text("No matches in all projects")
 
 
-def test_a_project_has_its_timeline_decisions_fixes_and_topics(two_projects, visit):
+def test_a_project_has_its_timeline_decisions_and_fixes(two_projects, visit):
     page = visit("shop")
     expect(section(page, "Sessions 2").locator("time")).to_have_text(["2026-03-03", "2026-03-01"])
     expect(section(page, "Decisions")).to_contain_text("Go with NATS instead of Redis")
-    expect(section(page, "Topics")).to_contain_text("Postgres")
-    section(page, "Fixes").locator("summary").click()
-    expect(section(page, "Fixes").locator("code", has_text="round(sum(prices))")).to_be_visible()
     expect(page.get_by_text("離島のフェリー運賃を直して").first).to_be_hidden()
+    section(page, "Fixes").locator("summary").click()
     page.reload()
+    expect(section(page, "Fixes").locator(".text code", has_text="round(sum(prices))")).to_be_visible()
+    page.go_back()
+    expect(open_titles(page)).to_have_count(0)
     expect(page.locator("h2:visible")).to_have_text("shop")
     page.go_back()
     expect(page.locator("h2:visible")).to_have_text("Overview")
@@ -83,9 +88,10 @@ def test_a_lesson_shows_its_evidence_outcomes_and_advice_and_its_repeats_are_cha
     product.session([prompt(AGAIN)], session="c", day="2026-03-06")
     product.ok("promote", product.only("feedback"), "--user")
     page = visit()
-    lesson = section(page, "Lessons to look at").locator("details")
+    lesson = section(page, "Active rules").locator("details")
     expect(lesson).to_contain_text("Shown twice · corrected again 3 times (twice after a reminder)")
     expect(lesson.locator(".advice").first).to_contain_text("make it a hook")
+    expect(lesson.locator(".moment")).to_contain_text("npm")
     lesson.click()
     expect(lesson.locator("blockquote:visible")).to_have_text([AGAIN] * 5)
     days = [["2026-03-02", "1", "0", "0"], ["2026-03-04", "0", "0", "2"], ["2026-03-06", "0", "1", "0"]]
@@ -105,6 +111,9 @@ def test_a_replaced_decision_is_flagged(product, visit):
     flagged = section(visit("shop"), "Decisions").locator("li:has(.stale)")
     expect(flagged.locator(".title")).to_have_text("Go with NATS instead of Redis")
     expect(flagged.locator(".stale")).to_contain_text("Kafka")
+    flagged.locator("summary").click()
+    flagged.get_by_role("link", name="Go with Kafka").first.click()
+    expect(open_titles(flagged.page)).to_have_text(["Go with Kafka instead of NATS"])
 
 
 def test_refusals_and_spend_are_shown(product, model, visit):
@@ -119,14 +128,71 @@ def test_refusals_and_spend_are_shown(product, model, visit):
 
 def test_the_filter_finds_words_in_every_project_and_spelling(two_projects, visit):
     page = visit("shop")
-    english = dict.fromkeys(["REDIS delivery reason", "ｎａｔｓ　reason"], ("Go with NATS", "en"))
-    japanese = dict.fromkeys(["運賃", "ﾌｪﾘｰ", "ふぇりー"], ("離島", "ja"))
-    for words, (title, language) in (english | japanese).items():
+    marked = {
+        **dict.fromkeys(["why nats", "Why did we go with ｎａｔｓ?", "why we adopted nats"], "NATS"),
+        **dict.fromkeys(["ﾌｪﾘｰ", "ふぇりー", "なぜフェリーを"], "フェリー"),
+        "運賃": "運賃",
+    }
+    for words, mark in marked.items():
         page.fill("#filter", words)
-        expect(page.get_by_role("status")).to_have_text("1 match in all projects")
-        expect(titles(page)).to_contain_text([title])
-        assert titles(page).evaluate("(title) => title.closest('[lang]').lang") == language
+        first = page.locator("#results .title").first
+        expect(first.locator("mark")).to_have_text([mark])
+        expect(first).to_contain_text("Go with NATS" if mark == "NATS" else "離島")
+        expect(page.get_by_role("status")).to_contain_text("No note has every" if "adopted" in words else "in all")
+        assert first.evaluate("(title) => title.closest('[lang]').lang") == ("en" if mark == "NATS" else "ja")
         page.keyboard.press("Escape")
+        expect(first).to_have_count(0)
+
+
+def test_the_filter_ranks_titles_first_and_reads_no_path(product, visit):
+    notes = {
+        "a": "Tides\n---\nTwice a day.\n\nThe [c++ (ferry) lib] is slow.",
+        "b": "Two ferries\n---\n",
+        "ferry": "Piers\n---\n",
+    }
+    for name, text in notes.items():
+        product.write(f"store/memory/user/{name}.md", f"---\ntitle: {text}")
+    page = visit(at="#overview?q=ferry")
+    expect(titles(page)).to_have_text(["Two ferries", "Tides"])
+    page.fill("#filter", "[c++")
+    expect(page.locator(".snippet mark")).to_have_text(["[c++"])
+
+
+def test_an_address_reopens_a_note_and_reload_and_back_keep_the_filter_the_note_and_the_theme(two_projects, visit):
+    page = visit(permissions=["clipboard-read", "clipboard-write"])
+    decision = "Go with NATS instead of Redis"
+    page.keyboard.type("/why nats\n")
+    expect(page.locator(".row[open] > :focus .title")).to_have_text(decision)
+    page.get_by_role("button", name="Copy link").click()
+    address = page.evaluate("navigator.clipboard.readText()")
+    page.locator(".row[open] .text a[href^='#note-']").first.click()
+    expect(page.locator(".timeline .row[open] time")).to_have_text("2026-03-03")
+    page.click("#theme")
+    for step in (page.go_back, page.reload):
+        step()
+        expect(page.locator("#filter")).to_have_value("why nats")
+        expect(open_titles(page)).to_have_text([decision])
+        expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    elsewhere = visit(at=address[address.index("#") :])
+    expect(open_titles(elsewhere)).to_have_text([decision])
+    expect(open_titles(elsewhere)).to_be_in_viewport()
+    elsewhere.goto(address + "0")
+    expect(elsewhere.get_by_role("status")).to_contain_text("That note is not in this report")
+
+
+def test_the_overview_says_which_proposals_wait_and_why_and_copies_their_commands(product, visit):
+    product.remember("Moor twice.")
+    product.configure('[entries]\nactivate = "review"\n')
+    product.session([prompt(AGAIN)])
+    [item] = product.json("review")
+    page = visit(permissions=["clipboard-read", "clipboard-write"])
+    expect(page.locator(".shown .tiles")).to_contain_text(re.compile(r"Active rules1\s+Proposals waiting1\s"))
+    waiting = section(page, "Proposals waiting 1")
+    expect(waiting.locator("summary")).to_contain_text("; ".join(item["why"]))
+    waiting.locator("summary").click()
+    page.reload()
+    waiting.get_by_role("button", name="Copy the command: Reject").click()
+    assert page.evaluate("navigator.clipboard.readText()").endswith(f" review --reject {item['id']}")
 
 
 def test_the_keyboard_alone_will_do(two_projects, visit):
@@ -137,8 +203,8 @@ def test_the_keyboard_alone_will_do(two_projects, visit):
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("blockquote:visible")).to_have_text("離島のフェリー運賃を直して")
-    page.keyboard.type("/cart.py")
-    expect(page.locator("h2:visible")).to_have_text("shop")
+    page.keyboard.type("/cart.py\n")
+    expect(page.locator(".row[open] > :focus .place")).to_have_text("shop · fix")
     page.keyboard.press("Escape")
     expect(page.locator("h2:visible")).to_have_text("ferry")
 
@@ -156,7 +222,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit):
 
 def test_without_scripts_everything_is_shown(product, visit):
     product.run([r for n in range(12) for r in spool([prompt(f"List pier {n}")], f"s{n}")])
-    assert titles(visit(java_script_enabled=False)).count() == 12
+    assert visit(java_script_enabled=False).locator(".timeline .title:visible").count() == 12
 
 
 def test_markup_in_sessions_and_notes_stays_text(product, visit):
@@ -169,6 +235,8 @@ def test_markup_in_sessions_and_notes_stays_text(product, visit):
     product.refusals("remember", "Moor twice.", "--keywords", "file")
     page = visit("User scope")
     expect(titles(page)).to_have_text([markup])
+    page.fill("#filter", markup)
+    expect(page.locator("#results mark").first).to_be_visible()
     assert page.locator("body script, img, [onerror], a:not([href^='#'])").count() == 0
     assert markup in page.locator(".timeline blockquote").first.text_content()
 
@@ -215,6 +283,9 @@ def test_a_long_history_is_paged_and_its_oldest_session_is_still_found(product, 
     expect(titles(page)).to_have_text(["List pier p20240101"])
     titles(page).click()
     expect(page.locator(".older:visible")).to_contain_text("projects/shop/sessions/2024-01-01")
+    page.goto(page.url.partition("#")[0] + "#" + page.url.rpartition("=")[2])
+    expect(page.locator(".timeline .older:visible")).to_be_in_viewport()
+    expect(titles(page)).to_have_count(9)
 
 
 @needs_real_sessions
