@@ -31,7 +31,7 @@ class Memory:
         """Consolidates `paths`, or with none the spool and the clients' transcripts. Returns the files that changed."""
         if isinstance(paths, str | Path):
             paths = [paths]
-        report = consolidate(self._app, Options([Path(path) for path in paths]))
+        report = consolidate(self._app, Options([Path(path) for path in paths], may_sync=True))
         if report.intake.errors:
             raise UserError("\n".join(map(str, report.intake.errors)))
         return sorted(str(path) for path in report.files if path.suffix == ".md")

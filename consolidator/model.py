@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 State = Literal["active", "proposed", "retired"]
-Author = Literal["extractor", "user", "agent", "undo"]
-"""`undo` puts back text that was there before, so its wording is not judged again."""
+Author = Literal["extractor", "user", "agent", "undo", "sync"]
+"""`undo` puts back earlier text, and `sync` brings another machine's, so their wording is not judged again."""
 INDEX_KIND = "index"
 """The kind of note as which an adopted `MEMORY.md` is searched."""
 

@@ -31,7 +31,10 @@ class Erased:
 
 def erase_session(store: Store, name: str) -> Erased:
     """Removes a session's observations and pages, and refuses its input from now on."""
-    session = _session_called(store, name)
+    return erase_session_with_id(store, _session_called(store, name))
+
+
+def erase_session_with_id(store: Store, session: str) -> Erased:
     page = PageKey("session", session)
     pages = [note for note in store.index.notes() if note.is_page and note.id]
     its_own = [note for note in pages if note.id == page.id or {cited.session for cited in note.evidence} == {session}]

@@ -74,6 +74,8 @@ class Options:
     llm_retry: bool = False
     embed: bool = True
     may_download: bool = False
+    may_sync: bool = False
+    """Whether `[sync] auto` applies."""
     on_progress: Callable[[int, int], None] | None = None
     """Is told the bytes read so far, and the bytes in all."""
     on_landed: Callable[[Report, Store], None] | None = None
@@ -223,6 +225,17 @@ def _announce(run: _Run) -> None:
         run.options.on_landed(run.report, run.store)
 
 
+def _sync(run: _Run) -> None:
+    if not run.options.may_sync or run.options.dry_run or not run.store.config.sync_auto:
+        return
+    from consolidator.sync.exchange import sync_quietly
+
+    run.close_store()  # no lock is held over the network
+    for notice in sync_quietly(run.app.home, lambda: run.app.open("write"), os.environ):
+        run.report.warnings.append(notice)
+        run.app.warn(notice)
+
+
 def _embed(run: _Run) -> None:
     config = run.store.config
     run.close_store()
@@ -241,6 +254,7 @@ STAGES = (
     _keep_up,  # file what hooks recorded, flag stale notes, prune, back up
     _ask_model,  # opt-in: drafts, verdicts and summaries, which pass the same gate
     _announce,
+    _sync,  # opt-in: exchange the memory with the user's other machines
     _embed,  # opt-in: vectors for search by meaning
 )
 

@@ -18,6 +18,8 @@ from consolidator.errors import UserError
 from consolidator.files.text import decode
 from consolidator.privacy.known_value import KnownValue
 from consolidator.search.by_name import note_called
+from consolidator.sync.forgetting import discard_fetched, what_the_remote_keeps
+from consolidator.sync.state import SyncState
 from consolidator.text.prose import count_of
 
 _YES = ("y", "yes")
@@ -52,8 +54,11 @@ def forget_command(path: str | None, session: str | None, text: bool, history: b
 
 def _forget_session(session: str, as_json: bool) -> None:
     with app().open("write") as store:
+        discard_fetched(store.home)
         erased = erase_session(store, session)
     caveat = f"The git history in {store.home.memory} keeps the old pages, and the client keeps its own transcript."
+    if remote := SyncState.load(store.home).remote:
+        caveat += f"\n{what_the_remote_keeps(remote)}"
     if as_json:
         print_json({**asdict(erased), "notice": caveat})
     else:
@@ -70,12 +75,15 @@ def _forget_value(history: bool, yes: bool, as_json: bool) -> None:
     known = KnownValue(value)
     try:
         with App(home, lambda notice: warn(known.redact(notice))).open("write") as store:
+            discard_fetched(home)
             erased = erase_value(store, value, history)
     except Exception as error:
         if known.is_in(str(error)):  # in a file's name, say. The message would be printed, and perhaps logged.
             raise UserError(known.redact(str(error))) from None
         raise
     notice = _elsewhere(erased, home.memory, history)
+    if remote := SyncState.load(home).remote:
+        notice += f"\n{what_the_remote_keeps(remote)}"
     if as_json:
         print_json({**asdict(erased), "notice": notice})
     else:

@@ -34,6 +34,7 @@ COMMANDS = {
     "adopt": "adopt",
     "projects": "projects",
     "capture": "capture",
+    "sync": "sync",
     "cover": "cover",
     "check": "check",
     "rebuild": "check",

@@ -58,6 +58,7 @@ def run_command(
             llm_batch=batch,
             llm_retry=retry,
             may_download=not no_download,
+            may_sync=True,
             on_progress=_progress_bar(progress_bar),
             on_landed=show,
         )

@@ -10,6 +10,7 @@ from consolidator.cli.output import print_json, say
 from consolidator.llm.status import Status, status_of
 from consolidator.recall.standing import crowded_out
 from consolidator.store.ledger.spend import Spent
+from consolidator.sync.state import SyncState
 from consolidator.text.prose import count_of
 from consolidator.upkeep.advice import Advice, advice_on, times
 from consolidator.upkeep.effect import EntryEffect, effects_of
@@ -35,6 +36,7 @@ def status_command(as_json: bool) -> None:
         advice, pruned = advice_on(store, outcomes), store.retention.count()
         left_out = crowded_out(store)
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
+    synced = SyncState.load(store.home)
     if as_json:
         print_json(
             {
@@ -49,6 +51,7 @@ def status_command(as_json: bool) -> None:
                 "spooled": spooled,
                 "paused": store.pause or None,
                 "llm": asdict(llm),
+                "sync": synced.as_json() if synced.remote else None,
                 "pruned_sessions": pruned,
                 "outcomes": [_outcome_json(outcome) for outcome in outcomes if outcome.shown or outcome.corrected],
                 "advice": [{"path": item.entry.path, "kind": item.kind, "message": item.message} for item in advice],
@@ -63,6 +66,8 @@ def status_command(as_json: bool) -> None:
     say(f"Empty         {empty_share:.0%} of tool calls have no output")
     say(f"Notes         {_counted(notes)}")
     say(f"Spool         {count_of(spooled, 'file')} waiting")
+    if synced.remote or store.config.sync_auto:
+        say(f"Sync          {synced.health(store.config.sync_auto)[1]}")
     if llm.enabled or llm.total.requests or llm.failing:
         _print_llm(llm)
     _print_outcomes(outcomes, advice)

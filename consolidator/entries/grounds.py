@@ -40,8 +40,11 @@ def is_accepted(entry: Note) -> bool:
     return activation_in(entry.body) == ACCEPTED or "the user saved this rule" in entry.body
 
 
-def status_from_quotes(store: Store, entries: Entries, entry: Note) -> Status:
-    """What the policy makes of everything that an entry quotes, whatever state the entry is in."""
+def status_from_quotes(store: Store, entries: Entries, entry: Note, returned: bool = False) -> Status:
+    """What the policy makes of everything that an entry quotes, whatever state the entry is in.
+
+    `returned` is for a caller that knows of a repeat which this ledger has not seen.
+    """
     own = [said for said in quotes_behind(store, entry) if said.is_own]
     sessions = {said.evidence.session for said in own}
     sightings = [sighting for sighting in sightings_behind(store, entry) if sighting.session in sessions]
@@ -52,7 +55,7 @@ def status_from_quotes(store: Store, entries: Entries, entry: Note) -> Status:
         supported=not reminder_problem(entry.reminder),
         standing=any(said.is_standing for said in own),
         # Sightings say how firmly it was given. A drafter's quotes have none, and a lost ledger has lost them.
-        returned=has_returned(sightings) if sightings and not is_drafted else len(sessions) > 1,
+        returned=returned or (has_returned(sightings) if sightings and not is_drafted else len(sessions) > 1),
         universal=any(route(said.evidence.quote)[0] for said in own),
     )
     writer: Writer = "agent" if credit_in(entry.body) == AGENT_CREDIT else "miner"

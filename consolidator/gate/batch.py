@@ -40,13 +40,12 @@ class Approved:
 
 
 RULES = RULES_FOR_ALL | RULES_FOR_ENTRIES
-_RULES_FOR_UNDO = ("secret", "contradiction")
+_RULES_FOR_OLD_TEXT = {"undo": ("secret", "contradiction"), "sync": ("secret",)}
 
 
 def judge(subject: Subject) -> list[Refusal]:
     refusals = []
-    names = _RULES_FOR_UNDO if subject.author == "undo" else RULES
-    for name in names:
+    for name in _RULES_FOR_OLD_TEXT.get(subject.author, RULES):
         if message := RULES[name](subject):
             refusals.append(Refusal(name, redact(message), redact(str(subject.path))))
     return refusals

@@ -46,9 +46,10 @@ class Config:
     semantic_enabled: bool = False
     semantic_model: str = ""
     retention_observation_days: int = 0
+    sync_auto: bool = False
 
 
-_SECTIONS = ("coverage", "entries", "gate", "hooks", "llm", "semantic", "retention")
+_SECTIONS = ("coverage", "entries", "gate", "hooks", "llm", "semantic", "retention", "sync")
 
 
 def _setting_name(field_name: str) -> str:

@@ -18,7 +18,7 @@ SPOOL = "spool"
 REJECTED = "rejected"
 
 FORGOTTEN_VALUES = "forgotten-values.jsonl"
-"""Digests of what `forget --text` removed. Outside `MEMORY`, so that they reach no git remote."""
+"""Digests of what `forget --text` removed. Outside `MEMORY`, so that one reaches only a remote that has its value."""
 
 CAPTURE_OFF = "capture-off.jsonl"
 """When `capture off` held, and for which project. Transcripts stay on their machine, and so does this."""
@@ -44,6 +44,12 @@ LLM_RUNS = "llm-runs.json"
 STAGING = "staging.json"
 KNOWN_RECORDS = "known-records"
 """Copies of the lists of projects and adopted folders, which are read while git is at work in `MEMORY`."""
+
+# Sync
+SYNC_STATE = "sync/state.json"
+SYNC_LOCK = "sync/lock"
+SYNC_REPOSITORY = "sync/.git"
+"""What was fetched from the remote."""
 
 # Downloads and caches
 MODELS = "models"

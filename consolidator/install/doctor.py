@@ -24,6 +24,7 @@ from consolidator.install.routing import routing_parts
 from consolidator.install.settings_file import parse_settings
 from consolidator.search.semantic.model import health
 from consolidator.store.db.database import DatabaseError, explain, is_older, open_if_current
+from consolidator.sync.state import SyncState
 from consolidator.text.prose import count_of
 from consolidator.text.times import format_time
 
@@ -79,7 +80,8 @@ def _extras(home: Home, environment: Mapping[str, str], nightly: Nightly) -> lis
     except (UserError, OSError):  # reported under `settings`
         return []
     model = [Finding(*verdict) for verdict in check_model(home, config, environment, nightly)]
-    return [Finding("search by meaning", *health(home, config)), *model]
+    sync = Finding("sync", *SyncState.load(home).health(config.sync_auto))
+    return [Finding("search by meaning", *health(home, config)), *model, sync]
 
 
 def _database(home: Home) -> Finding:

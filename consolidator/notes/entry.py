@@ -200,6 +200,10 @@ def with_review_mark(text: str) -> str:
     return text if was_reviewed(text) else with_block(text, _REVIEWED)
 
 
+def without_review_mark(text: str) -> str:
+    return without_line(text, re.compile(re.escape(_REVIEWED)))
+
+
 def credit_line(credit: str) -> str:
     return f"**Drafted by:** {credit}"
 

@@ -10,6 +10,7 @@ from consolidator.model import Refusal, Write
 from consolidator.notes import frontmatter
 from consolidator.notes.markdown import linked_paths
 from consolidator.notes.merge import merge, unmerged_notice
+from consolidator.notes.merging.pages import is_placeholder, is_shared, merge_pages
 from consolidator.notes.pages.base import PageContext, Reference, file_name, is_as_generated
 from consolidator.notes.pages.kinds import KINDS, OVERVIEW, PageKey
 from consolidator.notes.pages.session import narrative_in
@@ -33,6 +34,11 @@ class _Existing:
     @property
     def is_where_we_put_it(self) -> bool:
         return self.generated is not None and self.generated.path == self.path
+
+
+def _is_fed_elsewhere(page: PageKey, known: Generated | None, text: str) -> bool:
+    """Whether the page has lines from another machine's ledger."""
+    return not page.is_session and (is_shared(text) or (known is not None and is_placeholder(known.text)))
 
 
 class PagePlanner:
@@ -125,7 +131,7 @@ class PagePlanner:
         if stored and stored.path == path and page not in self._stale:
             return stored
         text = self._batch.read(path) or ""
-        if (stored and stored.text == text) or not is_as_generated(text):
+        if (stored and stored.text == text) or not is_as_generated(text) or _is_fed_elsewhere(page, stored, text):
             return stored
         return Generated(page.id, scope, path, text) if self._ledger_has_all_of(page, path, text) else None
 
@@ -243,7 +249,8 @@ class PagePlanner:
                 self._store.generated.drop(page.id, copy.scope)
         if path is None:
             return
-        base = existing.generated.text if existing and existing.generated else None
+        known = existing.generated if existing else None
+        base = known.text if known and not is_placeholder(known.text) else None
         if self._store.facts.session_count(self._scope, page):
             generated = self._render(page, path, model_summary or narrative_in(base or ""))
         elif self._erasing and base:
@@ -253,8 +260,11 @@ class PagePlanner:
             return
         source = existing.path if existing else path
         current = self._batch.read(source) if source.is_file() or existing else None
-        text, unmerged = (generated, []) if current is None else merge(base, generated, current)
-        self._store.notices += [unmerged_notice(path, line) for line in unmerged]
+        if current is not None and _is_fed_elsewhere(page, known, current):
+            text = merge_pages(base, generated, current, generated)
+        else:
+            text, unmerged = (generated, []) if current is None else merge(base, generated, current)
+            self._store.notices += [unmerged_notice(path, line) for line in unmerged]
         if source != path or text != current:
             refusals = self._batch.propose(Write(path, text, moved_from=source if source != path else None))
             if refusals:

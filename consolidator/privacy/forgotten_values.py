@@ -96,6 +96,18 @@ class ForgottenValues:
             new = Fingerprint.of(form)
             if not any(known.shape == new.shape and any(known.spans(form)) for known in self._fingerprints):
                 self._fingerprints = (*self._fingerprints, new)
+        self._save()
+
+    @property
+    def fingerprints(self) -> tuple[Fingerprint, ...]:
+        return self._fingerprints
+
+    def add_fingerprint(self, fingerprint: Fingerprint) -> None:
+        """For a value that was forgotten on another machine."""
+        self._fingerprints = (*self._fingerprints, fingerprint)
+        self._save()
+
+    def _save(self) -> None:
         lines = (f"{json.dumps(asdict(fingerprint))}\n".encode() for fingerprint in self._fingerprints)
         write_atomically(self._path, lines, OWNER_ONLY)
 

@@ -14,12 +14,14 @@ from consolidator.review.concerns import Covered, DoubtfulActivation, Duplicate,
 from consolidator.review.items import Amendment, Item
 from consolidator.review.pairs import Opposite, SameRule
 from consolidator.review.proposals import OfferedRepeat, OfferedWords, Proposal, WaitingRepeat
+from consolidator.review.versions import TwoVersions
 from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, digest
 
 # `Duplicate` is last, since looking for near entries gives up the store's lock.
 ITEM_TYPES = (
+    TwoVersions,
     Proposal,
     DoubtfulActivation,
     Covered,

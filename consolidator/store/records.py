@@ -95,7 +95,7 @@ class Cover:
     credit: str = ""
 
 
-def _decode(line: str, kind: Any) -> object:
+def decode_record(line: str, kind: Any) -> Any:
     """Not with msgspec, whose import every search would have to wait for."""
     given, values = json.loads(line), {}
     if not isinstance(given, dict):
@@ -133,7 +133,7 @@ class Records:
             for number, line in enumerate(without_markers(well_formed(text), both_sides=True).split("\n"), 1):
                 try:
                     if line.strip():
-                        records.append(_decode(line, kind))
+                        records.append(decode_record(line, kind))
                 except (ValueError, TypeError, RecursionError) as error:
                     raise UserError(f"{path}:{number}: {error}. Mend the line, or restore the file with git.") from None
             self._parsed[name] = text, records
@@ -178,6 +178,9 @@ class Records:
 
     def covers(self) -> list[Cover]:
         return self._load("covered.jsonl", Cover)
+
+    def saving_covers(self, covers: Iterable[Cover]) -> Write:
+        return self._saving("covered.jsonl", covers)
 
     def setting_cover(self, cover: Cover) -> Write:
         return self._saving("covered.jsonl", [*(known for known in self.covers() if known.entry != cover.entry), cover])

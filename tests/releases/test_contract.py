@@ -33,6 +33,7 @@ def printed(product):
     sessions = product.write("in.jsonl", [*spool(events), {"v": 1}])
     notes = product.write("notes/feedback_a.md", "Never local time.\n").parent
     entry = "feedback_use-pnpm"
+    product.git("init", "--quiet", "--bare", "remote.git", cwd=product.root)
     commands = [
         ["run", sessions, "--llm", "--dry-run"],
         ["run", sessions],
@@ -55,6 +56,8 @@ def printed(product):
         ["undo"],
         ["forget", entry],
         ["forget", "--session", "s1"],
+        ["sync", "--remote", product.root / "remote.git"],
+        ["status"],
         ["install", "codex"],
         ["uninstall", "codex"],
     ]

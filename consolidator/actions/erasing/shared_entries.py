@@ -183,7 +183,7 @@ def suppressions_without(store: Store, session: str) -> list[Suppression]:
         others = [other for other in record.sessions if other != session]
         if others == record.sessions:
             kept.append(record)
-        elif others:
+        else:  # its id stays, since another machine may still have the entry
             said = [found.correction.sentence for other in others for found in store.sightings.of_session(other)]
             rules = (reminder_from(sentence) or sentence for sentence in said)
             rule = next((rule for rule in rules if relation(rule, record.rule) == "same"), "")

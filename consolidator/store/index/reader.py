@@ -64,6 +64,15 @@ class IndexReader:
                             WHERE f.scope = notes.scope AND f.kind = ?1 AND f.key = substr(notes.id, length(?1) + 2))"""
         return self._notes(f"{condition} ORDER BY path", kind, json.dumps(scopes))
 
+    def notes_holding(self, text: str) -> list[Note]:
+        """`text` must need no escaping in JSON."""
+        return self._notes("instr(data, ?) ORDER BY path", text)
+
+    def files_named(self, *names: str) -> list[Path]:
+        """Also those that are no notes."""
+        keys = column(self._db, "SELECT path FROM files ORDER BY path")
+        return [self._folders.path(key) for key in keys if key.rpartition("/")[2] in names]
+
     def at(self, path: Path) -> Note | None:
         found = self._notes("path = ?", self._folders.key(path))
         return found[0] if found else None

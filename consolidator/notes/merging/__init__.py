@@ -1,0 +1,1 @@
+"""Merges two machines' versions of a note, neither of which outranks the other."""

@@ -1,0 +1,104 @@
+"""Pages that two ledgers feed, and projects that two machines have named."""
+
+import pytest
+
+from tests.sync.machines import SHOP, append, converge
+
+pytestmark = pytest.mark.slow
+
+OTHER_SHOP = "example.com/zenith/shop"
+
+
+def test_a_page_keeps_what_only_the_other_ledger_knows(pair):
+    a, b = pair
+    a.fix("alpha", day="2026-03-01")
+    b.fix("bravo", day="2026-03-02")
+    converge(a, b)
+    append(b.only("fix"), "Ask the accountant.")
+    assert a.fix("charlie", day="2026-03-03")["warnings"] == b.fix("delta", day="2026-03-04")["warnings"] == []
+    converge(a, b)
+    a.lose_database(backup_too=True)
+    a.fix("echo", day="2026-03-05")
+    converge(a, b)
+    sessions, fix, overview = (
+        ("echo", "delta", "charlie", "bravo", "alpha"),
+        b.only("fix").read_text(),
+        b.only("overview").read_text(),
+    )
+    assert [fix.count(f"round_{session}(p)") for session in sessions] == [1] * 5 and "Ask the accountant." in fix
+    rows = [line for line in overview.split("\n") if "(sessions/" in line]
+    assert [session in row for session, row in zip(sessions, rows, strict=True)] == [True] * 5
+    assert overview.count("`pytest -q` (last passed") == 1
+    b.ok("check", "--deep")
+
+
+def test_two_sessions_with_one_title_and_day_keep_a_page_each(pair):
+    a, b = pair
+    a.say("alpha", "Explain the cart")
+    b.say("bravo", "Explain the cart")
+    converge(a, b)
+    b.say("charlie", "Explain the queue")
+    converge(a, b)
+    pages = a.notes("session")
+    assert sorted(page["session"] for page in pages) == ["alpha", "bravo", "charlie"]
+    assert [a.only("overview").read_text().count(f"{page['path'].rpartition('/')[2]})") for page in pages] == [1, 1, 1]
+
+
+def test_a_page_deleted_by_hand_is_not_drawn_again_by_the_machine_that_has_its_session(pair):
+    a, b = pair
+    a.fix("alpha")
+    a.sync()
+    b.sync()
+    b.only("fix").unlink()
+    converge(b, a)
+    a.fix("bravo")
+    assert a.notes("fix") == [] and "fixes/" not in a.only("overview").read_text()
+
+
+def test_projects_are_matched_by_url_whatever_their_slugs(pair):
+    a, b = pair
+    for machine, urls in ((a, (SHOP, OTHER_SHOP)), (b, (OTHER_SHOP, SHOP))):
+        for url in urls:
+            machine.fix(f"{machine.root.name}_{url.split('/')[1]}", url=url)
+    a.save("Use pnpm, not npm.", keywords="pnpm")
+    b.save("Use podman, not docker.", keywords="podman", url=OTHER_SHOP)
+    converge(a, b)
+    b.fix("b_later", url=OTHER_SHOP)
+    converge(a, b)
+    assert {note["session"]: note["project"] for note in a.notes("session")} == {
+        "a_acme": SHOP,
+        "b_acme": SHOP,
+        "a_zenith": OTHER_SHOP,
+        "b_zenith": OTHER_SHOP,
+        "b_later": OTHER_SHOP,
+    }
+    assert len(b.notes("fix")) == len(b.notes("overview")) == 2
+    shown = b.context("UserPromptSubmit", prompt="pnpm and podman", cwd=str(b.checkout()))
+    assert "pnpm" in shown and "podman" not in shown
+    assert str(a.root) not in a.on_remote() and str(a.root) not in "".join(b.files().values())
+
+
+def test_projects_with_no_url_are_one_only_in_the_same_place(pair):
+    a, b = pair
+    for machine, folders in ((a, ("/home/ann/blog", "/srv/shop")), (b, ("/Users/ann/blog", "/opt/shop"))):
+        for folder in folders:
+            record = {"v": 1, "session": folder.replace("/", "-"), "kind": "prompt", "text": f"Explain {folder}"}
+            machine.run([{**record, "cwd": folder, "time": "2026-03-01T09:00:00Z", "agent": "codex"}])
+    a.sync()
+    assert "/opt/shop and /srv/shop are kept as two projects" in b.ok("sync", "--remote", b.remote).stderr
+    converge(a, b)
+    assert len(a.json("status")["projects"]) == 3
+
+
+def test_an_adopted_folder_stays_on_its_machine(pair):
+    a, b = pair
+    folder = a.write("claude/memory/feedback_tides.md", "Check the tide table first.\n").parent
+    b.save("Use pnpm, not npm.", keywords="pnpm")
+    b.sync()
+    a.ok("adopt", folder, "--user", "--write")
+    a.sync()
+    a.ok("promote", "--user", a.path_of("pnpm"))
+    assert a.path_of("pnpm").parent == folder
+    assert [skipped["reason"] for skipped in a.sync()["skipped"]] == ["here it is in an adopted folder"]
+    done = b.ok("sync")
+    assert (b.states(), done.stderr) == (["active"], "") and str(folder) not in a.on_remote(history=True)
