@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from consolidator.actions.projects import settle_projects
 from consolidator.entries.changes import raise_if_refused
 from consolidator.files.text import read_bytes
 from consolidator.gate.batch import Batch, Change
 from consolidator.model import Write
 from consolidator.notes.merging.pages import placeholder
 from consolidator.notes.pages.kinds import PageKey
-from consolidator.pages.facts import Touched, plan_pages
 from consolidator.privacy.forgotten_values import Fingerprint, ForgottenValues
 from consolidator.store.landing.generated import Generated
 from consolidator.store.ledger.slugs import change_slugs
@@ -21,7 +21,7 @@ from consolidator.store.store import Store
 from consolidator.sync import forgetting
 from consolidator.sync.notes import Merged, merge_notes, with_links_followed
 from consolidator.sync.pairing import Version, is_index
-from consolidator.sync.projects import doubts, merge_projects, new_slugs, with_slugs
+from consolidator.sync.projects import merge_projects, new_doubts, new_slugs, renamed_folders, with_slugs
 from consolidator.sync.records import merge_covers, merge_forgotten, records_in
 from consolidator.sync.removals import Removals
 from consolidator.sync.repeats import join_repeats
@@ -68,10 +68,8 @@ def take_in(store: Store, base: Snapshot, theirs: Snapshot, head: str) -> Arriva
         merge.arrival.skipped |= dict.fromkeys(map(store.folders.key, stuck), "it could not be replaced")
         with store.landing("Sync: note what could not be replaced", undoable=False) as plan:
             plan.batch.propose(Base(head, merge.unsettled()).saving(store.home))
-    if merge.pages_to_redraw:
-        with store.landing("Sync: draw pages again", undoable=False) as plan:
-            plan_pages(store, plan.batch, merge.pages_to_redraw)
-        merge.arrival.changes += plan.changes
+    if merge.must_redraw:
+        settle_projects(store)
     return merge.arrival
 
 
@@ -79,7 +77,7 @@ class _Merge:
     def __init__(self, store: Store, batch: Batch, base: Snapshot, theirs: Snapshot) -> None:
         self._store = store
         self._batch = batch
-        self.pages_to_redraw: Touched = set()
+        self.must_redraw = False
         ours = from_store(store, batch.read, base.files | theirs.files)
         self.arrival = Arrival(skipped=theirs.skipped | ours.skipped | _moved_to_adopted(store, ours, theirs))
         left_out = {*self.arrival.skipped, FINGERPRINTS, FORMAT_FILE}
@@ -88,6 +86,9 @@ class _Merge:
         )
         self._on_disk = self._sides.ours
         self._slugs: dict[str, str] = {}
+        """Our slugs that give way to the remote's."""
+        self._renames: dict[str, str] = {}
+        """The slugs that the user has changed, on either side."""
 
     def unsettled(self) -> list[str]:
         return sorted(filter(is_note_path, self.arrival.skipped))
@@ -105,8 +106,9 @@ class _Merge:
         def project_of(scope: str) -> str:
             return projects.get(scope).slug
 
-        notes = sides.map(lambda files: {path: text for path, text in files.items() if is_note_path(path)})
-        notes.ours = {self._renamed(path): text for path, text in notes.ours.items()}
+        renamed = sides.map(lambda files: {_in_folder(path, self._renames): text for path, text in files.items()})
+        renamed.ours = {self._renamed(path): text for path, text in sides.ours.items()}
+        notes = renamed.map(lambda files: {path: text for path, text in files.items() if is_note_path(path)})
         removals = Removals(ruled_out, forgotten, project_of)
         merged = merge_notes(notes, set(self.arrival.skipped), removals, project_of, self._generated)
         forgetting.drop_erased_sessions(merged.files, forgetting.erased_sessions(forgotten), notes)
@@ -132,8 +134,8 @@ class _Merge:
         return self._slugs.get(scope, scope)
 
     def _renamed(self, path: str) -> str:
-        scope = scope_of(path)
-        return path.replace(f"projects/{scope}/", f"projects/{self._slug(scope)}/", 1) if scope else path
+        """Where one of our files is to lie."""
+        return _in_folder(_in_folder(path, self._slugs), self._renames)
 
     def _merge_projects(self) -> Projects:
         store = self._store
@@ -148,19 +150,29 @@ class _Merge:
             self._save(store.records.saving_adopted(adopted))
         for old, new in self._slugs.items():
             store.notices.append(f"The notes of projects/{old} are now in projects/{new}, to fit the other machines.")
-        store.notices += doubts(sides, merged)
+        store.notices += new_doubts(sides, Projects(merged), store.records.forgotten())
+        notes = replace(self._sides, ours={self._renamed(path): text for path, text in self._sides.ours.items()})
+        self._renames = renamed_folders(sides, notes)
+        for old, new in self._renames.items():
+            store.generated.move_scope(old, new)
         was_merged_into = {project.slug: project.merged_into for project in sides.ours}
         for project in merged:
             if project.merged_into != was_merged_into.get(project.slug, project.merged_into):
                 store.ledger.mark_scope_dirty(project.slug)
+                self.must_redraw = True
         return Projects(merged)
 
     def _merge_covers(self, merged: Merged) -> list[Suppression]:
         """Returns a veto for each entry that a managed rule of this machine covers, and that the user has revived."""
         store = self._store
-        own = [replace(cover, entry=self._renamed(cover.entry)) for cover in store.records.covers()]
+        own = [replace(cover, entry=_in_folder(cover.entry, self._slugs)) for cover in store.records.covers()]
+
+        def followed(cover: Cover, moves: dict[str, str]) -> Cover:
+            entry = _in_folder(cover.entry, self._renames)
+            return replace(cover, entry=moves.get(entry, entry))
+
         base, ours, theirs = (
-            [replace(cover, entry=moves.get(cover.entry, cover.entry)) for cover in covers]
+            [followed(cover, moves) for cover in covers]
             for covers, moves in zip(self._records(COVERED, Cover, own), merged.moves, strict=True)
         )
         covers = merge_covers(Sides(base, ours, theirs))
@@ -230,7 +242,12 @@ class _Merge:
                 self._store.generated.drop(note.id, note.scope)
             sessions = facts.sessions_of(note.scope, PageKey.from_id(note.id))
             self._store.ledger.mark_dirty(sessions)
-            self.pages_to_redraw.update(page for session in sessions for page in facts.pages_of(session))
+            self.must_redraw |= bool(sessions)
+
+
+def _in_folder(path: str, slugs: dict[str, str]) -> str:
+    scope = scope_of(path)
+    return path.replace(f"projects/{scope}/", f"projects/{slugs[scope]}/", 1) if scope in slugs else path
 
 
 def _moved_to_adopted(store: Store, ours: Snapshot, theirs: Snapshot) -> dict[str, str]:

@@ -85,7 +85,7 @@ def test_projects_with_no_url_are_one_only_in_the_same_place(pair):
             record = {"v": 1, "session": folder.replace("/", "-"), "kind": "prompt", "text": f"Explain {folder}"}
             machine.run([{**record, "cwd": folder, "time": "2026-03-01T09:00:00Z", "agent": "codex"}])
     a.sync()
-    assert "/opt/shop and /srv/shop are kept as two projects" in b.ok("sync", "--remote", b.remote).stderr
+    assert "projects merge shop" in b.ok("sync", "--remote", b.remote).stderr
     converge(a, b)
     assert len(a.json("status")["projects"]) == 3
 
@@ -102,3 +102,33 @@ def test_an_adopted_folder_stays_on_its_machine(pair):
     assert [skipped["reason"] for skipped in a.sync()["skipped"]] == ["here it is in an adopted folder"]
     done = b.ok("sync")
     assert (b.states(), done.stderr) == (["active"], "") and str(folder) not in a.on_remote(history=True)
+
+
+def test_a_rename_takes_along_what_the_other_machine_added_meanwhile(pair):
+    a, b = pair
+    a.save("Use pnpm, not npm.", keywords="pnpm")
+    a.fix("alpha")
+    converge(a, b)
+    a.ok("projects", "rename", "shop", "market")
+    b.save("Use podman, not docker.", keywords="podman")
+    b.fix("bravo", day="2026-03-02")
+    converge(b, a)
+    b.fix("charlie", day="2026-03-03")
+    converge(b, a)
+    assert {name.split("/")[1] for name in b.files() if name.startswith("projects/")} == {"market"}
+    assert b.files()["projects/market/MEMORY.md"].count("\n") == 2 and b.only("fix").read_text().count("round_") == 3
+    assert "podman" in b.context("UserPromptSubmit", prompt="run podman", cwd=str(b.checkout()))
+    assert [project["name"] for project in b.json("projects")] == ["market"]
+
+
+def test_a_merge_and_a_new_url_travel(pair):
+    a, b = pair
+    b.save("Use pnpm, not npm.", keywords="pnpm")
+    b.fix("bravo", url=OTHER_SHOP)
+    converge(b, a)
+    a.ok("projects", "merge", OTHER_SHOP, SHOP)
+    a.ok("projects", "rename", SHOP, "https://example.org/acme/market.git")
+    converge(a, b)
+    assert [project["project"] for project in b.json("projects")] == ["example.org/acme/market"]
+    assert "pnpm" in b.context("UserPromptSubmit", prompt="run pnpm", cwd=str(b.checkout(OTHER_SHOP)))
+    assert len(b.notes("session")) == len(b.notes("fix")) == 1

@@ -1,13 +1,12 @@
 """Merges two versions of one feedback entry: its quotes add up, and so do its lists."""
 
 from consolidator.notes import frontmatter
-from consolidator.notes.entry import split_list, stated_wording
+from consolidator.notes.entry import field_in, split_list, stated_wording
 from consolidator.notes.merging.three_way import Merger, merged_list
 from consolidator.notes.retirement import RETIRED_FOOTER
 from consolidator.text.patterns import lazy
 
 _LIST_FIELDS = ("keywords", "triggers", "when")
-_FIELD = lazy(r"(?i)(?:[-*] )?\**(reminder|keywords|triggers|when|enforce)\**\s?[:：]\**(.*)")
 _STATUS = lazy(
     r"\*\*(Scope|Needs words|Active because|Reviewed|Drafted by|Placement|Partially covered by):\*\* "
     r"|\*\*(How to apply):\*\* Check it before `.*`\.$"
@@ -40,13 +39,13 @@ class _EntryMerger(Merger):
         self._is_our_wording_mined = is_our_wording_mined
 
     def name_of(self, text: str) -> str:
-        if field := _FIELD.match(text):
+        if field := field_in(text):
             return field[1].lower()
         if RETIRED_FOOTER.match(text):
             return "retired"
         if status := _STATUS.match(text):
             return status[1] or status[2]
-        return text if _SAID.match(text) else ""
+        return text if _SAID.match(text) or text.startswith("enforce: ") else ""
 
     def settle(self, base: str, ours: str, theirs: str) -> str | None:
         name = self.name_of(ours)
@@ -57,8 +56,6 @@ class _EntryMerger(Merger):
             return f"{name}: {', '.join(items)}{end}" if items else theirs
         if name == "reminder":
             return theirs if self._is_our_wording_mined else None
-        if name == "enforce":
-            return None
         return ours if ours.endswith("the user accepted it.") else theirs
 
     def settle_field(self, key: str, base: str, ours: str, theirs: str) -> str | None:
@@ -69,5 +66,5 @@ class _EntryMerger(Merger):
 
 
 def _items_in(line: str) -> list[str]:
-    field = _FIELD.match(line)
+    field = field_in(line)
     return split_list(field[2]) if field else []
