@@ -21,7 +21,7 @@ from consolidator.notes import frontmatter
 from consolidator.notes.entry import without_sighting
 from consolidator.notes.evidence import quotes_in
 from consolidator.notes.markdown import linked_paths
-from consolidator.notes.merging.pages import as_shared
+from consolidator.notes.merging.pages import as_shared, without_lost_words
 from consolidator.notes.merging.pieces import body_pieces, joined
 from consolidator.notes.pages.base import is_as_generated
 from consolidator.notes.pages.kinds import KINDS, PageKey
@@ -214,4 +214,4 @@ def _page_without(version: Version, session: str, pages: set[str]) -> str:
             kept.append(piece)
     if len(kept) == len(pieces):
         return version.text
-    return as_shared(document.head + joined(kept), is_as_generated(version.text))
+    return as_shared(without_lost_words(document.head + joined(kept), version.text), is_as_generated(version.text))

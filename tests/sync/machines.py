@@ -88,3 +88,7 @@ def change(path, old, new):
 
 def append(path, line):
     path.write_text(f"{path.read_text('utf-8')}\n{line}\n", "utf-8")
+
+
+def body_of(path):
+    return Path(path).read_text("utf-8").partition("\n---\n")[2]

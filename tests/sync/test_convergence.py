@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from tests.store.kill_at import killed_at
-from tests.sync.machines import SHOP, append, converge, machines_at
+from tests.sync.machines import SHOP, append, body_of, converge, machines_at
 
 OTHER_SHOP = "example.com/zenith/shop"
 TOOLS = {"pnpm": "npm", "ripgrep": "grep", "podman": "docker", "ruff": "flake8", "vitest": "jest", "httpx": "requests"}
@@ -177,7 +177,7 @@ class World:
             self._check_rule(rule, [entry for entry in entries if rule.word in entry["reminder"]], files)
         pages = Counter((note["session"], note["project"]) for note in machine.notes("session"))
         assert pages == Counter(item for item in self.sessions.items() if item[0] not in self.erased)
-        fix_pages = {note["project"]: Path(note["path"]).read_text() for note in machine.notes("fix")}
+        fix_pages = {note["project"]: body_of(note["path"]) for note in machine.notes("fix")}
         assert len(fix_pages) == len(machine.notes("fix"))
         for session, url in self.fixes.items():
             assert session in self.erased or fix_pages[url].count(f"round_{session}(p)") == 1, session

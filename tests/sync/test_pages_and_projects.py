@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sync.machines import SHOP, append, converge
+from tests.sync.machines import SHOP, append, body_of, converge
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ def test_a_page_keeps_what_only_the_other_ledger_knows(pair):
     converge(a, b)
     sessions, fix, overview = (
         ("echo", "delta", "charlie", "bravo", "alpha"),
-        b.only("fix").read_text(),
+        body_of(b.only("fix")),
         b.only("overview").read_text(),
     )
     assert [fix.count(f"round_{session}(p)") for session in sessions] == [1] * 5 and "Ask the accountant." in fix
@@ -116,7 +116,7 @@ def test_a_rename_takes_along_what_the_other_machine_added_meanwhile(pair):
     b.fix("charlie", day="2026-03-03")
     converge(b, a)
     assert {name.split("/")[1] for name in b.files() if name.startswith("projects/")} == {"market"}
-    assert b.files()["projects/market/MEMORY.md"].count("\n") == 2 and b.only("fix").read_text().count("round_") == 3
+    assert b.files()["projects/market/MEMORY.md"].count("\n") == 2 and body_of(b.only("fix")).count("round_") == 3
     assert "podman" in b.context("UserPromptSubmit", prompt="run podman", cwd=str(b.checkout()))
     assert [project["name"] for project in b.json("projects")] == ["market"]
 

@@ -15,6 +15,7 @@ _CHECKSUM_LINE = lazy(r"(?m)^checksum: .*\n")
 _DATED_ROW = lazy(r"- \d{4}-\d\d-\d\d")
 _LINKED_CODE = lazy(r"\[(`[^`\n]{1,300}`)\]\([^()\n]{1,300}\)")
 _COUNT = lazy(r"(`[^`\n]{0,300}`|\]\([^()\n]{0,300}\)|“[^“”\n]{0,300}”)|\b\d[\d,]{0,12}\b(?: [a-z]{1,20})?")
+_WORD = lazy(r"\w+")
 _NUMBER = lazy(r"\d{1,12}")
 
 
@@ -37,7 +38,30 @@ def merge_pages(base: str | None, ours: str, theirs: str, generated: str) -> str
     if ours in (base, theirs) or theirs == base:
         return ours if theirs == base else theirs
     text = _in_date_order(_PageMerger(ours, theirs, generated).merge(base, ours, theirs), ours, theirs)
-    return as_shared(text, is_as_generated(ours) and is_as_generated(theirs))
+    return as_shared(_described_truly(text, ours, theirs), is_as_generated(ours) and is_as_generated(theirs))
+
+
+def _described_truly(text: str, *versions: str) -> str:
+    """A description that speaks of lines which the page has lost gives way to the other version's."""
+    document = frontmatter.parse(text)
+    lost = set(_WORD.findall(" ".join(frontmatter.parse(version).body for version in versions)))
+    lost -= set(_WORD.findall(document.body))
+    descriptions = [frontmatter.parse(version).text("description") for version in (text, *versions)]
+    true = next((words for words in descriptions if lost.isdisjoint(_WORD.findall(words))), document.text("title"))
+    return text if true == descriptions[0] else _with_field(text, "description", true)
+
+
+def without_lost_words(text: str, before: str) -> str:
+    """For a page that lines were taken from: its frontmatter must not go on repeating them."""
+    document = frontmatter.parse(text)
+    old_body, entities = frontmatter.parse(before).body, document.items("entities")
+    kept = [name for name in entities if name in document.body or name not in old_body]
+    return _described_truly(text if kept == entities else _with_field(text, "entities", kept), before)
+
+
+def _with_field(text: str, key: str, value: frontmatter.Value) -> str:
+    document, new = frontmatter.parse(text), frontmatter.render({key: value}).split("\n")[1]
+    return "\n".join(new if line.startswith(f"{key}: ") else line for line in document.head.split("\n")) + document.body
 
 
 def as_shared(text: str, is_unedited: bool) -> str:
