@@ -76,6 +76,39 @@ def hooks(work: Path, options: argparse.Namespace) -> None:
         assert not (home.store / "hooks" / "errors.log").exists()
 
 
+def checks(work: Path, options: argparse.Namespace) -> None:
+    home = stocked(work, 1000)
+    home.call("adopt", work / "notes", "--write")
+    for number in range(50):
+        kinds = (
+            ["--deny-command", f"npm run old{number}"],
+            ["--deny-command", f"git push mirror{number}"],
+            ["--protect", f"generated{number}/**"],
+            ["--forbid-text", f"legacy{number}(", "--in", "*.ts"],
+            ["--require", f"make lint{number}", "--before", "commit"],
+        )
+        home.call("enforce", f"feedback_{number}", *kinds[number % len(kinds)], "--yes")
+    source = home.shop / "cart.ts"
+    source.write_text("\n".join(SOURCE_LINES))
+    change = {"file_path": str(source), "old_string": SOURCE_LINES[0], "new_string": "total()"}
+    before = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
+    events = {
+        "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Can you refund the ticket on route7, and retest?"},
+        "command": {**before, "tool_input": {"command": "git status && npm test 2>&1 | tail -n '20'"}},
+        "edit": {**before, "tool_name": "Edit", "tool_input": change},
+        "denial": {**before, "tool_input": {"command": "cd web && npm run old5"}},
+    }
+    for name, event in events.items():
+        pairs = []
+        for number in range(12 * options.repeats):
+            payload = json.dumps({**event, "session_id": f"s{number}", "cwd": str(home.shop)}).encode()
+            answered = home.measure([BIN / "consolidator-hook", "claude-code"], payload)
+            assert (b'"deny"' in answered.output) == (name == "denial")
+            pairs.append((answered, home.measure(EMPTY_PYTHON)))
+        print_row(f"{name} hook, 1,000 entries, 50 checks", pairs)
+    assert not (home.store / "hooks" / "errors.log").exists()
+
+
 def one_more(work: Path, options: argparse.Namespace) -> None:
     """The sessions in store are one turn long, and the new ones are of full size."""
     homes = {count: Home(work / str(count)) for count in (10_000, 100)}
@@ -103,7 +136,7 @@ def one_more(work: Path, options: argparse.Namespace) -> None:
         print_row(*row)
 
 
-BENCHMARKS = {function.__name__: function for function in (first_run, commands, hooks, one_more)}
+BENCHMARKS = {function.__name__: function for function in (first_run, commands, hooks, checks, one_more)}
 
 
 def main() -> None:

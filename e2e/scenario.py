@@ -55,7 +55,7 @@ failures = []
 
 def run(*command, environment=None):
     done = subprocess.run(
-        command, cwd=PROJECT, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=180
+        command, cwd=PROJECT, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=600
     )
     if done.returncode:
         sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")

@@ -116,3 +116,5 @@ def drop(store: Store, folder: Path) -> None:
         raise UserError(f"{folder} is not adopted.")
     with store.landing(f"Drop {folder}") as plan:
         raise_if_refused(plan.batch.propose(store.records.saving_adopted(kept)))
+    keys = [record.path for record in store.enforced.switched_on()]
+    store.enforced.switch_off(key for key in keys if store.folders.path(key).is_relative_to(folder.resolve()))

@@ -2,15 +2,16 @@
 
 import json
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
 from consolidator.clients.registry import user_instructions
+from consolidator.enforcement.lines import options_of
 from consolidator.errors import UserError
 from consolidator.files.text import read_text, replace_text
 from consolidator.language.lexicon import says
-from consolidator.language.stance import stance_of, terms_in
 from consolidator.model import Note
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import placement_in
@@ -19,8 +20,10 @@ from consolidator.notes.names import slug
 from consolidator.scopes import USER_SCOPE
 from consolidator.store.projects import project_at
 from consolidator.store.store import Store
+from consolidator.upkeep.check_suggestions import deciding_checks, forbidden_triggers
 
 INSTRUCTION_FILES = {"claude-md": "CLAUDE.md", "agents-md": "AGENTS.md"}
+_HOLD = "`consolidator enforce --hold` would stop the first such call of a session, to show the rule."
 _HOOK = Template(Path(__file__).with_name("hook.py.template").read_text("utf-8"))
 
 
@@ -34,30 +37,16 @@ class Placement:
     text: str = ""
 
 
-def forbidden_triggers(entry: Note) -> list[str]:
-    """The triggers that the rule rules out whole. `Never push to main` does not forbid `git push`."""
-    stance, found = stance_of(entry.reminder), []
-    for trigger in entry.triggers:
-        terms = terms_in(trigger.replace("--", " ").replace("/**", "")) - {"git"}
-        clauses = (
-            clause - stance.wanted - {"git", "run", "edit", "touch", "chang", "modify", "fil"}
-            for clause in stance.forbidden
-        )
-        if terms and any(
-            terms_in(" ".join(clause).replace("--", " ")) == terms or clause == terms for clause in clauses
-        ):
-            found.append(trigger)
-    return found
-
-
 def advice(entry: Note) -> tuple[str, str]:
-    if forbidden := forbidden_triggers(entry):
-        return "hook", f"A program can enforce it, by refusing {', '.join(forbidden)}."
+    if checks := deciding_checks(entry):
+        command = f"consolidator enforce {shlex.quote(entry.path.name)} {' '.join(map(options_of, checks))}"
+        return "hook", f"A program can enforce it. `{command}` switches that on in every client, with no script."
     drafted = placement_in(entry.body)
     if drafted and (drafted != "hook" or entry.triggers):
-        return drafted, "The model that drafted it advised this."
+        check = " `consolidator enforce` makes it a check, with no script." if drafted == "hook" else ""
+        return drafted, f"The model that drafted it advised this.{check}"
     if entry.triggers:
-        return "skill", f"It has a trigger ({', '.join(entry.triggers)}), but a program cannot judge it."
+        return "skill", f"It has a trigger ({', '.join(entry.triggers)}), but a program cannot judge it. {_HOLD}"
     if says("personal", entry.reminder) or says("practice", entry.reminder):
         return "skill", "It corrects how the agent works."
     return "memory", "It is a preference or a piece of history. CLAUDE.md would cost attention in every session."
@@ -69,6 +58,8 @@ def placement(store: Store, entry: Note, chosen: str | None, cwd: str) -> Placem
     reason = reason if chosen == advised else f"The advice is {advised}. {reason}"
     folder = "~/.claude" if entry.scope == USER_SCOPE else ".claude"
     if chosen == "hook":
+        if not entry.triggers and deciding_checks(entry):  # a script knows only triggers
+            return Placement(chosen, reason)
         return Placement(chosen, reason, f"{folder}/hooks/{name}.py", _hook(entry))
     if chosen == "skill":
         return Placement(chosen, reason, f"{folder}/skills/{name}/SKILL.md", _skill(entry, name))
@@ -81,8 +72,11 @@ def placement(store: Store, entry: Note, chosen: str | None, cwd: str) -> Placem
 
 def _hook(entry: Note) -> str:
     if not entry.triggers:
-        raise UserError("A hook needs commands or paths to watch. Add them with `review --edit ENTRY --triggers`.")
-    forbidden = forbidden_triggers(entry)
+        raise UserError(
+            "A script needs commands or paths to watch. Add them with `review --edit ENTRY --triggers`, or give the "
+            "entry a check with `consolidator enforce`."
+        )
+    forbidden = forbidden_triggers(entry.reminder, entry.triggers)
     values = {"reminder": entry.reminder, "triggers": forbidden or entry.triggers}
     return _HOOK.substitute(
         {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()}, deny=bool(forbidden)

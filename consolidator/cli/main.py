@@ -30,6 +30,7 @@ COMMANDS = {
     "forget": "forget",
     "retire": "changes",
     "promote": "promote",
+    "enforce": "enforce",
     "undo": "changes",
     "adopt": "adopt",
     "projects": "projects",

@@ -7,12 +7,14 @@ import click
 
 from consolidator.cli.context import app, json_option
 from consolidator.cli.output import print_json, say
+from consolidator.enforcement.lines import options_of
 from consolidator.llm.status import Status, status_of
 from consolidator.recall.standing import crowded_out
 from consolidator.store.ledger.spend import Spent
 from consolidator.sync.state import SyncState
 from consolidator.text.prose import count_of
 from consolidator.upkeep.advice import Advice, advice_on, times
+from consolidator.upkeep.check_states import CheckState, check_states, denial_count
 from consolidator.upkeep.effect import EntryEffect, effects_of
 from consolidator.upkeep.staleness import flag_stale_notes_if_unlocked
 
@@ -35,6 +37,7 @@ def status_command(as_json: bool) -> None:
         llm, stale, outcomes = status_of(store), store.stale_flags.reasons(), effects_of(store)
         advice, pruned = advice_on(store, outcomes), store.retention.count()
         left_out = crowded_out(store)
+        checks, denials = check_states(store), denial_count(store)
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
     synced = SyncState.load(store.home)
     if as_json:
@@ -56,6 +59,8 @@ def status_command(as_json: bool) -> None:
                 "outcomes": [_outcome_json(outcome) for outcome in outcomes if outcome.shown or outcome.corrected],
                 "advice": [{"path": item.entry.path, "kind": item.kind, "message": item.message} for item in advice],
                 "left_out_of_brief": [entry.path for entry in left_out],
+                "checks": [_check_json(state) for state in checks],
+                "denials": denials,
                 "stale": [{"path": path, "reason": reason} for path, reason in stale.items()],
             }
         )
@@ -74,6 +79,7 @@ def status_command(as_json: bool) -> None:
     if left_out:
         say(f"Brief         Too full for {count_of(len(left_out), '`always` rule')}, such as “{left_out[0].reminder}”")
         say("              Retire some, or give them a moment: `consolidator review --edit ENTRY --when MOMENT`")
+    _print_checks(checks, denials)
     if stale:
         say(f"Stale         {count_of(len(stale), 'note')} may no longer be true: see `consolidator review`")
 
@@ -100,6 +106,29 @@ def _print_outcomes(outcomes: list[EntryEffect], advice: list[Advice]) -> None:
         say(f"              “{item.entry.reminder}” {item.message}")
     if advice:
         say(f"              {count_of(len(advice), 'piece')} of advice for `consolidator review`")
+
+
+def _check_json(state: CheckState) -> dict[str, object]:
+    return {
+        "path": state.path,
+        "reminder": state.reminder,
+        "checks": list(map(options_of, state.checks)),
+        "denials": state.denials.count,
+        "last_denial": state.denials.last,
+        "mismatch": state.mismatch or None,
+    }
+
+
+def _print_checks(states: list[CheckState], denials: int) -> None:
+    if states or denials:
+        count = sum(len(state.checks) for state in states)
+        say(f"Checks        {count:,} on; {count_of(denials, 'denial')}")
+    for state in states[:_MOST_ADVICE]:
+        if state.denials.count:
+            say(f"              “{state.reminder}” stopped an agent {times(state.denials.count)}")
+    for state in states:
+        if state.mismatch:
+            say(f"              “{state.reminder}”: {state.mismatch}")
 
 
 def _print_llm(llm: Status) -> None:

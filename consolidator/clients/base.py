@@ -55,6 +55,8 @@ class Event:
         self.origin = "typed"
         self.exit_code: int | None = None
         self.failed = False
+        self.was_sent_back = payload.get("stop_hook_active") is True
+        """The turn has ended once already, and a hook made the agent go on."""
         self.twin = ""
         """Matches this event with the transcript's record of it, where neither the id nor the text does."""
 
@@ -85,6 +87,8 @@ class Client:
     """The events whose answer reaches the model, if not all do. Text from other events waits for one of these."""
     tells_user_on: tuple[str, ...] = ()
     """The events whose answer may have a `systemMessage`, which the user is shown. With none, the agent tells them."""
+    can_send_back = False
+    """Whether an answer to the end of a turn can make the agent go on."""
     keeps_start_text = False
     """A resumed session still has the brief in its history, and would get it twice."""
     context_limit = 10_000
@@ -104,6 +108,14 @@ class Client:
         """The answer that stops a tool call."""
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event.name, **denial}}
+
+    def send_back_answer(self, event: Event, reason: str) -> "Payload":
+        """The answer that makes the agent go on, if `can_send_back`."""
+        return {"decision": "block", "reason": reason}
+
+    def exit_code_of(self, event: Event, call_id: str) -> int | None:
+        """The status of an earlier command of the session, if its own event lacked it and it can be looked up."""
+        return None
 
     def run_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
         """The hook's environment without what belongs to one project, for the run that the hook starts."""

@@ -20,7 +20,7 @@ def merge_entries(
 
     `wording` gives a new reminder, and more keywords and triggers. Without `add_words`, those of `spare` are left out.
     """
-    _refuse_unless_mergeable(entries, kept, spare)
+    _refuse_unless_mergeable(store, entries, kept, spare)
     kept, spare = entries.at(kept.path), entries.at(spare.path)
     changed = _changed_wording(kept, spare if add_words else kept, wording or Wording())
     reworded = with_wording(entries.text(kept), changed)
@@ -48,7 +48,7 @@ def merge_entries(
     return kept.path
 
 
-def _refuse_unless_mergeable(entries: Entries, kept: Note, spare: Note) -> None:
+def _refuse_unless_mergeable(store: Store, entries: Entries, kept: Note, spare: Note) -> None:
     for entry in (kept, spare):
         if kept.path == spare.path:
             problem = "An entry cannot be merged into itself. Name another one."
@@ -58,6 +58,8 @@ def _refuse_unless_mergeable(entries: Entries, kept: Note, spare: Note) -> None:
             problem = f"{entry.path} is retired. Revive it first."
         elif not entries.is_writable(entry):
             problem = f"{entry.path} is in a folder that is adopted for reading only."
+        elif entry is spare and store.enforced.of(spare):
+            problem = f"{entry.path} has checks. Merge the other entry into it, or first run `enforce --off` on it."
         else:
             continue
         raise RefusedError([Refusal("merge", problem, str(entry.path))])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from consolidator.enforcement.lines import stated_lines
 from consolidator.entries.policy import ACCEPTED, Status
 from consolidator.gate.batch import Batch
 from consolidator.language.dates import pin_dates
@@ -129,7 +130,9 @@ class Entries:
     def is_untouched(self, entry: Note) -> bool:
         """Whether it is one of ours that the user has not changed, by hand or in `review`."""
         text = self.text(entry)
-        return not was_reviewed(text) and any(known.text == text for known in self._store.generated.with_id(entry.id))
+        if was_reviewed(text) or stated_lines(text):
+            return False
+        return any(known.text == text for known in self._store.generated.with_id(entry.id))
 
     def can_reword(self, entry: Note) -> bool:
         """Whether it holds nothing but what mining made of the user's own words."""

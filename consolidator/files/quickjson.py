@@ -35,7 +35,7 @@ def loads_payload(data: bytes) -> "Any":
 
 def loads_records(data: bytes) -> "list[Any]":
     """The lines of one of the store's JSONL files, which the user's editor may have saved in another encoding."""
-    text = _saved_text(data)
+    text = saved_text(data)
     if "<<<<<<<" in text:
         from consolidator.files.conflict_markers import without_markers
 
@@ -43,7 +43,7 @@ def loads_records(data: bytes) -> "list[Any]":
     return [loads(line) for line in text.split("\n") if line.strip()]
 
 
-def _saved_text(data: bytes) -> str:
+def saved_text(data: bytes) -> str:
     if not data or (data.startswith(b'{"') and b"\r" not in data):  # as the store wrote it: spare the slow imports
         return data.decode(errors="replace")
     from consolidator.files.text import decode

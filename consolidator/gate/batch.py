@@ -57,6 +57,8 @@ class Batch:
     def __init__(self, context: StoreQueries, unlanded: dict[Path, bytes | None] | None = None) -> None:
         """`unlanded` holds the earlier batches of a dry run, which never reach the disk."""
         self.refusals: list[Refusal] = []
+        self.by_user: set[Path] = set()
+        """The files that the user's own command wrote, or the undoing of one."""
         self._context = context
         self._original: dict[Path, bytes | None] = dict(unlanded or {})
         self._accepted: dict[Path, bytes | None] = {}
@@ -157,6 +159,7 @@ class Batch:
         else:
             for write in writes:
                 self._names.add(write.path, folder_of(write.path))
+            self.by_user.update(write.path for write in writes if write.author in ("user", "undo"))
         return refusals
 
     def _apply(self, write: Write) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from consolidator.enforcement.lines import stated_lines
 from consolidator.extract.corrections.wording import is_vague, reminder_problem
 from consolidator.gate.rules import new_quotes, pieces_of
 from consolidator.gate.subject import Rule, Subject
@@ -70,6 +71,14 @@ def safeguard(subject: Subject) -> str | None:
     return "This rule loosens a safeguard, so only the user can make it active. Propose it with `memory_remember`."
 
 
+def enforce(subject: Subject) -> str | None:
+    if subject.author == "user" or subject.note is None:
+        return None
+    if stated_lines(subject.text) == stated_lines(subject.before or ""):
+        return None
+    return "Only the user switches a check on or off. Leave the `enforce:` lines as they are, and ask them."
+
+
 def _others(subject: Subject, related: Relation) -> Iterator[Note]:
     """The active entries that would be shown beside this one, if it is newly active, moved or reworded."""
     note = subject.note
@@ -115,6 +124,7 @@ RULES_FOR_ENTRIES: dict[str, Rule] = {
     "reminder": reminder,
     "keywords": keywords,
     "safeguard": safeguard,
+    "enforce": enforce,
     "duplicate": duplicate,
     "contradiction": contradiction,
     "cover": cover,

@@ -23,6 +23,10 @@ FORGOTTEN_VALUES = "forgotten-values.jsonl"
 CAPTURE_OFF = "capture-off.jsonl"
 """When `capture off` held, and for which project. Transcripts stay on their machine, and so does this."""
 
+ENFORCED = "enforced.jsonl"
+"""The checks that the user has switched on. Outside `MEMORY`, so that no sync or checkout switches one on."""
+DENIALS = "denials.log"
+
 # The database
 DATABASE = "consolidator.sqlite3"
 BACKUP = "backup/ledger.sqlite3"
@@ -68,5 +72,7 @@ REFUSED = "hooks/refused"
 
 # One file for each session
 MEMOS = "hooks/memos"
+PROGRESS = "hooks/progress"
+SENT_BACK = "hooks/sent-back"
 SHOWN = "hooks/shown"
 WAITING = "hooks/waiting"

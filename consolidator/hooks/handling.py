@@ -8,7 +8,7 @@ from consolidator.checkout import is_within, locate
 from consolidator.clients import guarded_folders
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
-from consolidator.home.paths import HOOK_RUN_LOG, UNTOLD
+from consolidator.home.paths import DENIALS, ENFORCED, HOOK_RUN_LOG, SENT_BACK, UNTOLD
 from consolidator.hooks.state import HookState
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 
@@ -29,10 +29,13 @@ def respond(state: HookState, client: Client, events: list[Event]) -> "dict[str,
     if not handlers:
         return {}
     for handler in handlers:
+        handler.apply_checks()
         handler.capture()
     for handler in handlers:
         handler.recall()
     last, event = handlers[-1], handlers[-1].event
+    if last.denial and event.kind == "reply":
+        return client.send_back_answer(event, last.denial)
     if last.denial:
         return client.denial_answer(event, last.denial)
     recalled = [(handler.text, handler.notes) for handler in handlers if handler.text]
@@ -86,6 +89,36 @@ class Handler:
         names = self.event.cwd, self._folder, self._url, *earlier_folders(self._folder)
         return ExcludedProjects(self._settings["excluded"]).has(*names)
 
+    def apply_checks(self) -> None:
+        """Sets `denial` if one of the user's checks stops the agent. It never raises, and never stops a prompt."""
+        state, event = self._state, self.event
+        subject = f"{event.arguments.get('command')} {event.arguments.get('file_path')}"
+        may_switch_on = event.kind == "action" and ("enforce" in subject or "--accept" in subject)
+        if not (may_switch_on or os.path.exists(state.path(ENFORCED))):
+            return
+        try:
+            if event.kind == "prompt":
+                self._start_turn()
+            elif event.kind in ("action", "tool", "reply"):
+                from consolidator.hooks.checks import Checks
+
+                checks = Checks(state, self._client, event, [self._root, self._folder], self._url)
+                self.denial = checks.apply()
+                if checks.denied_by and not self._is_excluded:
+                    lines = "".join(f"{state.time} {name}\n" for name in checks.denied_by)
+                    state.write(state.path(DENIALS), lines.encode(), append=True)
+        except Exception as error:
+            state.log(f"checks: {type(error).__name__}: {error}")
+
+    def _start_turn(self) -> None:
+        """A client also sends prompts of its own, such as the one that sends the agent back. Those start no turn."""
+        mark = self._state.session_file(SENT_BACK, self.event.session)
+        if os.path.exists(mark) and self.event.origin != "rejection" and not self.event.delegated:
+            from consolidator.clients.typed_text import typed_text
+
+            if clean(typed_text(self.event.text), PROMPT_LIMIT).strip():
+                os.unlink(mark)
+
     def capture(self) -> None:
         """Spools the event, and starts a run if one is due."""
         kind = self.event.kind
@@ -101,6 +134,8 @@ class Handler:
 
     def recall(self) -> None:
         """Sets `text`, `notes` and `denial`."""
+        if self.denial:
+            return
         event, paths = self.event, self._written_paths()
         in_memory = any(map(self._is_in_memory, paths))
         if event.kind == "action":

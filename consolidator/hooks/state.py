@@ -49,12 +49,14 @@ class HookState:
         self._names_given += 1
         return f"{int(self.now * 1e6) + self._names_given}-{os.urandom(6).hex()}"
 
-    def write(self, path: str, data: bytes, append: bool = False) -> None:
-        """A failure is only logged: on a full disk, reminders and the guard still have to work."""
+    def write(self, path: str, data: bytes, append: bool = False) -> bool:
+        """A failure is only logged, and returns false: on a full disk, reminders and the guard still have to work."""
         try:
             self._write(path, data, append)
         except OSError as error:
             self.log(f"{path} could not be written: {error.strerror}")
+            return False
+        return True
 
     def _write(self, path: str, data: bytes, append: bool) -> None:
         """Whole or not at all: under a temporary name and then renamed, or as one appending write."""
@@ -78,7 +80,7 @@ class HookState:
         stamp = (__version__, self.user, _stamp(self.path(paths.CONFIG)), _stamp(self.path(paths.CAPTURE_OFF)))
         path = self.path(paths.HOOK_SETTINGS)
         try:
-            settings: dict[str, Any] = marshal.loads(_read(path))
+            settings: dict[str, Any] = marshal.loads(read_file(path))
             if settings["stamp"] == stamp:
                 return settings
         except (ValueError, EOFError, TypeError, KeyError):
@@ -94,7 +96,7 @@ class HookState:
         path = os.path.join(self.root, paths.KNOWN_RECORDS, f"{name}.jsonl")
         if not (os.path.exists(path) and self.is_paused()):
             path = os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl")
-        return quickjson.loads_records(_read(path))
+        return quickjson.loads_records(read_file(path))
 
     def is_paused(self) -> bool:
         """Whether the user's git is at work in `memory/`, so that the files there are not the ones that we know."""
@@ -112,14 +114,14 @@ class HookState:
         return os.path.join(self.root, folder, name or "none")
 
     def memo(self, session: str) -> str:
-        return _read(self.session_file(paths.MEMOS, session)).decode()
+        return read_file(self.session_file(paths.MEMOS, session)).decode()
 
     def keep_memo(self, session: str, text: str) -> None:
         self.write(self.session_file(paths.MEMOS, session), text.encode())
 
     def last_shown(self, session: str) -> dict[str, int]:
         """When the session was last shown each note, since it began or was compacted."""
-        text = _read(self.session_file(paths.SHOWN, session)).decode(errors="replace")
+        text = read_file(self.session_file(paths.SHOWN, session)).decode(errors="replace")
         lines = (line.partition(" ") for line in text.split("\n"))
         return {key: int(when) for when, _, key in lines if when.isdecimal()}
 
@@ -169,7 +171,7 @@ def _stamp(path: str) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _read(path: str) -> bytes:
+def read_file(path: str) -> bytes:
     try:
         with open(path, "rb") as file:
             return file.read()

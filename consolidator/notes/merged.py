@@ -10,7 +10,7 @@ from consolidator.text.patterns import lazy
 from consolidator.text.prose import digest
 
 _QUOTE_BLOCK = lazy(r"(?m)^\*\*(?:Why|Again):\*\* (On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->)\n{0,2}")
-_FIELD_LINE = r"(?i:(?:[-*] )?\**(?:reminder|keywords|triggers)\**\s?[:：].*)|when: [a-z., ]+"
+_FIELD_LINE = r"(?i:(?:[-*] )?\**(?:reminder|keywords|enforce|triggers)\**\s?[:：].*)|when: [a-z., ]+"
 _STATUS_LABELS = "Needs words|Active because|Reviewed|Drafted by|Placement|Partially covered by"
 _LINE_ABOUT_THE_ENTRY = lazy(
     rf"(?m)^(?:{_FIELD_LINE}|\*\*(?:{_STATUS_LABELS}):\*\* .*|\*\*Scope:\*\* (?:user|project), .*"

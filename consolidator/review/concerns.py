@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from consolidator.actions.enforce import switch_on
 from consolidator.coverage import verdicts
+from consolidator.enforcement.lines import options_of
 from consolidator.entries import changes
 from consolidator.entries.changes import ActionResult, raise_if_refused
 from consolidator.entries.grounds import is_accepted, status_from_quotes
@@ -25,8 +27,9 @@ from consolidator.search.semantic.shortlist import near_entries
 from consolidator.store.ledger.stale import Flag
 from consolidator.store.records import veto_of
 from consolidator.store.store import Store
-from consolidator.text.prose import digest, flatten
+from consolidator.text.prose import count_of, digest, flatten, shorten
 from consolidator.upkeep.advice import Advice, advice_on
+from consolidator.upkeep.check_preview import Preview, preview
 from consolidator.upkeep.effect import effects_of
 from consolidator.upkeep.staleness import ruling_id
 
@@ -80,18 +83,27 @@ class Ineffective(Item):
     takes_wording = True
 
     advice: Advice
+    replayed: Preview | None = None
+    """What the checks on offer would have stopped."""
 
     @classmethod
     def find(cls, store: Store, entries: Entries) -> Iterator[Item]:
         for advice in advice_on(store, effects_of(store)):
             why = [advice.message]
-            yield cls(entry=advice.entry, date=store.today, why=why, rank=4.0, key=advice.kind, advice=advice)
+            item = cls(entry=advice.entry, date=store.today, why=why, rank=4.0, key=advice.kind, advice=advice)
+            if advice.checks:
+                # In its id, so that a yes holds only for the checks that were shown.
+                item.key = " ".join(map(options_of, advice.checks))
+                item.replayed = preview(store, advice.entry, list(advice.checks))
+            yield item
 
     def _accept(self, store: Store, wording: Wording) -> ActionResult:
         if wording != Wording():
             return self._reword(store, wording)
         if self.advice.mend:
             return self._reword(store, self.advice.mend)
+        if self.advice.checks:
+            return switch_on(store, self.entry, list(self.advice.checks))
         if self.advice.kind == "narrow":
             raise UserError(
                 "No keyword would be left. Give new ones with --keywords; `consolidator backtest` tries them."
@@ -105,11 +117,22 @@ class Ineffective(Item):
         fields: dict[str, Any] = {"advice": self.advice.kind}
         if self.advice.mend:
             fields["offered"] = asdict(self.advice.mend)
+        if self.replayed:
+            fields["checks"] = list(map(options_of, self.advice.checks))
+            fields["stopped"] = list(map(asdict, self.replayed.stopped))
         return fields
 
     def details(self) -> list[tuple[str, str]]:
         if self.advice.mend:
             return [("accept", "makes that change")]
+        if self.replayed:
+            stopped = self.replayed.stopped
+            return [
+                *(("check", check.describe()) for check in self.advice.checks),
+                ("history", f"it would have stopped {len(stopped):,} of {count_of(self.replayed.calls, 'call')}"),
+                *(("stopped", f"{found.time[:10]} {shorten(found.text, 80)}") for found in stopped[:3]),
+                ("accept", "switches it on"),
+            ]
         return [("accept", "notes the advice")] if self.advice.kind == "enforce" else []
 
 

@@ -14,6 +14,7 @@ from consolidator.home.config import Config, Home
 from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store.db import database
+from consolidator.store.enforced import EnforcedChecks
 from consolidator.store.index.writer import IndexWriter
 from consolidator.store.landing.generated import GeneratedNotes
 from consolidator.store.landing.git import GitRepository
@@ -76,6 +77,7 @@ class Store(View):
         """For the git that reads a project's history."""
         self.undo_log = UndoLog(db, self.folders)
         self.index = IndexWriter(db, self.folders, self._read)
+        self.enforced = EnforcedChecks(home.root, self.folders, self.index, self.notices)
         self.generated = GeneratedNotes(db, self.folders)
         self._landing: Landing | None = None
         self.git = git
@@ -147,6 +149,8 @@ class Store(View):
         plan.changes = approved.changes
         self.refuse_if_paused()  # the changes stay pending
         self.finish_landing()
+        if self._landing:
+            self.enforced.follow_landing(plan.changes, plan.batch.by_user)
         for change in plan.changes:
             if change.path.name == INDEX and (warning := overflow_warning(decode(change.after or b""), change.path)):
                 self.notices.append(warning)
@@ -174,6 +178,8 @@ class Store(View):
             if self._landing:
                 self._landing.queue_for_git(edited, _HAND_EDITS)
         if self._landing:
+            if edited:
+                self.enforced.follow_hand_edits()
             self._landing.commit_to_git()
 
     def _land_in_memory(self, changes: tuple[Change, ...]) -> None:

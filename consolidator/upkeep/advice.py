@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from consolidator.enforcement.checks import Check
+from consolidator.enforcement.lines import options_of
 from consolidator.extract.corrections.wording import is_vague, keywords_from
 from consolidator.language.speech import is_acknowledgement
 from consolidator.language.stance import as_term, stance_of
@@ -17,6 +19,7 @@ from consolidator.store.ledger.outcomes import Occurrence
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, digest, shorten
 from consolidator.upkeep.backtest import Trial, trials
+from consolidator.upkeep.check_suggestions import deciding_checks, suggest_checks
 from consolidator.upkeep.effect import EntryEffect
 
 _IGNORED_FROM = 2
@@ -38,6 +41,8 @@ class Advice:
     """Advice that the user turned down comes back when this changes."""
     mend: Wording | None = None
     """The change that accepting the advice makes."""
+    checks: tuple[Check, ...] = ()
+    """The checks that accepting it switches on."""
 
     def ruling_id(self, store: Store) -> str:
         return f"advice:{digest(store.identity_of(self.entry), self.kind, self.basis)[:12]}"
@@ -51,7 +56,7 @@ def advice_on(store: Store, effects: list[EntryEffect]) -> list[Advice]:
     replay, entries = Replay(store), [effect.entry for effect in active]
     found: list[Advice] = []
     for effect, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED, False), strict=True):
-        found += [*_enforce(effect), *_narrow(effect.entry, trial), *_widen(store, replay, effect)]
+        found += [*_enforce(store, effect), *_narrow(effect.entry, trial), *_widen(store, replay, effect)]
     ruled_on = {record.id for record in store.records.forgotten()}
     return [advice for advice in found if advice.ruling_id(store) not in ruled_on]
 
@@ -60,13 +65,23 @@ def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count) or count_of(count, "time")
 
 
-def _enforce(effect: EntryEffect) -> Iterator[Advice]:
+def _enforce(store: Store, effect: EntryEffect) -> Iterator[Advice]:
+    """A check that decides the rule is offered after one repeat. Other advice waits for a second."""
     entry, ignored = effect.entry, len(effect.ignored)
-    if ignored >= _IGNORED_FROM:
-        how = f"`consolidator promote {entry.path.name} --to hook`"
-        how = how if entry.triggers else f"give it triggers, then {how}; or if no program can judge it, `--to skill`"
-        message = f"shown {times(len(effect.shown))}, corrected again {times(ignored)}: make it a hook ({how})"
-        yield Advice(entry, "enforce", message, ignored // _IGNORED_FROM)
+    if not ignored or store.enforced.of(entry):
+        return
+    checks = deciding_checks(entry)
+    if ignored < _IGNORED_FROM and not checks:
+        return
+    checks = checks or suggest_checks(entry)
+    if checks:
+        how = f"`consolidator enforce {entry.path.name} {' '.join(map(options_of, checks))}`"
+    else:
+        how = f"`consolidator enforce {entry.path.name}`; or if no program can judge it, `promote --to skill`"
+    message = f"shown {times(len(effect.shown))}, corrected again {times(ignored)}: make it a hook ({how})"
+    folder = store.folder_of(entry.path)
+    offered = tuple(checks) if folder and folder.writable else ()
+    yield Advice(entry, "enforce", message, ignored // _IGNORED_FROM, checks=offered)
 
 
 def _narrow(entry: Note, trial: Trial) -> Iterator[Advice]:

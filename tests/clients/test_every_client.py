@@ -138,3 +138,16 @@ def test_payloads_of_the_wrong_shape_get_no_answer_and_spoil_nothing(product, cl
         assert product.hook(ids | dict.fromkeys(fields, 7), client.name) == {}
     assert product.json("run")["bad_lines"] == []
     assert product.prompts() == []
+
+
+def test_checks_deny_calls(product, start, client):
+    options = ["--deny-command", "npm", "--forbid-text", "as any", "--require", "pytest", "--before", "push"]
+    product.ok("enforce", product.remember("Moor twice.", "--user"), *options, "--yes")
+    agent = start(client.name)
+    agent.say("Good morning")
+    assert "Moor twice." in agent.use("shell", "ls && npm install")
+    assert "`as any`" in agent.use("write", agent.cwd / "cart.ts", "total as any")
+    agent.use("shell", "pytest", output=FAILURE, status=1)
+    assert "has not passed" in agent.use("shell", "git push")
+    agent.use("shell", "pytest", output="3 passed")
+    assert agent.use("shell", "git push") == ""

@@ -51,6 +51,8 @@ def printed(product):
         ["promote", entry],
         ["projects"],
         ["capture"],
+        ["enforce", entry, "--deny-command", "pytest", "--yes"],
+        ["status"],
         ["grant", product.memory / "user" / "feedback_b.md"],
         ["retire", entry],
         ["undo"],

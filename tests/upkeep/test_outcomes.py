@@ -34,7 +34,7 @@ def history(product, prompts):
 def test_a_reminder_that_is_shown_and_still_corrected_should_be_a_hook(product, entry):
     say(product, "quiet", "install dependencies")
     say(product, "a", "install dependencies", AGAIN)
-    assert (outcome(product), advice(product)) == ((2, 1, 1), [])
+    assert (outcome(product), len(advice(product))) == ((2, 1, 1), 1)
     product.ok("promote", entry, "--user")
     say(product, "b", "install dependencies", AGAIN)
     assert outcome(product) == (3, 2, 2)

@@ -35,6 +35,7 @@ class ClaudeCode(Client):
         "Interrupt": "interrupt",
         "SessionEnd": "end",
     }
+    can_send_back = True
     tells_user_on = ("SessionStart", "UserPromptSubmit")
     hooks_file = "settings.json"
     matchers = {"PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit"}

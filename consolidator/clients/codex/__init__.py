@@ -1,6 +1,9 @@
 """Codex."""
 
-from consolidator.clients.base import Client, Event, text_in
+import os
+
+from consolidator.clients.base import Client, Event, table_in, text_in
+from consolidator.files import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -9,6 +12,8 @@ if TYPE_CHECKING:
     from consolidator.clients.base import HookContext, Payload
     from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
+
+_ROLLOUT_END = 4 << 20
 
 
 class Codex(Client):
@@ -30,6 +35,7 @@ class Codex(Client):
         "Interrupt": "interrupt",
         "SessionEnd": "end",
     }
+    can_send_back = True
     tells_user_on = ("UserPromptSubmit",)
     keeps_start_text = True
     mcp_key = "mcp_servers"
@@ -54,6 +60,18 @@ class Codex(Client):
         elif event.kind == "reply":
             event.text, event.id = text_in(payload, "last_assistant_message"), text_in(payload, "turn_id")
         return [event]
+
+    def exit_code_of(self, event: Event, call_id: str) -> int | None:
+        """The rollout has what the payload lacks."""
+        try:
+            with open(event.transcript, "rb") as file:
+                file.seek(max(0, os.path.getsize(event.transcript) - _ROLLOUT_END))
+                lines = [line for line in file if call_id.encode() in line and b"CommandExecution" in line]
+            items = [table_in(table_in(quickjson.loads_payload(line), "payload"), "item") for line in lines]
+        except (OSError, ValueError, AttributeError):
+            return None
+        codes = [item.get("exit_code") for item in items if item.get("id") == call_id]
+        return next((code for code in reversed(codes) if type(code) is int), None)
 
     def folder(self, home: "Home") -> "Path":
         return home.folder("CODEX_HOME", ".codex")

@@ -35,6 +35,7 @@ class GeminiCli(Client):
     # Not SessionStart: headless, its text joins the prompt, which a resume then drops; after /clear it is lost.
     injects_on = ("BeforeAgent", "AfterTool")
     context_limit = 200_000
+    can_send_back = True
     tells_user_on = ("BeforeAgent",)
     keeps_start_text = True
     hooks_file = "settings.json"
@@ -67,6 +68,9 @@ class GeminiCli(Client):
 
     def denial_answer(self, event: Event, reason: str) -> "Payload":
         return {"decision": "deny", "reason": reason}
+
+    def send_back_answer(self, event: Event, reason: str) -> "Payload":
+        return self.denial_answer(event, reason)
 
     def run_environment(self, environment: "Mapping[str, str]", cwd: str) -> "Mapping[str, str]":
         """Hooks are given the project's `.env`, whose keys and addresses are not meant for us."""

@@ -118,6 +118,12 @@ class Ledger:
         found = self._sessions("id = ?", session_id)
         return found[0] if found else None
 
+    def latest_sessions(self, scopes: list[str] | None, limit: int) -> list[Session]:
+        """Of these projects, or of all."""
+        within = "1" if scopes is None else f"scope IN ({', '.join('?' * len(scopes))})"
+        latest = "(SELECT max(time) FROM observations WHERE session = sessions.id)"
+        return self._sessions(f"{within} ORDER BY {latest} DESC LIMIT ?", *(scopes or ()), limit)
+
     def session_ids(self, prefix: str) -> list[str]:
         return column(self._db, "SELECT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id", len(prefix), prefix)
 
