@@ -87,7 +87,7 @@ def context_of(store: Store, said: Said) -> str:
     for observation in map(as_observation, store.ledger.rows_of(said.evidence.session)):
         if observation.kind == "prompt":
             own = [span.text for span in spans_of(observation.text) if span.source == "own"]
-            if observation.text == said.prompt.text:
+            if (observation.text, observation.time) == (said.prompt.text, said.prompt.time):
                 return "\n".join([*earlier, *turn, *own])
             earlier, turn = own, []
         elif observation.tool:

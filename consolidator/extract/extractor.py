@@ -9,10 +9,10 @@ from consolidator.extract.attempts import attempt_in
 from consolidator.extract.changes import Changes, Todos
 from consolidator.extract.checks import Checks, not_failing_with
 from consolidator.extract.corrections.scorer import Corrections
-from consolidator.extract.decisions import decisions_in
+from consolidator.extract.decisions.finder import Decisions
 from consolidator.extract.entities import Entities
 from consolidator.extract.excerpts import aside_in, is_announcement, question_in, report_in, request_in
-from consolidator.extract.facts import Decision, Ending, SessionFacts
+from consolidator.extract.facts import Ending, SessionFacts
 from consolidator.extract.fixes import Fixes
 from consolidator.extract.requests import Requests, is_routine
 from consolidator.extract.steps import OUTSIDE, folder_of, to_step
@@ -22,7 +22,6 @@ from consolidator.model import Observation, Session
 from consolidator.redact import redact
 from consolidator.text.prose import shorten, weight
 
-_MAX_DECISIONS = 20
 _SHORT_REPLY = 16
 _CLOSING_LINES = 6
 _CLOSING_LENGTH = 600
@@ -44,7 +43,7 @@ class _Extraction:
         self.requests, self.changes, self.todos = Requests(), Changes(), Todos()
         self.checks, self.fixes, self.corrections = Checks(), Fixes(session.root), Corrections()
         self.entities = Entities(posixpath.basename(session.folder))
-        self.decisions: dict[str, Decision] = {}
+        self.decisions = Decisions()
         self.folders: dict[str, str] = {}
         """Where each check last ran."""
         self.context: dict[str, str] = {}
@@ -68,6 +67,7 @@ class _Extraction:
             self.entities.see_text(observation.text, "reply")
             self.fixes.see_reply(observation.text)
             self.corrections.see_reply(observation.text)
+            self.decisions.see_reply(observation.text)
         elif kind == "tool":
             self._see_tool(observation)
         else:
@@ -89,9 +89,7 @@ class _Extraction:
         self.entities.see_text(prompt.text, "prompt")
         self.corrections.see_prompt(prompt)
         self.fixes.see_prompt(prompt)
-        if len(self.decisions) < _MAX_DECISIONS and prompt.origin != "rewound":
-            for decision in decisions_in(prompt.text, prompt.time, self.reply):
-                self.decisions.setdefault(decision.title.lower(), decision)
+        self.decisions.see_prompt(prompt)
         if self.reply:
             self.final_replies.append(self.reply)
         self.last_prompt, self.reply = prompt.text, ""
@@ -105,6 +103,7 @@ class _Extraction:
         self.fixes.see(step, attempt)
         self.changes.see(step)
         self.corrections.see_step(step)
+        self.decisions.see_tool(observation, len(step.edits))
         self.entities.see_step(step, attempt.error if attempt else "")
         self.requests.see_call(len(step.edits))
         if observation.tool and not observation.origin:
@@ -143,7 +142,7 @@ class _Extraction:
             checks=checks,
             entities=self.entities.result(),
             fixes=fixes,
-            decisions=list(self.decisions.values()),
+            decisions=self.decisions.result(),
             corrections=self.corrections.result(),
         )
 

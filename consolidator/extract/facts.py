@@ -130,7 +130,17 @@ class Decision:
     """The agent's words that the user chose from."""
     entities: list[str] = field(default_factory=list)
     credit: str = ""
-    """The model that found it, if the rules did not."""
+    """The model or agent that worded it, if the rules did not."""
+    question: str = ""
+    """What the agent had asked."""
+    agent_reason: str = ""
+    """What the agent said for the choice. `reason` is the user's."""
+    alternatives: list[str] = field(default_factory=list)
+    """The agent's other options, or with a `credit`, the drafter's words for what was not chosen."""
+    form: Literal["", "stated", "option", "assent", "menu"] = ""
+    """How the user decided. From a `menu`, the quote is the agent's label. Schema 5 stored none."""
+    page: str = ""
+    """The key of the page that it had under an earlier title."""
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from consolidator.actions.decide import DraftedChoice, decide_for_agent
 from consolidator.actions.remember import tidy, wording_from
 from consolidator.app.opening import App
 from consolidator.app.run import Options, consolidate
@@ -105,6 +106,23 @@ class Tools:
             said = typed_by_user(store, tidy(quote))
             ruled = save_for_agent(store, draft, said, self._cwd)
             return answers.saved(ruled, store.index.at(ruled.path), quote, said)
+
+    def memory_decide(
+        self,
+        title: Annotated[str, Field(description="Names the choice and its subject, in at most 80 characters.")],
+        quote: Annotated[str, Field(description="The user's words that settled it, copied exactly. It may be `yes`.")],
+        reason: Annotated[str, Field(description="Why, copied from the user's message or from your last one.")] = "",
+        alternatives: Annotated[list[str] | str, Field(description="What was on the table and not taken.")] = "",
+    ) -> str:
+        """Record a choice of library, design or scope that the user has settled, so that a later session can find out
+        why. Your own plans are no decisions."""
+        others = [alternatives] if isinstance(alternatives, str) else alternatives
+        consolidate(self._app, Options([self._app.home.spool], embed=False))  # the quote is most likely still there
+        with self._app.open("write") as store:
+            path, saved = decide_for_agent(store, DraftedChoice(title, AGENT_CREDIT, reason, others), quote, self._cwd)
+        if reason.strip() and not (saved.reason or saved.agent_reason):
+            return f"Saved {path}, without the reason: neither the user nor you had said it in those words."
+        return f"Saved {path}."
 
     def memory_review(
         self,

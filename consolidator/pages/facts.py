@@ -6,13 +6,12 @@ from itertools import islice
 from typing import Any
 
 from consolidator.extract.checks import in_agreement
-from consolidator.extract.corrections.grounding import overlap
 from consolidator.extract.extractor import extract_session
-from consolidator.extract.facts import Decision, SessionFacts, resumed
+from consolidator.extract.facts import SessionFacts, resumed
 from consolidator.gate.batch import Batch
-from consolidator.gate.rules import pieces_of
 from consolidator.model import Session
 from consolidator.notes.pages.kinds import PageKey
+from consolidator.pages.decisions import DecisionPages
 from consolidator.pages.planner import PagePlanner
 from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.policy import exclusions
@@ -62,6 +61,7 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
         return _facts_of(session, store.ledger.rows_of(session.id))
 
     touched: Touched = set()
+    decision_pages = DecisionPages(store)
     for session, result in workers.ahead(sessions, job, stream):
         touched |= store.facts.pages_of(session.id)
         try:
@@ -74,23 +74,12 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
             )
         else:
             if facts:
-                facts.decisions += _drafted_decisions(store, facts)
+                facts.decisions = decision_pages.settle(session, facts)
             store.facts.replace(session.id, session.scope, facts)
             store.sightings.replace(session.id, session.scope, session.agent, facts.corrections if facts else [])
         store.ledger.mark_clean(session.id, session.scope)
         touched |= store.facts.pages_of(session.id)
     return touched
-
-
-def _drafted_decisions(store: Store, facts: SessionFacts) -> list[Decision]:
-    """The decisions that a model found and the rules did not, as long as the session still holds their quotes."""
-    drafted = store.llm_findings.all(Decision, facts.id).values()
-    return [
-        decision
-        for decision in sorted(drafted, key=lambda decision: (decision.time, decision.title))
-        if not any(overlap(decision.quote, mined.quote) for mined in facts.decisions)
-        and store.was_said(facts.id, pieces_of(decision.quote), by_user=True)
-    ]
 
 
 def plan_pages(store: Store, batch: Batch, touched: Iterable[tuple[str, PageKey]], erasing: bool = False) -> None:

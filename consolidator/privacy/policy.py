@@ -14,6 +14,7 @@ from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.ignore import DEFAULT_IGNORE_PATHS, IgnoredPaths, Rule, compile_rules, named_paths
 from consolidator.privacy.tool_calls import storable_call
 from consolidator.text.unicode import spellings
+from consolidator.tool_calls.questions import with_picks
 
 
 def exclusions(config: Config, home: Home) -> list[str]:
@@ -56,6 +57,7 @@ class Privacy:
         return _privacy_for, self._arguments
 
     def call(self, name: str, arguments: dict[str, Any], output: str, cwd: str) -> tuple[dict[str, Any], str]:
+        arguments = with_picks(name, arguments, output)
         return storable_call(name, arguments, output, self._ignored, cwd, self.locate(cwd)[0])
 
     def withholds(self, line: str) -> bool:

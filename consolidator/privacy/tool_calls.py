@@ -18,6 +18,7 @@ _MEMORY_TOOLS = (
     "memory_search",
     "memory_read",
     "memory_remember",
+    "memory_decide",
     "memory_review",
     "memory_merge",
     "memory_withdraw",

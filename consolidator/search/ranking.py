@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from consolidator.language.wordlists import word_list
 from consolidator.model import Note
 from consolidator.scopes import visible_from
 from consolidator.search.query import Term, entity_names, terms_of
@@ -18,6 +19,7 @@ _AROUND_LENGTH = 80
 # A session can be in all three rankings by words, a lesson only in two; and pages that list others repeat their words.
 _KIND_WEIGHTS = {"session": 1.0, "topic": 0.9, "overview": 0.5, "index": 1.0}
 _LESSON_WEIGHT = 1.6
+_WHY_WEIGHT = 2.0
 _STATE_WEIGHTS = {"proposed": 0.7, "retired": 0.7}
 _STALE_WEIGHT = 0.5
 _LEAST_CLOSENESS = 0.3
@@ -80,8 +82,11 @@ def search(
     found, messages = _by_words(finder, query, terms, count_absent=bool(near))
     passages = _add_meaning(found, near)
     hits = finder.hits(list(found))
+    asks_why = any(word in query.lower() for word in word_list("asks_why"))
     for hit in hits:
         found[hit.number].weights = _weights(hit, stale)
+        if asks_why and hit.kind == "decision":
+            found[hit.number].weights["why"] = _WHY_WEIGHT
     results = []
     for number in sorted((hit.number for hit in hits), key=lambda number: -found[number].score)[:limit]:
         note, why = store.index.numbered(number), found[number]

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from consolidator.extract.facts import Entity, SessionFacts
+from consolidator.extract.facts import Decision, Entity, SessionFacts
 from consolidator.notes.pages.base import Reference, file_name
 from consolidator.notes.pages.kinds import KINDS, LESSON_KINDS, OVERVIEW, PageKey
 from consolidator.store.db.database import Connection, column, rows, sql_list
@@ -49,6 +49,10 @@ class Facts:
                   ON f.kind NOT IN ({_HUBS}) AND (other.scope, other.kind, other.name) = (f.scope, f.kind, f.name)
                   WHERE f.session = ? AND +f.kind IN ({sql_list(KINDS)})"""
         return {(scope, PageKey(kind, key)) for scope, kind, key in rows(self._db, sql, session)}
+
+    def decisions_of(self, session: str) -> list[Decision]:
+        sql = "SELECT data FROM facts WHERE session = ? AND +kind = 'decision' ORDER BY time, key"
+        return [msgspec.json.decode(data, type=Decision) for data in column(self._db, sql, session)]
 
     def namesakes(self, scope: str, kind: str, name: str) -> list[PageKey]:
         """The pages that want one file name. The first, which is the oldest, gets it."""

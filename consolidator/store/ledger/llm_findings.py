@@ -8,7 +8,7 @@ import msgspec
 from consolidator.extract.facts import Decision
 from consolidator.model import Evidence, Note
 from consolidator.notes.entry import Wording, credit_in
-from consolidator.notes.pages.kinds import PageKey
+from consolidator.notes.pages.decision import decision_on
 from consolidator.store.db.database import Connection, rows
 from consolidator.text.prose import digest
 
@@ -73,17 +73,14 @@ class LlmFindings:
 
     def recover_decisions(self, pages: list[Note]) -> None:
         """Reads the model's decisions back from their pages, after the ledger was lost."""
-        known = self.all(Decision)
-        for page in pages:
-            credit = credit_in(page.body)
-            if not credit or PageKey.of("decision", page.title).id != page.id:
-                continue
-            for cited in page.evidence:
-                key = digest(cited.session, cited.quote)
-                if key not in known:
-                    time = f"{cited.date}T00:00:00.000Z"
-                    decision = Decision(page.title, cited.quote, time, entities=page.entities, credit=credit)
-                    self.save(key, decision, cited.session)
+        drafted = [(page, cited) for page in pages if credit_in(page.body) for cited in page.evidence]
+        lost = [
+            (decision_on(page, cited), cited.session)
+            for page, cited in drafted
+            if cited.session and all(known.quote != cited.quote for known in self.all(Decision, cited.session).values())
+        ]
+        for decision, session in lost:
+            self.save(digest(session, decision.quote, decision.page), decision, session)
 
     def drop(self, kind: type[T], key: str) -> None:
         self._db.execute("DELETE FROM llm_findings WHERE kind = ? AND key = ?", (kind.__name__, key))

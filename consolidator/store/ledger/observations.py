@@ -16,6 +16,7 @@ from consolidator.model import Observation, Session, ToolCall
 from consolidator.privacy.tool_calls import changed_files
 from consolidator.store.db.database import Connection, column, rows
 from consolidator.text.prose import digest, flatten
+from consolidator.tool_calls.questions import questions_in
 
 _CHUNK = 500
 _HISTORY_NEEDED = 30
@@ -155,7 +156,23 @@ class Ledger:
         sql = f"SELECT kind, text FROM observations WHERE session = ? AND {_MESSAGES} AND instr(text, ?)"
         found: Iterable[Any] = self._db.execute(sql, (session, word))
         texts = (flatten(text) for kind, text in found if kind == "prompt" or not by_user)
-        return any(all(flatten(piece) in text for piece in pieces) for text in texts)
+        if any(all(flatten(piece) in text for piece in pieces) for text in texts):
+            return True
+        # A label that the user picked from a menu was worded by the agent.
+        return not by_user and any(all(flatten(piece) in text for piece in pieces) for text in self._picks(session))
+
+    def _picks(self, session: str) -> Iterator[str]:
+        sql = """SELECT tool FROM observations
+                 WHERE session = ? AND kind = 'tool' AND NOT hidden AND instr(tool, '"questions"')"""
+        for tool in map(_TOOL.decode, column(self._db, sql, session)):
+            for question in questions_in(tool.name, tool.input, tool.output):
+                yield flatten(", ".join(question.picked))
+
+    def replies_before(self, session: str, time: str, limit: int = 3) -> list[str]:
+        """The agent's last words up to that time, newest first."""
+        sql = f"""SELECT text FROM observations WHERE session = ? AND {_MESSAGES} AND kind = 'reply' AND time <= ?
+                  ORDER BY time DESC, id DESC LIMIT ?"""
+        return column(self._db, sql, session, time, limit)
 
     def prompts_of(self, session: str) -> list[Observation]:
         sql = f"""SELECT {_OBSERVATION_COLUMNS} FROM observations

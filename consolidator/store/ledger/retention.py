@@ -66,7 +66,8 @@ class Retention:
         facts = self.facts(session)
         if facts is None:
             return False
-        quotes = [*facts.asked, facts.last_prompt, *(item.quote for item in facts.decisions)]
+        quotes = [*facts.asked, facts.last_prompt]
+        quotes += [item.quote for item in facts.decisions if item.form != "menu" or not by_user]
         quotes += [item.quote for item in facts.corrections]
         quotes += [words for fix in facts.fixes for words in (fix.report, fix.confirmation)]
         if not by_user:
