@@ -4,6 +4,8 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from itertools import groupby
 
+from consolidator.extract.decisions.menus import menu_of
+from consolidator.extract.decisions.offers import Offer
 from consolidator.extract.steps import relative_path
 from consolidator.language.provenance import spans_of
 from consolidator.language.speech import is_acknowledgement
@@ -13,12 +15,15 @@ from consolidator.privacy.tool_calls import PATH_FIELDS
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store
 from consolidator.text.prose import digest, flatten, shorten
+from consolidator.tool_calls.questions import Question
 from consolidator.tool_calls.shell import command_line
 
 _PROMPT_LENGTH = 2000
 _REPLY_LENGTH = 240
 _CALL_LENGTH = 100
 _MOST_CALLS = 3
+_MOST_OPTIONS = 5
+_OPTION_LENGTH = 80
 _PASTE_LENGTH = {"quoted": 160, "pasted": 500, "script": 300}
 _ORIGINS = {
     "queued": "typed while the agent was working",
@@ -35,12 +40,16 @@ class Turn:
     key: str
     prompt: Observation
     before: str
+    offered: str = ""
+    """The options and the recommendation that the prompt may be answering."""
 
     @property
     def shown(self) -> dict[str, str]:
         text = self.prompt.text
+        is_idle = is_acknowledgement(text) and self.prompt.origin == "typed" and not self.offered
         fields = {
-            "before": "" if is_acknowledgement(text) and self.prompt.origin == "typed" else self.before,
+            "before": "" if is_idle else self.before,
+            "offered": self.offered,
             "how": _ORIGINS.get(self.prompt.origin, ""),
             "typed": cut_middle(_with_pastes_marked(redacted(text)), _PROMPT_LENGTH),
         }
@@ -52,6 +61,7 @@ def turns_of(store: Store, session: Session) -> list[Turn]:
     seen: Counter[str] = Counter()
     calls: deque[str] = deque(maxlen=_MOST_CALLS)
     reply = ""
+    menu: list[Question] = []
     for observation in map(as_observation, store.ledger.rows_of(session.id)):
         if observation.kind == "prompt":
             # Not keyed by time, which changes when the transcript's record replaces a hook's.
@@ -61,7 +71,10 @@ def turns_of(store: Store, session: Session) -> list[Turn]:
             if reply:
                 before.append(f"said: {cut_middle(flatten(redacted(reply)), _REPLY_LENGTH)}")
             if observation.origin != "rewound":
-                turns.append(Turn(digest("draft", session.id, words, seen[words]), observation, "; ".join(before)))
+                key, offered = digest("draft", session.id, words, seen[words]), _offered(redacted(reply), before)
+                if observation.origin == "answer":
+                    offered = _left_open(menu) or offered
+                turns.append(Turn(key, observation, "; ".join(before), offered))
             reply = ""
             calls.clear()
         elif observation.kind == "reply":
@@ -70,7 +83,24 @@ def turns_of(store: Store, session: Session) -> list[Turn]:
             calls.append("was interrupted")
         elif observation.tool and not observation.origin:
             calls.append(_call(observation, session))
+            menu = menu_of(observation.tool)
     return turns
+
+
+def _offered(reply: str, before: list[str]) -> str:
+    """What `before` leaves out of the agent's options, its recommendation and its question."""
+    offer = Offer(reply)
+    options = [f"{option.label}) {shorten(option.name, _OPTION_LENGTH)}" for option in offer.options[:_MOST_OPTIONS]]
+    said = [offer.recommendation, offer.question if options or offer.recommendation else ""]
+    shown = " ".join(before).replace("**", "")
+    left_out = [shorten(text, _REPLY_LENGTH * 2 // 3) for text in dict.fromkeys(said) if text not in shown]
+    return "; ".join([*options, *left_out])
+
+
+def _left_open(menu: list[Question]) -> str:
+    """The multiple-choice questions that the user answered in words of their own."""
+    asked = [f"{question.text} ({', '.join(question.options)})" for question in menu if not question.picked]
+    return "; ".join(shorten(redacted(text), _REPLY_LENGTH) for text in asked)
 
 
 def _call(observation: Observation, session: Session) -> str:

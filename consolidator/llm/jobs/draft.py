@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from consolidator.actions.remember import tidy, wording_from
-from consolidator.entries.drafts import Draft, DraftResult, Drafts, listed
+from consolidator.actions.decide import DraftedChoice, save_drafted
+from consolidator.actions.remember import wording_from
+from consolidator.entries.drafts import Draft, DraftResult, Drafts
 from consolidator.entries.moves import Entries, rule_of
-from consolidator.entries.quotes import Said, context_of
+from consolidator.entries.quotes import Said
 from consolidator.errors import RefusedError
-from consolidator.extract.corrections.grounding import new_words, overlap, turned_around, unfounded_names
-from consolidator.extract.entities import named_in
-from consolidator.extract.facts import Decision
-from consolidator.extract.titles import as_title
+from consolidator.extract.corrections.grounding import overlap, turned_around
 from consolidator.gate.batch import Batch
 from consolidator.language.stance import stance_of, terms_in
 from consolidator.llm.exclusions import allowed_entries, allowed_sessions
@@ -20,7 +18,7 @@ from consolidator.llm.jobs.schemas import Choice, Lessons, NewEntry, Quote, Repe
 from consolidator.llm.jobs.withdrawal import Withdrawal, is_guess
 from consolidator.llm.turns import Turn, turns_of
 from consolidator.model import Note, Refusal
-from consolidator.notes.markdown import one_line
+from consolidator.pages.decisions import unconfirmed_key
 from consolidator.pages.facts import extract_facts, plan_pages
 from consolidator.scopes import visible_from
 from consolidator.store.ledger.llm_findings import Offer
@@ -82,7 +80,7 @@ class DraftJob(Job):
         for choice in reply.decisions:
             yield ReplyAction(choice, lessons.context(choice), partial(lessons.decide, choice))
         withdrawal.withdraw_the_rest()
-        if reply.decisions:
+        if lessons.withdraw_unconfirmed_decisions() or reply.decisions:
             plan_pages(store, batch, extract_facts(store, sessions, Workers()))
 
 
@@ -100,6 +98,8 @@ class _Lessons:
         self._store, self._batch, self._offered, self._withdrawal = store, batch, offered, withdrawal
         self._drafts = Drafts(store, batch, store.scopes_of(scope)[0])
         self._turns: dict[str, Turn] = {name: piece.source for name, piece in offered.pieces.items()}
+        self._refused_at: set[tuple[str, str]] = set()
+        """The session and time of each prompt whose drafted decision was refused."""
 
     def context(self, *quotes: Quote) -> list[str]:
         """The ids of the turns that a redraft has to see: those that the quotes came from, each with the one before."""
@@ -167,16 +167,22 @@ class _Lessons:
 
     def decide(self, choice: Choice) -> None:
         said = self._said(choice)
-        quote, time, session = said.evidence.quote, said.prompt.time, said.evidence.session
-        title = as_title(one_line(tidy(choice.title)), time)
-        if not title:
-            raise RefusedError([Refusal("format", "The decision has no title. Name the choice.")])
-        if said.source in ("quoted", "pasted"):
-            raise RefusedError([Refusal("trust", "The user pasted those words. Quote the ones that they typed.")])
-        # A title reaches agents in the brief. The user may have picked from what the agent had just offered.
-        context = f"{said.prompt.text}\n{context_of(self._store, said)}"
-        if words := unfounded_names(title, [quote], context) or new_words(title, context):
-            message = f"With {listed(words)}, the title says more than the user did. Build it from their words."
-            raise RefusedError([Refusal("trust", message)])
-        decision = Decision(title, quote, time, entities=named_in(quote)[:8], credit=self._offered.task.credit)
-        self._store.llm_findings.save(digest(session, quote), decision, session)
+        self._refused_at.add((said.evidence.session, said.prompt.time))
+        drafted = DraftedChoice(choice.title, self._offered.task.credit, choice.reason, choice.alternatives)
+        save_drafted(self._store, drafted, said)
+        self._refused_at.discard((said.evidence.session, said.prompt.time))
+
+    def withdraw_unconfirmed_decisions(self) -> bool:
+        """Returns whether the rules had found any in these turns. One whose draft was refused stays."""
+        task = self._offered.task
+        if task.refused:  # the model was asked only to mend its drafts
+            return False
+        read = {(turn.prompt.session, turn.prompt.time) for turn in self._turns.values()} - self._refused_at
+        keys = [
+            unconfirmed_key(session, decision)
+            for session in task.sessions
+            for decision in self._store.facts.decisions_of(session)
+            if (session, decision.time) in read and not decision.credit and decision.form != "menu"
+        ]
+        self._store.llm_tasks.mark_done(keys)
+        return bool(keys)

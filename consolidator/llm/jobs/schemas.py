@@ -41,6 +41,8 @@ class Choice(Quote, kw_only=True):
     """A decision that the user made."""
 
     title: str
+    reason: str = ""
+    alternatives: list[str] = []
 
 
 class Lessons(msgspec.Struct):
