@@ -37,7 +37,7 @@ PRIOR = {
 }
 PRIOR_BASE = -3.5
 PULL_TO_PRIOR = 4.0
-LEAST_CHANCE = 0.35
+LEAST_CHANCE = 0.39
 """A sentence that just gets a page is a decision this often."""
 
 
