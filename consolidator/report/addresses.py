@@ -22,6 +22,7 @@ class Addresses:
     def __init__(self, store: Store, notes: Iterable[Note]) -> None:
         self._anchors: dict[Path, str] = {}
         self._sessions: dict[str, Note] = {}
+        self._pages: dict[tuple[str, str], Note] = {}
         self._by_name: dict[tuple[str, str], Path] = {}
         projects, taken = store.projects(), set()
         for note in sorted(notes, key=lambda note: str(note.path)):
@@ -34,6 +35,7 @@ class Addresses:
             if note.kind == "session" and note.session:
                 self._sessions[note.session] = note
             elif not is_overview:
+                self._pages[note.scope, note.id] = note
                 self._by_name |= {(note.scope, fold(name)): note.path for name in (note.name, note.path.stem)}
 
     def of(self, note: Note) -> str:
@@ -48,6 +50,9 @@ class Addresses:
         """The target of a link to the note of that name in the same scope, or nothing."""
         path = self._by_name.get((source.scope, fold(name.partition("#")[0].strip()).removesuffix(".md")))
         return quote(os.fsencode(path)) if path else ""
+
+    def page(self, scope: str, page_id: str) -> Note | None:
+        return self._pages.get((scope, page_id))
 
     def session(self, session_id: str) -> Note | None:
         return self._sessions.get(session_id)

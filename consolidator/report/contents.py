@@ -13,7 +13,7 @@ from consolidator.report.full_lists import FullList, full_lists
 from consolidator.report.proposals import Waiting, waiting_proposals
 from consolidator.report.redaction import public_note
 from consolidator.report.repeats import Repeat, repeats_of
-from consolidator.review.describing import moment_of, session_count
+from consolidator.review.describing import moment_of
 from consolidator.scopes import USER_SCOPE, is_shared
 from consolidator.store.ledger.refusals import Refused
 from consolidator.store.ledger.spend import Spent
@@ -58,10 +58,6 @@ class Lesson:
     @property
     def moment(self) -> str:
         return moment_of(self.page.note)
-
-    @property
-    def sessions(self) -> int:
-        return session_count(self.page.note)
 
     @property
     def needs_attention(self) -> bool:
@@ -159,11 +155,10 @@ class _SectionBuilder:
         self._waiting = waiting_proposals(store)
         self._projects = store.projects()
         self._stale = store.stale_flags.reasons()
-        causes = {(note.scope, f"decision:{note.id}"): note for note in notes if note.kind == "decision"}
-        self._replaced_by = {
-            flag.path: causes.get((self._notes[flag.path].scope, flag.cause))
-            for flag in reversed(store.stale_flags.all())
-            if flag.path in self._notes
+        self._successor_ids = {
+            flag.path: flag.cause.removeprefix("decision:")
+            for flag in store.stale_flags.all()
+            if flag.cause.startswith("decision:")
         }
         self._outcomes = {outcome.entry.path: outcome for outcome in effects_of(store)}
         self._advice: dict[Path, list[str]] = defaultdict(list)
@@ -187,7 +182,8 @@ class _SectionBuilder:
             stale = _SEE_REVIEW if stale else ""
             advice = [_SEE_REVIEW] if advice else []
         page = Page(note, self.addresses.of(note), self._store.folders.key(note.path), stale)
-        page.replaced_by = self._replaced_by.get(note.path)
+        if successor_id := self._successor_ids.get(note.path):
+            page.replaced_by = self.addresses.page(note.scope, successor_id)
         if note.kind == "feedback":
             self._add_lesson(part, page, advice)
             return

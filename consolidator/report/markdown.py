@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from consolidator.model import Note
 from consolidator.notes.evidence import cited_session
 from consolidator.report.addresses import Addresses
+from consolidator.report.full_lists import CUT, FullList
 from consolidator.report.redaction import public_text
 
 _LONGEST_BODY = 50_000
@@ -29,7 +30,7 @@ def line_html(text: str) -> Markup:
     return Markup(_LINE.renderInline(text)) if "`" in text else escape(text)
 
 
-def body_html(note: Note, addresses: Addresses) -> Markup:
+def body_html(note: Note, lists: list[FullList], addresses: Addresses) -> Markup:
     body = public_text(note.body)
     if len(body) > _LONGEST_BODY:
         body = body[:_LONGEST_BODY] + "\n\n… The file has the rest."
@@ -45,6 +46,7 @@ def body_html(note: Note, addresses: Addresses) -> Markup:
         if token.children:
             _keep_stray_marks(token.children)
             _resolve_links(token.children, environment)
+            _mark_cuts(token.children, token.content, lists)
     return Markup(_BODY.renderer.render(tokens, _BODY.options, environment))
 
 
@@ -79,6 +81,23 @@ def _resolve_links(tokens: list[Token], environment: dict[str, Any]) -> None:
             environment["linked"].add(anchor)
         else:
             token.tag, token.attrs = "span", {}
+
+
+def _mark_cuts(tokens: list[Token], line: str, lists: list[FullList]) -> None:
+    """Where the text ends in "3 more prompts", the script makes those words open the whole list."""
+    last = tokens[-1]
+    cut = CUT.search(last.content) if lists and last.type == "text" else None
+    if cut is None or last.content[cut.end() :].strip("."):
+        return
+    fitting = [listed for listed in lists if listed.continues(cut, line)]
+    if fitting:
+        tokens[-1:] = [
+            Token("text", "", 0, content=last.content[: cut.start()]),
+            Token("cut_open", "span", 1, attrs={"data-opens": fitting[0].noun}),
+            Token("text", "", 0, content=cut[0]),
+            Token("cut_close", "span", -1),
+            Token("text", "", 0, content=last.content[cut.end() :]),
+        ]
 
 
 def _comment_line(state: StateBlock, line: int, _end: int, only_checking: bool) -> bool:

@@ -9,7 +9,7 @@ from html import unescape
 
 import pytest
 
-from tests.builders import DECIDED_QUEUE, prompt, spool
+from tests.builders import DECIDED_QUEUE, edit, prompt, spool
 
 CORRECTION = "No, use pnpm, never npm"
 
@@ -111,7 +111,8 @@ def test_a_backslash_does_not_get_a_secret_past_redaction(product):
 
 def test_a_list_that_a_page_cuts_is_there_in_full_unless_the_user_edited_the_page(product):
     asked = [f"Paint pier number {number} <green>" for number in range(30)]
-    product.session([prompt(text) for text in asked])
+    product.session([*map(prompt, asked), *(edit(f"pier{number}.py", "a", "b") for number in range(20))])
+    assert re.findall('data-opens="(.*?)"', html(product)) == ["prompt", "changed file"]
     whole = re.search(r"(?s)<summary>All 30 prompts</summary>(.*?)</details>", html(product))[1]
     assert [unescape(text) for text in re.findall("<li>(.*?)</li>", whole)] == asked
     page = product.only("session")

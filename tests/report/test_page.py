@@ -195,6 +195,15 @@ def test_the_overview_says_which_proposals_wait_and_why_and_copies_their_command
     assert page.evaluate("navigator.clipboard.readText()").endswith(f" review --reject {item['id']}")
 
 
+def test_the_words_that_cut_a_list_open_it(product, visit):
+    product.session([prompt(f"Paint pier number {number}") for number in range(30)])
+    page = visit("shop")
+    titles(page).click()
+    expect(page.locator(".whole li:visible")).to_have_count(0)
+    page.get_by_role("button", name="more prompts").press("Enter")
+    expect(page.locator(".whole li:visible")).to_have_count(30)
+
+
 def test_the_keyboard_alone_will_do(two_projects, visit):
     page = visit()
     for key in ["Tab"] * 5 + ["Enter"]:

@@ -117,7 +117,9 @@ function matchesIn(text, pattern) {
 function highlight(element, pattern) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const nodes = [];
-  while (walker.nextNode()) nodes.push(walker.currentNode);
+  while (walker.nextNode()) {
+    if (!walker.currentNode.parentElement.matches("mark")) nodes.push(walker.currentNode);
+  }
   for (const node of nodes) {
     for (const [start, end] of matchesIn(node.data, pattern).reverse()) {
       if (end > node.length) continue; // two matches inside one character, such as ㍿

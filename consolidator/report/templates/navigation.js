@@ -185,7 +185,7 @@ class Navigation {
       clearTimeout(this.typingTimer);
       this.typingTimer = setTimeout(() => this.applyFilter(), TYPING_PAUSE_MS);
     });
-    this.main.addEventListener("toggle", ({ target }) => target.matches(".row[open]") && addCopyButtons(target), true);
+    this.main.addEventListener("toggle", ({ target }) => target.matches(".row[open]") && addButtons(target), true);
     this.load(location.hash, history.state ?? {});
   }
 }

@@ -1,4 +1,4 @@
-// The theme, and the buttons that copy a command or a note's address.
+// The theme, and the buttons of an open note.
 
 const root = document.documentElement;
 const THEME_KEY = "consolidator-report-theme";
@@ -52,9 +52,27 @@ function copyButton(label, text, name = label) {
   return button;
 }
 
+// Moves the whole list up to the words that stand for it, such as "3 more prompts", and lets them open it.
+function makeCutOpen(cut, list) {
+  cut.closest("li, p").insertAdjacentElement(cut.closest("li") ? "beforeend" : "afterend", list);
+  Object.assign(cut, { role: "button", tabIndex: 0, ariaExpanded: list.open });
+  list.classList.add("in-place");
+  list.addEventListener("toggle", () => (cut.ariaExpanded = list.open));
+  cut.addEventListener("click", () => (list.open = !list.open));
+  cut.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    cut.click();
+  });
+}
+
 // Done when a row opens, which keeps the file small.
-function addCopyButtons(row) {
+function addButtons(row) {
   if (row.querySelector("button")) return;
+  for (const list of row.querySelectorAll(".whole")) {
+    const cut = row.querySelector(`[data-opens="${list.dataset.noun}"]`);
+    if (cut) makeCutOpen(cut, list);
+  }
   for (const code of row.querySelectorAll(".command > code")) {
     code.after(copyButton("Copy", code.textContent, `Copy the command: ${code.previousSibling.textContent}`));
   }
