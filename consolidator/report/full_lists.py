@@ -54,12 +54,16 @@ def full_lists(store: Store, page: Note, addresses: Addresses) -> list[FullList]
     if not page.is_page or not page.id or not is_unedited(page):
         return []
     lists = _of_session(store, page, addresses) if page.kind == "session" else _sources_of(store, page, addresses)
-    return [_bounded(noun, items) for noun, items in lists.items() if _is_cut(items, page)]
+    bounded = [_bounded(noun, items) for noun, items in lists.items() if len(items) > 1]
+    return [listed for listed in bounded if _is_cut(listed, page)]
 
 
-def _is_cut(items: list[Item], page: Note) -> bool:
+def _is_cut(listed: FullList, page: Note) -> bool:
+    """The page says so, or an item is not in it."""
+    if any(listed.continues(cut, line) for line in page.body.split("\n") for cut in CUT.finditer(line)):
+        return True
     shown = unescape(page.body)
-    return len(items) > 1 and not all(_is_in(item, shown) for item in items)
+    return not all(_is_in(item, shown) for item in listed.items)
 
 
 def _is_in(item: Item, text: str) -> bool:

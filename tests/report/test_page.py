@@ -288,6 +288,12 @@ def test_a_long_history_is_paged_and_its_oldest_session_is_still_found(product, 
     page.get_by_role("button", name="Show 100 more of 612").press("Enter")
     expect(titles(page)).to_have_count(108)
     expect(page.locator(":focus time")).to_have_text(days[-9])
+    position = page.evaluate("scrollY")
+    page.keyboard.type("/pier\n")
+    for _ in range(2):
+        page.go_back()
+    expect(titles(page)).to_have_count(108)
+    assert page.evaluate("scrollY") == position > 0
     page.fill("#filter", "p20240101")
     expect(titles(page)).to_have_text(["List pier p20240101"])
     titles(page).click()
