@@ -44,7 +44,8 @@ class Memory:
         """In the project of that folder and the user scope; with none, everywhere. Adds `score` and `snippet`."""
         with self._app.view() as store:
             projects = store.projects()
-            scopes = projects.scopes_at(os.path.abspath(project)) if project else None
+            store.cwd = os.path.abspath(project) if project else ""
+            scopes = projects.scopes_at(store.cwd) if project else None
             return [result_json(result, projects) for result in search(store, query, scopes, limit)]
 
     def remember(

@@ -28,7 +28,7 @@ def checks_to_offer(store: Store, entry: Note) -> list[Check]:
 
 def require_enforceable(store: Store, entry: Note, checks: list[Check]) -> None:
     """Raises what `switch_on` would, so that the user is not asked for a yes in vain."""
-    require_entry(entry, "active")
+    require_entry(entry, "active", may_be_team_rule=True)
     for check in checks:
         if problem := problem_with(check):
             raise UserError(problem)

@@ -3,8 +3,10 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.model import Note
 from consolidator.moments.table import general
+from consolidator.store.team import listed_notes
 
 if TYPE_CHECKING:
     from consolidator.search.ranking import Result
@@ -18,6 +20,7 @@ def note_json(note: Note, projects: "Projects", stale: str | None = None) -> dic
         "kind": note.kind,
         "state": note.state,
         "project": projects.id_of(note.scope),
+        "team": is_team_rule(note.path),
         "name": note.name,
         "title": note.title,
         "description": note.description,
@@ -38,7 +41,7 @@ def note_json(note: Note, projects: "Projects", stale: str | None = None) -> dic
 
 def notes_json(store: "View", kind: str | None, state: str | None) -> list[dict[str, Any]]:
     projects, stale = store.projects(), store.stale_flags.reasons()
-    return [note_json(note, projects, stale.get(note.path)) for note in store.index.notes(kind, state)]
+    return [note_json(note, projects, stale.get(note.path)) for note in listed_notes(store, kind, state)]
 
 
 def result_json(result: "Result", projects: "Projects", explain: bool = False) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.model import Note
 from consolidator.search.by_name import note_called
+from consolidator.store.team import listed_notes
 from consolidator.store.view import View
 
 
@@ -23,7 +24,7 @@ def list_command(kind: str | None, state: str | None, as_json: bool) -> None:
         if as_json:
             print_json(notes_json(store, kind, state))
             return
-        projects, notes, stale = store.projects(), store.index.notes(kind, state), store.stale_flags.reasons()
+        projects, notes, stale = store.projects(), listed_notes(store, kind, state), store.stale_flags.reasons()
         for scope, group in groupby(notes, lambda note: note.scope):
             say(projects.id_of(scope) or "user scope", bold=True)
             for note in group:

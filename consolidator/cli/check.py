@@ -1,13 +1,16 @@
 """`consolidator check` and `rebuild`."""
 
+import os
 import sys
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from consolidator.check.files import advice, differences
-from consolidator.cli.context import app, json_option
+from consolidator.checkout import locate
+from consolidator.checkout.team_folder import TEAM_FOLDER
+from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
 from consolidator.store.db import database
 from consolidator.store.opening import catch_up
@@ -20,13 +23,18 @@ if TYPE_CHECKING:
 @click.command("check")
 @click.option("--repair", is_flag=True, help="Remake the index from the files if they differ.")
 @click.option("--deep", is_flag=True, help="Also check the database, backup, history, quotes, links and credentials.")
+@click.option("--team", is_flag=True, help="Lint this checkout's .consolidator/rules/ instead. It needs no store.")
 @json_option
-def check_command(repair: bool, deep: bool, as_json: bool) -> None:
+def check_command(repair: bool, deep: bool, team: bool, as_json: bool) -> None:
     """Compare the files and the index, both ways.
 
     Exits 1 on a difference, or on a problem that --deep finds. Advice on notes that were written by hand does not
     change the exit status.
     """
+    if team and (repair or deep):
+        raise click.UsageError("--team goes with neither --repair nor --deep.")
+    if team:
+        _check_team(as_json)
     examination = None
     if deep:
         database.suspect(app().home)
@@ -58,6 +66,21 @@ def check_command(repair: bool, deep: bool, as_json: bool) -> None:
         if examination:
             _print_examination(examination)
     sys.exit(0 if is_ok else 1)
+
+
+def _check_team(as_json: bool) -> NoReturn:
+    from consolidator.check.team import lint
+
+    checkout = locate(working_directory())[0]
+    rules, problems = lint(checkout)
+    if as_json:
+        print_json({"ok": not problems, "rules": len(rules), "problems": [asdict(problem) for problem in problems]})
+    else:
+        for problem in problems:
+            say(f"{problem.path.removeprefix(checkout + os.sep)}: [{problem.rule}] {problem.message}", fg="red")
+        found = count_of(len(problems), "problem") if problems else "no problem"
+        say(f"{count_of(len(rules), 'team rule')} in {os.path.join(checkout, TEAM_FOLDER)}, and {found}.")
+    sys.exit(1 if problems else 0)
 
 
 def _print_examination(examination: "Examination") -> None:

@@ -14,7 +14,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 @cache
 def app() -> App:
-    return App(Home.from_environment(os.environ), warn)
+    return App(Home.from_environment(os.environ), warn, cwd=working_directory())
 
 
 def working_directory() -> str:

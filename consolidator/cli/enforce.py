@@ -47,7 +47,7 @@ def enforce_command(name: str, off: bool, yes: bool, as_json: bool, **options: A
         return
     with app().open("read") as store:
         entry = note_called(store, name, cwd)
-        require_entry(entry, "active")
+        require_entry(entry, "active", may_be_team_rule=True)
         before = store.enforced.of(entry)
         checks = list(dict.fromkeys([*before, *asked])) if asked else enforce.checks_to_offer(store, entry)
         enforce.require_enforceable(store, entry, checks)

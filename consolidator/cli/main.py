@@ -31,6 +31,7 @@ COMMANDS = {
     "retire": "changes",
     "promote": "promote",
     "enforce": "enforce",
+    "share": "share",
     "undo": "changes",
     "adopt": "adopt",
     "projects": "projects",

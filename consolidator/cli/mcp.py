@@ -22,7 +22,8 @@ def mcp_command(root: str | None) -> None:
     from consolidator.review.consent import Consent
 
     home = Home.from_environment({**os.environ, "CONSOLIDATOR_HOME": root}) if root else app().home
-    agents_app, cwd = App(home, warn, "agent"), working_directory()
+    cwd = working_directory()
+    agents_app = App(home, warn, "agent", cwd)
     consent = Consent(cwd)
     serve(
         Tools(agents_app, cwd, consent),

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.model import Note
 from consolidator.text.unicode import printable
 
@@ -23,4 +24,6 @@ def warn(text: str) -> None:
 
 
 def note_label(note: Note) -> str:
+    if is_team_rule(note.path):
+        return "team"
     return note.kind if note.state == "active" else f"{note.state} {note.kind}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.entries.merging import merge_entries
 from consolidator.entries.moves import Entries, rule_of, tombstone
 from consolidator.entries.policy import ACCEPTED, Grounds, Status, decide
@@ -48,7 +49,12 @@ def scope_here(store: Store, batch: Batch, cwd: str) -> str:
     return project.slug
 
 
-def require_entry(note: Note, *states: str) -> None:
+def require_entry(note: Note, *states: str, may_be_team_rule: bool = False) -> None:
+    if is_team_rule(note.path) and not may_be_team_rule:
+        raise UserError(
+            f"{note.path} is a team rule. Change its file in the repository, or `remember` a rule of your own, which "
+            "outranks it. `review --reject` says no to one that waits, and `forget` takes back your yes."
+        )
     if note.kind != "feedback":
         raise UserError(f"{note.path} is a {note.kind} note, not a feedback entry.")
     if note.state not in states:
@@ -180,6 +186,9 @@ def forget(store: Store, note: Note, how: str = "forgotten") -> ActionResult:
                 for found in store.facts.pages_of(session)
             }
             plan_pages(store, plan.batch, {(note.scope, page), *linking})
+        elif is_team_rule(note.path):  # only this version is ruled out, and the user's own words are still learned
+            record = store.records.adding_forgotten(Suppression(note.id, "", "rejected", store.today))
+            raise_if_refused(plan.batch.propose(Write(note.path, None, "user"), record))
         elif note.kind == "feedback":
             forget_entry(store, plan.batch, note, how)
         else:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.files.text import decode, encode, read_bytes
 from consolidator.gate.feedback import RULES_FOR_ENTRIES
 from consolidator.gate.paths import NamesInUse, path_problem
@@ -104,7 +105,7 @@ class Batch:
             text, folder = self.read(path), self._context.folder_of(path)
             note = parse_note(path, folder.scope, text) if text is not None and folder and is_note(path) else None
             self._entries.pop(path, None)
-            if note and folder and note.kind == "feedback":
+            if note and folder and note.kind == "feedback" and not is_team_rule(path):
                 note.state = self._state(path, folder) or "active"
                 self._entries[path] = note
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.enforcement.lines import stated_lines
 from consolidator.extract.corrections.wording import is_vague, reminder_problem
 from consolidator.gate.rules import new_quotes, pieces_of
@@ -79,10 +80,18 @@ def enforce(subject: Subject) -> str | None:
     return "Only the user switches a check on or off. Leave the `enforce:` lines as they are, and ask them."
 
 
+def team(subject: Subject) -> str | None:
+    if subject.author in ("agent", "extractor") and is_team_rule(subject.path):
+        return "Only the user accepts a team rule, in `consolidator review`. To change one, edit the repository's file."
+    return None
+
+
 def _others(subject: Subject, related: Relation) -> Iterator[Note]:
     """The active entries that would be shown beside this one, if it is newly active, moved or reworded."""
     note = subject.note
     if note is None or not subject.is_entry or subject.state != "active":
+        return
+    if is_team_rule(note.path):  # it outranks the other, or is outranked
         return
     if subject.state_before == "active" and not subject.moved and not _is_new(subject, "reminder"):
         return
@@ -125,6 +134,7 @@ RULES_FOR_ENTRIES: dict[str, Rule] = {
     "keywords": keywords,
     "safeguard": safeguard,
     "enforce": enforce,
+    "team": team,
     "duplicate": duplicate,
     "contradiction": contradiction,
     "cover": cover,

@@ -60,7 +60,13 @@ class Checks:
     @cached_property
     def _here(self) -> list[tuple[Enforced, Check]]:
         scopes = visible_from(self._state.scopes(self._checkouts[1], self._url))
-        return [(record, check) for record in self._records if record.scope in scopes for check in record.checks]
+        records = [record for record in self._records if record.scope in scopes]
+        if any("/team/" in record.path for record in records):  # a team rule's checks end with the rule
+            from consolidator.checkout.team_folder import accepted_version, versions_in
+
+            in_force = {"", *versions_in(self._checkouts[0])}
+            records = [record for record in records if accepted_version(record.path) in in_force]
+        return [(record, check) for record in records for check in record.checks]
 
     @cached_property
     def _call(self) -> "Call":

@@ -192,7 +192,7 @@ class Handler:
 
         # A subagent shares its parent's session, but not what its parent was shown.
         session, scopes = self.event.session + self.event.agent, self._state.scopes(self._folder, self._url)
-        return Reminders(self._state, self._client.name, session, scopes, self.notes.extend)
+        return Reminders(self._state, self._client.name, session, scopes, self._root, self.notes.extend)
 
     def _written_paths(self) -> list[str]:
         event = self.event

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from consolidator.hooks.team import TeamRules
+
 _LONGEST_LINE = 1000
 _NUDGE = (
     "If the user has just stated a rule that should hold in later sessions, save it with the `memory_remember` tool, "
@@ -44,13 +46,21 @@ class Reminders:
     """Finds the brief and the reminders for one session. `record` is given the paths of the notes that are shown."""
 
     def __init__(
-        self, state: HookState, client: str, session: str, scopes: list[str], record: "Callable[[list[str]], None]"
+        self,
+        state: HookState,
+        client: str,
+        session: str,
+        scopes: list[str],
+        checkout: str,
+        record: "Callable[[list[str]], None]",
     ) -> None:
         self._state = state
         self._client = client
         self._session = session
         self._scopes = scopes
+        self._checkout = checkout
         self._record = record
+        self._team: TeamRules | None = None
 
     def _reader(self) -> HookReader | None:
         """None for a store that has never been used, which is no failure."""
@@ -130,10 +140,19 @@ class Reminders:
         """The key and the cues of each entry that has one of the tokens."""
         reader = self._reader()
         found = reader.entries(tokens, visible_from(self._scopes)) if reader and tokens else []
+        if reader and found and self._team_rules_matter([key for key, _, _, _ in found]):
+            from consolidator.hooks.team import TeamRules
+
+            self._team = TeamRules(reader, self._scopes, self._checkout)
+            found = self._team.in_force(found)
         # An entry that one client's own policy covers is retired for that client alone.
         covers = self._state.records("covered") if any(state == "retired" for _, _, state, _ in found) else []
         for_others = {cover["entry"] for cover in covers if cover.get("client", "") not in ("", self._client)}
         return [(key, quickjson.loads(data)) for key, _, state, data in found if state == "active" or key in for_others]
+
+    def _team_rules_matter(self, keys: list[str]) -> bool:
+        """Most checkouts have none, and are spared the imports."""
+        return any("/team/" in key for key in keys) or os.path.lexists(os.path.join(self._checkout, ".consolidator"))
 
     def _show(self, candidates: list[tuple[str, str]]) -> str:
         if not candidates:
@@ -142,7 +161,9 @@ class Reminders:
         chosen: dict[str, tuple[str, str]] = {}
         for key, text in candidates:
             path = os.path.join(self._state.memory, key)
-            if len(chosen) < MOST_AT_ONCE and key not in recent and self._is_there(key, path):
+            if len(chosen) == MOST_AT_ONCE or key in recent or not self._is_there(key, path):
+                continue
+            if not (self._team and self._team.is_outranked(key, text, [shown for _, shown in chosen.values()])):
                 chosen[key] = path, text
         if chosen:
             self._state.note_shown(self._session, list(chosen))

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from consolidator.app.run import Report
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.entries.drafts import DraftResult
 from consolidator.entries.policy import UNSUPPORTED
 from consolidator.entries.quotes import Said
@@ -29,7 +30,7 @@ def found(results: list[Result], projects: Projects) -> str:
     for result in results:
         note = result.note
         scope = projects.get(note.scope).name if note.scope else "all projects"
-        state = "" if note.state == "active" else note.state
+        state = "team rule" if is_team_rule(note.path) else "" if note.state == "active" else note.state
         about = ", ".join(part for part in (note.kind, state, scope, note.date) if part)
         if result.stale:
             about += f"; may no longer be true: {result.stale}"

@@ -8,6 +8,7 @@ from consolidator.privacy.policy import exclusions
 from consolidator.recall.handoff import Handoff, Spooled
 from consolidator.recall.standing import StandingRules, rule_line, standing_rules
 from consolidator.recall.stated import without_stated
+from consolidator.recall.team import waiting_count, with_team_rules
 from consolidator.redact import redact
 from consolidator.scopes import USER_SCOPE, visible_from
 from consolidator.store.project_doubts import question_for
@@ -34,7 +35,7 @@ def brief(
     """
     scopes = store.scopes_of(scope) if scope else []
     stale = store.stale_flags.reasons()
-    entries = _entries_for(store, scope)
+    entries = _entries_for(store, scope, checkout)
     decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
     rules = standing_rules(store, without_stated(store, entries, checkout, client), client)
     excluded = ExcludedProjects(exclusions(store.config, store.home))
@@ -53,6 +54,11 @@ def brief(
     ending = []
     if waiting:
         ending.append(f"{count_of(waiting, 'proposed rule')} for the user to look at with `consolidator review`.")
+    if unruled := waiting_count(store, scopes, checkout):
+        rules_of_team = count_of(unruled, "team rule")
+        ending.append(
+            f"{rules_of_team} in this repository, not in force until the user's yes in `consolidator review`."
+        )
     if scope:
         with_rules = {entry.scope for entry in store.entries() if entry.state == "active"}
         ending += question_for(store.projects(), store.records.forgotten(), scope, with_rules)
@@ -65,14 +71,15 @@ def brief(
 
 def subagent_brief(store: Store, scope: str | None, client: str, checkout: str) -> tuple[list[str], list[Path]]:
     """Only the rules."""
-    rules = standing_rules(store, without_stated(store, _entries_for(store, scope), checkout, client), client)
+    rules = standing_rules(store, without_stated(store, _entries_for(store, scope, checkout), checkout, client), client)
     lines = _standing_lines(rules) + _fitting([list(map(rule_line, rules.others))], BUDGET_IN_BYTES)
     return lines, [entry.path for entry in rules.listed + rules.others if rule_line(entry) in lines]
 
 
-def _entries_for(store: Store, scope: str | None) -> list[Note]:
-    visible, stale = visible_from(store.scopes_of(scope) if scope else []), store.stale_flags.reasons()
-    return [entry for entry in store.entries() if entry.scope in visible and entry.path not in stale]
+def _entries_for(store: Store, scope: str | None, checkout: str) -> list[Note]:
+    scopes, stale = store.scopes_of(scope) if scope else [], store.stale_flags.reasons()
+    entries = [entry for entry in store.entries() if entry.scope in visible_from(scopes) and entry.path not in stale]
+    return with_team_rules(store, entries, scopes, checkout)
 
 
 def _standing_lines(rules: StandingRules) -> list[str]:

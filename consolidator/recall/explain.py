@@ -15,6 +15,7 @@ from consolidator.scopes import visible_from
 from consolidator.store.index.hook_reader import entries_read_for
 from consolidator.store.index.reminder_rows import reminder_rows
 from consolidator.store.store import Store
+from consolidator.store.team import team_rules_in_force
 
 Criteria = dict[str, Any]
 _DUE_BECAUSE = {"trigger": "has a trigger that matches", "subject": "has keywords that the edit holds"}
@@ -40,6 +41,7 @@ class Replay:
         """`changed` stands in for the entry at its path."""
         self._store = store
         self._entries = [changed if changed and changed.path == e.path else e for e in store.index.entries_as_filed()]
+        self._entries += team_rules_in_force(store)
         self._by_token: dict[tuple[str, str], list[tuple[Note, Criteria]]] = {}
         for entry in self._entries:
             rows = reminder_rows(entry)

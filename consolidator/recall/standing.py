@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.clients import find_client
 from consolidator.clients.base import Client
 from consolidator.model import Note
@@ -65,10 +66,14 @@ def crowded_out(store: Store) -> list[Note]:
 
 
 def _in_force(store: Store, entries: list[Note], client: str) -> list[Note]:
-    """The rules that the user has had to give most often, then the project's own, then the newest."""
+    """The rules that the user has had to give most often, then the narrowest in scope, then the newest."""
     for_others = {
         store.folders.path(cover.entry) for cover in store.records.covers() if cover.client not in ("", client)
     }
     rules = [entry for entry in entries if entry.reminder and (entry.state == "active" or entry.path in for_others)]
     rules = [entry for entry in rules if store.is_there(entry)]
-    return sorted(rules, key=lambda entry: (times_given(entry.body), -breadth(entry.scope), entry.date), reverse=True)
+    return sorted(
+        rules,
+        key=lambda entry: (times_given(entry.body), -breadth(entry.scope), not is_team_rule(entry.path), entry.date),
+        reverse=True,
+    )

@@ -1,7 +1,9 @@
 """The queue of what waits for the user's decision, most worthwhile first."""
 
+import os
 from collections.abc import Iterable
 from datetime import date
+from pathlib import Path
 
 from consolidator.entries import changes
 from consolidator.entries.changes import ActionResult
@@ -14,15 +16,17 @@ from consolidator.review.concerns import Covered, DoubtfulActivation, Duplicate,
 from consolidator.review.items import Amendment, Item
 from consolidator.review.pairs import Opposite, SameRule
 from consolidator.review.proposals import OfferedRepeat, OfferedWords, Proposal, WaitingRepeat
+from consolidator.review.team import Teammates
 from consolidator.review.versions import TwoVersions
 from consolidator.search.by_name import note_called
 from consolidator.store.store import Store
-from consolidator.text.prose import count_of, digest
+from consolidator.text.prose import count_of, digest, fold
 
 # `Duplicate` is last, since looking for near entries gives up the store's lock.
 ITEM_TYPES = (
     TwoVersions,
     Proposal,
+    Teammates,
     DoubtfulActivation,
     Covered,
     WaitingRepeat,
@@ -71,11 +75,27 @@ def _item_among(store: Store, items: list[Item], name: str, cwd: str) -> Item:
     for item in items:
         if item.id == name:
             return item
+    given = os.path.normpath(os.path.join(cwd, name))
+    team = [i for i in items if i.type == "team" and (given == str(i.entry.path) or name in _names_of(i.entry.path))]
+    if len(team) > 1:
+        raise UserError(f"Several team rules are called {name!r}. Give one's id: {', '.join(i.id for i in team)}.")
+    if team and not _is_a_notes_name(store, name):
+        return team[0]
     note = note_called(store, name, cwd)
     about = [item for item in items if item.entry.path == note.path]
     if not about:
         raise UserError(f"{note.path} is {note.state}, and is not waiting for review.")
     return max(about, key=lambda item: item.answers_to_name)
+
+
+def _names_of(path: Path) -> tuple[str, str]:
+    return path.name, path.stem
+
+
+def _is_a_notes_name(store: Store, name: str) -> bool:
+    """A teammate's file must not catch a yes that is meant for the user's own proposal of that name."""
+    ending = "/" + fold(name).removesuffix(".md") + ".md"
+    return any(fold(path.as_posix()).endswith(ending) for path in store.index.paths())
 
 
 def reject(store: Store, items: list[Item]) -> list[ActionResult]:

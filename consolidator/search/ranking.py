@@ -11,6 +11,7 @@ from consolidator.search.query import Term, entity_names, terms_of
 from consolidator.search.snippet import SNIPPET_LENGTH, snippet
 from consolidator.store.index.search import Filters, Finder, Hit
 from consolidator.store.index.vectors import Passage
+from consolidator.store.team import team_rules_out_of_force
 from consolidator.store.view import View
 from consolidator.text.prose import shorten
 
@@ -74,7 +75,8 @@ def search(
         from consolidator.search.semantic.nearest import nearest_notes, prepare_search
 
         by_meaning = prepare_search(store)
-    finder = Finder(store.db, None if scopes is None else visible_from(scopes), filters)
+    hidden = [store.folders.key(path) for path in team_rules_out_of_force(store)]
+    finder = Finder(store.db, None if scopes is None else visible_from(scopes), filters, hidden)
     stale = {store.folders.key(path): reason for path, reason in store.stale_flags.reasons().items()}
     if not terms:
         return _newest(store, finder, limit, stale) if filters.narrows and not query.strip() else []

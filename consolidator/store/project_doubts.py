@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from itertools import combinations
 
-from consolidator.checkout import holds_many_projects
+from consolidator.checkout import holds_many_projects, workspace_of
 from consolidator.store.projects import Projects, have_other_histories, names_of
 from consolidator.store.records import Project, Suppression
 from consolidator.text.prose import digest
@@ -56,6 +56,11 @@ def _is_in_use(project: Project) -> bool:
     return any(map(os.path.isdir, project.folders))
 
 
+def _was_here(project: Project) -> bool:
+    """Otherwise only a transcript names its folder, and a shared name alone says too little."""
+    return project.on_disk or any(map(workspace_of, project.folders))
+
+
 def _reason(one: Project, other: Project, are_namesakes: bool) -> str:
     if have_other_histories(one.roots, other.roots):
         return ""
@@ -66,7 +71,7 @@ def _reason(one: Project, other: Project, are_namesakes: bool) -> str:
         return f"both have been in {folder}"
     if one.roots and other.roots:
         likeness = "first commit"
-    elif are_namesakes and not (one.url and other.url):
+    elif are_namesakes and not (one.url and other.url) and _was_here(one) and _was_here(other):
         likeness = "name"
     else:
         return ""

@@ -30,6 +30,8 @@ class View:
         self.home = home
         self.config = config
         self.db = db
+        self.cwd = ""
+        """Where the user is, if anywhere. The team rules that hold depend on the branch that is checked out there."""
         self.notices: list[str] = []
         self.pause = unfinished_operation(str(home.memory))
         """While the user's git is at work in `memory/`: what to tell them. The index then stays as it was."""

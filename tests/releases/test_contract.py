@@ -53,6 +53,8 @@ def printed(product):
         ["capture"],
         ["enforce", entry, "--deny-command", "pytest", "--yes"],
         ["status"],
+        ["share", entry],
+        ["check", "--team"],
         ["grant", product.memory / "user" / "feedback_b.md"],
         ["retire", entry],
         ["undo"],

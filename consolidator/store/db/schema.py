@@ -30,3 +30,8 @@ def migration(number: int) -> str:
     (file,) = Path(__file__).with_name("migrations").glob(f"{number}-*.sql")
     sql = file.read_text("utf-8")
     return INDEX + sql if number == 1 else sql
+
+
+TEAM_KIND = "Team rule"
+"""What an accepted team rule is filed under, so that nothing which mines, merges or widens entries ever meets one.
+The type that a note declares is put in lower case, so none can have this one."""

@@ -64,6 +64,11 @@ class HookReader:
         found = self._db.executemany(sql, wanted)
         return list(dict.fromkeys((str(key), str(scope), str(state), str(data)) for key, scope, state, data in found))
 
+    def reminders(self, kind: str, scopes: list[str]) -> list[tuple[str, str]]:
+        """The path key and reminder of the active entries that are filed under a kind."""
+        sql = "SELECT path, data ->> 'reminder' FROM notes WHERE kind = ? AND scope = ? AND state = 'active'"
+        return [(str(key), str(text)) for key, text in self._db.executemany(sql, [(kind, scope) for scope in scopes])]
+
     def fixes(self, scopes: list[str], note_id: str | None = None) -> list[tuple[str, str]]:
         """The path key and description of the fix with that id, or of any one fix."""
         with_id = "AND id = ?" if note_id else ""

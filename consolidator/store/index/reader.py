@@ -7,11 +7,13 @@ from typing import Any
 from consolidator.model import Note
 from consolidator.notes.pages.kinds import LESSON_KINDS
 from consolidator.store.db.database import Connection, column, rows, sql_list
+from consolidator.store.db.schema import TEAM_KIND
 from consolidator.store.folders import Folders
 from consolidator.store.index.note_rows import decode_note
 from consolidator.store.index.vectors import Vectors
 
 _NO_INDEX_FILE = "notes.path NOT GLOB '*[/\\]MEMORY.md'"
+_LISTED = f"{_NO_INDEX_FILE} AND kind != '{TEAM_KIND}'"
 
 
 class IndexReader:
@@ -38,12 +40,16 @@ class IndexReader:
         return [decode_note(data, self._folders.memory) for data in found]
 
     def notes(self, kind: str | None = None, state: str | None = None) -> list[Note]:
-        """An adopted `MEMORY.md` is among them only if its kind is asked for."""
+        """An adopted `MEMORY.md` is among them only if its kind is asked for, and a team rule never."""
         wanted = {name: value for name, value in (("kind", kind), ("state", state)) if value}
         condition = " AND ".join(f"{name} = ?" for name in wanted) or "TRUE"
         if not kind:
-            condition += f" AND {_NO_INDEX_FILE}"
+            condition += f" AND {_LISTED}"
         return self._notes(f"{condition} ORDER BY scope, kind, date DESC, path", *wanted.values())
+
+    def team_rules(self) -> list[Note]:
+        """Every version that the user has accepted. `store.team` says which of them hold."""
+        return self._notes("kind = ? ORDER BY number", TEAM_KIND)
 
     def entries_as_filed(self) -> list[Note]:
         """The entries in the order in which a hook reads them."""
@@ -92,4 +98,4 @@ class IndexReader:
 
     def counts(self) -> list[tuple[str, str, str, int]]:
         """Scope, kind, state and the number of such notes."""
-        return rows(self._db, f"SELECT scope, kind, state, count(*) FROM notes WHERE {_NO_INDEX_FILE} GROUP BY 1, 2, 3")
+        return rows(self._db, f"SELECT scope, kind, state, count(*) FROM notes WHERE {_LISTED} GROUP BY 1, 2, 3")

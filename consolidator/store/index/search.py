@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from consolidator.language.lexicon import technologies
 from consolidator.notes.pages.kinds import KINDS
 from consolidator.store.db.database import Connection, column
+from consolidator.store.db.schema import TEAM_KIND
 from consolidator.text.prose import fold
 
 _DEPTH = 200
@@ -53,16 +54,21 @@ class Hit(NamedTuple):
 class Finder:
     """Searches the notes that pass the filters, in some scopes or in all."""
 
-    def __init__(self, db: Connection, scopes: list[str] | None, filters: Filters) -> None:
+    def __init__(self, db: Connection, scopes: list[str] | None, filters: Filters, hidden: list[str]) -> None:
+        """`hidden` are the keys of notes that are never found."""
         self._db = db
+        kinds = [kind.lower() for kind in filters.kinds]
         self._values: dict[str, Any] = {
             "scopes": json.dumps(scopes),
-            "kinds": json.dumps([kind.lower() for kind in filters.kinds]),
+            "kinds": json.dumps([*kinds, TEAM_KIND] if "feedback" in kinds else kinds),
             "since": filters.since,
         }
         conditions = ["1" if filters.retired else "n.state != 'retired'"]
         if scopes is not None:
             conditions.append("n.scope IN (SELECT value FROM json_each(:scopes))")
+        if hidden:
+            conditions.append("n.path NOT IN (SELECT value FROM json_each(:hidden))")
+            self._values["hidden"] = json.dumps(hidden)
         if filters.kinds:
             conditions.append("n.kind IN (SELECT value FROM json_each(:kinds))")
         if filters.since:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from consolidator.checkout.team_folder import accepted_version
 from consolidator.files.conflict_markers import without_markers
 from consolidator.files.disk import stamp
 from consolidator.files.text import read_text
@@ -196,7 +197,16 @@ class IndexWriter(IndexReader):
                 summary = ""
         terms = "\n".join([summary, note.reminder, *note.entities, *note.keywords])
         return _Rows(
-            (key, note.scope, note.kind, note.state, note.id, note.session, note.date, data),
+            (
+                key,
+                note.scope,
+                schema.TEAM_KIND if accepted_version(key) else note.kind,
+                note.state,
+                note.id,
+                note.session,
+                note.date,
+                data,
+            ),
             (index_text(note.title), index_text(terms), index_text(body)),
             sorted({fold(name) for name in (*note.entities, *note.keywords)}),
             reminder_rows(note),
