@@ -1,6 +1,7 @@
 import pytest
 
 from tests.builders import bash, edit, prompt
+from tests.scripted_model import entry, lessons
 
 PUSHING = "Get a second pair of eyes on the tariffs."
 
@@ -150,3 +151,12 @@ def test_the_brief_reaches_a_subagent_of_opencode_and_a_compacted_session_of_pi(
     assert PUSHING not in str(product.whole_answer(typed, "pi"))
     product.whole_answer({"hook_event_name": "session_compact"}, "pi")
     assert PUSHING in str(product.whole_answer(typed, "pi"))
+
+
+def test_a_drafted_moment_is_kept_and_an_unknown_one_is_dropped(product, model):
+    said = "somebody else looks at the tariffs before they go out"
+    product.session([prompt("Raise the fares"), prompt(said)])
+    model.configure()
+    model.says(lessons(entry(said, "Have somebody else look at the tariffs.", when=["release", "teatime"])))
+    model.run()
+    assert [note["when"] for note in product.notes("feedback")] == [["release"]]

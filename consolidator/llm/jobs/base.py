@@ -5,9 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from consolidator.actions.remember import wording_from
 from consolidator.errors import RefusedError
 from consolidator.gate.batch import Batch
+from consolidator.llm.jobs.schemas import NewEntry, Words
 from consolidator.model import Refusal
+from consolidator.moments.table import is_moment
+from consolidator.notes.entry import Wording
 from consolidator.store.ledger.llm_work import Task
 from consolidator.store.store import Store
 
@@ -95,3 +99,9 @@ class Job(ABC):
     @abstractmethod
     def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Any) -> Iterator[ReplyAction]:
         """What to do with a parsed reply. Each action is applied before the next is asked for."""
+
+
+def drafted_wording(draft: NewEntry | Words) -> Wording:
+    """A moment that we do not know is left out, and is then inferred."""
+    when = [moment for moment in draft.when if is_moment(moment)][:3]
+    return wording_from(draft.reminder, ", ".join(draft.keywords[:8]), ", ".join(draft.triggers[:4]), ", ".join(when))

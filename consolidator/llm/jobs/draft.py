@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from consolidator.actions.decide import DraftedChoice, save_drafted
-from consolidator.actions.remember import wording_from
 from consolidator.entries.drafts import Draft, DraftResult, Drafts
 from consolidator.entries.moves import Entries, rule_of
 from consolidator.entries.quotes import Said
@@ -13,7 +12,7 @@ from consolidator.extract.corrections.grounding import overlap, turned_around
 from consolidator.gate.batch import Batch
 from consolidator.language.stance import stance_of, terms_in
 from consolidator.llm.exclusions import allowed_entries, allowed_sessions
-from consolidator.llm.jobs.base import InputGroup, Job, Piece, ReplyAction, RequestInput
+from consolidator.llm.jobs.base import InputGroup, Job, Piece, ReplyAction, RequestInput, drafted_wording
 from consolidator.llm.jobs.schemas import Choice, Lessons, NewEntry, Quote, Repeat
 from consolidator.llm.jobs.withdrawal import Withdrawal, is_guess
 from consolidator.llm.turns import Turn, turns_of
@@ -130,7 +129,7 @@ class _Lessons:
                 quotes.append(further)
         for said in quotes:
             self._withdrawal.spare(said)
-        wording = wording_from(entry.reminder, ", ".join(entry.keywords[:8]), ", ".join(entry.triggers[:4]))
+        wording = drafted_wording(entry)
         is_sure = entry.confidence == "sure"
         draft = Draft(wording, self._offered.task.credit, entry.scope == "user", entry.placement, sure=is_sure)
         self._drafts.check(draft, quotes)

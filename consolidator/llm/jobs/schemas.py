@@ -24,6 +24,7 @@ class NewEntry(Quote, kw_only=True):
     also: list[Quote] = []
     reminder: str
     keywords: list[str]
+    when: list[str] = []
     triggers: list[str] = []
     scope: Literal["project", "user"] = "project"
     placement: Literal["memory", "skill", "hook"] = "memory"
@@ -59,6 +60,7 @@ class Words(msgspec.Struct):
     entry: str
     reminder: str
     keywords: list[str]
+    when: list[str] = []
     triggers: list[str] = []
 
 

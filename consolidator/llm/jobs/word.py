@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from consolidator.actions.remember import wording_from
 from consolidator.entries import offers
 from consolidator.entries.drafts import Draft, Drafts
 from consolidator.extract.corrections.grounding import overlap
 from consolidator.gate.batch import Batch
 from consolidator.llm.exclusions import allowed_entries, allowed_sessions
-from consolidator.llm.jobs.base import Job, Piece, ReplyAction, RequestInput
+from consolidator.llm.jobs.base import Job, Piece, ReplyAction, RequestInput, drafted_wording
 from consolidator.llm.jobs.schemas import Wordings, Words
 from consolidator.llm.turns import cut_middle, turns_of
 from consolidator.model import Note
@@ -60,7 +59,7 @@ def _proposal(store: Store, entry: Note) -> dict[str, str]:
 def _save_wording(store: Store, batch: Batch, offered: RequestInput, words: Words) -> None:
     if piece := offered.piece(words.entry):
         entry: Note = piece.source
-        wording = wording_from(words.reminder, ", ".join(words.keywords[:8]), ", ".join(words.triggers[:4]))
+        wording = drafted_wording(words)
         if entry.state == "proposed":
             Drafts(store, batch, entry.scope).word(entry, Draft(wording, offered.task.credit))
         else:
