@@ -21,6 +21,7 @@ from consolidator.home import paths
 from consolidator.model import Note
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import stated_wording
+from consolidator.notes.merged import merged_marks
 from consolidator.notes.retirement import RETIRED_FOOTER, is_covered
 from consolidator.redact import drop_blocks, redact
 from consolidator.store.folders import Folders
@@ -158,6 +159,20 @@ class EnforcedChecks:
                 self._point_at(lost[self._identity(entry)], entry)
         if records:
             self._save(records)
+
+    def follow_sync(self, slugs: dict[str, str]) -> None:
+        """Each check stays in its project, whose slug may have changed, and with its entry, which may have moved."""
+        records = self._load()
+        entries = self._index.notes("feedback") if records else []
+        merged_into = {mark: entry for entry in entries for mark in merged_marks(entry.body)}
+        for record in records:
+            record.scope = slugs.get(record.scope, record.scope)
+            for mark, entry in merged_into.items():
+                if record.checks and record.entry.startswith(mark):
+                    self._point_at(record, entry)
+        if records:
+            self._save(records)
+            self.follow_hand_edits()
 
     def denials(self) -> dict[str, Denials]:
         """By `Enforced.id`, also of checks that are off by now."""

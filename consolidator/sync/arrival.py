@@ -1,6 +1,7 @@
 """Merges the remote's memory into this one, as one landing through the gate."""
 
 import os
+import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
@@ -63,6 +64,7 @@ def take_in(store: Store, base: Snapshot, theirs: Snapshot, head: str) -> Arriva
         merge.plan()
         raise_if_refused(plan.batch.propose(Base(head, merge.unsettled()).saving(store.home)))
     merge.arrival.changes += plan.changes
+    _follow_checks(store, merge.slugs, plan.changes)
     # A file that the landing could not replace must not be sent back as if the user had undone the change.
     if stuck := [change.path for change in plan.changes if read_bytes(change.path) == change.before != change.after]:
         merge.arrival.skipped |= dict.fromkeys(map(store.folders.key, stuck), "it could not be replaced")
@@ -71,6 +73,20 @@ def take_in(store: Store, base: Snapshot, theirs: Snapshot, head: str) -> Arriva
     if merge.must_redraw:
         settle_projects(store)
     return merge.arrival
+
+
+def _follow_checks(store: Store, slugs: dict[str, str], changes: tuple[Change, ...]) -> None:
+    """A sync switches no check on or off, so the user hears of one that has outlived its entry."""
+    store.enforced.follow_sync(slugs)
+    changed = {change.path for change in changes}
+    for record in store.enforced.switched_on():
+        path = store.folders.path(record.path)
+        entry = store.index.at(path)
+        if path in changed and (entry is None or entry.state != "active"):
+            store.notices.append(
+                f"“{record.reminder}” is no longer active, but its check is still on here. "
+                f"`consolidator enforce {shlex.quote(str(path))} --off` ends it."
+            )
 
 
 class _Merge:
@@ -85,7 +101,7 @@ class _Merge:
             lambda side: {path: text for path, text in side.files.items() if path not in left_out}
         )
         self._on_disk = self._sides.ours
-        self._slugs: dict[str, str] = {}
+        self.slugs: dict[str, str] = {}
         """Our slugs that give way to the remote's."""
         self._renames: dict[str, str] = {}
         """The slugs that the user has changed, on either side."""
@@ -123,6 +139,7 @@ class _Merge:
         ]
         self._follow_notes(notes.ours, merged)
         join_repeats(store, self._batch, notes, merged)
+        self._batch.by_user.clear()  # merging two entries is no yes to the checks of either
 
     def _records(self, path: str, kind: type[T], own: list[T]) -> Sides[list[T]]:
         return Sides(records_in(self._sides.base, path, kind), own, records_in(self._sides.theirs, path, kind))
@@ -131,24 +148,24 @@ class _Merge:
         raise_if_refused(self._batch.propose(records._replace(author="sync")))
 
     def _slug(self, scope: str) -> str:
-        return self._slugs.get(scope, scope)
+        return self.slugs.get(scope, scope)
 
     def _renamed(self, path: str) -> str:
         """Where one of our files is to lie."""
-        return _in_folder(_in_folder(path, self._slugs), self._renames)
+        return _in_folder(_in_folder(path, self.slugs), self._renames)
 
     def _merge_projects(self) -> Projects:
         store = self._store
         sides = self._records(PROJECTS, Project, store.records.projects())
-        self._slugs = new_slugs(sides)
-        sides.ours = [with_slugs(project, self._slugs) for project in sides.ours]
+        self.slugs = new_slugs(sides)
+        sides.ours = [with_slugs(project, self.slugs) for project in sides.ours]
         merged = sorted(merge_projects(sides), key=lambda project: project.slug)
         self._save(store.records.saving_projects(merged))
-        if self._slugs:
-            change_slugs(store.db, store.folders, self._slugs)
+        if self.slugs:
+            change_slugs(store.db, store.folders, self.slugs)
             adopted = [replace(record, scope=self._slug(record.scope)) for record in store.records.adopted()]
             self._save(store.records.saving_adopted(adopted))
-        for old, new in self._slugs.items():
+        for old, new in self.slugs.items():
             store.notices.append(f"The notes of projects/{old} are now in projects/{new}, to fit the other machines.")
         store.notices += new_doubts(sides, Projects(merged), store.records.forgotten())
         notes = replace(self._sides, ours={self._renamed(path): text for path, text in self._sides.ours.items()})
@@ -165,7 +182,7 @@ class _Merge:
     def _merge_covers(self, merged: Merged) -> list[Suppression]:
         """Returns a veto for each entry that a managed rule of this machine covers, and that the user has revived."""
         store = self._store
-        own = [replace(cover, entry=_in_folder(cover.entry, self._slugs)) for cover in store.records.covers()]
+        own = [replace(cover, entry=_in_folder(cover.entry, self.slugs)) for cover in store.records.covers()]
 
         def followed(cover: Cover, moves: dict[str, str]) -> Cover:
             entry = _in_folder(cover.entry, self._renames)

@@ -20,7 +20,15 @@ from consolidator.sync.departure import Changes, FirstPush, changes_to_send, des
 from consolidator.sync.forgetting import erased_sessions
 from consolidator.sync.records import records_in
 from consolidator.sync.remote import Remote, RemoteError
-from consolidator.sync.snapshot import FINGERPRINTS, FORGOTTEN, Snapshot, from_tree, is_note_path, require_readable
+from consolidator.sync.snapshot import (
+    FINGERPRINTS,
+    FORGOTTEN,
+    FORMAT_FILE,
+    Snapshot,
+    from_tree,
+    is_note_path,
+    require_readable,
+)
 from consolidator.sync.state import Base, SyncState
 from consolidator.text.prose import count_of, digest
 from consolidator.text.times import format_time
@@ -151,6 +159,8 @@ class _Exchange:
         if known is None or not commit:
             return Snapshot()
         files = (theirs if commit == head else from_tree(self._remote.files_in(commit))).files
+        if FORMAT_FILE in files and FORMAT_FILE not in theirs.files:  # somebody has emptied the remote
+            return Snapshot()
         return Snapshot({path: text for path, text in files.items() if path not in known.unsettled})
 
     def _push(self, head: str, changes: Changes) -> str:

@@ -118,7 +118,7 @@ class Remote:
     def _prepare(self) -> None:
         if not self._folder.exists():
             partial = self._folder.with_name("partial")
-            shutil.rmtree(partial, ignore_errors=True)
+            _delete(partial)
             self._git("init", "--quiet", "--bare", "--template=", str(partial), bare=False)
             replace(partial, self._folder)
         for lock in [*self._folder.glob("*.lock"), *self._folder.glob("refs/**/*.lock")]:  # left by a kill
@@ -216,7 +216,14 @@ class Remote:
 def discard(folder: Path) -> None:
     """Deletes what was fetched. It is moved away first, so that a kill leaves no half of a repository."""
     partial = folder.with_name("partial")
-    shutil.rmtree(partial, ignore_errors=True)
+    _delete(partial)
     if folder.exists():
         replace(folder, partial)
-        shutil.rmtree(partial, ignore_errors=True)
+        _delete(partial)
+
+
+def _delete(folder: Path) -> None:
+    if os.name == "nt":  # which deletes no read-only file, and git's objects are that
+        for path in folder.rglob("*"):
+            path.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from consolidator.enforcement.lines import stated_checks, with_checks
 from consolidator.entries.grounds import grounds_for, is_accepted, status_from_quotes
 from consolidator.entries.merging import merge_entries
 from consolidator.entries.mining import plan_entries, rule_in, with_new_scope
@@ -22,7 +23,7 @@ from consolidator.notes import merged as merged_format
 from consolidator.notes.entry import credit_in, typed_in, was_reviewed, without_review_mark
 from consolidator.notes.merging.entries import with_one_why
 from consolidator.notes.retirement import RETIRED_FOOTER
-from consolidator.scopes import breadth
+from consolidator.scopes import breadth, is_shared
 from consolidator.store.store import Store
 from consolidator.sync.listings import state_in
 from consolidator.sync.notes import Merged
@@ -40,6 +41,7 @@ def join_repeats(store: Store, batch: Batch, sides: Sides[Files], merged: Merged
         meeting.merge_twins()
         meeting.hold_back_opposites()
         meeting.activate_repeats()
+        meeting.mark_as_edited()
         meeting.count_weak_sightings()
 
 
@@ -52,6 +54,7 @@ class _Meeting:
         self._sides = sides
         self._pairs = pairs
         self._entries = Entries(store, batch, "extractor")
+        self._changed_ids = {entry.id for entry in self._met() if pairs[entry.path].theirs != pairs[entry.path].base}
         self._repeated = {entry.path for entry in self._met() if _has_quotes_from_both(pairs[entry.path])}
 
     def _met(self) -> list[Note]:
@@ -84,7 +87,15 @@ class _Meeting:
                 self._merge(holder, entry)
         for ours, theirs in self._strangers():
             if _are_twins(ours, theirs):
-                self._merge(*sorted((theirs, ours), key=_precedence))
+                self._merge(*sorted((theirs, ours), key=self._precedence))
+
+    def _precedence(self, entry: Note) -> tuple[int, int, bool, bool]:
+        """Of two entries for one rule, the lower takes in the other."""
+        state = ("retired", "active", "proposed").index(entry.state)
+        return state, -breadth(entry.scope), not self._has_checks_here(entry), not is_accepted(entry)
+
+    def _has_checks_here(self, entry: Note) -> bool:
+        return bool(self._pairs[entry.path].ours and stated_checks(entry.body) and self._store.enforced.switched_on())
 
     def _merge(self, first: Note, second: Note) -> None:
         kept, spare = self._now(first), self._now(second)
@@ -120,8 +131,11 @@ class _Meeting:
         except RefusedError:  # both stay, and `review` offers to merge them
             return
         text = with_one_why(self._entries.text(kept))
+        if more := [check for check in stated_checks(spare.body) if check not in stated_checks(text)]:
+            text = with_checks(text, [*stated_checks(text), *more])
         self._batch.propose(Write(kept.path, text if is_reviewed else without_review_mark(text), "sync"))
         self._repeated.add(kept.path)
+        self._changed_ids.add(kept.id)
 
     def _add_to_retired(self, retired: Note, spare: Note) -> None:
         """The machine that made `spare` had not heard of the retirement."""
@@ -151,10 +165,16 @@ class _Meeting:
     def activate_repeats(self) -> None:
         for entry in self._batch.entries():
             if entry.path in self._repeated and entry.state == "proposed" and self._has_returned(entry):
-                status = status_from_quotes(self._store, self._entries, entry, returned=True)
+                in_project = replace(entry, scope=self._project_of(entry))
+                status = status_from_quotes(self._store, self._entries, in_project, returned=True)
                 if status.state == "active":
                     text = with_new_scope(self._entries.text(entry), entry, status)
                     self._entries.move(entry, text, status, report=False)
+
+    def _project_of(self, entry: Note) -> str:
+        """A proposal for all projects becomes active, by a mere repeat, only where it was said."""
+        sightings = sightings_behind(self._store, entry) if is_shared(entry.scope) else []
+        return sightings[-1].scope if sightings else entry.scope
 
     def _has_returned(self, entry: Note) -> bool:
         """The other machine's ledger has the scores of its quotes, so here each is scored by its words alone."""
@@ -167,6 +187,14 @@ class _Meeting:
         is_supported = not credit_in(entry.body) or is_faithful(entry.reminder, [said.quote for said in own])
         is_firm = any(strength_of(correction) >= Strength.FIRM for correction in corrections)
         return is_supported and is_firm and len(occasions) > 1 and len({said.session for said in own}) > 1
+
+    def mark_as_edited(self) -> None:
+        """Mining must not word afresh an entry that may hold what a person wrote on the other machine."""
+        generated = self._store.generated
+        for entry in self._batch.entries():
+            for record in generated.with_id(entry.id) if entry.id in self._changed_ids else []:
+                if record.text == self._entries.text(entry):
+                    generated.save(replace(record, text=f"{record.text}\n"))
 
     def count_weak_sightings(self) -> None:
         """Words that were too weak for an entry here may repeat one that has arrived."""
@@ -195,8 +223,3 @@ def _are_twins(one: Note, other: Note) -> bool:
     are_mined_proposals = all(entry.state == "proposed" and not credit_in(entry.body) for entry in (one, other))
     is_paraphrase = are_mined_proposals and found != "opposite" and share_a_usual_rule(rule_of(one), rule_of(other))
     return found == "same" or is_paraphrase
-
-
-def _precedence(entry: Note) -> tuple[int, int, bool]:
-    """Of two entries for one rule, the lower takes in the other."""
-    return ("retired", "active", "proposed").index(entry.state), -breadth(entry.scope), not is_accepted(entry)

@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.builders import prompt
+from tests.enforcement.agent import shell
 from tests.faults.injected import clock
-from tests.sync.machines import append, change, converge
+from tests.sync.machines import SHOP, append, change, converge
 
 PNPM = "Use pnpm, not npm."
 
@@ -186,3 +188,39 @@ def test_a_managed_rule_retires_everywhere_but_only_its_machine_watches_it(share
     a.ok("run")
     converge(a, b)
     assert b.states() == ["active"]
+
+
+@pytest.mark.slow
+def test_a_repeat_activates_a_rule_in_the_same_scope_as_on_one_machine(pair, product):
+    a, b = pair
+    for machine, session in ((a, "first"), (b, "second")):
+        machine.say(session, "- IMPORTANT: run subagents in parallel")
+        product.session([prompt("- IMPORTANT: run subagents in parallel")], session=session)
+    assert a.entry("subagents")["project"] is None
+    converge(a, b)
+    assert [(note["state"], bool(note["project"])) for note in (*a.notes("feedback"), *product.notes("feedback"))] == [
+        ("active", True)
+    ] * 2
+
+
+@pytest.mark.slow
+def test_checks_travel_as_lines_and_hold_only_where_the_user_said_yes(pair):
+    a, b = pair
+    other_shop = "example.com/zenith/shop"
+    a.save("Use podman, not docker.", keywords="podman", url=other_shop)  # takes the slug that `b` has for the other
+    for machine, command in ((a, "npm ci"), (b, "npm install")):
+        machine.ok("enforce", machine.save(PNPM, keywords="pnpm"), "--deny-command", command, "--yes")
+    a.save("Use ruff, not flake8.", keywords="ruff")
+    converge(a, b)
+
+    def denied(machine, url=SHOP):
+        return [name for name in ("npm ci", "npm install") if shell(machine, name, cwd=str(machine.checkout(url)))]
+
+    assert b.path_of("pnpm").read_text().count("enforce: ") == 2
+    assert (denied(a), denied(b), denied(b, other_shop)) == (["npm ci"], ["npm install"], [])
+    a.ok("forget", path := a.path_of("pnpm"))
+    assert denied(a) == []
+    a.sync()
+    assert "its check is still on here" in b.ok("sync").stderr
+    b.ok("enforce", b.memory / path.relative_to(a.memory), "--off")
+    assert denied(b) == []

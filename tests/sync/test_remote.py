@@ -18,12 +18,14 @@ PNPM = "Use pnpm, not npm."
 TOKEN = "gh" + "p_" + noise(36)
 
 
-def push_by_hand(machine, files, links=()):
+def push_by_hand(machine, files, links=(), emptied=False):
     clone = machine.root / "clone"
     shutil.rmtree(clone, ignore_errors=True)
     machine.git("clone", "--quiet", machine.remote, clone, cwd=machine.root)
     has_main = machine.git("branch", "--remotes", cwd=clone)
     machine.git("checkout", "--quiet", "-B", "main", *(["origin/main"] if has_main else []), cwd=clone)
+    if emptied:
+        machine.git("rm", "--quiet", "-r", ".", cwd=clone)
     for name, content in files.items():
         machine.write(f"clone/{name}", content)
     for name, target in links:
@@ -118,7 +120,7 @@ def test_links_odd_names_and_secrets_on_the_remote_do_no_harm(pair):
 
 
 @pytest.mark.slow
-def test_a_lost_or_restored_memory_deletes_nothing_elsewhere(pair):
+def test_a_lost_or_restored_memory_or_an_emptied_remote_deletes_nothing(pair):
     a, b = pair
     a.save(PNPM)
     converge(a, b)
@@ -130,6 +132,9 @@ def test_a_lost_or_restored_memory_deletes_nothing_elsewhere(pair):
     (b.root / "backup").rename(b.home)
     converge(a, b)
     assert a.states() == ["active", "active"]
+    push_by_hand(a, {"README.md": "Starting over\n"}, emptied=True)
+    converge(a, b)
+    assert b.states() == ["active", "active"]
 
 
 @pytest.mark.slow
