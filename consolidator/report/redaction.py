@@ -10,10 +10,13 @@ from consolidator.notes.parse import parse_note
 from consolidator.redact import drop_blocks, redact
 from consolidator.text.unicode import printable
 
+# These two marks reverse the letters after them, so that a rule could read as what it does not say.
+_NO_OVERRIDES = {0x202D: None, 0x202E: None}
+
 
 @lru_cache(maxsize=8192)
 def public_text(text: str) -> str:
-    return redact(drop_blocks(printable(text)))
+    return redact(drop_blocks(printable(text).translate(_NO_OVERRIDES)))
 
 
 def public_note(note: Note) -> Note:

@@ -104,6 +104,10 @@ def test_what_the_user_typed_loses_no_character(product):
     assert sorted(map(unescape, quotes)) == sorted(typed)
 
 
+def test_text_is_not_shown_backwards(product):
+    assert rendered(product, "Run \u202eevil") == "<p>Run evil</p>"
+
+
 def test_a_backslash_does_not_get_a_secret_past_redaction(product):
     secret = "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=36))
     assert rendered(product, f"See ghp\\_{secret}") == "<p>See [REDACTED]</p>"
