@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from consolidator.actions.projects import settle_projects
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.entries.changes import raise_if_refused
 from consolidator.files.text import read_bytes
 from consolidator.gate.batch import Batch, Change
@@ -245,7 +246,7 @@ class _Merge:
 
     def _remember(self, version: Version, known: str) -> None:
         note = version.note
-        if note.id and (note.is_page or note.kind == "feedback"):
+        if note.id and (note.is_page or note.kind == "feedback") and not is_team_rule(note.path):
             # An entry may hold what a person wrote on the other machine, so its record must differ from it.
             text = known or (placeholder(note.kind, note.id) if note.is_page else f"{version.text}\n")
             if all(record.scope != note.scope for record in self._store.generated.with_id(note.id)):

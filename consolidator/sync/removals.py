@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from consolidator.checkout.team_folder import is_team_rule
 from consolidator.entries.moves import rule_of
 from consolidator.language.stance import relation
 from consolidator.model import Note
@@ -53,5 +54,5 @@ class Removals:
         is_beside = is_shared(record.scope) or self._project_of(record.scope) == self._project_of(note.scope)
         if record.id == note.id:
             return is_beside or not note.is_page
-        is_comparable = note.kind == "feedback" and is_beside and bool(record.rule)
+        is_comparable = note.kind == "feedback" and is_beside and bool(record.rule) and not is_team_rule(note.path)
         return is_comparable and relation(rule_of(note), record.rule) == "same"

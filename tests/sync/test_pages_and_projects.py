@@ -1,8 +1,12 @@
 """Pages that two ledgers feed, and projects that two machines have named."""
 
+import shutil
+
 import pytest
 
+from tests.builders import prompt, spool
 from tests.sync.machines import SHOP, append, body_of, converge
+from tests.team.rules import accept, put, reminded, waiting
 
 pytestmark = pytest.mark.slow
 
@@ -80,14 +84,26 @@ def test_projects_are_matched_by_url_whatever_their_slugs(pair):
 
 def test_projects_with_no_url_are_one_only_in_the_same_place(pair):
     a, b = pair
-    for machine, folders in ((a, ("/home/ann/blog", "/srv/shop")), (b, ("/Users/ann/blog", "/opt/shop"))):
-        for folder in folders:
-            record = {"v": 1, "session": folder.replace("/", "-"), "kind": "prompt", "text": f"Explain {folder}"}
-            machine.run([{**record, "cwd": folder, "time": "2026-03-01T09:00:00Z", "agent": "codex"}])
+    for machine, blog in ((a, "/home/ann/blog"), (b, "/Users/ann/blog")):
+        shop = machine.write("shop/cart.py", "").parent
+        for name, folder in (("blog", blog), ("shop", str(shop))):
+            machine.run(spool([prompt(f"Explain the {name}")], session=machine.root.name + name, cwd=folder))
+    shutil.rmtree(a.root / "shop")  # as `b` would not see it
     a.sync()
     assert "projects merge shop" in b.ok("sync", "--remote", b.remote).stderr
     converge(a, b)
     assert len(a.json("status")["projects"]) == 3
+
+
+def test_a_yes_to_a_team_rule_travels_and_the_copy_is_merged_with_nothing(pair):
+    a, b = pair
+    for machine in pair:
+        put(machine.checkout())
+    accept(a, a.checkout())
+    b.say("alpha", "I told you, use pnpm, never npm")
+    converge(a, b)
+    assert waiting(b, b.checkout()) == [] and "pnpm" in reminded(b, b.checkout())
+    assert [len(list(b.memory.rglob(name))) for name in ("team_*.md", "feedback_*.md")] == [1, 1]
 
 
 def test_an_adopted_folder_stays_on_its_machine(pair):
