@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from consolidator.checkout.team_folder import TEAM_FOLDER
 from consolidator.clients import all_clients
 from consolidator.entries.changes import raise_if_refused, scope_here
 from consolidator.errors import UserError
@@ -98,6 +99,10 @@ def _checked(store: Store, folder: Path) -> Path:
         raise UserError(f"{folder} is {'not a folder' if folder.exists() else 'missing'}.")
     path = folder.resolve()
     os.scandir(path).close()
+    if path.match(TEAM_FOLDER) or (path.name == ".consolidator" and (path.parent / TEAM_FOLDER).is_dir()):
+        raise UserError(
+            f"{path} holds a team's rules, which any pull can change. Accept them in `consolidator review`."
+        )
     for other in [
         store.home.root,
         store.home.memory.resolve(),

@@ -37,8 +37,11 @@ def projects_command(context: click.Context, as_json: bool) -> None:
         _print_project(project)
     if not listed:
         say("There are no projects yet. `consolidator run` finds them in your sessions.")
+    if doubts:
+        say("\nThese may be one project. If they are not, run the command with `keep-apart` in place of `merge`.")
     for doubt in doubts:
-        say(f"\n{doubt}")
+        say(f"  {doubt.command}", nl=False)
+        say(f"  ({doubt.reason})", dim=True)
 
 
 def _described(store: Store, doubts: list[Doubt]) -> list[dict[str, Any]]:

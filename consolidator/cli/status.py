@@ -11,6 +11,7 @@ from consolidator.enforcement.lines import options_of
 from consolidator.llm.status import Status, status_of
 from consolidator.recall.standing import crowded_out
 from consolidator.store.ledger.spend import Spent
+from consolidator.store.project_doubts import doubts_about
 from consolidator.sync.state import SyncState
 from consolidator.text.prose import count_of
 from consolidator.upkeep.advice import Advice, advice_on, times
@@ -38,6 +39,7 @@ def status_command(as_json: bool) -> None:
         advice, pruned = advice_on(store, outcomes), store.retention.count()
         left_out = crowded_out(store)
         checks, denials = check_states(store), denial_count(store)
+        doubts = doubts_about(projects, store.records.forgotten())
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
     synced = SyncState.load(store.home)
     if as_json:
@@ -67,6 +69,8 @@ def status_command(as_json: bool) -> None:
         return
     say(f"Home          {store.home.root}")
     say(f"Sessions      {sessions:,} in {count_of(len(names - {None}), 'project')}")
+    if doubts:
+        say(f"              {count_of(len(doubts), 'pair')} of them may be one project: see `consolidator projects`")
     say(f"Observations  {_counted(observations)}")
     say(f"Empty         {empty_share:.0%} of tool calls have no output")
     say(f"Notes         {_counted(notes)}")

@@ -45,7 +45,8 @@ def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None
     if projects.all() != store.records.projects():
         batch.propose(store.records.saving_projects(projects.all()))
     if new := {project.slug for project in projects.current()} - known:
-        store.notices += map(str, doubts_about(projects, store.records.forgotten(), new)[:_MOST_DOUBTS])
+        doubts = doubts_about(projects, store.records.forgotten(), new)
+        store.notices += [str(doubt) for doubt in doubts if doubt.is_worth_raising][:_MOST_DOUBTS]
 
 
 def _facts_of(session: Session, rows: Iterable[Any]) -> SessionFacts | None:

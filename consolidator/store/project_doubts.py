@@ -9,6 +9,8 @@ from consolidator.store.projects import Projects, have_other_histories, names_of
 from consolidator.store.records import Project, Suppression
 from consolidator.text.prose import digest
 
+_SAME_NAME = "the same name"
+
 
 @dataclass(frozen=True)
 class Doubt:
@@ -17,6 +19,11 @@ class Doubt:
     older: Project
     newer: Project
     reason: str
+
+    @property
+    def is_worth_raising(self) -> bool:
+        """Unasked, that is. A name alone says too little of a folder that only a transcript tells of."""
+        return _SAME_NAME not in self.reason or (_was_here(self.older) and _was_here(self.newer))
 
     @property
     def command(self) -> str:
@@ -38,7 +45,7 @@ def doubts_about(projects: Projects, forgotten: list[Suppression], scopes: set[s
     """All of them, or those that concern one of the `scopes`."""
     ruled_out, found = {record.id for record in forgotten}, []
     wholes = [projects.whole(project.slug) for project in projects.current()]
-    names = {project.slug: names_of(project) for project in wholes}
+    names = {project.slug: _bare_names(project) for project in wholes}
     for one, other in combinations(wholes, 2):
         if scopes is not None and scopes.isdisjoint((one.slug, other.slug)):
             continue
@@ -57,8 +64,12 @@ def _is_in_use(project: Project) -> bool:
 
 
 def _was_here(project: Project) -> bool:
-    """Otherwise only a transcript names its folder, and a shared name alone says too little."""
     return project.on_disk or any(map(workspace_of, project.folders))
+
+
+def _bare_names(project: Project) -> set[str]:
+    """`git-sync` and `gitsync` are one name."""
+    return {"".join(filter(str.isalnum, name)) or name for name in names_of(project)}
 
 
 def _reason(one: Project, other: Project, are_namesakes: bool) -> str:
@@ -70,19 +81,20 @@ def _reason(one: Project, other: Project, are_namesakes: bool) -> str:
     if folder := min((folder for folder in shared if folder and not holds_many_projects(folder)), default=""):
         return f"both have been in {folder}"
     if one.roots and other.roots:
-        likeness = "first commit"
-    elif are_namesakes and not (one.url and other.url) and _was_here(one) and _was_here(other):
-        likeness = "name"
+        likeness = "the same first commit"
+    elif are_namesakes and not (one.url and other.url):
+        likeness = _SAME_NAME
     else:
         return ""
     if _is_in_use(one) and _is_in_use(other):  # as a fork and its upstream are
         return ""
-    return f"they have the same {likeness}, and one has no folder on this machine"
+    return f"they have {likeness}, and one has no folder on this machine"
 
 
 def question_for(projects: Projects, forgotten: list[Suppression], scope: str, with_rules: set[str]) -> list[str]:
     """A line for the brief, if a project that may be this one is among the scopes `with_rules`."""
     for doubt in doubts_about(projects, forgotten, {scope}):
-        if doubt.newer.slug == scope and not with_rules.isdisjoint(projects.scopes_of(doubt.older.slug)):
+        has_rules = not with_rules.isdisjoint(projects.scopes_of(doubt.older.slug))
+        if doubt.newer.slug == scope and doubt.is_worth_raising and has_rules:
             return [f"For the user to decide: {doubt}"]
     return []

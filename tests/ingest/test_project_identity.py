@@ -148,3 +148,9 @@ def test_a_workspace_that_two_repositories_could_own_is_offered_to_both(product)
     visit(product, checkout(product, "other/ferry", "https://example.com/other/ferry", first="Another"))
     in_gone_folders(product, GONE[:2])
     assert len(listed(product)) == 3 and len(offers(product)) == 2
+
+
+def test_namesakes_that_only_transcripts_tell_of_are_listed_and_not_raised(product):
+    folders = {"a": "/home/dev/src/tide-table", "b": "/Users/dev/tidetable", "c": "/home/dev/blog"}
+    assert product.run(*(claude([prompt(f"Task {n}")], n, cwd=cwd) for n, cwd in folders.items()))["warnings"] == []
+    assert len(offers(product)) == 1 and "1 pair of them may be one project" in product.ok("status").stdout

@@ -11,6 +11,7 @@ from consolidator import api
 from consolidator.cli.main import COMMANDS, cli
 from consolidator.home.config import SETTINGS
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
+from tests.checkouts import checkout
 from tests.mcp_client import connected
 
 CONTRACT = Path(__file__).with_name("contract.json")
@@ -66,9 +67,10 @@ def printed(product):
         ["uninstall", "codex"],
     ]
     assert {command[0] for command in commands} == COMMANDS.keys() - {"mcp"}
-    return {
+    names = {
         name for command in commands for name in fields(json.loads(product.call(*command, "--json").stdout), command[0])
     }
+    return names | fields(product.json("share", "--agents-md", cwd=checkout(product, "ferry")), "share")
 
 
 def offered(product):
