@@ -6,7 +6,7 @@ interactions:
       \\\"typed\\\": \\\"you didn't run the linter?\\\"}\\n{\\\"id\\\": \\\"p3\\\",
       \\\"session\\\": 2, \\\"typed\\\": \\\"Rename the cart\\\"}\\n{\\\"id\\\": \\\"p4\\\",
       \\\"session\\\": 2, \\\"before\\\": \\\"Bash git commit -am cart\\\", \\\"typed\\\":
-      \\\"CI is red on style again, ruff first!\\\"}\\n</session>\"}],\"model\":\"large-model-through-a-file-relay\",\"output_config\":{\"format\":{\"type\":\"json_schema\",\"schema\":{\"type\":\"object\",\"properties\":{\"entries\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"},\"also\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"}},\"required\":[\"turn\",\"quote\"],\"additionalProperties\":false}},\"reminder\":{\"type\":\"string\"},\"keywords\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},\"triggers\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},\"scope\":{\"type\":\"string\",\"enum\":[\"project\",\"user\"]},\"placement\":{\"type\":\"string\",\"enum\":[\"hook\",\"memory\",\"skill\"]},\"confidence\":{\"type\":\"string\",\"enum\":[\"likely\",\"sure\"]}},\"required\":[\"turn\",\"quote\",\"also\",\"reminder\",\"keywords\",\"triggers\",\"scope\",\"placement\",\"confidence\"],\"additionalProperties\":false}},\"repeats\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"},\"entry\":{\"type\":\"string\"},\"confidence\":{\"type\":\"string\",\"enum\":[\"likely\",\"sure\"]}},\"required\":[\"turn\",\"quote\",\"entry\",\"confidence\"],\"additionalProperties\":false}},\"decisions\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"},\"title\":{\"type\":\"string\"}},\"required\":[\"turn\",\"quote\",\"title\"],\"additionalProperties\":false}}},\"required\":[\"entries\",\"repeats\",\"decisions\"],\"additionalProperties\":false}}},\"system\":[{\"type\":\"text\",\"text\":\"You
+      \\\"CI is red on style again, ruff first!\\\"}\\n</session>\"}],\"model\":\"large-model-through-a-file-relay\",\"output_config\":{\"format\":{\"type\":\"json_schema\",\"schema\":{\"type\":\"object\",\"properties\":{\"entries\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"},\"also\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"}},\"required\":[\"turn\",\"quote\"],\"additionalProperties\":false}},\"reminder\":{\"type\":\"string\"},\"keywords\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},\"when\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},\"triggers\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}},\"scope\":{\"type\":\"string\",\"enum\":[\"project\",\"user\"]},\"placement\":{\"type\":\"string\",\"enum\":[\"hook\",\"memory\",\"skill\"]},\"confidence\":{\"type\":\"string\",\"enum\":[\"likely\",\"sure\"]}},\"required\":[\"turn\",\"quote\",\"also\",\"reminder\",\"keywords\",\"when\",\"triggers\",\"scope\",\"placement\",\"confidence\"],\"additionalProperties\":false}},\"repeats\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"},\"entry\":{\"type\":\"string\"},\"confidence\":{\"type\":\"string\",\"enum\":[\"likely\",\"sure\"]}},\"required\":[\"turn\",\"quote\",\"entry\",\"confidence\"],\"additionalProperties\":false}},\"decisions\":{\"type\":\"array\",\"items\":{\"type\":\"object\",\"properties\":{\"turn\":{\"type\":\"string\"},\"quote\":{\"type\":\"string\"},\"title\":{\"type\":\"string\"},\"reason\":{\"type\":\"string\"},\"alternatives\":{\"type\":\"array\",\"items\":{\"type\":\"string\"}}},\"required\":[\"turn\",\"quote\",\"title\",\"reason\",\"alternatives\"],\"additionalProperties\":false}}},\"required\":[\"entries\",\"repeats\",\"decisions\"],\"additionalProperties\":false}}},\"system\":[{\"type\":\"text\",\"text\":\"You
       keep the long-term memory of a person who works with a coding agent. You are
       shown what they typed in one or more\\nsessions of one project. Find what they
       should not have to say again. Many sessions have nothing, and empty lists are
@@ -47,42 +47,68 @@ interactions:
       the turn.\\n- `keywords`: 3 to 8 specific words or short phrases that a later
       prompt would hold when the rule is needed, the main\\n  subject first. No general
       words such as file, code or error. Give both English and Japanese if the user
-      writes Japanese.\\n- `triggers`: commands or path globs before which the rule
-      matters, such as \\\"git push\\\" or \\\"migrations/**\\\", or [].\\n- `scope`:
-      \\\"user\\\" for language, tone and habits that hold in any codebase; otherwise,
-      and in doubt, \\\"project\\\".\\n- `placement`: \\\"hook\\\" if a program could
-      enforce it; \\\"skill\\\" if it has a trigger phrase or corrects the agent's\\n
-      \ behaviour; otherwise \\\"memory\\\".\\n- `confidence`: \\\"sure\\\" puts the
-      rule before every later agent without asking the user. Say it when they would
-      be glad to\\n  find it followed next time, even if they said it only once. Say
-      \\\"likely\\\" if you can name a reason why it may have been\\n  meant for this
-      task alone, or why following it unasked could annoy them, and always if it loosens
-      a check, a permission\\n  or another safeguard. Leave out what is less than
-      likely.\\n\\n`repeats` are turns that give a rule of <entries> again, in any
-      words or language, for another situation, or in passing\\nwithin a task; one
-      for each session is enough. Give the entry's id as `entry`, and a `confidence`
-      that it is a standing rule, now that it has come again.\\nNever draft such a
-      rule as new. The opposite of an entry is a new entry, not a repeat.\\n\\n`decisions`
-      are choices of technology or design that the user settled for this project,
-      and that someone would later ask\\nthe reason for. Give a `title` of at most
-      80 characters that names the choice, in the language and words of the turn.
-      A\\nquestion, a small tweak and the agent's own plans settle nothing.\\n\\nIf
-      there is a <refused> part, those drafts of yours were refused for the reasons
-      given. Return only those, mended, and\\nleave out any that cannot be mended.\",\"cache_control\":{\"type\":\"ephemeral\"}}]}"
+      writes Japanese.\\n- `when`: the moments at which the agent needs it, mostly
+      one. Not every act that the rule mentions: \\\"always\\\" for how it\\n  talks
+      and works throughout; \\\"edit\\\" for all code that it writes; \\\"finish\\\"
+      before it reports work as done; \\\"plan\\\",\\n  \\\"test\\\", \\\"docs\\\",
+      \\\"commit\\\", \\\"push\\\", \\\"pr\\\", \\\"merge\\\", \\\"issue\\\", \\\"review\\\"
+      or \\\"release\\\" if it is due each time that this\\n  is done; \\\"command\\\"
+      with `triggers`; or \\\"topic\\\" if it matters only in work on its subject.\\n-
+      `triggers`: commands or path globs that narrow `when`, such as \\\"git commit
+      --amend\\\" or \\\"migrations/**\\\", or [].\\n- `scope`: \\\"user\\\" for language,
+      tone and habits that hold in any codebase; otherwise, and in doubt, \\\"project\\\".\\n-
+      `placement`: \\\"hook\\\" if a program could enforce it; \\\"skill\\\" if it
+      has a trigger phrase or corrects the agent's\\n  behaviour; otherwise \\\"memory\\\".\\n-
+      `confidence`: \\\"sure\\\" puts the rule before every later agent without asking
+      the user. Say it when they would be glad to\\n  find it followed next time,
+      even if they said it only once. Say \\\"likely\\\" if you can name a reason
+      why it may have been\\n  meant for this task alone, or why following it unasked
+      could annoy them, and always if it loosens a check, a permission\\n  or another
+      safeguard. Leave out what is less than likely.\\n\\n`repeats` are turns that
+      give a rule of <entries> again, in any words or language, for another situation,
+      or in passing\\nwithin a task; one for each session is enough. Give the entry's
+      id as `entry`, and a `confidence` that it is a standing rule, now that it has
+      come again.\\nNever draft such a rule as new. The opposite of an entry is a
+      new entry, not a repeat.\\n\\n`decisions` are the few choices that shape the
+      project and that a new teammate would still ask about in six months: its\\narchitecture,
+      a dependency or service taken or dropped, a data format, a release or compatibility
+      policy, a central name,\\na part that is removed, a direction that is weighed
+      and declined. About one turn in twenty holds one, and most sessions\\nnone,
+      but a discussion of a design can settle several. It counts also inside a request
+      for work (\\\"use library X to fix\\nit\\\"). The user must take a side in their
+      own words: by stating it, by picking from what the agent had `offered` (\\\"B\\\"),
+      by\\nturning the agent's design down for their own, or by a proposal put as
+      a question that they do not take back. A bare yes\\ncounts only if the agent
+      had set out rival designs and recommended one. Leave out, however firmly it
+      is said:\\n- how one bug, test or pull request is handled, and any go-ahead
+      (\\\"ok, make a PR\\\", \\\"I agree\\\", \\\"looks good\\\");\\n- a request
+      for a feature, and the details of how the thing being built should behave;\\n-
+      small matters: ignore files, a version number, what a document says, a tweak
+      of a name or of looks, what comes next;\\n- musing, and a real question.\\nGive
+      one for each choice, at the turn where the user argues or states it rather than
+      where they later confirm it, and\\nonly the weightiest of a turn.\\n- `title`:
+      at most 80 characters that name the choice and its subject for someone who never
+      saw the session (\\\"Keep\\n  sessions in SQLite, not in files\\\"), in the
+      user's language and the words of the turn. Never \\\"option B\\\" or \\\"this\\\".\\n-
+      `reason`: the clause that says why, copied exactly from `typed`, or else from
+      the agent's words; or \\\"\\\".\\n- `alternatives`: up to three that were named
+      and not taken, a few words each; or [].\\n\\nIf there is a <refused> part, those
+      drafts of yours were refused for the reasons given. Return only those, mended,
+      and\\nleave out any that cannot be mended.\",\"cache_control\":{\"type\":\"ephemeral\"}}]}"
     headers: {}
     method: POST
-    uri: http://127.0.0.1:34395/v1/messages
+    uri: http://127.0.0.1:34967/v1/messages
   response:
     body:
       string: '{"id": "m", "type": "message", "role": "assistant", "model": "from-files",
         "stop_reason": "end_turn", "stop_sequence": null, "content": [{"type": "text",
         "text": "{\"entries\": [{\"turn\": \"p2\", \"quote\": \"you didn''t run the
         linter?\", \"also\": [{\"turn\": \"p4\", \"quote\": \"CI is red on style again,
-        ruff first!\"}], \"reminder\": \"Run the ruff linter before committing.\",
+        ruff first!\"}], \"reminder\": \"Run the linter, ruff, before committing.\",
         \"keywords\": [\"ruff\", \"linter\", \"lint\", \"commit\", \"CI style check\"],
-        \"triggers\": [\"git commit\"], \"scope\": \"project\", \"placement\": \"hook\",
-        \"confidence\": \"sure\"}], \"repeats\": [], \"decisions\": []}"}], "usage":
-        {"input_tokens": 1686, "output_tokens": 97}}'
+        \"when\": [\"commit\"], \"triggers\": [], \"scope\": \"project\", \"placement\":
+        \"hook\", \"confidence\": \"sure\"}], \"repeats\": [], \"decisions\": []}"}],
+        "usage": {"input_tokens": 2216, "output_tokens": 99}}'
     headers:
       content-type:
       - application/json

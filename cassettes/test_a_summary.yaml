@@ -17,7 +17,7 @@ interactions:
       given. Return it mended.","cache_control":{"type":"ephemeral"}}]}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:34395/v1/messages
+    uri: http://127.0.0.1:34967/v1/messages
   response:
     body:
       string: '{"id": "m", "type": "message", "role": "assistant", "model": "from-files",
@@ -25,7 +25,7 @@ interactions:
         "text": "{\"summary\": \"The user wanted the rounding fixed because the cart
         total was one cent short on Postgres. The agent changed cart.py so that the
         total is rounded once, and committed it as \\\"Round the total once\\\". The
-        pytest run passed, with the agent reporting all three tests passing.\"}"}],
+        pytest run passed, and the agent reported that all three tests pass.\"}"}],
         "usage": {"input_tokens": 356, "output_tokens": 71}}'
     headers:
       content-type:

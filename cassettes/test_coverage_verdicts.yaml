@@ -24,7 +24,7 @@ interactions:
       given. Return only those, mended.","cache_control":{"type":"ephemeral"}}]}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:34395/v1/messages
+    uri: http://127.0.0.1:34967/v1/messages
   response:
     body:
       string: '{"id": "m", "type": "message", "role": "assistant", "model": "from-files",

@@ -30,16 +30,16 @@ interactions:
       given. Return only those, mended, and\nleave out any that cannot be mended.","cache_control":{"type":"ephemeral"}}]}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:34395/v1/messages
+    uri: http://127.0.0.1:34967/v1/messages
   response:
     body:
       string: '{"id": "m", "type": "message", "role": "assistant", "model": "from-files",
         "stop_reason": "end_turn", "stop_sequence": null, "content": [{"type": "text",
         "text": "{\"merges\": [{\"entries\": [\"n3\", \"n4\"], \"reminder\": \"Squash
-        the commits of each branch into a single commit before merging.\", \"keywords\":
-        [\"squash\", \"merge\", \"branch\", \"single commit\", \"land\"], \"confidence\":
+        the commits of a branch before merging, so that it lands as a single commit.\",
+        \"keywords\": [\"squash\", \"merge\", \"branch\", \"single commit\"], \"confidence\":
         \"sure\"}], \"opposites\": [{\"first\": \"n1\", \"second\": \"n2\"}]}"}],
-        "usage": {"input_tokens": 750, "output_tokens": 65}}'
+        "usage": {"input_tokens": 750, "output_tokens": 67}}'
     headers:
       content-type:
       - application/json

@@ -99,7 +99,8 @@ def test_a_reproach_and_its_repeat_in_other_words(product, ask):
     product.session(first, session="monday")
     product.session(second, session="tuesday")
     assert ask("draft") == []
-    assert lessons(product) == [("feedback", "active", "Run the ruff linter before committing.")]
+    assert lessons(product) == [("feedback", "active", "Run the linter, ruff, before committing.")]
+    assert product.notes("feedback")[0]["when"] == ["commit"]
     assert {cited["session"] for cited in product.notes("feedback")[0]["evidence"]} == {"monday", "tuesday"}
 
 
@@ -129,8 +130,8 @@ def test_a_decision_beside_an_existing_entry(product, ask):
     product.session(DECIDED_QUEUE)
     assert ask("draft") == []
     assert lessons(product) == [
-        ("decision", "active", "Go with NATS instead of Redis"),
-        ("decision", "active", "Keep the orders in postgresql"),
+        ("decision", "active", "Keep the orders in PostgreSQL"),
+        ("decision", "active", "Use NATS instead of Redis for the order events queue"),
         ("feedback", "active", "Use pnpm, never npm."),
     ]
 
