@@ -9,7 +9,7 @@ from consolidator.gate.feedback import RULES_FOR_ENTRIES
 from consolidator.gate.paths import NamesInUse, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
 from consolidator.gate.subject import StoreQueries, Subject
-from consolidator.model import Folder, Note, Refusal, State, Write
+from consolidator.model import Author, Folder, Note, Refusal, State, Write
 from consolidator.notes.parse import is_note, parse_note
 from consolidator.notes.retirement import state_of
 from consolidator.redact import redact
@@ -58,8 +58,7 @@ class Batch:
     def __init__(self, context: StoreQueries, unlanded: dict[Path, bytes | None] | None = None) -> None:
         """`unlanded` holds the earlier batches of a dry run, which never reach the disk."""
         self.refusals: list[Refusal] = []
-        self.by_user: set[Path] = set()
-        """The files that the user's own command wrote, or the undoing of one."""
+        self._authors: dict[Path, set[Author]] = {}
         self._context = context
         self._original: dict[Path, bytes | None] = dict(unlanded or {})
         self._accepted: dict[Path, bytes | None] = {}
@@ -83,6 +82,11 @@ class Batch:
             return self.read(index)
         except OSError:
             return ""
+
+    @property
+    def by_user(self) -> set[Path]:
+        """The files that nothing wrote but the user's own command, or the undoing of one."""
+        return {path for path, authors in self._authors.items() if authors <= {"user", "undo"}}
 
     def is_free(self, path: Path) -> bool:
         """Whether no file has this name, in any letter case, on disk or earlier in the batch."""
@@ -160,7 +164,7 @@ class Batch:
         else:
             for write in writes:
                 self._names.add(write.path, folder_of(write.path))
-            self.by_user.update(write.path for write in writes if write.author in ("user", "undo"))
+                self._authors.setdefault(write.path, set()).add(write.author)
         return refusals
 
     def _apply(self, write: Write) -> None:

@@ -19,6 +19,7 @@ from consolidator.store.ledger.refusals import Refused
 from consolidator.store.ledger.spend import Spent
 from consolidator.store.store import Store
 from consolidator.upkeep.advice import advice_on
+from consolidator.upkeep.check_states import CheckState, check_states, denial_count
 from consolidator.upkeep.effect import EntryEffect, effects_of
 
 # Of each kind. Older pages keep their title, summary and entities, so that the file stays quick to open.
@@ -54,6 +55,7 @@ class Lesson:
     advice: list[str]
     waiting: Waiting | None
     """For a proposal."""
+    checks: CheckState | None
 
     @property
     def moment(self) -> str:
@@ -113,6 +115,7 @@ class Contents:
     spent: Spent
     spent_by_day: list[tuple[str, str, Spent]]
     addresses: Addresses
+    denials: int
 
     @property
     def repeats(self) -> list[Repeat]:
@@ -131,6 +134,7 @@ class Contents:
             "active": len(self.lessons_that_are("active")),
             "proposals": len(self.lessons_that_are("proposed")),
             "repeats": len(self.repeats),
+            "denials": self.denials,
         }
 
 
@@ -144,7 +148,8 @@ def gather(store: Store) -> Contents:
         if note.kind != "overview":
             builder.add(note, has_private_spans=note is not as_indexed)
     refusals = [builder.add_refusal(refused) for refused in store.refusals.latest()]
-    return Contents(store.now, builder.parts(), refusals, store.spend.on(), store.spend.by_day(), builder.addresses)
+    spent = store.spend.on(), store.spend.by_day()
+    return Contents(store.now, builder.parts(), refusals, *spent, builder.addresses, denial_count(store))
 
 
 class _SectionBuilder:
@@ -161,6 +166,7 @@ class _SectionBuilder:
             if flag.cause.startswith("decision:")
         }
         self._outcomes = {outcome.entry.path: outcome for outcome in effects_of(store)}
+        self._checks = {state.path: state for state in check_states(store)}
         self._advice: dict[Path, list[str]] = defaultdict(list)
         for advice in advice_on(store, list(self._outcomes.values())):
             self._advice[advice.entry.path].append(advice.message)
@@ -203,7 +209,7 @@ class _SectionBuilder:
         if waiting := self._waiting.get(page.note.path):
             opposes = [self._notes[entry.path] for entry in waiting.opposes if entry.path in self._notes]
             waiting = replace(waiting, opposes=opposes)  # without their private spans
-        part.lessons.append(Lesson(page, outcome, repeats, advice, waiting))
+        part.lessons.append(Lesson(page, outcome, repeats, advice, waiting, self._checks.get(page.note.path)))
         part.repeats += repeats
         if part.id is not None:
             return

@@ -29,7 +29,7 @@ def check_states(store: Store) -> list[CheckState]:
     denials, states = store.enforced.denials(), {}
     for record in store.enforced.switched_on():
         path = store.folders.path(record.path)
-        mismatch = _mismatch(record, store.index.at(path))
+        mismatch = _mismatch(store, record, store.index.at(path))
         states[path] = CheckState(path, record.reminder, record.checks, denials.get(record.id, Denials()), mismatch)
     for entry in store.index.notes("feedback", "active"):
         if entry.path not in states and stated_lines(entry.body):
@@ -50,7 +50,7 @@ def _not_on(entry: Note) -> str:
     return f"its `enforce:` lines take effect when you confirm them with `consolidator enforce {entry.path.name}`"
 
 
-def _mismatch(record: Enforced, entry: Note | None) -> str:
+def _mismatch(store: Store, record: Enforced, entry: Note | None) -> str:
     stays_on = f"but its checks stay on until `consolidator enforce --off {Path(record.path).name}`"
     if entry is None:
         return f"its file is gone, {stays_on}"
@@ -58,6 +58,6 @@ def _mismatch(record: Enforced, entry: Note | None) -> str:
         return f"it is {entry.state}, {stays_on}"
     if not stated_checks(entry.body):
         return f"its `enforce:` lines are gone, {stays_on}"
-    if set(stated_checks(entry.body)) != set(record.checks) or entry.scope != record.scope:
+    if set(stated_checks(entry.body)) != set(record.checks) or record.scope not in store.scopes_of(entry.scope):
         return _not_on(entry)
     return ""

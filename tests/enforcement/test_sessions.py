@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.builders import bash, edit, prompt, reply
@@ -26,6 +28,8 @@ def test_a_suggested_check_is_previewed_needs_a_yes_and_is_counted(product):
     assert shell(product, "npm ci", cwd="/srv/another") == ""
     status = product.json("status")
     assert (status["denials"], [(c["denials"], c["mismatch"]) for c in status["checks"]]) == (1, [(1, None)])
+    page = Path(product.json("report")["path"]).read_text()
+    assert "<b>enforced</b>, 1 denial" in page and "1 denial by checks" in page
 
 
 @pytest.mark.parametrize(

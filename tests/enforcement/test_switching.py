@@ -4,6 +4,7 @@ import pytest
 
 from tests.enforcement.agent import denial, enforced, shell
 from tests.fake_secrets import noise
+from tests.sync.machines import machines_at
 
 LINE = "enforce: --deny-command npm\n"
 
@@ -86,6 +87,18 @@ def test_a_merge_neither_drops_nor_carries_a_check(product, entry):
     assert product.refusals("review", "--merge", entry, "--into", other) == ["merge"]
     product.ok("review", "--merge", other, "--into", entry)
     assert (is_on(product), shell(product, "ls"), mismatch(product)) == (True, "", "")
+
+
+def test_a_sync_switches_nothing(tmp_path):
+    first, second = machines_at(tmp_path, 2)
+    entry = enforced(first, "--deny-command", "npm", saved=["--user"])
+    first.sync()
+    second.sync()
+    assert not is_on(second) and "when you confirm" in mismatch(second)
+    second.ok("enforce", entry.name, "--off")
+    second.sync()
+    first.sync()
+    assert is_on(first) and "lines are gone" in mismatch(first)
 
 
 def test_a_managed_rule_leaves_the_check_on(product):
