@@ -15,15 +15,15 @@ from consolidator.text.prose import flatten, sentences, weight
 GAP = "…"
 """Stands where something was left out."""
 
-_REQUEST_LENGTH = 240
 _LONGEST_SENTENCE = 420
 _LITTLE = 50
+_SHORT_REPLY = 300
 _READ = 4000
 _WRAPPER_TAG = lazy(r"</?[a-z]{1,30}[_-][\w-]{1,40}(?:\s[^<>\n]{0,200})?>|^</?[a-z]{1,30}>$", re.MULTILINE)
 _JSON_START = lazy(r"""(?:\[ ?)?\{ ?\\?["'][^"'\n]{1,80}["'] ?:|^ {0,40}"[^"\n]{1,80}" ?: """)
 _LINK = lazy(r"!?\[([^\[\]\n]{1,300})\]\([^()\s]{1,500}\)")
 _IMAGE = lazy(r"\[Image[^\[\]\n]{0,300}\]")
-_LOG = lazy(r"\d:\d\d:\d\d|\[(?:INFO|WARN|WARNING|ERROR|DEBUG)\]|^[➜✗✓✔✘]|^cd \S{1,200} &&")
+_LOG = lazy(r"\d:\d\d:\d\d|\[(?:INFO|WARN|WARNING|ERROR|DEBUG)\]|^ *[➜✗✓✔✘⎿]|^ *\S{1,200}:\d+:\d+:|^cd \S{1,200} &&")
 _ITEM = lazy(r"(?:[-*+•]|\d{1,2}[.)]) +")
 # Tables, a client's directives, headings, ornaments, and the rest of a sentence that began before a code block.
 _NO_PROSE = ("|", "::", "#", "★", "`★", "…", "...")
@@ -60,7 +60,7 @@ def _without_json(line: str) -> str:
 def prompt_sentences(prompt: str) -> list[str]:
     """The sentences of a prompt that are prose, word for word."""
     text = _IMAGE.sub("\n", _WRAPPER_TAG.sub("\n", prompt[:_READ]))
-    lines = [_without_json(line) for line in own_lines(text) if not _LOG.search(line[:60])]
+    lines = [_without_json(line) for line in own_lines(text) if not _LOG.search(line[:120])]
     found = [flatten(sentence) for sentence in sentences("\n".join(lines)) if any(map(str.isalpha, sentence))]
     return found[:-1] if len(prompt) > _READ and len(found) > 1 else found
 
@@ -90,7 +90,7 @@ def _hangs(text: str) -> bool:
     return text.endswith(_COLONS) or text.rfind("(") > text.rfind(")")
 
 
-def request_in(prompt: str) -> str:
+def request_in(prompt: str, room: int = 220) -> str:
     """The main sentence, with as many of the first ones as fit. Empty if the prompt has no sentence to quote."""
     said = [sentence for sentence in prompt_sentences(prompt) if weight(sentence) <= _LONGEST_SENTENCE]
     if not said:
@@ -98,7 +98,7 @@ def request_in(prompt: str) -> str:
     main = main_sentence(said)
     chosen = {main}
     for index in range(len(said)):
-        if sum(weight(said[place]) for place in chosen | {index}) > _REQUEST_LENGTH:
+        if sum(weight(said[place]) for place in chosen | {index}) > room:
             break
         chosen.add(index)
     places = sorted(chosen)
@@ -149,11 +149,21 @@ def _with_full_stop(text: str) -> str:
     return text if text.endswith(_FULL_STOPS) or not text[-1:].isascii() else f"{text}."
 
 
+def _opening_of(reply: str) -> Iterator[Statement]:
+    """Without a sentence that was cut, by us at the end or by whoever recorded the reply at its start."""
+    statements = statements_in((reply[:_READ].rpartition("\n")[0] or reply) if len(reply) > _READ else reply)
+    first = next(statements, None)
+    is_cut = first is not None and first.text[0].islower() and reply.lstrip().startswith(first.text[:1])
+    if first and (not is_cut or len(reply) < _SHORT_REPLY):
+        yield first
+    yield from statements
+
+
 def _reported(reply: str) -> list[str]:
     """The sentences that tell something. A list is joined to the line that introduces it, or stands without it."""
     found: list[str] = []
     lead = ""
-    for statement in statements_in(reply[:_READ].rpartition("\n")[0] if len(reply) > _READ else reply):
+    for statement in _opening_of(reply):
         text = statement.text
         if text.endswith(_COLONS):
             is_empty = is_announcement(text) or says("introduces_a_list", text)
@@ -184,7 +194,7 @@ def _fitting(said: Iterable[str], room: int) -> str:
     return _with_full_stop(text) if text.endswith(";") else text
 
 
-def report_in(reply: str, room: int = 260) -> str:
+def report_in(reply: str, room: int = 240) -> str:
     """What the agent says that it did or found. Empty for a reply that only announces, agrees or asks."""
     report = _fitting(_reported(reply), room)
     return report if " " in report or not report.isascii() else ""
@@ -192,8 +202,8 @@ def report_in(reply: str, room: int = 260) -> str:
 
 def aside_in(reply: str) -> str:
     """What the agent said in the middle of its work, which includes what it was about to do."""
-    said = (statement.text for statement in statements_in(reply[:_READ]) if not statement.is_item)
-    return _fitting((_with_full_stop(text) for text in said if not pattern("pleasantry").fullmatch(text)), 200)
+    said = (statement.text for statement in _opening_of(reply) if not statement.is_item)
+    return _fitting((_with_full_stop(text) for text in said if not pattern("pleasantry").fullmatch(text)), 300)
 
 
 def question_in(reply: str) -> str:

@@ -12,15 +12,26 @@ CheckResult = Literal["passed", "failed", "unknown"]
 
 
 @dataclass(slots=True)
+class Mention:
+    """A sentence that says something about an entity."""
+
+    text: str
+    speaker: Literal["", "user", "agent"] = ""
+
+
+@dataclass(slots=True)
 class Entity:
     """Something that a session was about: a technology, package, file, symbol, error or term."""
 
     name: str
     kind: str
     mention: str = ""
-    """A sentence that says something about it."""
-    speaker: Literal["", "user", "agent"] = ""
-    """Whose sentence that is. Schema 5 stored none."""
+    """What schema 5 stored in place of `said`."""
+    said: list[Mention] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.mention:
+            self.said, self.mention = [Mention(self.mention)], ""
 
 
 @dataclass(slots=True)

@@ -1,4 +1,4 @@
-"""Finds the sentence of a session that says most about an entity."""
+"""Finds the sentences of a session that say most about an entity."""
 
 import posixpath
 import re
@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from consolidator.extract.excerpts import is_announcement, prompt_sentences, statements_in
-from consolidator.extract.facts import Entity
+from consolidator.extract.facts import Entity, Mention
 from consolidator.language.lexicon import says, technologies
 from consolidator.language.nouns import content_words
 from consolidator.language.speech import without_openers
@@ -15,7 +15,8 @@ from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import weight
 
-_LINES_READ = 12
+_LINES_READ = 20
+_FROM_EACH = 2
 _SHORTEST = 30
 _LONGEST = 300
 _SUBJECT_WITHIN = 30
@@ -34,10 +35,8 @@ class Mentions:
         self._prompts, self._replies, self._project = prompts, replies, project
 
     def entity(self, name: str, kind: str) -> Entity:
-        """With the best sentence, if any is good enough: one that explains, and else one in which the user asks."""
-        is_too_general = kind == "term" and " " not in name and (name.isascii() or len(name) < 4)
-        is_too_general = is_too_general or name.lower() in words("general_technologies")
-        if is_too_general or name.lower() == self._project or _GENERAL_FILE.match(posixpath.basename(name)):
+        """With the sentences that explain it or, if there are none, one in which the user asks for something."""
+        if name.lower() == self._project or _is_too_general(name, kind):
             return Entity(name, kind)
         forms = _forms(name, kind)
         asked = [
@@ -46,17 +45,29 @@ class Mentions:
             for sentence in prompt_sentences(line)
             if _is_about(forms, sentence) and not says("asks_for_a_chore", without_openers(sentence))
         ]
-        if stated := next((sentence for sentence in asked if says("explains", sentence)), ""):
-            return Entity(name, kind, stated, "user")
         told = [
             statement.text
             for line in _lines_naming(forms, self._replies)
             for statement in statements_in(line)
             if _is_about(forms, statement.text) and _explains(forms, statement.text)
         ]
-        if told:  # what the agent says last has survived the session
-            return Entity(name, kind, told[-1], "agent")
-        return Entity(name, kind, asked[0], "user") if asked and kind != "term" else Entity(name, kind)
+        said = [Mention(sentence, "user") for sentence in dict.fromkeys(asked) if says("explains", sentence)]
+        # What the agent says last has survived the session.
+        said = said[:_FROM_EACH] + [Mention(sentence, "agent") for sentence in dict.fromkeys(told)][-_FROM_EACH:]
+        if kind == "file":
+            said = [mention for mention in said if not _names_another_file(name, mention.text)]
+        if not said and asked and kind != "term":
+            said = [Mention(asked[0], "user")]
+        return Entity(name, kind, said=said)
+
+
+def _is_too_general(name: str, kind: str) -> bool:
+    """Whether it is part of so much work that the sentences about it would have nothing in common."""
+    if kind == "term":
+        return " " not in name and (name.isascii() or len(name) < 4)
+    if kind == "technology":
+        return name.lower() in words("general_technologies")
+    return _GENERAL_FILE.match(posixpath.basename(name)) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -95,6 +106,12 @@ def _is_about(forms: tuple[str, ...], sentence: str) -> bool:
     if next(_places(forms, sentence), None) is None or says("continues_a_talk", without_openers(sentence)):
         return False
     return len(set(content_words(sentence))) >= 2
+
+
+def _names_another_file(path: str, sentence: str) -> bool:
+    """Whether the file's name stands in the sentence with some other folder."""
+    folder, name = posixpath.split(path)
+    return f"/{name}" in sentence and f"{posixpath.basename(folder)}/{name}" not in sentence
 
 
 def _explains(forms: tuple[str, ...], sentence: str) -> bool:

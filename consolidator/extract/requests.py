@@ -12,6 +12,8 @@ from consolidator.text.prose import weight
 
 _SHOWN = 6
 _LAST_SHOWN = 2
+_LAST_LENGTH = 420
+"""The next session goes on from the last request, so more of it is kept."""
 _MAX_KEPT = 300
 _TELLING_REPORT = 40
 
@@ -115,4 +117,9 @@ class Requests:
                 distinct.pop(key := turn.prompt[:60].lower(), None)
                 distinct[key] = turn
         turns = self._chosen(list(distinct.values()), _SHOWN) or ([Turn(1, self.first, "")] if self.first else [])
-        return [Request(request_in(turn.prompt), turn.number, report_in(turn.reply), turn.edits) for turn in turns]
+        texts = [request_in(turn.prompt) for turn in turns[:-1]]
+        texts += [request_in(turn.prompt, _LAST_LENGTH) for turn in turns[-1:]]
+        return [
+            Request(text, turn.number, report_in(turn.reply), turn.edits)
+            for text, turn in zip(texts, turns, strict=True)
+        ]

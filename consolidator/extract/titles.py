@@ -80,14 +80,15 @@ def _titles_of_work(turns: list[Turn], changes: Changes) -> Iterator[str]:
     # Where little was changed, the talk was the work, and the first request began it.
     was_talk = sum(turn.edits for turn in turns) * 4 < len(asked)
     larger = [] if was_talk else [turn for turn in by_work if turn.work > enough]
-    if _stands_alone(first) and not larger:
+    is_telling = _stands_alone(first) and not says("names_no_work", first)
+    if is_telling and not larger:
         yield first
     proposed = [request.title for request in changes.pull_requests.values()]
     yield from proposed if len(proposed) == 1 else []
     yield changes.main_commit
     yield from proposed
     yield from (title for title in map(_title_of, larger) if _is_a_task(title))
-    if _stands_alone(first):
+    if is_telling:
         yield first
     yield changes.first_commit
     others = [first, *map(_title_of, [turn for turn in by_work if turn.work] + asked[1:_CANDIDATES])]

@@ -4,6 +4,7 @@ import shlex
 
 from consolidator.extract.excerpts import holds_json, without_links
 from consolidator.extract.facts import Check, Request, SessionFacts
+from consolidator.extract.requests import is_routine
 from consolidator.extract.steps import OUTSIDE
 from consolidator.text.prose import weight
 
@@ -20,7 +21,7 @@ def groups(facts: SessionFacts, label: str, has_page: bool) -> list[list[str]]:
     """Which session it is, what was asked, what was done, and what is left."""
     which = [heading(facts, label)]
     left = [*_failing(facts), *_unfinished(facts)]
-    more = [f"Its page: `consolidator show {shlex.quote(facts.id)}`"] if has_page else []
+    more = [f"More of that session: `consolidator show {shlex.quote(facts.id)}`"] if has_page else []
     return [which, _asked(facts), _done(facts), left[:1], left[1:] + more]
 
 
@@ -51,6 +52,7 @@ def _asked(facts: SessionFacts) -> list[str]:
     last, earlier = _quotable(facts)[-1:], _followed_up(facts)
     label = "Last asked" if last == facts.requests[-1:] else "Asked earlier"
     lines = [f"{label}: {without_links(request.text)}" for request in last]
+    lines += [f"The agent answered: {request.report}" for request in last if request.report]
     if earlier:
         report = f" (The agent: {earlier.report})" if earlier.report and earlier.edits else ""
         lines.append(f"Asked earlier: {without_links(earlier.text)}{report}")
@@ -58,12 +60,12 @@ def _asked(facts: SessionFacts) -> list[str]:
 
 
 def _done(facts: SessionFacts) -> list[str]:
-    lines = [f"The agent answered: {request.report}" for request in facts.requests[-1:] if request.report]
+    lines = []
     if facts.files:
         inside = [file.path for file in facts.files if not file.path.startswith(OUTSIDE)]
         lines.append(f"Changed: {_some(inside or [file.path for file in facts.files], ', ')}")
     if facts.last_report:
-        lines.append(f"Its last words: {facts.last_report}")
+        lines.append(f"The agent's last words: {facts.last_report}")
     if facts.commits and _is_whole(facts.commits[-1].subject):
         lines.append(f"Last commit: {facts.commits[-1].sha} {facts.commits[-1].subject}".replace("  ", " "))
     if facts.pull_requests:
@@ -89,7 +91,10 @@ def _unfinished(facts: SessionFacts) -> list[str]:
     if facts.question:
         lines.append(f"The agent asked, and had no answer: {facts.question}")
     if facts.ending:
-        lines.append(_ENDINGS[facts.ending])
+        # A prompt such as `ship it` is no request, and yet it says what the agent was doing.
+        is_routine_step = _is_whole(facts.last_prompt) and is_routine(facts.last_prompt)
+        said = f" The user had just said “{facts.last_prompt}”." if is_routine_step else ""
+        lines.append(_ENDINGS[facts.ending] + said)
     if facts.uncommitted:
         lines.append(f"Edited after the last commit: {_some(facts.uncommitted, ', ')}")
     return lines

@@ -1,15 +1,16 @@
 """What several sessions said about one technology, package, file, symbol, error or term."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
-from consolidator.extract.facts import Entity, SessionFacts
+from consolidator.extract.facts import Entity, Mention, SessionFacts
 from consolidator.notes.markdown import quoted
 from consolidator.notes.pages.base import Fact, FactSource, PageContext, Reference, render_page, section
 from consolidator.notes.pages.kinds import LESSON_KINDS, PageKey
 from consolidator.text.prose import count_of
 
 _SESSIONS_READ = 200
-_MENTIONS = 15
+_MENTIONS = 20
 _OTHERS = 5
 _LEAST_SAID = 2
 _SPEAKERS = {"user": "User: ", "agent": "Agent: ", "": ""}
@@ -23,16 +24,16 @@ def facts_in(session: SessionFacts) -> Iterator[Fact]:
 
 def is_worth_writing(page: PageKey, scope: str, facts: FactSource) -> bool:
     """A bare list of the sessions that touched something tells nothing that search does not."""
-    said = {entity.mention for _, entity in _mentions(page, scope, facts)}
-    return len(said) >= _LEAST_SAID or len(said) + len(facts.lessons_about(scope, page, _LEAST_SAID)) >= _LEAST_SAID
+    said = len(_mentions(facts.occurrences(scope, page, Entity, _SESSIONS_READ)))
+    return said >= _LEAST_SAID or said + len(facts.lessons_about(scope, page, _LEAST_SAID)) >= _LEAST_SAID
 
 
-def _mentions(page: PageKey, scope: str, facts: FactSource) -> list[tuple[Reference, Entity]]:
+def _mentions(sessions: list[tuple[Reference, Entity]]) -> list[tuple[Reference, Mention]]:
     """Newest first. A sentence that returns is given once, with the session that had it last."""
-    found: dict[str, tuple[Reference, Entity]] = {}
-    for session, entity in reversed(facts.occurrences(scope, page, Entity, _SESSIONS_READ)):
-        if entity.mention:
-            found.setdefault(entity.mention, (session, entity))
+    found: dict[str, tuple[Reference, Mention]] = {}
+    for session, entity in reversed(sessions):
+        for mention in entity.said:
+            found.setdefault(mention.text.replace("`", "").lower(), (session, mention))
     return list(found.values())
 
 
@@ -45,8 +46,11 @@ def render(page: PageKey, context: PageContext) -> str:
     for kind in LESSON_KINDS:
         of_kind = [lesson for lesson in lessons if lesson.page.kind == kind.name]
         blocks.append(section(kind.folder.title(), context.listing(of_kind)))
-    mentions = _mentions(page, context.scope, context.facts)[:_MENTIONS]
-    said = [f"- {_SPEAKERS[seen.speaker]}{quoted(seen.mention)} ({context.dated_link(at)})" for at, seen in mentions]
+    mentions = _mentions(sessions)[:_MENTIONS]
+    said = []
+    for session, group in groupby(mentions, lambda found: found[0]):
+        said.append(f"- {context.dated_link(session)}")
+        said += [f"  - {_SPEAKERS[mention.speaker]}{quoted(mention.text)}" for _, mention in group]
     shown = {session.page for session, _ in mentions}
     others = context.listing(session for session, _ in reversed(sessions) if session.page not in shown)[:_OTHERS]
     if more := total - len(shown) - len(others):
