@@ -60,7 +60,9 @@ def _without_json(line: str) -> str:
 def prompt_sentences(prompt: str) -> list[str]:
     """The sentences of a prompt that are prose, word for word."""
     text = _IMAGE.sub("\n", _WRAPPER_TAG.sub("\n", prompt[:_READ]))
-    lines = [_without_json(line) for line in own_lines(text) if not _LOG.search(line[:120])]
+    # `#5 is fine` answers a numbered list, and is no comment of a pasted script.
+    prose = own_lines(text) or [line for line in text.split("\n") if re.match(r"#\d", line)]
+    lines = [line for line in map(_without_json, prose) if not _LOG.search(line[:120])]
     found = [flatten(sentence) for sentence in sentences("\n".join(lines)) if any(map(str.isalpha, sentence))]
     return found[:-1] if len(prompt) > _READ and len(found) > 1 else found
 

@@ -154,4 +154,5 @@ def _is_work(facts: SessionFacts) -> bool:
         return True
     only_asked = all(is_inquiry(request.text) for request in facts.requests)
     has_failure = any(check.outcome == "failed" for check in facts.checks)
-    return has_failure or (not only_asked and facts.events >= _SOME_WORK)
+    is_cut_off = facts.ending == "unfinished"
+    return has_failure or (not only_asked and (is_cut_off or facts.events >= _SOME_WORK))
