@@ -39,10 +39,12 @@ class Removals:
             return len(left) < 2
         if is_index(left[0].path):
             return False
-        if pair.base:  # changed on one side, and gone from the other
-            return self._is_ruled_out(left[0], [record for record in self._all if record.id == pair.base.note.id])
         # A side that knew of the ruling and has the note all the same has brought it back on purpose.
-        return self._is_ruled_out(left[0], self._news_to_us if pair.ours else self._news_to_them)
+        records = self._news_to_us if pair.ours else self._news_to_them
+        if pair.base:  # changed on one side and gone from the other, perhaps for a ruling on another entry of its rule
+            note_id = pair.base.note.id
+            records = records + [record for record in self._all if record.id == note_id]
+        return self._is_ruled_out(left[0], records)
 
     def _is_ruled_out(self, version: Version, records: list[Suppression]) -> bool:
         if not records or not (note := version.note).id:

@@ -224,3 +224,16 @@ def test_checks_travel_as_lines_and_hold_only_where_the_user_said_yes(pair):
     assert "its check is still on here" in b.ok("sync").stderr
     b.ok("enforce", b.memory / path.relative_to(a.memory), "--off")
     assert denied(b) == []
+
+
+@pytest.mark.slow
+def test_a_rejection_reaches_another_entry_of_the_rule_that_was_added_to_meanwhile(pair):
+    a, b = pair
+    a.say("first", "I told you, use pnpm, not npm")
+    a.ok("review", "--reject", a.path_of("pnpm"))
+    b.say("second", "I told you, use pnpm, not npm")
+    b.sync()
+    a.sync()
+    b.say("third", "I told you, use pnpm, not npm")
+    b.sync()
+    assert b.states() == []
