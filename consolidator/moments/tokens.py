@@ -14,6 +14,10 @@ def moment_token(moment: str) -> str:
     return f"@{moment}"
 
 
+def is_for_a_moment(token: str) -> bool:
+    return token.startswith("@")
+
+
 def is_for_triggers(token: str) -> bool:
     return token == PATH_TOKEN or token.startswith("$")
 

@@ -9,6 +9,7 @@ from consolidator.language.keywords import words_of
 from consolidator.model import Note
 from consolidator.moments.table import ALWAYS, MOST_AT_ONCE, meaning
 from consolidator.moments.timing import timing_of
+from consolidator.moments.tokens import is_for_a_moment
 from consolidator.recall.due import Action, rank
 from consolidator.recall.reminders import MOST_BY_KEYWORDS, SHOWN_FROM, Prompt, by_keywords, choose, relevance
 from consolidator.scopes import visible_from
@@ -48,6 +49,9 @@ class Replay:
             criteria = json.loads(rows[0][1]) if rows else {}
             for token, _ in rows:
                 self._by_token.setdefault((token, entry.scope), []).append((entry, criteria))
+        for (token, _), filed in self._by_token.items():
+            if is_for_a_moment(token):
+                filed.sort(key=lambda item: -item[1]["given"])
 
     def _candidates(self, tokens: list[str], scopes: list[str]) -> list[tuple[Note, Criteria]]:
         found = {}

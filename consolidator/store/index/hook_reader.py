@@ -4,7 +4,7 @@ import os
 
 import apsw
 
-from consolidator.moments.tokens import is_for_triggers
+from consolidator.moments.tokens import is_for_a_moment, is_for_triggers
 from consolidator.store.db.schema import VERSION
 
 _ENTRIES_FOR_A_TOKEN = 30
@@ -56,12 +56,15 @@ class HookReader:
     def entries(self, tokens: list[str], scopes: list[str]) -> list[tuple[str, str, str, str]]:
         """The path key, scope, state and cue data of the entries filed under any of the tokens."""
         sql = """SELECT n.path, n.scope, n.state, c.data FROM cues c CROSS JOIN notes n ON n.number = c.note
-                 WHERE c.token = ? AND c.scope = ? ORDER BY c.note DESC LIMIT ?"""
+                 WHERE c.token = ? AND c.scope = ? ORDER BY {order} c.note DESC LIMIT ?"""
         values = ",".join(["(?)"] * len(tokens))
         filed = f"SELECT column1 FROM (VALUES {values}) WHERE EXISTS (SELECT 1 FROM cues WHERE token = column1)"
         known = [str(token) for (token,) in self._db.execute(filed, tokens).fetchall()]
-        wanted = [(token, scope, entries_read_for(token)) for token in known for scope in scopes]
-        found = self._db.executemany(sql, wanted)
+        found: list[apsw.SQLiteValues] = []
+        for token in known:
+            # Of a crowded moment's entries, those that the user has given most often must be among the ones read.
+            ordered = sql.format(order="c.data ->> 'given' DESC," if is_for_a_moment(token) else "")
+            found += self._db.executemany(ordered, [(token, scope, entries_read_for(token)) for scope in scopes])
         return list(dict.fromkeys((str(key), str(scope), str(state), str(data)) for key, scope, state, data in found))
 
     def reminders(self, kind: str, scopes: list[str]) -> list[tuple[str, str]]:
