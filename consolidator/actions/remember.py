@@ -19,8 +19,16 @@ from consolidator.extract.entities import named_in
 from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
 from consolidator.model import Note, Refusal, Write
-from consolidator.moments.table import general_moments, is_moment
-from consolidator.notes.entry import Wording, render_entry, split_list, with_block, with_scope, with_wording
+from consolidator.moments.names import read_moments, unknown_moment_message
+from consolidator.notes.entry import (
+    Wording,
+    render_entry,
+    split_list,
+    split_triggers,
+    with_block,
+    with_scope,
+    with_wording,
+)
 from consolidator.notes.markdown import literal
 from consolidator.notes.pages.base import Reference, file_name
 from consolidator.notes.pages.decision import stated_decision_page
@@ -30,7 +38,7 @@ from consolidator.pages.planner import PagePlanner
 from consolidator.redact import drop_blocks
 from consolidator.scopes import USER_SCOPE, breadth, is_shared, scope_name
 from consolidator.store.store import Store
-from consolidator.text.prose import digest, flatten, shorten
+from consolidator.text.prose import digest, flatten
 from consolidator.text.unicode import printable
 
 
@@ -40,11 +48,10 @@ def tidy(text: str) -> str:
 
 
 def wording_from(reminder: str, keywords: str, triggers: str, when: str = "") -> Wording:
-    moments = list(dict.fromkeys(tidy(when).lower().replace(",", " ").split()))
-    if unknown := [moment for moment in moments if not is_moment(moment)]:
-        known = ", ".join(general_moments())
-        raise_if_refused([Refusal("when", f"“{shorten(unknown[0], 40)}” is no moment. Use one or more of: {known}.")])
-    return Wording(tidy(reminder), split_list(tidy(keywords)), split_list(tidy(triggers)), moments)
+    moments, unknown = read_moments(tidy(when))
+    if unknown:
+        raise_if_refused([Refusal("when", unknown_moment_message(unknown[0]))])
+    return Wording(tidy(reminder), split_list(tidy(keywords)), split_triggers(tidy(triggers)), moments)
 
 
 def remember(store: Store, wording: Wording, why: str, user: bool, replaced: list[Note], cwd: str) -> ActionResult:

@@ -8,7 +8,10 @@ from consolidator.gate.batch import judge
 from consolidator.gate.subject import Subject
 from consolidator.language.stance import stance_of
 from consolidator.model import Note, Refusal
+from consolidator.moments.names import read_moments, unknown_moment_message
+from consolidator.notes import frontmatter
 from consolidator.notes.conflicts import has_conflict
+from consolidator.notes.markdown import outside_code
 from consolidator.notes.memory_index import INDEX, listed, overflow_warning
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
@@ -83,11 +86,22 @@ def _on_note(store: Store, note: Note, entries: list[Note]) -> list[Refusal]:
     found = [refusal for refusal in judge(subject) if refusal.rule != "evidence"]
     if has_conflict(text):
         found.append(Refusal("format", _CONFLICT, str(note.path)))
+    if unknown := _unknown_moments(text) if note.kind == "feedback" else []:
+        found.append(Refusal("when", unknown_moment_message(unknown[0]), str(note.path)))
     if well_formed(text) != text:
         found.append(
             Refusal("format", "The file is not UTF-8, so search misreads it. Save it as UTF-8.", str(note.path))
         )
     return found
+
+
+def _unknown_moments(text: str) -> list[str]:
+    """Only of a plain `when:`, since `**When:**` often begins a sentence."""
+    document = frontmatter.parse(text)
+    values = [line.removeprefix("when:") for line in outside_code(document.body) if line.startswith("when:")]
+    stated = document.fields.get("when", "")
+    values += stated if isinstance(stated, list) else [stated]
+    return read_moments(", ".join(values))[1]
 
 
 def _on_indexes(indexes: list[Path], notes: list[Note]) -> list[Refusal]:

@@ -49,6 +49,8 @@ def _matching(column: str, words: list[str]) -> set[str]:
     if not words:
         return set()
     program, *arguments = words
+    if program in ("gh", "glab") and arguments[:1] == ["-R"]:  # for most programs, `-R` takes no value
+        arguments = arguments[2:]
     patterns = _by_program(column)
     found = set()
     for moment, wanted in patterns.get(program, ()):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from consolidator.language.keywords import stems_of, words_of
 from consolidator.language.lexicon import pattern, says, technologies
 from consolidator.language.stance import as_term, stance_of
+from consolidator.language.wordlists import word_list
 from consolidator.moments import table
 from consolidator.moments.actions import moments_of_command, moments_of_path
 from consolidator.moments.phrases import moments_in
@@ -15,6 +16,7 @@ from consolidator.text.patterns import lazy
 
 _OPENERS = stems_of("before_a_rules_verb")
 _BEFORE_AN_ACT = stems_of("leads_to_an_act")
+_SHELL_PROGRAMS = word_list("shell_programs")
 _IN_THE_BRIEF = (table.ALWAYS, table.STYLE)
 _CLAUSE_END = lazy(r"[,，、。!?]|\.(?!\w)")
 _SECOND_THOUGHT = lazy(r"[;；]|: | [—–-] ")
@@ -35,10 +37,11 @@ class Inferred(NamedTuple):
 @lru_cache(maxsize=2048)
 def infer(rule: str, keywords: tuple[str, ...] = ()) -> Inferred:
     """A condition or a time that the rule states comes first, then its subject, then what its keywords agree on."""
-    rule = pattern("not_the_act").sub("handle", _ASIDE.sub(" ", rule[:600]))
+    rule = _ASIDE.sub(" ", rule[:600])
     if condition := _condition(rule):
         # `When CI fails, reproduce it before pushing` is not needed at every push.
         moments = _moments_of_clause(condition) or [m for m in _subject(rule) if _is_narrow(m) or m in _IN_THE_BRIEF]
+        moments = list(dict.fromkeys(_acts_restricted(rule.replace(condition, " ")) + moments))
     elif moments := _stated_time(rule):
         return Inferred(tuple(moments), ())
     else:
@@ -51,7 +54,9 @@ def infer(rule: str, keywords: tuple[str, ...] = ()) -> Inferred:
     if not triggers and moments in ([], [table.STYLE]):
         triggers = _files_of_its_language(rule)
     triggers = list(dict.fromkeys(triggers))[:_MOST_TRIGGERS]
-    return Inferred(tuple(moments or ([] if triggers else [table.TOPIC])), tuple(triggers))
+    if not (moments or triggers):
+        moments = [table.ALWAYS if says("about_the_conversation", rule.replace(condition, "")) else table.TOPIC]
+    return Inferred(tuple(moments), tuple(triggers))
 
 
 def moments_of_trigger(trigger: str) -> list[str]:
@@ -86,6 +91,11 @@ def _condition(rule: str) -> str:
     return found[0] if found and not says("everyday_condition", found[0]) else ""
 
 
+def _acts_restricted(order: str) -> list[str]:
+    """`Only push when I ask` is needed at every push, since that is when its condition has to be checked."""
+    return [moment for moment in _subject(order) if moment in table.acts()] if says("restricts_an_act", order) else []
+
+
 def _stated_time(rule: str) -> list[str]:
     """As in `before you push` and `コミットする前に`."""
     clauses = [*pattern("sets_a_deadline").findall(rule), *pattern("sets_a_time").findall(rule)]
@@ -106,8 +116,10 @@ def _subject(rule: str) -> list[str]:
         named = [moment for clause in clauses for moment in moments_in("moment_subjects", _order(clause))]
         narrow = list(filter(_is_narrow, named))
         first = [moment for moment in named if moment != table.STYLE][:1] or named[:1]
+        if first and first[0] in table.acts():  # as in `never commit or push`
+            first += [moment for moment in named if moment in table.acts() and not _is_narrow(moment)]
         if narrow and first[0] in (table.ALWAYS, *table.general(narrow)):
-            first = []
+            first = [moment for moment in first[1:] if moment not in table.general(narrow)]
         if first or narrow:
             return list(dict.fromkeys(first + narrow))
     return []
@@ -130,10 +142,12 @@ def _commands_ruled_out(rule: str) -> list[str]:
     """Of two tools, it is the forbidden one that needs the warning. Git is never forbidden as a whole."""
     names = dict.fromkeys(name.rstrip(".") for name in _NAME.findall(rule))
     tools = [name for name in names if name in technologies().programs and name not in ("git", "gh", "pre-commit")]
-    if not tools:
+    plain = [name for name in names if name in _SHELL_PROGRAMS]
+    if not (tools or plain):
         return []
     unwanted = stance_of(rule).unwanted
     banned = [tool for tool in tools if as_term(tool) in unwanted and stance_of(tool).names_a_tool]
+    banned += [name for name in plain if as_term(name) in unwanted and name not in banned]
     return [text for text in _commands_among(_CODE.findall(rule)) if text.split()[0] in banned] or banned
 
 

@@ -16,7 +16,6 @@ _KEY_LENGTH = 3
 
 def moments_in(table: str, words: list[str]) -> list[str]:
     """In the order in which the clause names them. `words` are its stems from its verb on."""
-    phrases = _by_key(table)
     words = _singular(words)
     keys: set[str] = set()
     for word in words:
@@ -25,13 +24,23 @@ def moments_in(table: str, words: list[str]) -> list[str]:
         else:
             keys.add(word[:_KEY_LENGTH])
     text = f" ^ {' '.join(words)} $ "
+    found = _matches(table, keys, text)
+    if found and (lookalikes := _matches("moment_lookalikes", keys, text)):
+        for start, end, _ in lookalikes:
+            text = text[:start] + " " + "_" * (end - start - 1) + text[end:]
+        found = _matches(table, keys, text)
+    return list(dict.fromkeys(moment for _, moment in sorted((start, moment) for start, _, moment in found)))
+
+
+def _matches(table: str, keys: set[str], text: str) -> list[tuple[int, int, str]]:
+    """Where each phrase of the table starts and ends in the text, with its moment."""
+    phrases = _by_key(table)
     found = []
     for key in keys & phrases.keys():
         for moment, phrase in phrases[key]:
-            at = _find(_parts(phrase), text)
-            if at >= 0:
-                found.append((at, moment))
-    return list(dict.fromkeys(moment for _, moment in sorted(found)))
+            if span := _find(_parts(phrase), text):
+                found.append((*span, moment))
+    return found
 
 
 def _singular(words: list[str]) -> list[str]:
@@ -65,12 +74,14 @@ def _parts(phrase: str) -> list[str]:
     return parts
 
 
-def _find(parts: list[str], text: str) -> int:
+def _find(parts: list[str], text: str) -> tuple[int, int] | None:
     start = text.find(parts[0])
+    if start < 0:
+        return None
     end = start + len(parts[0].rstrip())
     for part in parts[1:]:
         at = text.find(part, end, end + _LONGEST_GAP + len(part))
         if at < 0:
-            return -1
+            return None
         end = at + len(part.rstrip())
-    return start
+    return start, end

@@ -40,6 +40,11 @@ def general_moments() -> list[str]:
     return general(list(column("means")))
 
 
+def acts() -> set[str]:
+    """The moments that cannot be taken back, so that their rules come a step early."""
+    return {*column("follows"), *column("awaits")}
+
+
 def meaning(moment: str) -> str:
     return column("means")[moment][0]
 

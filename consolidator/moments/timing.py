@@ -6,9 +6,6 @@ from consolidator.model import Note
 from consolidator.moments import table
 from consolidator.moments.inference import infer, is_path, moments_of_trigger
 
-_ACTS = frozenset({*table.column("follows"), *table.column("awaits")})
-"""These cannot be taken back, so their rules come a step early."""
-
 
 @dataclass(frozen=True)
 class Timing:
@@ -39,7 +36,7 @@ def timing_of(entry: Note) -> Timing:
         whole, triggers = list(inferred.moments), list(inferred.triggers)
         return Timing(whole, [] if whole else _moments_of(triggers), triggers)
     triggered = _moments_of(entry.triggers)
-    early = [moment for moment in triggered if moment in _ACTS]
+    early = [moment for moment in triggered if moment in table.acts()]
     if not entry.when:
         return Timing([], triggered, entry.triggers, early)
     kinds = {"edit" if is_path(trigger) else "command" for trigger in entry.triggers}

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from consolidator.language.dates import pin_dates
 from consolidator.language.provenance import Source
 from consolidator.model import Evidence
-from consolidator.moments.table import is_moment
+from consolidator.moments.names import read_moments
 from consolidator.notes import frontmatter
 from consolidator.notes.evidence import cited, quotes_in
 from consolidator.notes.markdown import code, literal, outside_code, unescape
@@ -22,6 +22,8 @@ _NEEDS_WORDS = "**Needs words:** give it a reminder with `consolidator review`."
 _TYPED = lazy(r"(?m)^(?!>).*the user said:\n(?:>.*\n)++<!-- session: (\S+) -->")
 _SIGHTING = lazy(r"(?m)^\*\*(?:Why|Again):\*\* On \S+ [a-z ]+ said:\n(?:>.*\n)+<!-- session: \S+ -->\n?\n?")
 _LIST_BREAK = lazy(r"[,、，]|(?:^|\s)・")
+_BRACKETED = lazy(r"\[([^\[\]]*)\]")
+_QUOTED = lazy(r"([`\"'])([^`\"']*)\1")
 _SCOPE = lazy(r"(?m)^\*\*Scope:\*\* (.*)$")
 _CREDIT = lazy(r"(?m)^\*\*Drafted by:\*\* (.*)$")
 _PLACEMENT = lazy(r"(?m)^\*\*Placement:\*\* (hook|skill|memory)\b")
@@ -62,15 +64,17 @@ def _split_keywords(text: str) -> list[str]:
     return listed
 
 
+def split_triggers(text: str) -> list[str]:
+    """People also put the list in brackets, and each command or path in quotes or backticks."""
+    if bracketed := _BRACKETED.fullmatch(text):
+        text = bracketed[1]
+    bare = [quoted[2].strip() if (quoted := _QUOTED.fullmatch(item)) else item for item in split_list(text)]
+    return list(dict.fromkeys(filter(None, bare)))
+
+
 def _moments_in(value: str | list[str]) -> list[str]:
     """Nothing for a sentence, as in `**When:** you are about to push`."""
-    items = value if isinstance(value, list) else split_list(value.strip("[] "))
-    moments = []
-    for item in items:
-        names = [name.strip("`\"'.") for name in item.lower().split()]
-        if all(map(is_moment, names)):
-            moments += names
-    return list(dict.fromkeys(moments))
+    return read_moments(", ".join(value) if isinstance(value, list) else value)[0] if value else []
 
 
 def field_in(line: str) -> re.Match[str] | None:
@@ -91,7 +95,7 @@ def stated_wording(document: frontmatter.Document) -> Wording:
         value = found.get(key) or document.fields.get(key, "")
         if isinstance(value, list):
             return value
-        return _split_keywords(value) if key == "keywords" else split_list(value)
+        return _split_keywords(value) if key == "keywords" else split_triggers(value)
 
     reminder, when = (
         found.get("reminder") or document.text("reminder"),

@@ -15,7 +15,7 @@ _LAUNCHER_PAIRS = {
 _IN_A_CONTAINER = r"docker(?:[ -]compose)? (?:exec|run) (?:-[ewuv] \S+ |-\S+ )*\S+ (?=\S)"
 _ENVIRONMENTS = {"nix", "doppler", "mise", "op", "dotenv", "direnv", "devbox", "infisical"}
 _OPTIONS_WITH_VALUE = {"--filter", "-F", "-C", "--cwd", "--prefix", "--dir", "-w", "--with", "--extra", "--group",
-                       "--project", "-f", "-p", "-c", "-j", "--python"}  # fmt: skip
+                       "--project", "-f", "-p", "-c", "-j", "--python", "--repo"}  # fmt: skip
 
 
 def unwrap_command(words: list[str]) -> list[str]:

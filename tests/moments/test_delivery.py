@@ -131,6 +131,26 @@ def test_an_unknown_moment_is_refused_and_a_sentence_about_when_is_kept(product)
     assert product.notes("feedback")[0]["when"] == ["release"]
 
 
+def test_check_names_a_misspelt_moment(product):
+    file = product.write("notes/feedback_tide.md", "reminder: Mind the tide.\nkeywords: tide\nwhen: commit, pussh\n")
+    product.ok("adopt", file.parent, "--user")
+    (message,) = [advice["message"] for advice in product.json("check")["advice"] if advice["rule"] == "when"]
+    assert "“pussh” is no moment" in message
+
+
+def test_the_rule_given_most_often_comes_first_at_a_crowded_moment(product):
+    for number in range(41):
+        again = "\n**Again:** on 2026-03-01\n" if number in (0, 40) else ""
+        file = product.write(
+            f"notes/feedback_{number:02}.md", f"reminder: Count {number} buoys.\nwhen: commit\n{again}"
+        )
+    product.ok("adopt", file.parent, "--user")
+    shown = run(product, "git commit -m buoys")
+    assert "Count 0 buoys" in shown and "Count 40 buoys" in shown
+    explained = [entry["reminder"] for entry in product.json("why", "--run", "git commit") if entry["shown"]]
+    assert {"Count 0 buoys.", "Count 40 buoys."} <= set(explained)
+
+
 def test_why_and_backtest_cover_actions(product):
     product.session([prompt("Fix the fares"), edit("fares.py"), bash("git commit -m fares"), bash("git push")])
     entry = product.remember(PUSHING, "--user", "--when", "push")

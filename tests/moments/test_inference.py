@@ -16,21 +16,38 @@ NEEDED_AT = {
         "If unsure what the user wants, ask instead of guessing.",
         "Show the diff and wait for approval before applying large changes.",
         "回答は簡潔に、結論から述べる。",
+        "Tell me when you are unsure.",
+        "常に日本語を使う。",
     ],
     "commit": [
         "Do not add Co-Authored-By trailers to commits.",
         "Run the linter before you commit.",
         "When asked to commit, describe why and not what.",
         "コミットメッセージは英語で書く。",
+        "Don't commit if the tests fail.",
+        "Tests must pass before anything gets committed.",
+        "Never commit database dumps.",
+        "指示があった場合のみコミットする。",
     ],
     "commit.rewrite": ["Never amend a commit that is already there."],
     "commit.staging": ["Stage changes by file name, never with git add -A."],
-    "push": ["Never push without being asked.", "プッシュする前に必ずテストを実行する。", "mainに直接pushしない。"],
+    "push": [
+        "Only push when I ask.",
+        "Never push directly into main.",
+        "Never push without being asked.",
+        "プッシュする前に必ずテストを実行する。",
+        "mainに直接pushしない。",
+    ],
     "push.force": ["Never force-push."],
     "pr": ["Keep pull requests under 400 lines.", "Open PRs as drafts.", "PRの説明には背景と確認手順を書く。"],
     "merge": ["Wait for CI to pass before merging."],
     "release.deploy": ["Deploy to staging first and smoke test it.", "本番にデプロイする前に確認を取る。"],
-    "finish": ["Look for debug prints before you finish.", "完了を報告する前に動作を確かめる。"],
+    "finish": [
+        "Clean up when you're done.",
+        "実装後はビルドを確かめる。",
+        "Look for debug prints before you finish.",
+        "完了を報告する前に動作を確かめる。",
+    ],
     "test.write": ["Mock only external services, never our own modules."],
     "command.ci": [
         "If CI fails, read its log before pushing again.",
@@ -46,6 +63,11 @@ NEEDED_AT = {
         "Commit the transaction before sending the email.",
         "Merge small config objects rather than replacing them.",
         "Release file handles in a finally block.",
+        "The commit hash in the footer comes from the build.",
+        "Use I/O buffering for large files.",
+        "Retry the upload when I have lost the connection.",
+        "プッシュ通知は必ずキュー経由で送る。",
+        "トランザクションのコミットはサービス層で行う。",
     ],
 }
 
@@ -55,9 +77,14 @@ def test_a_rule_is_needed_at(moment, rule):
     assert infer(rule).moments == (moment,)
 
 
+def test_a_rule_about_two_acts_is_needed_at_both():
+    assert infer("Don't commit or push without asking.").moments == ("commit", "push")
+
+
 @pytest.mark.parametrize(
     ("rule", "triggers"),
     [
+        ("Use rg instead of grep.", ("grep",)),
         ("Use pnpm, never npm, to install packages.", ("npm",)),
         ("npm ではなく pnpm を使う。", ("npm",)),
         ("Do not edit files under vendor/ by hand.", ("vendor/",)),
@@ -85,6 +112,9 @@ def test_keywords_decide_when_the_reminder_does_not():
         ("git stash push", {"command.stash"}, set()),
         ("git stash list", set(), set()),
         ("git log --grep commit", set(), set()),
+        ("git commit --dry-run", set(), set()),
+        ("git push origin v1.2.0", {"push", "release"}, set()),
+        ("gh -R acme/shop pr create", {"pr"}, {"merge"}),
         ("git tag --list", set(), set()),
         ("git tag v1.2.0", set(), {"release"}),
         ("gh pr checks 12", {"command.ci"}, {"merge"}),
@@ -119,6 +149,8 @@ def test_what_an_edit_is(path, moments):
         ("can you open a draft PR?", {"pr"}),
         ("プルリクを作って", {"pr"}),
         ("don't commit yet", set()),
+        ("release the lock earlier", set()),
+        ("push通知のバグを直して", set()),
         ("the last commit broke the push notifications", set()),
     ],
 )
@@ -133,6 +165,11 @@ def test_what_a_prompt_asks_for(text, moments):
         ("", "**When:** commit push\n", ["commit", "push"]),
         ("when: [edit, test]\n", "", ["edit", "test"]),
         ("metadata:\n  when: always\n", "", ["always"]),
+        ("when: [commit, push]  # both\n", "", ["commit", "push"]),
+        ("", "when: before committing and pushing\n", ["commit", "push"]),
+        ("", "when: pre-commit | pull request\n", ["commit", "pr"]),
+        ("", "when: deploy\n", ["release.deploy"]),
+        ("", "when：コミット前・プッシュするとき\n", ["commit", "push"]),
         ("", "**When:** you are about to push\n", []),
     ],
 )
@@ -142,8 +179,15 @@ def test_the_forms_of_a_stated_moment(head, body, when):
     assert (note.when, note.moments) == (when, when or ["topic"])
 
 
+@pytest.mark.parametrize("value", ["`git push`, `*.sql`", '[git push, "*.sql"]', '"git push", "*.sql"'])
+def test_the_forms_of_stated_triggers(value):
+    text = f"---\ndescription: Mind the tide\ntype: feedback\n---\ntriggers: {value}\n"
+    assert parse_note(Path("feedback_tide.md"), "user", text).triggers == ["git push", "*.sql"]
+
+
 def test_the_tables_name_only_moments_that_are_explained():
-    named = {moment for name in ("requests", "acts", "subjects") for moment, _ in phrase_table(f"moment_{name}")}
+    tables = ("requests", "acts", "subjects", "lookalikes", "names")
+    named = {moment for name in tables for moment, _ in phrase_table(f"moment_{name}")}
     for column in ("runs", "edits", "calls", "awaits", "includes", "follows"):
         named |= table.column(column).keys()
     named |= {moment for column in ("includes", "follows") for row in table.column(column).values() for moment in row}
