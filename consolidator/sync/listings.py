@@ -29,6 +29,16 @@ def keep_in_step(files: Files, placed: dict[str, Pair], removed: list[Pair], sid
     for path, pair in placed.items():
         if not is_index(path) and pair.ours and pair.theirs and pair.theirs.note.kind == "feedback":
             _follow_entry(files, path, pair, sides, indexes)
+        elif pair.base and not (pair.ours and pair.theirs) and not is_index(path):
+            _keep_listed(files, path, pair, sides)
+
+
+def _keep_listed(files: Files, path: str, pair: Pair, sides: Sides[Files]) -> None:
+    """One side removed the note with its line, and it stays because the other side has added to it."""
+    side = sides.ours if pair.ours else sides.theirs
+    for index in (*_indexes_above(path, INDEX), *_indexes_above(path, RETIRED_INDEX)):
+        if (line := _line_in(side, index, path)) and not _line_in(files, index, path):
+            files[index] = with_line(files.get(index, ""), line)
 
 
 def _follow_entry(files: Files, path: str, pair: Pair, sides: Sides[Files], indexes: list[str]) -> None:
