@@ -3,12 +3,13 @@
 import os
 
 from consolidator.checkout import is_within
-from consolidator.tool_calls.runs import Run, runs_in
 from consolidator.tool_calls.writes import FileWrite, absolute, tool_writes, writes_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from consolidator.tool_calls.runs import Run
 
 _LARGEST_FILE = 4 << 20
 
@@ -59,7 +60,11 @@ class Call:
         self.place = place
         self.is_in_background = bool(arguments.get("run_in_background"))
         line = arguments.get("command")
-        self.runs = runs_in(line) if tool == "Bash" and isinstance(line, str) else []
+        self.runs: list[Run] = []
+        if tool == "Bash" and isinstance(line, str):
+            from consolidator.tool_calls.runs import runs_in  # an edit is spared the shell reader
+
+            self.runs = runs_in(line)
         self.steps: list[tuple[Run | None, list[FileWrite]]] = [(run, writes_of(run)) for run in self.runs]
         if tool != "Bash":
             self.steps = [(None, tool_writes(tool, arguments))]
@@ -68,6 +73,7 @@ class Call:
         for write in self.writes:
             write.path = absolute(write.path, cwd, place.user_home)
         self._inside: dict[str, list[str]] = {}
+        self._contents: dict[str, str] = {}
 
     def inside(self, write: FileWrite) -> list[str]:
         """See `Place.inside`. A path that depends on a variable is not known to be inside."""
@@ -91,7 +97,9 @@ class Call:
                 return False
             before = self.place.read(write.path) if self.place.on_disk else ""
             return before is not None and added > _count(text, before)
-        before = after = self.place.read(write.path) or ""
+        if write.path not in self._contents:
+            self._contents[write.path] = self.place.read(write.path) or ""
+        before = after = self._contents[write.path]
         for old, new, everywhere in write.edits:
             if old and old in after:  # the text may come about where the new part meets the old
                 after = after.replace(old, new, -1 if everywhere else 1)

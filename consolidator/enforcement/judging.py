@@ -1,8 +1,9 @@
 """Decides which checks a call breaks. The hook and the replay of stored sessions share it."""
 
+from functools import lru_cache
+
 from consolidator.enforcement.calls import Call
 from consolidator.enforcement.checks import ACTS, Check, Enforced
-from consolidator.enforcement.commands import does_the_work_of, is_command
 from consolidator.enforcement.globs import matches_path
 from consolidator.scopes import is_shared
 from consolidator.tool_calls.writes import FileWrite, absolute
@@ -36,7 +37,7 @@ class Judge:
             is_held = _is_about(enforced, call) and self._progress().is_first(f"{enforced.id} {self._agent}")
             return _HELD if is_held else ""
         if check.kind == "deny-command":
-            is_broken = any(is_command(run, check.value) for run in call.runs)
+            is_broken = _runs(call, check.value)
         elif check.kind == "protect":
             is_broken = any(_is_at(call, write, check.value, enforced) for write in call.writes)
         else:
@@ -53,15 +54,17 @@ class Judge:
 
     def _requirement(self, check: Check, call: Call) -> str:
         """The line itself may edit, and may run the command in a way that stops the act if it fails."""
-        if check.detail == "finish" or not any(check.detail in _acts_of(run.words) for run in call.runs):
+        if check.detail == "finish" or not any(check.detail in _acts_of(*run.words) for run in call.runs):
             return ""
+        from consolidator.enforcement.commands import does_the_work_of
+
         result, chain = self._progress().result_of(check.value), None
         for run, writes in call.steps:
             if call.edits_project(writes):
                 result, chain = "", None
             if run and does_the_work_of(run, check.value):
                 result, chain = result if result == "passed" else "hidden", run.chain
-            elif run and check.detail in _acts_of(run.words):
+            elif run and check.detail in _acts_of(*run.words):
                 is_guarded = chain is not None and run.chain is chain
                 if result != "passed" and not is_guarded:
                     return _demand(check, result)
@@ -72,10 +75,19 @@ def _demand(check: Check, result: str) -> str:
     return f"`{check.value}` must pass before {ACTS[check.detail]}. {_RESULTS[result]}, then go on."
 
 
-def _acts_of(words: list[str]) -> set[str]:
+def _runs(call: Call, command: str) -> bool:
+    if not call.runs:
+        return False
+    from consolidator.enforcement.commands import is_command
+
+    return any(is_command(run, command) for run in call.runs)
+
+
+@lru_cache(maxsize=64)  # each required command asks
+def _acts_of(*words: str) -> set[str]:
     from consolidator.moments.actions import moments_of_command
 
-    return moments_of_command(words) if words else set()
+    return moments_of_command(list(words))
 
 
 def _is_at(call: Call, write: FileWrite, glob: str, enforced: Enforced) -> bool:
@@ -92,7 +104,7 @@ def _is_at(call: Call, write: FileWrite, glob: str, enforced: Enforced) -> bool:
 
 def _is_about(enforced: Enforced, call: Call) -> bool:
     for trigger in enforced.triggers:
-        if any(is_command(run, trigger) for run in call.runs):
+        if _runs(call, trigger):
             return True
         if " " not in trigger and any(_is_at(call, write, trigger, enforced) for write in call.writes):
             return True
@@ -100,6 +112,6 @@ def _is_about(enforced: Enforced, call: Call) -> bool:
         return False
     from consolidator.moments.actions import moments_of_path
 
-    moments = {moment for run in call.runs for moment in _acts_of(run.words)}
+    moments = {moment for run in call.runs for moment in _acts_of(*run.words)}
     moments.update(moment for write in call.writes for path in call.inside(write) for moment in moments_of_path(path))
     return not moments.isdisjoint(enforced.moments)

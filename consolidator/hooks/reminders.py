@@ -6,6 +6,7 @@
 import os
 
 from consolidator.files import quickjson
+from consolidator.home.paths import STATED
 from consolidator.hooks.state import HookState
 from consolidator.moments.table import MOST_AT_ONCE, ONCE_A_SESSION
 from consolidator.scopes import visible_from
@@ -99,7 +100,7 @@ class Reminders:
 
         prompt = Prompt(text)
         found = self._entries(prompt.tokens())
-        if found:
+        if found and os.path.isdir(self._state.path(STATED)):
             from consolidator.recall import stated_cache
 
             _, is_stated = stated_cache.load(self._state.root, checkout, self._client)

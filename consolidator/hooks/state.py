@@ -35,6 +35,7 @@ class HookState:
         self.spool = self.path(paths.SPOOL)
         self.database = self.path(paths.DATABASE)
         self._names_given = 0
+        self._is_paused: bool | None = None
 
     def path(self, name: str) -> str:
         """Where one of `home.paths` is."""
@@ -100,7 +101,9 @@ class HookState:
 
     def is_paused(self) -> bool:
         """Whether the user's git is at work in `memory/`, so that the files there are not the ones that we know."""
-        return bool(unfinished_operation(self.memory))
+        if self._is_paused is None:
+            self._is_paused = bool(unfinished_operation(self.memory))
+        return self._is_paused
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""

@@ -9,6 +9,7 @@ from consolidator.language.wordlists import word_list
 
 _SHORTEST_STEM = 3
 _ENDINGS = [rule.split(":") for rule in word_list("stem_endings")]
+_ENDINGS_BY_LAST_LETTER = {end[-1]: [rule for rule in _ENDINGS if rule[0][-1] == end[-1]] for end, _ in _ENDINGS}
 
 
 def is_unspaced(word: str) -> bool:
@@ -21,7 +22,7 @@ def stem(word: str) -> str:
     """`word` is in lower case. The result is for comparing, and need not be a word itself."""
     if not word.isalpha() or is_unspaced(word):
         return word
-    for ending, replacement in _ENDINGS:
+    for ending, replacement in _ENDINGS_BY_LAST_LETTER.get(word[-1], ()):
         if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
             word = word.removesuffix(ending) + replacement
             break

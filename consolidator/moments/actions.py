@@ -20,19 +20,19 @@ def moments_after_command(words: list[str]) -> set[str]:
 def moments_of_path(path: str) -> set[str]:
     """Of an edit. `path` starts at the checkout, since the folders above it say nothing about the file."""
     path = "/" + path.replace("\\", "/").lower()
-    found = {moment for moment, globs in table.column("edits").items() if any(_is_at(path, glob) for glob in globs)}
+    name, found = path.rpartition("/")[2], set()
+    for moment, globs in table.column("edits").items():
+        for glob in globs:
+            if glob.strip("*").partition("*")[0] not in path:  # most end here
+                continue
+            if matches_glob(path, f"*/{glob}") if "/" in glob else matches_glob(name, glob):
+                found.add(moment)
     return table.with_including(found | {"edit"})
 
 
 def moments_of_tool(name: str) -> set[str]:
     calls = table.column("calls")
     return {moment for moment, globs in calls.items() if any(matches_glob(name, glob) for glob in globs)}
-
-
-def _is_at(path: str, glob: str) -> bool:
-    if "/" in glob:
-        return matches_glob(path, f"*/{glob}")
-    return matches_glob(path.rpartition("/")[2], glob)
 
 
 @cache

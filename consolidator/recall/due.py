@@ -37,10 +37,12 @@ class Action:
         self._added = "\n".join(new for write in writes for _, new, _ in write.edits)[:_TEXT_READ]
         self._subject: list[str] | None = None
 
-        self.now = {"command"} if self.commands else moments_of_tool(tool)
+        self.now = {"command"} if self.commands else set()
         """The moments that it is."""
         self.next: set[str] = set()
         """The moments that it comes a step before."""
+        if not (self.commands or writes):
+            self.now |= moments_of_tool(tool)
         for words in self.commands[:50]:
             self.now |= moments_of_command(words)
             self.next |= moments_after_command(words)

@@ -87,6 +87,7 @@ class Prompt:
             self.clauses.append(Clause(part, self.clauses[-1] if self.clauses else None))
         self.words = [word for clause in self.clauses for word in clause.words]
         self.keys = keys_in(self.words)
+        self._held: dict[str, bool] = {}
         self._runs = " ".join(clause.runs for clause in self.clauses)
         self.size = len(self.words) + len(self._runs.strip()) // 4
         self.moments = self._moments_asked_for()
@@ -108,8 +109,12 @@ class Prompt:
 
     def holds(self, phrase: list[str]) -> bool:
         """A keyword's words in order with at most two others between them, or a pair the other way round."""
-        if not all(map(self.has, phrase)):
-            return False
+        name = " ".join(phrase)  # many entries may share a keyword
+        if name not in self._held:
+            self._held[name] = all(map(self.has, phrase)) and self._holds_in_order(phrase)
+        return self._held[name]
+
+    def _holds_in_order(self, phrase: list[str]) -> bool:
         if len(phrase) == 1 or any(map(is_unspaced, phrase)):
             return True
         for at, first in enumerate(self.words):

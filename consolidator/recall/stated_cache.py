@@ -5,7 +5,7 @@ import os
 from binascii import crc32
 
 from consolidator import __version__
-from consolidator.home.paths import HOOKS
+from consolidator.home.paths import STATED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def stamp(checkout: str, name: str) -> tuple[int, ...]:
 
 
 def cache_file(home: str, checkout: str, client: str) -> str:
-    return os.path.join(home, HOOKS, "stated", f"{client}-{checksum(os.path.realpath(checkout)):08x}")
+    return os.path.join(home, STATED, f"{client}-{checksum(os.path.realpath(checkout)):08x}")
 
 
 def encode(stamps: "Stamps", verdicts: "Verdicts") -> bytes:

@@ -18,6 +18,8 @@ _TOKEN = r"""(?xs)
                 | \$\( [^()]*+ (?:\([^()]*+\)[^()]*+)*+ \) | \$ )++ )
 """
 _QUOTED = r"""(?s)'([^']*+)'?|"((?:[^"\\]|\\.)*+)"?|\\(.)"""
+_PLAIN_OPERATORS = ("&&", "||", "|", ";")
+_PLAIN_REDIRECTS = ("2>&1", ">", ">>")
 _SYNTAX = frozenset("\"'\\;&|<>()#\n")
 SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
 
@@ -42,10 +44,40 @@ class Command:
 
 
 def split_commands(line: str) -> list[Command]:
+    if not line:
+        return []
+    plain = _split_plain(line)
+    return _split_any(line) if plain is None else plain
+
+
+def _split_plain(line: str) -> list[Command] | None:
+    """A line whose operators stand between spaces, or None. Compiling `_TOKEN` takes a tenth of a hook's time."""
+    if "\n" in line or "\\" in line:
+        return None
+    commands, redirect = [Command()], ""
+    for token in line.split():
+        current = commands[-1]
+        is_quoted = len(token) > 1 and token[0] == token[-1] and token[0] in "'\""
+        word = token[1:-1] if is_quoted else token
+        if token in _PLAIN_OPERATORS and current.words and not redirect:
+            current.then = token
+            commands.append(Command())
+        elif token in _PLAIN_REDIRECTS and not redirect:
+            redirect = "" if token == "2>&1" else token
+        elif not _SYNTAX.isdisjoint(word):
+            return None
+        elif redirect:
+            current.quoted.append(token)
+            current.writes.append(word)
+            current.appends, redirect = redirect == ">>", ""
+        else:
+            current.quoted.append(token)
+            current.words.append(word)
+    return commands if commands[-1].words else None
+
+
+def _split_any(line: str) -> list[Command]:
     commands, current = [], Command()
-    if _SYNTAX.isdisjoint(line):  # compiling the pattern would take a good part of a hook's time
-        current.words, current.quoted = line.split(), line.split()
-        return [current] if current.words else []
     awaited: list[tuple[str, Command]] = []
     redirect, position, tokens = "", 0, re.compile(_TOKEN)
     while match := tokens.search(line, position):

@@ -1,8 +1,13 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis import given
+from hypothesis import strategies as st
 
 from consolidator.tool_calls.runs import commands_and_paths, runs_in
+from consolidator.tool_calls import shell
+
+PIECES = ["git", "a", "-n", "2", "$x", "&&", "||", "|", ";", "2>&1", ">", ">>", "'20'", '"b"', "''", "'c d'", "#", "&"]
 
 MESSAGE = "git commit -m \"$(cat <<'EOF'\nDon't (ever\n\nyarn add x, `yarn add` or $(yarn add)\nEOF\n)\""
 
@@ -100,3 +105,12 @@ _PIECES = [*"'\"`\\()|&;<> \n", "$(", "<<E", "bash -c ", "cd ", "sed -i ", "s/",
 def test_any_line_can_be_read(line):
     commands, paths = commands_and_paths(line)
     assert all(commands) and all(paths)
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=7))
+def test_the_quick_reading_of_a_plain_line_is_the_same_as_the_full_one(pieces):
+    def fields(commands):
+        return [[getattr(command, name) for name in shell.Command.__slots__] for command in commands]
+
+    line = " ".join(pieces)
+    assert fields(shell.split_commands(line)) == fields(shell._split_any(line))
