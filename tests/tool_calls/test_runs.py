@@ -1,11 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis import given
-from hypothesis import strategies as st
 
-from consolidator.tool_calls.runs import commands_and_paths, runs_in
 from consolidator.tool_calls import shell
+from consolidator.tool_calls.runs import commands_and_paths, runs_in
 
 PIECES = ["git", "a", "-n", "2", "$x", "&&", "||", "|", ";", "2>&1", ">", ">>", "'20'", '"b"', "''", "'c d'", "#", "&"]
 
