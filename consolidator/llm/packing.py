@@ -37,9 +37,14 @@ class Packer:
     def __init__(self, job: Job, home: Home, config: Config, count: TokenCounter) -> None:
         self.job = job
         self._config, self._count = config, count
-        self._template, self._schema = Template(job.name, home), schema_of(job.reply)
-        self.fixed_tokens = count(self._template.system + json.dumps(self._schema)) + FRAMING
+        self._schema = schema_of(job.reply)
+        self.fixed_tokens = 0
         """The tokens that every request of the job has."""
+        for prefer_short in (False, True):
+            self._template = Template(job.name, home, prefer_short)
+            self.fixed_tokens = count(self._template.system + json.dumps(self._schema)) + FRAMING
+            if self.fixed_tokens + SMALLEST_ROOM <= config.llm_request_tokens:
+                break
         if self.fixed_tokens + SMALLEST_ROOM > config.llm_request_tokens:
             least = self.fixed_tokens + SMALLEST_ROOM
             raise UserError(f"`request_tokens` under [llm] must be at least {least} for the {job.name} template.")

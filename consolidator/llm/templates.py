@@ -42,8 +42,11 @@ _ENVIRONMENT = jinja2.Environment(
 class Template:
     """A job's prompt: the user's own from the home's `prompts/`, or else the bundled one."""
 
-    def __init__(self, name: str, home: Home) -> None:
+    def __init__(self, name: str, home: Home, prefer_short: bool = False) -> None:
         own = home.root / paths.PROMPTS / f"{name}.j2"
+        if prefer_short and not own.is_file() and (BUNDLED / f"{name}-short.j2").is_file():
+            name = f"{name}-short"
+            own = own.with_stem(name)
         self._path = own if own.is_file() else BUNDLED / own.name
         source = read_text(self._path) or ""
         self.version = f"{name}@{digest(source)[:8]}"

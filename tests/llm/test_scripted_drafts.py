@@ -231,7 +231,7 @@ def test_an_adopted_entry_is_offered_words_and_repeats_through_review(product, m
     file = product.write("notes/feedback_yen.md", text)
     product.ok("adopt", file.parent, "--user")
     product.session([prompt(SAID)])
-    words = {"reminder": RULE, "keywords": ["fares"], "triggers": []}
+    words = {"reminder": RULE, "keywords": ["fares"], "triggers": [], "when": []}
     model.says(lessons(repeats=[{"quote": SAID, "entry": "e1"}]), {"wordings": [{"entry": "e1", **words}]})
     model.run()
     items = {item["type"]: item for item in product.json("review")}

@@ -157,14 +157,14 @@ def test_a_long_session_is_split_to_fit_and_loses_no_prompt(product, model, sett
     model.configure(**settings)
 
     def answer(asked):
-        if asked.size > 8000:
+        if asked.size > 12_000:
             return error(413)
         return GOOD if SAID in asked.typed else None
 
     model.script = answer
     assert model.run()["failed"] == []
-    assert [text for asked in model.asked if asked.size <= 8000 for text in asked.typed] == [*typed, "A short one"]
-    assert (product.states(), any(asked.size > 8000 for asked in model.asked)) == (["proposed"], not settings)
+    assert [text for asked in model.asked if asked.size <= 12_000 for text in asked.typed] == [*typed, "A short one"]
+    assert (product.states(), any(asked.size > 12_000 for asked in model.asked)) == (["proposed"], not settings)
 
 
 def test_a_server_that_takes_nothing_is_reported_after_a_few_tries(product, model):

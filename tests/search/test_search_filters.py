@@ -104,6 +104,7 @@ def test_the_explanation_adds_up_to_the_score(stocked):
         why = note["explain"]
         assert note["score"] == pytest.approx(why["words"] * math.prod(why["weights"].values()), abs=0.001)
     why = results[0]["explain"]
-    assert (why["terms"], set(why["ranks"]), why["weights"]) == (["NATS"], {"text", "entity"}, {"decision": 1.6})
+    assert (why["terms"], set(why["ranks"])) == (["NATS"], {"text", "entity"})
+    assert why["weights"] == {"decision": 1.6, "why": 2.0}
     assert "explain" not in stocked.search("NATS")[0]
     assert "times 1.6: decision" in stocked.ok("search", "--all-projects", "--explain", "NATS").stdout
