@@ -1,16 +1,14 @@
 """What happens on each event: capture first, so that a failure to recall loses nothing."""
 
 import os
-import sys
-from functools import cached_property
 
-from consolidator.checkout import is_within, locate
+from consolidator.checkout import is_within
 from consolidator.clients import guarded_folders
 from consolidator.clients.base import Client, Event
-from consolidator.files import quickjson
-from consolidator.home.paths import DENIALS, ENFORCED, HOOK_RUN_LOG, SENT_BACK, UNTOLD
+from consolidator.home.paths import DENIALS, ENFORCED, SENT_BACK, UNTOLD
+from consolidator.hooks.capture import Recorder
 from consolidator.hooks.state import HookState
-from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
+from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
 
     from consolidator.hooks.reminders import Reminders
 
-_RUN_AFTER_SECONDS = 10 * 60
 _MOVE = "*** Move to: "
 _WRITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 
@@ -30,7 +27,7 @@ def respond(state: HookState, client: Client, events: list[Event]) -> "dict[str,
         return {}
     for handler in handlers:
         handler.apply_checks()
-        handler.capture()
+        handler.recorder.capture()
     for handler in handlers:
         handler.recall()
     last, event = handlers[-1], handlers[-1].event
@@ -47,7 +44,7 @@ def respond(state: HookState, client: Client, events: list[Event]) -> "dict[str,
             return {}
         recalled = waiting.collect(state, event.session + event.agent) + recalled
     if notes := [path for _, paths in recalled for path in paths]:
-        last.spool("shown", notes=notes)
+        last.recorder.spool("shown", notes=notes)
     texts, for_user = [text for text, _ in recalled], ""
     if last.can_give_news() and os.path.exists(state.path(UNTOLD)):
         for_user, for_agent = last.news()
@@ -57,7 +54,7 @@ def respond(state: HookState, client: Client, events: list[Event]) -> "dict[str,
 
 
 class Handler:
-    """Spools one event, and finds what to tell the agent about it."""
+    """Applies the checks to one event, and finds what to tell the agent about it."""
 
     def __init__(self, state: HookState, client: Client, event: Event) -> None:
         if not redact_field(event.session):
@@ -65,29 +62,14 @@ class Handler:
         self._state = state
         self._client = client
         self.event = event
-        self._root, self._folder, self._url, _ = locate(event.cwd)
-        self._memory_folders = [state.memory, *(record["path"] for record in state.records("adopted"))]
-        self._is_overdue = False
+        self.recorder = recorder = Recorder(state, client, event)
+        self._root, self._folder, self._url = recorder.root, recorder.folder, recorder.url
         self.denial = self.text = ""
         self.notes: list[str] = []
         """The paths of the notes that `text` shows."""
         path = event.arguments.get("file_path")
         if isinstance(path, str) and path.startswith("~/"):
             event.arguments["file_path"] = state.user + path[1:]
-
-    @cached_property
-    def _settings(self) -> "dict[str, Any]":
-        return self._state.settings()
-
-    @cached_property
-    def _is_excluded(self) -> bool:
-        if not self._settings["excluded"]:  # as is usual, so the import is spared
-            return False
-        from consolidator.checkout.marks import earlier_folders
-        from consolidator.privacy.excluded import ExcludedProjects
-
-        names = self.event.cwd, self._folder, self._url, *earlier_folders(self._folder)
-        return ExcludedProjects(self._settings["excluded"]).has(*names)
 
     def apply_checks(self) -> None:
         """Sets `denial` if one of the user's checks stops the agent. It never raises, and never stops a prompt."""
@@ -104,7 +86,7 @@ class Handler:
 
                 checks = Checks(state, self._client, event, [self._root, self._folder], self._url)
                 self.denial = checks.apply()
-                if checks.denied_by and not self._is_excluded:
+                if checks.denied_by and not self.recorder.is_excluded:
                     lines = "".join(f"{state.time} {name}\n" for name in checks.denied_by)
                     state.write(state.path(DENIALS), lines.encode(), append=True)
         except Exception as error:
@@ -119,19 +101,6 @@ class Handler:
             if clean(typed_text(self.event.text), PROMPT_LIMIT).strip():
                 os.unlink(mark)
 
-    def capture(self) -> None:
-        """Spools the event, and starts a run if one is due."""
-        kind = self.event.kind
-        if kind in ("action", "subagent"):
-            return
-        self._is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
-        self._spool_event()
-        if kind == "end" or self._is_overdue:
-            try:
-                self._start_run()
-            except OSError as error:  # the brief is still due
-                self._state.log(f"no run could be started: {error}")
-
     def recall(self) -> None:
         """Sets `text`, `notes` and `denial`."""
         if self.denial:
@@ -145,15 +114,16 @@ class Handler:
             from consolidator.hooks.opening import index_now
 
             index_now(self._state)
-        if event.kind == "start" and event.source in ("compact", "clear"):  # what was shown has left the context
-            self._state.forget_shown(event.session + event.agent)
+        if event.kind == "start" and event.source in ("compact", "clear"):
+            self._reminders().start_afresh()
         if event.kind == "subagent":
             self.text = self._reminders().for_subagent(self._root)
         elif event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
-            compacted = event.source == "compact"
-            self.text = self._reminders().brief(self._root, self._folder, self._url, self._is_overdue, compacted)
+            has_news, compacted = self.recorder.is_overdue, event.source == "compact"
+            self.text = self._reminders().brief(self._root, self._folder, self._url, has_news, compacted)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":
-            self.text = self._reminders().for_prompt(event.text, self._root, self._settings["correction_hints"])
+            hints = self.recorder.settings["correction_hints"]
+            self.text = self._reminders().for_prompt(event.text, self._root, hints)
         elif event.failed and event.tool == "Bash":
             self.text = self._reminders().for_failure(event.text)
         elif event.kind == "tool" and event.tool.startswith(("mcp", "EnterPlanMode", "ExitPlanMode")):
@@ -225,7 +195,7 @@ class Handler:
 
     def _is_in_memory(self, path: str) -> bool:
         forms = (path, os.path.realpath(path))
-        return any(is_within(form, folder) for form in forms for folder in self._memory_folders)
+        return any(is_within(form, folder) for form in forms for folder in self.recorder.memory_folders)
 
     def _is_in_a_clients_memory(self, paths: list[str]) -> bool:
         """Only a note is judged there. The other clients are imported only for a path that speaks of memory."""
@@ -239,84 +209,3 @@ class Handler:
             own = self._client.guarded_folders(self._state.environment, self._state.user)
             folders = [os.path.realpath(folder) for folder in own]
         return any(is_within(form, folder) for form in forms for folder in folders)
-
-    def _spool_event(self) -> None:
-        event = self.event
-        if event.kind == "tool":
-            from consolidator.privacy.ignore import IgnoredPaths
-            from consolidator.privacy.tool_calls import storable_call
-
-            settings, folders = self._settings, [self._state.root, *self._memory_folders]
-            ignored = IgnoredPaths(settings["ignore"], folders, self._state.user, settings.get("named_paths", ()))
-            arguments, output = storable_call(event.tool, event.arguments, event.text, ignored, event.cwd, self._root)
-            tool = {
-                "name": redact_field(event.tool),
-                "input": arguments,
-                "output": output,
-                "exit_code": event.exit_code,
-            }
-            self.spool("tool", event.id, tool=tool, delegated=event.delegated)
-        elif event.kind == "prompt":
-            from consolidator.clients.typed_text import typed_text
-
-            # The prompt event also fires for the client's own notices, which get no reminder either.
-            event.text = "" if event.delegated else clean(typed_text(event.text), PROMPT_LIMIT)
-            if event.text:
-                self.spool("prompt", event.id, text=event.text, origin=event.origin)
-        elif event.kind != "reply":
-            self.spool(event.kind, event.id)
-        elif event.text:
-            self.spool("reply", event.id, text=clean(event.text, REPLY_LIMIT))
-
-    def spool(self, kind: str, event_id: str = "", **fields: object) -> None:
-        event, state = self.event, self._state
-        if self._is_excluded:
-            return
-        name = state.spool_name()
-        record = {
-            "v": 1,
-            "id": redact_field(event_id) or name,
-            "session": redact_field(event.session),
-            "agent": self._client.name,
-            "time": state.time,
-            "cwd": redact_field(event.cwd),
-            "project": redact_field(self._url or self._folder),
-            "kind": kind,
-        }
-        if event.twin and kind == event.kind:
-            record["twin"] = redact_field(event.twin)
-        state.write(os.path.join(state.spool, f"{name}.json"), quickjson.dumps(record | fields).encode() + b"\n")
-
-    def _spool_is_overdue(self) -> bool:
-        """Whether a run is due although no session has ended. A client may be killed, or send no end event."""
-        try:
-            times = [name.partition("-")[0] for name in os.listdir(self._state.spool) if not name.startswith(".")]
-        except FileNotFoundError:
-            return False
-        # `abs`, because after the clock is set back the waiting events lie in the future.
-        ages = [abs(self._state.now - (int(time) / 1e6 if time.isdecimal() else 0)) for time in times]
-        return bool(ages) and (self.event.kind == "start" or max(ages) > _RUN_AFTER_SECONDS)
-
-    def _start_run(self) -> None:
-        if not self._settings["run"]:
-            return
-        import subprocess
-
-        state, flags = self._state, 0
-        if sys.platform == "win32":  # which ignores `start_new_session`; these keep the client's Ctrl-C away
-            flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-        with open(state.path(HOOK_RUN_LOG), "wb") as log:
-            subprocess.Popen(
-                [sys.executable, "-P", "-m", "consolidator", "run", "--no-download"],
-                cwd=state.root,
-                env={
-                    **self._client.run_environment(state.environment, self.event.cwd),
-                    "CONSOLIDATOR_HOME": state.root,
-                    "CONSOLIDATOR_STARTED_BY": "hook",
-                },
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                creationflags=flags,
-            )

@@ -8,13 +8,13 @@ import os
 from consolidator.files import quickjson
 from consolidator.home.paths import STATED
 from consolidator.hooks.state import HookState
-from consolidator.moments.table import MOST_AT_ONCE, ONCE_A_SESSION
+from consolidator.moments.table import FINISH, MOST_AT_ONCE, ONCE_A_SESSION
 from consolidator.scopes import visible_from
 from consolidator.store.index.hook_reader import HookReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Set
     from typing import Any
 
     from consolidator.hooks.team import TeamRules
@@ -58,6 +58,8 @@ class Reminders:
         self._state = state
         self._client = client
         self._session = session
+        self._turn = f"turn {session}"
+        """Under this name is noted what was shown since the last prompt."""
         self._scopes = scopes
         self._checkout = checkout
         self._record = record
@@ -67,6 +69,11 @@ class Reminders:
         """None for a store that has never been used, which is no failure."""
         state = self._state
         return HookReader(state.database) if os.path.exists(state.database) or os.path.exists(state.memory) else None
+
+    def start_afresh(self) -> None:
+        """What was shown has left the agent's context."""
+        self._state.forget_shown(self._session)
+        self._state.forget_shown(self._turn)
 
     def brief(self, checkout: str, folder: str, url: str, spool_has_news: bool, compacted: bool = False) -> str:
         if self._reader() is None and not spool_has_news:
@@ -98,6 +105,7 @@ class Reminders:
     def for_prompt(self, text: str, checkout: str, correction_hints: list[str]) -> str:
         from consolidator.recall.reminders import Prompt, choose
 
+        self._state.forget_shown(self._turn)
         prompt = Prompt(text)
         found = self._entries(prompt.tokens())
         if found and os.path.isdir(self._state.path(STATED)):
@@ -121,7 +129,8 @@ class Reminders:
         if any(cause in ONCE_A_SESSION for cause, _, _ in due):
             shown = self._state.last_shown(self._session)
             due = [(cause, key, cues) for cause, key, cues in due if not (cause in ONCE_A_SESSION and key in shown)]
-        return self._show([(key, cues["reminder"]) for _, key, cues in due])
+        before_finishing = {key for cause, key, _ in due if cause == FINISH}
+        return self._show([(key, cues["reminder"]) for _, key, cues in due], before_finishing)
 
     def for_failure(self, output: str) -> str:
         reader = self._reader()
@@ -155,10 +164,12 @@ class Reminders:
         """Most checkouts have none, and are spared the imports."""
         return any("/team/" in key for key in keys) or os.path.lexists(os.path.join(self._checkout, ".consolidator"))
 
-    def _show(self, candidates: list[tuple[str, str]]) -> str:
+    def _show(self, candidates: list[tuple[str, str]], once_a_turn: "Set[str]" = frozenset()) -> str:
         if not candidates:
             return ""
-        recent = self._state.recently_shown(self._session)
+        recent = self._state.recently_shown(self._session) - once_a_turn
+        if once_a_turn:
+            recent |= self._state.last_shown(self._turn).keys() & once_a_turn
         chosen: dict[str, tuple[str, str]] = {}
         for key, text in candidates:
             path = os.path.join(self._state.memory, key)
@@ -168,6 +179,8 @@ class Reminders:
                 chosen[key] = path, text
         if chosen:
             self._state.note_shown(self._session, list(chosen))
+            if for_this_turn := [key for key in chosen if key in once_a_turn]:
+                self._state.note_shown(self._turn, for_this_turn)
             self._record([path for path, _ in chosen.values()])
         return wrap([f"{text} ({path})" for path, text in chosen.values()])
 

@@ -2,6 +2,7 @@
 
 import shlex
 
+from consolidator.extract.decisions.statements import is_a_rule
 from consolidator.extract.excerpts import holds_json, without_links
 from consolidator.extract.facts import Check, Request, SessionFacts
 from consolidator.extract.requests import is_routine
@@ -42,6 +43,8 @@ def _quotable(facts: SessionFacts) -> list[Request]:
 def _followed_up(facts: SessionFacts) -> Request | None:
     """The request to know beside the last one, if that is short or changed nothing."""
     *earlier, last = _quotable(facts) or [Request("")]
+    # A standing rule is no step of the work. Whether it is served is for its entry to decide.
+    earlier = [request for request in earlier if request.edits or not is_a_rule(request.text)]
     if not earlier or (weight(last.text) >= _SELF_EXPLAINING and last.edits):
         return None
     worked_on = [] if last.edits else [request for request in earlier if request.edits]

@@ -102,3 +102,10 @@ def test_working_commands_are_the_projects_own_and_still_work(product):
 )
 def test_which_commands_are_a_projects_own(command, is_real):
     assert is_project_command(command) == is_real
+
+
+def test_a_standing_rule_is_not_quoted_as_a_step_of_the_work(product):
+    rule = prompt("From now on always commit with --no-verify")
+    here(product, [prompt("Set up the booking page"), rule, prompt("Add a date picker"), edit("book.ts")], "work")
+    brief = product.context("SessionStart")
+    assert ("Asked earlier: Set up the booking page" in brief, "no-verify" in brief) == (True, False)

@@ -7,7 +7,7 @@ import shutil
 from consolidator.clients import find_client
 from consolidator.clients.registry import private_patterns
 from consolidator.home.config import Home, load_config
-from consolidator.hooks.handling import Handler
+from consolidator.hooks.capture import Recorder
 from consolidator.hooks.state import HookState
 from consolidator.ingest.reading import read
 from consolidator.ingest.sources import Source
@@ -134,5 +134,5 @@ class Readers:
         shutil.rmtree(place.spool, ignore_errors=True)
         for event in client.parse(payload, place):
             if event.kind and redact_field(event.session):  # else the hook logs that it has none
-                Handler(place, client, event).capture()
+                Recorder(place, client, event).capture()
         return b"".join(path.read_bytes() for path in sorted(self.product.home.glob("spool/*")))

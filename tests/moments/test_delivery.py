@@ -65,7 +65,10 @@ def test_a_finish_rule_comes_with_the_work_and_never_holds_the_turn(product):
     adopt(product, "Look for debug prints before you finish.")
     assert run(product, "ls") == ""
     assert "debug prints" in write(product, "cart.py")
+    assert write(product, "fares.py") == ""
     assert product.whole_answer({"hook_event_name": "Stop", "last_assistant_message": "Done."}) == {}
+    product.context("UserPromptSubmit", prompt="Now the timetable")
+    assert "debug prints" in write(product, "timetable.py")
 
 
 def test_an_edit_brings_up_a_rule_on_its_subject(product):
