@@ -13,14 +13,14 @@ import click
 from consolidator.actions.guard import grant
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
-from consolidator.clients import find_client
+from consolidator.clients import all_clients, find_client
 from consolidator.errors import UserError
 from consolidator.install.doctor import examine
 from consolidator.install.find_clients import choose, client_names
 from consolidator.install.nightly import Nightly
 from consolidator.install.parts import FileEdit, InstalledPart, plan
 from consolidator.install.rollback import apply_all
-from consolidator.install.routing import project_parts
+from consolidator.install.routing import project_parts, snippet_parts
 from consolidator.install.wiring import parts_of
 from consolidator.redact import redact
 
@@ -31,7 +31,13 @@ def _client_name(given: str) -> str:
     return client.name
 
 
-clients_argument = click.argument("names", metavar="[CLIENT]...", nargs=-1, type=_client_name)
+def _complete_client(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+    return [client.name for client in all_clients() if client.name.startswith(typed)]
+
+
+clients_argument = click.argument(
+    "names", metavar="[CLIENT]...", nargs=-1, type=_client_name, shell_complete=_complete_client
+)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show each change in full, and make none.")
 
 
@@ -41,8 +47,46 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show each change 
 @dry_run_option
 @json_option
 def install_command(names: tuple[str, ...], nightly: bool, dry_run: bool, as_json: bool) -> None:
-    """Wire the hooks, the MCP server, a routing snippet and a skill into each client that is found, or those named."""
+    """Connect your agents, so that it runs by itself.
+
+    It wires the hooks, the MCP server, a routing snippet and a skill into each client that is found, or those named.
+    """
     _wire(names, True, nightly, dry_run, as_json)
+
+
+@click.command("install-instructions")
+@clients_argument
+@dry_run_option
+@json_option
+def install_instructions_command(names: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
+    """Write only the routing snippet, with no hooks.
+
+    The snippet tells an agent when to use the memory. It goes into the instruction file of each client that is found,
+    or those named. A client that reads such a file only from a project must be named, and gets it in this folder.
+    """
+    home = app().home
+    chosen = choose(names, home, os.environ.get("PATH", ""))
+    if not chosen:
+        raise UserError(f"No client was found. Name one: {client_names()}.")
+    parts, advice = [], []
+    for client in chosen:
+        in_project = project_parts(client, Path(working_directory()))
+        parts += snippet_parts(client, home)
+        if names:  # a project's files are shared with others
+            parts += in_project
+        elif in_project:
+            command = f"consolidator install-instructions {client.name}"
+            advice.append(f"{client.title} reads instructions only from a project. Run `{command}` in each.")
+    edits = plan(parts, installing=True)
+    if not dry_run:
+        apply_all(edits)
+    if as_json:
+        clients = [client.name for client in chosen]
+        print_json({"dry_run": dry_run, "clients": clients, "changes": changes_json(edits), "advice": advice})
+        return
+    _print_edits(edits, True, dry_run)
+    for line in advice if edits else ["Nothing to change.", *advice]:
+        say(line)
 
 
 @click.command("uninstall")
@@ -83,24 +127,18 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
     for name, cause in failed.items():
         say(f"Error: {name} was not {'installed' if installing else 'uninstalled'}. {cause}", err=True)
     if as_json:
-        changes = [{"path": edit.path, "about": edit.about, "diff": _diff(edit)} for edit in edits]
         print_json(
             {
                 "dry_run": dry_run,
                 "clients": [c.name for c in chosen],
-                "changes": changes,
+                "changes": changes_json(edits),
                 "nightly": steps,
                 "advice": advice,
                 "failed": [{"client": name, "message": cause} for name, cause in failed.items()],
             }
         )
         sys.exit(1 if failed else 0)
-    for edit in edits:
-        verb = ("Would add" if dry_run else "Added") if installing else "Would remove" if dry_run else "Removed"
-        kept = f" (the old file is {edit.backup.name})" if not dry_run and edit.backup.exists() else ""
-        say(f"{verb} the {edit.about}: {edit.path}{kept}")
-        if dry_run:
-            say(_diff(edit), dim=True)
+    _print_edits(edits, installing, dry_run)
     for step in steps:
         say(f"Nightly: {step}")
     if not edits and not steps and not failed:
@@ -108,6 +146,19 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
     for line in advice:
         say(line)
     sys.exit(1 if failed else 0)
+
+
+def _print_edits(edits: list[FileEdit], installing: bool, dry_run: bool) -> None:
+    for edit in edits:
+        verb = ("Would add" if dry_run else "Added") if installing else "Would remove" if dry_run else "Removed"
+        kept = f" (the old file is {edit.backup.name})" if not dry_run and edit.backup.exists() else ""
+        say(f"{verb} the {edit.about}: {edit.path}{kept}")
+        if dry_run:
+            say(_diff(edit), dim=True)
+
+
+def changes_json(edits: list[FileEdit]) -> list[dict[str, object]]:
+    return [{"path": edit.path, "about": edit.about, "diff": _diff(edit)} for edit in edits]
 
 
 def _apply_by_client(parts: dict[str, list[InstalledPart]], installing: bool) -> tuple[list[FileEdit], dict[str, str]]:

@@ -41,11 +41,14 @@ COMMANDS = {
     "check": "check",
     "rebuild": "check",
     "install": "install",
+    "install-instructions": "install",
     "uninstall": "install",
     "doctor": "install",
     "grant": "install",
     "mcp": "mcp",
+    "completion": "completion",
 }
+_ALIASES = {"consolidate": "run"}
 _SAFE_TO_REPEAT = ("run", "search", "list", "show", "status", "report", "why", "backtest", "check", "rebuild")
 
 
@@ -54,11 +57,17 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        cmd_name = _ALIASES.get(cmd_name, cmd_name)
         if cmd_name not in COMMANDS:
             return None
         module = importlib.import_module(f"consolidator.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from consolidator.cli.help_groups import write_groups
+
+        write_groups(formatter, {name: command for name in COMMANDS if (command := self.get_command(ctx, name))})
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -87,7 +96,7 @@ def main() -> None:
 
 def _run() -> None:
     run_command = partial(cli, prog_name="consolidator")
-    if len(sys.argv) > 1 and sys.argv[1] in _SAFE_TO_REPEAT:
+    if len(sys.argv) > 1 and _ALIASES.get(sys.argv[1], sys.argv[1]) in _SAFE_TO_REPEAT:
         from consolidator.cli.context import app
 
         app().retry_if_damaged(run_command)

@@ -38,7 +38,7 @@ def run_command(
     """Consolidate new sessions into the memory.
 
     Each PATH is a spool file, a transcript or a folder of them, and is only read. With no PATH, the spool and the
-    clients' own transcripts are read.
+    clients' own transcripts are read. `consolidate` is another name for this command.
     """
     if llm is None:
         llm = load_config(app().home).llm_enabled

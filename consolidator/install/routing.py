@@ -36,14 +36,19 @@ def routing_parts(client: Client, home: Home) -> list[InstalledPart]:
     values = {"consolidator": cli_command(home), "memory": str(home.memory)}
     skill = client.folder(home) / "skills" / "consolidator-memory" / "SKILL.md"
     catch_up = skill.parent.with_name("consolidator-catch-up") / skill.name
-    parts = [
+    return [
+        *snippet_parts(client, home),
         own_file("skill", skill, _text("skill.md", values)),
         own_file("catch-up skill", catch_up, _text("catch_up_skill.md", values)),
     ]
-    if path := client.instructions(home):
-        added = partial(_with_snippet, path, _text("snippet.md", values))
-        parts.insert(0, InstalledPart("routing snippet", path, added, partial(_with_snippet, path, "")))
-    return parts
+
+
+def snippet_parts(client: Client, home: Home) -> list[InstalledPart]:
+    path = client.instructions(home)
+    if path is None:
+        return []
+    added = partial(_with_snippet, path, _text("snippet.md", {"consolidator": cli_command(home)}))
+    return [InstalledPart("routing snippet", path, added, partial(_with_snippet, path, ""))]
 
 
 def project_parts(client: Client, directory: Path) -> list[InstalledPart]:

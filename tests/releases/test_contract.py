@@ -63,6 +63,8 @@ def printed(product):
         ["forget", "--session", "s1"],
         ["sync", "--remote", product.root / "remote.git"],
         ["status"],
+        ["completion", "zsh"],
+        ["install-instructions", "codex"],
         ["install", "codex"],
         ["uninstall", "codex"],
     ]
