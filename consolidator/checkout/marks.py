@@ -35,12 +35,15 @@ def earlier_folders(folder: str) -> list[str]:
     return [earlier for earlier in _own_lines(folder)[1:] if earlier != folder]
 
 
-def set_mark(folder: str, keep_earlier: bool = True) -> str:
-    """Marks a checkout, or notes its new folder. The id, or nothing if the git directory cannot be written."""
+def set_mark(folder: str, without: list[str] | None = None) -> str:
+    """Marks a checkout, or notes its new folder. The id, or nothing if the git directory cannot be written.
+
+    `without` are earlier folders that the mark is to list no longer.
+    """
     git_dir, known = git_directory(folder), _own_lines(folder)
     if not git_dir or len(folder.splitlines()) != 1:
         return ""
-    earlier = earlier_folders(folder)[-_FOLDERS_KEPT:] if keep_earlier else []
+    earlier = [former for former in earlier_folders(folder) if former not in (without or [])][-_FOLDERS_KEPT:]
     lines = [known[0] if known else os.urandom(6).hex(), *earlier, folder]
     if lines != known:
         partial = os.path.join(git_dir, f"{_FILE}.{os.urandom(4).hex()}")

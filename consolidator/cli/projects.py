@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from consolidator.actions.capture import capture_of
+from consolidator.actions.capture import is_captured
 from consolidator.actions.projects import keep_apart, merge_projects, rename_project, rules_that_meet
 from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say, warn
@@ -60,7 +60,7 @@ def _described(store: Store, doubts: list[Doubt]) -> list[dict[str, Any]]:
             "memory": store.folders.own(project.slug),
             "sessions": counts[project.slug, "session"],
             "rules": counts[project.slug, "feedback"],
-            "capture": capture_of(store, [project.id, *project.folders]).capture,
+            "capture": is_captured(store, project),
             "here": here is not None and here.slug == project.slug,
             "may_be": [
                 {"project": other.id, "reason": doubt.reason, "command": doubt.command}

@@ -19,6 +19,8 @@ class Period:
     since: str
     until: str = ""
     """Empty while capture is off."""
+    mark: str = ""
+    """Of the checkout in which it was turned off."""
 
 
 def read_periods(home: Home) -> list[Period]:
@@ -35,7 +37,7 @@ def read_periods(home: Home) -> list[Period]:
 
 def _decode(line: str) -> Period:
     period = Period(**json.loads(line))
-    values = [period.since, period.until, *period.names]
+    values = [period.since, period.until, period.mark, *period.names]
     if not isinstance(period.names, list) or not all(isinstance(value, str) for value in values):
         raise TypeError
     return period

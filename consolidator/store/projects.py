@@ -53,6 +53,7 @@ class Projects:
             _add(whole.folders, *part.folders)
             _add(whole.former_folders, *part.former_folders)
             _add(whole.former_urls, *(url for url in (part.url, *part.former_urls) if url != whole.url))
+            _add(whole.marks, *part.marks)
             _add(whole.roots, *part.roots)
         return whole
 

@@ -116,6 +116,30 @@ def test_nothing_from_while_capture_was_off_is_ever_stored(product, two):
     assert sessions(product) == {"boat": 3, "ferry": 2}
 
 
+@pytest.mark.parametrize("switched", ["moved", "newcomer"])
+def test_capture_off_does_not_pass_between_a_moved_checkout_and_the_one_that_took_its_folder(product, switched):
+    first = checkout(product, "ferry")
+    visit(product, first)
+    folders = {"moved": first.rename(first.with_name("moved"))}
+    visit(product, folders["moved"])
+    folders["newcomer"] = checkout(product, "ferry", "https://example.com/acme/other.git", "Start another")
+    product.ok("capture", "off", cwd=folders[switched])
+    for name, folder in folders.items():
+        say_now(product, folder, name)
+    assert set(product.prompts()) & set(folders) == set(folders) - {switched}
+    assert product.json("projects")[0]["capture"] is (switched != "moved")
+
+
+def test_capture_on_in_the_folder_that_a_checkout_has_left_does_not_resume_that_checkout(product):
+    first = checkout(product, "ferry")
+    product.ok("capture", "off", cwd=first)
+    moved = first.rename(first.with_name("moved"))
+    newcomer = checkout(product, "ferry", "https://example.com/acme/other.git", "Start another")
+    assert product.json("capture", "on", cwd=newcomer)["capture"] is True
+    assert product.json("capture", cwd=moved)["capture"] is False
+    assert product.json("capture", "on", cwd=moved)["capture"] is True
+
+
 def test_capture_says_what_it_cannot_switch(product, two):
     assert "many projects" in product.call("capture", "off").stderr
     product.configure('exclude_projects = ["ferry"]')
