@@ -46,7 +46,7 @@ _ACTIONS = ("accept", "edit", "merge", "reject", "reject_all", "skip")
 )
 @json_option
 def review_command(limit: int | None, as_json: bool, **options: Any) -> None:
-    """Rule on proposals, coverage verdicts, entries that do not work, and notes that may be stale.
+    """Rule on proposals, team rules, sync conflicts, coverage verdicts, and notes that fail or may be stale.
 
     On a terminal, one key rules on each item. Otherwise the queue is printed, and the options rule on it.
     """

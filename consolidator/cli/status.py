@@ -10,6 +10,8 @@ from consolidator.cli.output import print_json, say
 from consolidator.enforcement.lines import options_of
 from consolidator.llm.status import Status, status_of
 from consolidator.recall.standing import crowded_out
+from consolidator.review.queue import review_queue
+from consolidator.review.team import Teammates
 from consolidator.store.ledger.spend import Spent
 from consolidator.store.project_doubts import doubts_about
 from consolidator.sync.state import SyncState
@@ -39,6 +41,7 @@ def status_command(as_json: bool) -> None:
         advice, pruned = advice_on(store, outcomes), store.retention.count()
         left_out = crowded_out(store)
         checks, denials = check_states(store), denial_count(store)
+        team_waiting = len(review_queue(store, [Teammates]))
         doubts = doubts_about(projects, store.records.forgotten())
     empty_share = round(empty / max(1, observations.get("tool", 0)), 3)
     synced = SyncState.load(store.home)
@@ -53,6 +56,7 @@ def status_command(as_json: bool) -> None:
                 "projects": sorted(filter(None, names)),
                 "notes": dict(notes),
                 "states": dict(states),
+                "team_waiting": team_waiting,
                 "spooled": spooled,
                 "paused": store.pause or None,
                 "llm": asdict(llm),
@@ -74,6 +78,8 @@ def status_command(as_json: bool) -> None:
     say(f"Observations  {_counted(observations)}")
     say(f"Empty         {empty_share:.0%} of tool calls have no output")
     say(f"Notes         {_counted(notes)}")
+    if team_waiting:
+        say(f"Team          {count_of(team_waiting, 'rule')} waiting for your yes in `consolidator review`")
     say(f"Spool         {count_of(spooled, 'file')} waiting")
     if synced.remote or store.config.sync_auto:
         say(f"Sync          {synced.health(store.config.sync_auto)[1]}")

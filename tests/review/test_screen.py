@@ -13,13 +13,13 @@ from tests.review.rules import FARES, HISTORY, SQUASH, TIDES, proposals
 MENU = b"[q]uit"
 
 
-def at_the_terminal(product, *steps, command="review"):
+def at_the_terminal(product, *steps, command="review", cwd=None):
     """Types each step's keys once its text is on the screen. Returns all that was shown."""
     screen, terminal = pty.openpty()
-    arguments = [sys.executable, "-m", "consolidator", command]
+    arguments = [sys.executable, "-m", "consolidator", *command.split()]
     shown = b""
     with subprocess.Popen(
-        arguments, env=product.env, stdin=terminal, stdout=terminal, stderr=terminal, cwd=product.root
+        arguments, env=product.env, stdin=terminal, stdout=terminal, stderr=terminal, cwd=cwd or product.root
     ) as process:
         try:
             for text, keys in steps:
