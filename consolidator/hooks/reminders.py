@@ -153,7 +153,7 @@ class Reminders:
         if reader and found and self._team_rules_matter([key for key, _, _, _ in found]):
             from consolidator.hooks.team import TeamRules
 
-            self._team = TeamRules(reader, self._scopes, self._checkout)
+            self._team = TeamRules(self._state.root, reader, self._scopes, self._checkout)
             found = self._team.in_force(found)
         # An entry that one client's own policy covers is retired for that client alone.
         covers = self._state.records("covered") if any(state == "retired" for _, _, state, _ in found) else []

@@ -5,6 +5,7 @@ from functools import cached_property
 from consolidator.checkout.team_folder import accepted_version, versions_in
 from consolidator.scopes import is_shared
 from consolidator.store.db.schema import TEAM_KIND
+from consolidator.store.index.team_relations import TeamRelations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
 class TeamRules:
     """The accepted team rules of one checkout. Nothing is read until it is needed."""
 
-    def __init__(self, reader: "HookReader", scopes: list[str], checkout: str) -> None:
+    def __init__(self, home: str, reader: "HookReader", scopes: list[str], checkout: str) -> None:
+        self._home = home
         self._reader = reader
         self._scopes = scopes
         self._checkout = checkout
@@ -42,14 +44,24 @@ class TeamRules:
     def _project(self) -> list[str]:
         return [reminder for _, reminder in self._reader.reminders("feedback", self._scopes)]
 
-    def is_outranked(self, key: str, reminder: str, shown: list[str]) -> bool:
-        """Comparing rules loads word lists, so it is asked only of a reminder that is about to be shown."""
-        is_team_rule = bool(accepted_version(key))
-        if not ((self._project or shown) if is_team_rule else key in self._users_own and self._team):
-            return False
-        from consolidator.recall.outranking import opposes, repeats
+    @cached_property
+    def _relations(self) -> TeamRelations:
+        return TeamRelations(self._home)
 
-        if is_team_rule:
-            return repeats(reminder, shown) or opposes(reminder, self._project)
-        opposed = (rule for rule in self._team if opposes(reminder, [rule]))
-        return repeats(reminder, shown) or any(not opposes(rule, self._project) for rule in opposed)
+    def is_outranked(self, key: str, reminder: str, shown: list[str]) -> bool:
+        """Whether a higher rule opposes it, or one that is shown with it says the same."""
+        if accepted_version(key):
+            return self._is_overridden(reminder) or any(self._are(reminder, other, "same") for other in shown)
+        if key not in self._users_own:
+            return False
+        return any(
+            (rule in shown and self._are(rule, reminder, "same"))
+            or (self._are(rule, reminder, "opposite") and not self._is_overridden(rule))
+            for rule in self._team
+        )
+
+    def _is_overridden(self, team_rule: str) -> bool:
+        return any(self._are(team_rule, own, "opposite") for own in self._project)
+
+    def _are(self, team_rule: str, other: str, how: str) -> bool:
+        return self._relations.between(team_rule, other) == how

@@ -1,11 +1,17 @@
-"""The team's rules beside the user's own: which are served, and which wait for a yes."""
+"""The team's rules beside the user's own: which are served, and which wait for a yes.
+
+Project entries outrank team rules, which outrank user entries. A rule that opposes a higher one is not served. One that
+repeats it is, unless both would be shown together: its own keywords and moments may bring it up elsewhere.
+"""
+
+from collections.abc import Iterable
 
 from consolidator.checkout.team_folder import accepted_version, from_top, team_files
 from consolidator.enforcement.lines import stated_lines
 from consolidator.gate.team import dangers, rule_in
+from consolidator.language.stance import relation
 from consolidator.model import Note
 from consolidator.notes.team import TeamRule
-from consolidator.recall.outranking import opposes, repeats
 from consolidator.scopes import is_shared, visible_from
 from consolidator.store.store import Store
 from consolidator.store.team import team_rules_in_force
@@ -19,18 +25,23 @@ def with_team_rules(store: Store, entries: list[Note], scopes: list[str], checko
     served = [entry for entry in entries if entry.state == "active" and not is_shared(entry.scope)]
     users = [entry for entry in entries if entry.state == "active" and is_shared(entry.scope)]
     others = [entry for entry in entries if entry.state != "active"]
-    team = [note for note in team if not opposes(note.reminder, (entry.reminder for entry in served))]
+    team = [note for note in team if not _opposes(note.reminder, (entry.reminder for entry in served))]
     for note in team:
         if not _is_said_by(note, served):
             served.append(note)
     reminders = [note.reminder for note in team]
-    served += [entry for entry in users if not (opposes(entry.reminder, reminders) or _is_said_by(entry, team))]
+    served += [entry for entry in users if not (_opposes(entry.reminder, reminders) or _is_said_by(entry, team))]
     return served + others
 
 
 def _is_said_by(note: Note, higher: list[Note]) -> bool:
     """A brief lists rules by their moments, so only one with the same moments can stand in for it."""
-    return repeats(note.reminder, (other.reminder for other in higher if set(note.moments) <= set(other.moments)))
+    due_together = (other for other in higher if set(note.moments) <= set(other.moments))
+    return any(relation(note.reminder, other.reminder) == "same" for other in due_together)
+
+
+def _opposes(reminder: str, higher: Iterable[str]) -> bool:
+    return any(relation(reminder, other) == "opposite" for other in higher)
 
 
 class Rulings:

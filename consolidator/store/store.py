@@ -30,6 +30,7 @@ from consolidator.store.ledger.retention import Retention
 from consolidator.store.ledger.sightings import Sightings
 from consolidator.store.ledger.spend import Spend
 from consolidator.store.pause import PausedError
+from consolidator.store.team import note_team_relations
 from consolidator.store.view import View
 from consolidator.text.times import format_time
 
@@ -164,6 +165,7 @@ class Store(View):
             with self.transaction():
                 self._landing.queue_for_git(self.index.refresh(), _HAND_EDITS)
         self.records.copy_to(self.home.root / paths.KNOWN_RECORDS)
+        note_team_relations(self)
         self._landing.commit_to_git()
 
     def index_files(self, rebuild: bool = False) -> None:
@@ -180,6 +182,7 @@ class Store(View):
         if self._landing:
             if edited:
                 self.enforced.follow_hand_edits()
+                note_team_relations(self)
             self._landing.commit_to_git()
 
     def _land_in_memory(self, changes: tuple[Change, ...]) -> None:

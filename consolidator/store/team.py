@@ -1,10 +1,14 @@
 """Which of the team rules that the user has accepted hold now: those whose file is in the checkout, unchanged."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from consolidator.checkout import git_directory
 from consolidator.checkout.team_folder import accepted_version, versions_in
+from consolidator.files.atomic import OWNER_ONLY, write_atomically
 from consolidator.model import Note
+from consolidator.scopes import visible_from
+from consolidator.store.index.team_relations import TeamRelations
 from consolidator.store.projects import project_at
 from consolidator.store.view import View
 
@@ -42,3 +46,18 @@ def listed_notes(store: View, kind: str | None, state: str | None) -> list[Note]
     team = team_rules_in_force(store) if kind in (None, "feedback") else []
     notes = store.index.notes(kind, state) + [note for note in team if state in (None, note.state)]
     return sorted(notes, key=lambda note: (note.scope, note.kind))
+
+
+def note_team_relations(store: View) -> None:
+    """Compares the accepted rules with the entries beside which a hook may show them."""
+    accepted = store.index.team_rules()
+    if not accepted:
+        return
+    scopes = [part for scope in {note.scope for note in accepted} for part in store.scopes_of(scope)]
+    own = store.index.active_reminders("feedback", visible_from(scopes))
+    relations = TeamRelations(str(store.home.root))
+    if data := relations.updated_for({note.reminder for note in accepted}, own):
+        path = Path(relations.path)
+        with suppress(OSError):  # without it, a hook is only slower
+            path.parent.mkdir(exist_ok=True)
+            write_atomically(path, [data], OWNER_ONLY)

@@ -94,6 +94,31 @@ def test_the_project_outranks_the_team_which_outranks_the_user(product, repo):
     assert served() == [[NPM]] * 3
 
 
+def test_a_hook_ranks_the_rules_without_comparing_them_and_also_when_it_has_to(product, repo):
+    def answer(session):
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "npm install"}}
+        payload = json.dumps(event | {"cwd": str(repo), "session_id": session})
+        done = product.ok("claude-code", keys=payload, launcher=("-X", "importtime", "-m", "consolidator.hooks"))
+        assert [rule in done.stdout for rule in (PNPM, NPM, audit)] == [True, False, True]
+        return done.stderr
+
+    audit = "Read the audit report of each new package."
+    product.remember(NPM, "--user", "--triggers", "npm", keywords="pnpm, npm install")
+    put(repo)
+    accept(product, repo)
+    product.remember(audit, "--user", "--triggers", "npm", keywords="audit")
+    assert "language.stance" not in answer("first")
+    (product.home / "hooks/team-relations").write_text("damaged")
+    assert "language.stance" in answer("second")
+
+
+def test_status_counts_the_rules_that_wait(product, repo):
+    put(repo)
+    assert "1 rule waiting" in product.ok("status", cwd=repo).stdout
+    accept(product, repo)
+    assert product.json("status", cwd=repo)["team_waiting"] == 0
+
+
 def test_the_users_own_words_never_change_or_widen_a_team_rule(product, repo):
     put(repo)
     copy = product.memory / accept(product, repo)["path"]

@@ -51,6 +51,10 @@ class IndexReader:
         """Every version that the user has accepted. `store.team` says which of them hold."""
         return self._notes("kind = ? ORDER BY number", TEAM_KIND)
 
+    def active_reminders(self, kind: str, scopes: list[str]) -> set[str]:
+        sql = "SELECT data ->> 'reminder' FROM notes WHERE kind = ? AND scope = ? AND state = 'active'"
+        return {reminder for scope in scopes for reminder in column(self._db, sql, kind, scope)}
+
     def entries_as_filed(self) -> list[Note]:
         """The entries in the order in which a hook reads them."""
         return self._notes("kind = 'feedback' ORDER BY number DESC")
