@@ -125,3 +125,77 @@ def test_a_pick_from_a_menu_in_each_client(event):
 )
 def test_a_menu_without_a_pick_about_the_project(event):
     assert decisions(event) == []
+
+
+QUEUES = "**Option A: Kafka** durable\n**Option B: Pulsar** many tenants\nWhich one?"
+
+
+@pytest.mark.parametrize(
+    ("offered", "said"),
+    [
+        *((QUEUES, said) for said in ("the second one", "I'd take the latter", "Pulsar please", "I like B")),
+        *((QUEUES, said) for said in ("後者で", "Pulsarでお願いします", "Ｂでいきましょう", "2番目にします")),
+        *(("1. **Kafka** durable\n2. **Pulsar** newer\nWhich one?", said) for said in ("#2", "number 2", "２番で")),
+        ("| | Broker | Note |\n|---|---|---|\n| A | Kafka | durable |\n| B | Pulsar | newer |\n\nWhich one?", "B"),
+        ("Option A: Kafka. Option B: Pulsar. Which one?", "Option B"),
+        ("We could use (a) Kafka or (b) Pulsar. Which one?", "b"),
+        ("Should we use Kafka or Pulsar?", "Pulsar"),
+        ("KafkaとPulsarのどちらにしますか？", "Pulsarで"),
+    ],
+)
+def test_an_option_is_taken_by_name_or_place_however_it_was_offered(offered, said):
+    (decision,) = decisions(reply(offered), prompt(said))
+    assert (decision.title, decision.quote) == ("Pulsar instead of Kafka", said)
+
+
+@pytest.mark.parametrize(
+    ("offered", "said"),
+    [
+        (QUEUES, "Pulsar?"),
+        (QUEUES, "not Pulsar"),
+        (QUEUES, "Pulsar is new to me"),
+        (QUEUES, "the third one"),
+        ("Should I continue or stop?", "stop"),
+        ("Should I open a PR or push?", "push"),
+        ("I changed:\n1. **Kafka** settings\n2. **Pulsar** settings", "Pulsar"),
+    ],
+)
+def test_naming_an_option_is_not_always_taking_it(offered, said):
+    assert decisions(reply(offered), prompt(said)) == []
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "axios leaked sockets on us, so we're dropping it",
+        "axios keeps crashing, let's get rid of it",
+        "We ran into a bug in axios, so we stopped using it",
+        "axiosはメモリリークがあったのでやめる",
+        "axiosはバグが多いから外そう",
+    ],
+)
+def test_a_dropped_library_is_named_in_the_title(said):
+    (decision,) = decisions(reply("Done."), prompt(said))
+    assert "axios" in decision.title.lower()
+
+
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        ("Actually, scrap Kafka.", False),
+        ("On second thought, let's go with NATS instead of Kafka", False),
+        ("やっぱりKafkaはやめてNATSにしよう", False),
+        ("Let's go with NATS instead of Kafka for the audit log", True),
+        ("Actually, should we drop Kafka?", True),
+        ("Actually, don't drop Kafka", True),
+        ("Actually, drop Redis from the compose file", True),
+    ],
+)
+def test_a_decision_that_is_taken_back_has_no_page(later, stands):
+    first = "Let's go with Kafka instead of Redis because we need replay"
+    assert (first in [one.quote for one in decisions(prompt(first), reply("Done."), prompt(later))]) == stands
+
+
+def test_another_option_of_the_same_list_replaces_the_first():
+    found = decisions(reply(QUEUES), prompt("A"), reply("Done."), prompt("Actually, go with option B"))
+    assert [decision.title for decision in found] == ["Pulsar instead of Kafka"]

@@ -1,11 +1,22 @@
 """A prompt as an answer to the agent's offer: which option it takes, and what that option is called in a title."""
 
+import re
+import unicodedata
+from dataclasses import replace
 from typing import NamedTuple
 
 from consolidator.extract.decisions.offers import Offer, Option
-from consolidator.extract.decisions.statements import has, is_open, stands_alone, states_a_wish, subject_words
-from consolidator.language.lexicon import language_of, pattern, says, text_in
-from consolidator.language.speech import is_question
+from consolidator.extract.decisions.statements import (
+    has,
+    is_open,
+    names_a_technology,
+    stands_alone,
+    states_a_wish,
+    subject_words,
+)
+from consolidator.extract.decisions.unlisted import options_in
+from consolidator.language.lexicon import language_of, pairs, pattern, says, text_in
+from consolidator.language.speech import is_question, without_openers
 from consolidator.language.stance import terms_in
 from consolidator.text.patterns import HIRAGANA, lazy
 from consolidator.text.prose import fold, sentences, weight
@@ -26,7 +37,7 @@ class Pick(NamedTuple):
 
 def label_picked(sentence: str) -> tuple[str, str]:
     """The label in `let's do B`, and the words after it."""
-    plain = sentence.replace("**", "")
+    plain = unicodedata.normalize("NFKC", sentence).replace("**", "")
     if not is_question(plain) and is_open(plain):
         return "", ""
     for found in pattern("picks_an_option").finditer(plain):
@@ -40,7 +51,7 @@ def label_picked(sentence: str) -> tuple[str, str]:
 
 def pick_by_label(sentence: str, offer: Offer) -> Pick | None:
     label, after = label_picked(sentence)
-    listed = offer.list_with(label)
+    listed = [_without_the_question(option) for option in offer.list_with(label) or options_in(offer)]
     option = next((option for option in listed if option.label == label), None)
     if (
         option is None
@@ -53,6 +64,32 @@ def pick_by_label(sentence: str, offer: Offer) -> Pick | None:
         return None  # several things to do, or a wish that the option only files under a heading
     proviso = pattern("proviso").match(after)
     return Pick(option, _others(listed, option), proviso[0].strip(" ,.") if proviso else "")
+
+
+def _without_the_question(option: Option) -> Option:
+    """In `(a) cron or (b) a queue. Which one?` the last option runs on into the question."""
+    name, _, last = option.name.rpartition(". ")
+    return replace(option, name=name) if name and says("asks_to_choose", f"{last}?") else option
+
+
+def pick_in_a_word(sentence: str, offer: Offer) -> Pick | None:
+    """An answer that is no more than an option's name or its place: `SQLite please`, `the second one`."""
+    if weight(sentence) > _SHORT_ANSWER or is_open(sentence):
+        return None
+    plain = without_openers(unicodedata.normalize("NFKC", sentence))
+    answer = fold(pattern("surrounds_a_pick").sub("", plain.replace("`", "").rstrip(".!。")))
+    places = [int(place) for phrase, place in pairs("option_places") if re.fullmatch(phrase, answer)]
+    if not (places or subject_words(answer) or names_a_technology(plain)) or not offer.asks_to_choose:
+        return None
+    options = [_without_the_question(option) for option in options_in(offer)]
+    if places:
+        matching = options[places[0] - 1 : places[0]] if places[0] else options[-1:]
+    else:
+        whole_words = re.compile(rf"(?<![a-z0-9]){re.escape(answer)}(?![a-z0-9])")
+        matching = [option for option in options if whole_words.search(fold(option.name))]
+    if len(matching) != 1 or not stands_alone(matching[0].name) or is_question(matching[0].name):
+        return None
+    return Pick(matching[0], _others(options, matching[0]))
 
 
 def pick_by_name(sentence: str, offer: Offer) -> Pick | None:
@@ -107,4 +144,6 @@ def agreed_to(offer: Offer) -> str:
     recommended = pattern("recommendation_lead").sub("", offer.recommendation, count=1)
     if offer.asks_to_choose and not recommended:
         return ""
+    if names_a_technology(recommended):
+        return recommended
     return next((text for text in (recommended, offer.proposal) if len(subject_words(text)) > 1), "")

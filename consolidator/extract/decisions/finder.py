@@ -1,5 +1,6 @@
 """Follows a session, and keeps each prompt's likeliest decision. The agent's own plans settle nothing."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,10 +12,12 @@ from consolidator.extract.decisions.answers import (
     name_of,
     pick_by_label,
     pick_by_name,
+    pick_in_a_word,
     recommended_pick,
 )
 from consolidator.extract.decisions.menus import decisions_from_menu, menu_of, written_answer
 from consolidator.extract.decisions.offers import Offer
+from consolidator.extract.decisions.reversals import chose, picks_again, taken_back
 from consolidator.extract.decisions.signs import (
     AgentTurn,
     Weights,
@@ -34,6 +37,7 @@ from consolidator.extract.decisions.statements import (
     subject_words,
     title_of,
 )
+from consolidator.extract.decisions.unlisted import options_in
 from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.language.lexicon import says
@@ -101,6 +105,8 @@ class Decisions:
             self._keep(Candidate(written, [], is_plain=True))
         elif prompt.origin != "rewound" and len(prompt.text) <= _MAX_PROMPT:
             said = _own_sentences(prompt.text)
+            if self._found and (names := taken_back(said)):
+                self._found = {key: old for key, old in self._found.items() if not chose(old.decision, names)}
             self._pending = list(self._candidates(prompt, said, offer))
             exchange = signs_in_exchange(said, offer, self._turn) if self._pending else []
             for candidate in self._pending:
@@ -125,6 +131,8 @@ class Decisions:
         self._pending = []
 
     def _keep(self, candidate: Candidate) -> None:
+        new = candidate.decision
+        self._found = {key: old for key, old in self._found.items() if not picks_again(new, old.decision)}
         if len(self._found) < _MAX_IN_A_SESSION and candidate.decision.title:
             self._found.setdefault(candidate.decision.title.lower(), candidate)
 
@@ -136,6 +144,7 @@ class Decisions:
             reason = reason_in(sentence, quote)
             stated = Decision("", shorten(quote, _MAX_QUOTE), prompt.time, shorten(reason, 200), form="stated")
             pick = None if answers_each and sentence[0].isdigit() else self._pick(sentence, offer)
+            pick = pick or (pick_in_a_word(sentence, offer) if index == 0 else None)
             candidate = (
                 (pick and _taking(pick, stated, offer))
                 or _stating(sentence, quote, stated, offer)
@@ -156,6 +165,8 @@ class Decisions:
 
 def _own_sentences(prompt: str) -> list[str]:
     """The number of an item stays with its sentence."""
+    if re.fullmatch(r"#\d\b[^\n]{0,60}", prompt):  # an answer, though it looks like a comment of a script
+        return [prompt]
     said: list[str] = []
     for span in spans_of(prompt):
         text = span.text.rstrip("\\ ")
@@ -189,7 +200,7 @@ def _taking(pick: Pick, stated: Decision, offer: Offer) -> Candidate:
     decision = _titled(replace(_with_option(stated, pick, offer), form="option"), name_of(pick))
     is_alternative = option.is_named_option or option.label.isalpha() or says("option_label", stated.quote)
     is_chore = says("chores", option.name.partition(" ")[0]) or says("next_step", f"{option.name} {offer.question}")
-    is_plain = (is_alternative or (offer.asks_to_choose and option in offer.options)) and not is_chore
+    is_plain = (is_alternative or (offer.asks_to_choose and option in options_in(offer))) and not is_chore
     return Candidate(decision, ["picks_by_label", *(["chores"] if is_chore else [])], is_plain)
 
 

@@ -46,16 +46,16 @@ class Offer:
         self._reply = reply
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         return [line[:1000] for line in outside_fences(self._reply) if line.strip() and not line.startswith("::")]
 
     @cached_property
     def _closing(self) -> list[str]:
-        return _sentences_of(self._lines[-_CLOSING_LINES:])
+        return _sentences_of(self.lines[-_CLOSING_LINES:])
 
     @cached_property
     def lists(self) -> list[list[Option]]:
-        return _lists_in(self._lines)
+        return _lists_in(self.lines)
 
     @cached_property
     def question(self) -> str:
@@ -63,7 +63,7 @@ class Offer:
 
     @cached_property
     def recommendation(self) -> str:
-        for sentence in reversed(_sentences_of(self._lines)):
+        for sentence in reversed(_sentences_of(self.lines)):
             if weight(sentence) > _SHORTEST_RECOMMENDATION and says("agent_recommends", sentence):
                 return shorten(sentence, _DETAIL_LENGTH)
         return ""
@@ -82,7 +82,7 @@ class Offer:
 
     @cached_property
     def speaks_of_options(self) -> bool:
-        return any(says("speaks_of_options", line) for line in self._lines)
+        return any(says("speaks_of_options", line) for line in self.lines)
 
     @property
     def options(self) -> list[Option]:
