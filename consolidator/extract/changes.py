@@ -13,6 +13,7 @@ _COMMIT_LINE = lazy(r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)$")
 _PULL_REQUEST_URL = lazy(r"https://[\w.-]+/[\w./-]{1,200}/(?:pull|merge_requests)/\d+")
 _SWITCHED = lazy(r"(?m)^Switched to (?:a new |and reset )?branch '([^'\n]{1,200})'")
 _BOOKKEEPING = lazy(r"(?i)(?:wip|merge|fixup|squash)\b|\S{1,30}$")
+_OPENS_A_REQUEST = (["gh", "pr", "create"], ["glab", "mr", "create"])
 _MAX_KEPT = 500
 
 
@@ -27,6 +28,8 @@ class Changes:
         """The branch that the session last switched to, if it did."""
         self.first_commit = ""
         """Its subject. Like `main_commit`, it names the work even if the commit was not seen to succeed."""
+        self.is_handed_in = False
+        """The last thing done was a commit, a push or a pull request that succeeded, or a look at its result."""
         self._since_commit: dict[str, None] = {}
         self._edits_since_commit = 0
         self._largest_commit = (0, "")
@@ -45,12 +48,13 @@ class Changes:
         tool = step.observation.tool
         if tool is None:
             return
+        self.is_handed_in = tool.status == "done" and _hands_in(step, self.is_handed_in)
         for _, words in step.commands:
             if words[:1] == ["git"] and subcommand(words) == "commit":
                 self._commit(words, tool)
             elif words[:1] == ["git"] and (switched := _SWITCHED.findall(tool.output)):
                 self.branch = switched[-1]
-            elif words[:3] in (["gh", "pr", "create"], ["glab", "mr", "create"]):
+            elif words[:3] in _OPENS_A_REQUEST:
                 self.see_pull_request(tool.output, _option(words, "--title", "-t"))
 
     def _commit(self, words: list[str], tool: ToolCall) -> None:
@@ -89,6 +93,13 @@ class Changes:
     def uncommitted(self) -> list[str]:
         """Files edited after the last commit. A session that never commits leaves that to its user."""
         return list(self._since_commit) if self.commits else []
+
+
+def _hands_in(step: Step, was_handed_in: bool) -> bool:
+    actions = {subcommand(words) for _, words in step.commands if words[:1] == ["git"]}
+    if actions & {"commit", "push"} or any(words[:3] in _OPENS_A_REQUEST for _, words in step.commands):
+        return True
+    return was_handed_in and bool(actions) and actions <= {"status", "log", "show"}
 
 
 def _option(words: list[str], *names: str) -> str:

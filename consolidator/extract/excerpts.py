@@ -153,6 +153,7 @@ def _with_full_stop(text: str) -> str:
 
 def _opening_of(reply: str) -> Iterator[Statement]:
     """Without a sentence that was cut, by us at the end or by whoever recorded the reply at its start."""
+    reply = reply.removeprefix("> ")  # a reply that opens with a quotation has its answer there
     statements = statements_in((reply[:_READ].rpartition("\n")[0] or reply) if len(reply) > _READ else reply)
     first = next(statements, None)
     is_cut = first is not None and first.text[0].islower() and reply.lstrip().startswith(first.text[:1])

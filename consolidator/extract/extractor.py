@@ -16,7 +16,7 @@ from consolidator.extract.facts import Ending, SessionFacts
 from consolidator.extract.fixes import Fixes
 from consolidator.extract.requests import Requests, is_routine
 from consolidator.extract.steps import OUTSIDE, folder_of, to_step
-from consolidator.extract.titles import session_title
+from consolidator.extract.titles import session_title, titles_of_work
 from consolidator.language.pasted import outside_fences
 from consolidator.model import Observation, Session
 from consolidator.redact import redact
@@ -86,6 +86,7 @@ class _Extraction:
     def _see_prompt(self, prompt: Observation) -> None:
         if prompt.origin not in ("answer", "rewound"):
             self.requests.see_prompt(prompt.text, prompt.time)
+        self.changes.is_handed_in = False
         self.entities.see_text(prompt.text, "prompt")
         self.corrections.see_prompt(prompt)
         self.fixes.see_prompt(prompt)
@@ -117,11 +118,13 @@ class _Extraction:
         last_reply = self.reply if self.last_kind == "reply" else ""
         ending = self._ending()
         last_report = aside_in(self.reply) if ending in ("unfinished", "interrupted") else report_in(last_reply)
+        branch = self.changes.branch or self.session.branch
+        work = titles_of_work(self.requests.turns, self.changes, branch, fixes)
         return SessionFacts(
             id=self.session.id,
             agent=self.session.agent,
-            branch=self.changes.branch or self.session.branch,
-            title=session_title(self.context, self.requests, self.changes, checks, self.start)
+            branch=branch,
+            title=session_title(self.context, work, self.requests, checks, self.start)
             or f"Session in {self.session.agent}",
             start=self.start,
             end=self.end,
@@ -153,6 +156,8 @@ class _Extraction:
             return ""
         if self.last_kind == "prompt":
             return "" if is_routine(self.last_prompt) else "unanswered"
+        if self.last_kind == "tool" and self.changes.is_handed_in:
+            return ""
         only_announces = not report_in(self.reply) and is_announcement(self.reply[:300])
         return "unfinished" if self.last_kind == "tool" or only_announces else ""
 

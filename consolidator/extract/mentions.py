@@ -63,9 +63,9 @@ class Mentions:
 
 def _is_too_general(name: str, kind: str) -> bool:
     """Whether it is part of so much work that the sentences about it would have nothing in common."""
-    if kind == "term":
-        return " " not in name and (name.isascii() or len(name) < 4)
-    if kind == "technology":
+    if kind == "term" and " " not in name and (name.isascii() or len(name) < 4):
+        return True
+    if kind in ("term", "technology"):
         return name.lower() in words("general_technologies")
     return _GENERAL_FILE.match(posixpath.basename(name)) is not None
 

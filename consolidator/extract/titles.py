@@ -7,10 +7,11 @@ from itertools import chain
 
 from consolidator.extract.changes import Changes
 from consolidator.extract.excerpts import holds_json, main_sentence, prompt_sentences, without_links, without_tags
-from consolidator.extract.facts import Check
-from consolidator.extract.requests import Requests, Turn
+from consolidator.extract.facts import Check, Fix
+from consolidator.extract.requests import Requests, Turn, is_inquiry
+from consolidator.extract.steps import OUTSIDE
 from consolidator.language.dates import pin_dates
-from consolidator.language.lexicon import any_of, says
+from consolidator.language.lexicon import any_of, pattern, says
 from consolidator.language.nouns import content_words
 from consolidator.language.speech import is_question, without_openers
 from consolidator.language.wordlists import words
@@ -28,9 +29,14 @@ _PHRASE = lazy(rf" {any_of('opens_a_phrase')} ")
 _CLAUSE_END = lazy(rf",? {any_of('opens_a_clause')} | - |[,;:] |、|，|\.\.")
 
 
+def _length_for(title: str, length: int) -> int:
+    return length * 2 // 3 if has_cjk(title) else length
+
+
 def as_title(sentence: str, time: str, length: int = _TITLE_LENGTH) -> str:
     text = without_links(without_tags(sentence[:600]))
     text = re.sub(r"https?://\S{1,300}/(?:pull|issues|discussions|merge_requests)/(\d+)\S*", r"#\1", text)
+    text = re.sub(r"https?://\S{1,300}/(?:actions/runs|pipelines|jobs)/\d\S*", "CI", text)
     text = re.sub(r"https?://([^/\s]+)\S*", r"\1", text)
     text = re.sub(
         r"(?<!\S)@?(?:[\w.~-]*/){2,}(?=[\w.])|(?<!\S)@(?=[\w.])|[`*]|\[Image[^\]]{0,300}\]|^/[\w:-]+ ", "", text
@@ -38,7 +44,7 @@ def as_title(sentence: str, time: str, length: int = _TITLE_LENGTH) -> str:
     plain = without_openers(flatten(text))
     # `Can you fix it?` was a request; `Why does it fail?` is still a question.
     plain = plain.rstrip(" .。!！:,、?？" if _POLITE_REQUEST.match(text) else " .。!！:,、")
-    limit = length * 2 // 3 if has_cjk(plain) else length
+    limit = _length_for(plain, length)
     if len(plain) > limit:
         plain = re.sub(r" \([^()]*\)|（[^（）]*）", "", plain)
     if len(plain) > limit:
@@ -71,41 +77,80 @@ def _is_a_task(title: str) -> bool:
     return _stands_alone(title) and is_order and not is_chore and len(content_words(title)) >= 2
 
 
-def _titles_of_work(turns: list[Turn], changes: Changes) -> Iterator[str]:
+def _is_plain(title: str) -> bool:
+    """Whether it reads like the name of a piece of work, so that a commit's subject would be no better."""
+    return weight(title) <= _TITLE_LENGTH and not is_question(title) and not says("is_chatty", title)
+
+
+def _title_of_branch(branch: str, turns: list[Turn], changes: Changes) -> str:
+    """A branch may be left over from other work, so the session's requests or files must bear its words out."""
+    name = " ".join(re.sub(r"[-_]", " ", pattern("branch_prefix").sub("", branch)).split())
+    known = " ".join([*(turn.prompt[:400] for turn in turns), *changes.files]).lower()
+    said = [word for word in name.lower().split() if word not in words("function_words")]
+    is_borne_out = sum(word in known for word in said) * 4 >= len(said) * 3
+    return name if changes.files and len(said) >= 3 and is_borne_out else ""
+
+
+def _with_main_file(title: str, changes: Changes) -> str:
+    """A title that is only talk says more with the file that the talk led to."""
+    files = [file for file in changes.files.values() if not file.path.startswith(OUTSIDE)]
+    if not files or not title or (_is_plain(title) and _is_a_task(title)):
+        return title
+    name = posixpath.basename(max(files, key=lambda file: file.edits).path)
+    longer = f"{title} ({name})"
+    is_named = name.partition(".")[0].lower() in title.lower()
+    is_vague = is_question(title) or len(content_words(title)) < 2
+    return longer if is_vague and not is_named and len(longer) <= _length_for(longer, _SESSION_TITLE_LENGTH) else title
+
+
+def _larger_than_the_first(asked: list[Turn], by_work: list[Turn]) -> list[Turn]:
+    """The requests that led to much more work than the first."""
+    if not asked:
+        return []
+    # Where little was changed, the talk was the work, and the first request began it.
+    if sum(turn.edits for turn in asked) * 4 < len(asked):
+        return []
+    if not asked[0].edits and not is_inquiry(asked[0].prompt) and asked[0].work < 1:
+        return [turn for turn in by_work if turn.edits]
+    return [turn for turn in by_work if turn.work > max(asked[0].work * _FIRST_REQUEST_COUNTS, _LEAST_MAIN_WORK)]
+
+
+def titles_of_work(turns: list[Turn], changes: Changes, branch: str, fixes: list[Fix]) -> Iterator[str]:
     """Names for a session's main work, best first: the first request if that was it, else what came of the session."""
     asked = [turn for turn in turns if turn.prompt]
     by_work = sorted(asked, key=lambda turn: -turn.work)[:_CANDIDATES]
     first = _title_of(asked[0]) if asked else ""
-    enough = max(asked[0].work * _FIRST_REQUEST_COUNTS, _LEAST_MAIN_WORK) if asked else 0
-    # Where little was changed, the talk was the work, and the first request began it.
-    was_talk = sum(turn.edits for turn in turns) * 4 < len(asked)
-    larger = [] if was_talk else [turn for turn in by_work if turn.work > enough]
+    larger = _larger_than_the_first(asked, by_work)
     is_telling = _stands_alone(first) and not says("names_no_work", first)
-    if is_telling and not larger:
+    if is_telling and not larger and _is_plain(first):
         yield first
     proposed = [request.title for request in changes.pull_requests.values()]
     yield from proposed if len(proposed) == 1 else []
     yield changes.main_commit
     yield from proposed
     yield from (title for title in map(_title_of, larger) if _is_a_task(title))
+    yield _title_of_branch(branch, turns, changes)
     if is_telling:
-        yield first
+        yield _with_main_file(first, changes)
     yield changes.first_commit
+    yield from (f"Fix {fix.error}" for fix in fixes if fix.report and len(fix.error) <= _TITLE_LENGTH)
     others = [first, *map(_title_of, [turn for turn in by_work if turn.work] + asked[1:_CANDIDATES])]
     yield from filter(_is_a_task, others)
-    yield from (title for title in others if _stands_alone(title) and not says("names_no_work", title))
-    yield from (title for title in others if weight(title) >= 14 and content_words(title))
-    yield from others
+    whole = [title for title in others if _stands_alone(title) and not says("names_no_work", title)]
+    specific = [title for title in others if weight(title) >= 14 and content_words(title)]
+    yield from (_with_main_file(title, changes) for title in chain(whole, specific, others))
     yield from (f"Edit {posixpath.basename(path)}" for path in list(changes.files)[:1])
 
 
-def session_title(context: dict[str, str], requests: Requests, changes: Changes, checks: list[Check], time: str) -> str:
+def session_title(
+    context: dict[str, str], work: Iterator[str], requests: Requests, checks: list[Check], time: str
+) -> str:
     """The client's own title if it has one, else the main work. Empty if nothing in the session makes a title."""
     name = context.get("name", "")
     candidates = chain(
         [name.replace("-", " ") if " " not in name else name, context.get("title", "")],
         [re.sub(r"^Plan: *", "", context.get("plan", ""))],
-        _titles_of_work(requests.turns, changes),
+        work,
         [f"Run {check.command}" for check in checks[:1]],
         [context.get("command", ""), "" if holds_json(requests.first[:600]) else requests.first],
     )

@@ -8,7 +8,7 @@ from consolidator.checkout import branch_of
 from consolidator.clients.registry import private_patterns
 from consolidator.extract.extractor import extract_session
 from consolidator.extract.facts import SessionFacts, resumed
-from consolidator.extract.requests import is_inquiry
+from consolidator.extract.requests import is_inquiry, is_routine
 from consolidator.home.config import Config, Home
 from consolidator.ingest.reading import read
 from consolidator.ingest.sources import find_sources
@@ -77,7 +77,7 @@ class Handoff:
         shown = work or next(iter(latest), None) or next(self._sessions(nearest), None)
         if shown is None:
             return []
-        later = [facts for facts in latest if facts.end > shown.end]
+        later = [facts for facts in latest if facts.end > shown.end and not _is_small_talk(facts)]
         newest = next(filter(_is_work, later), None) or next(iter(later), None)
         is_elsewhere = newest is not None and places[newest.id] < places[shown.id]
         groups = self._told(shown, "Last session here" if is_elsewhere else "Last work" if newest else "Last session")
@@ -146,6 +146,10 @@ class Handoff:
 
 def _has_begun(facts: SessionFacts) -> bool:
     return bool(facts.closing or facts.files or facts.checks)
+
+
+def _is_small_talk(facts: SessionFacts) -> bool:
+    return all(is_routine(request.text) for request in facts.requests) and not _is_work(facts)
 
 
 def _is_work(facts: SessionFacts) -> bool:

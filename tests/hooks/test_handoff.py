@@ -109,3 +109,11 @@ def test_a_standing_rule_is_not_quoted_as_a_step_of_the_work(product):
     here(product, [prompt("Set up the booking page"), rule, prompt("Add a date picker"), edit("book.ts")], "work")
     brief = product.context("SessionStart")
     assert ("Asked earlier: Set up the booking page" in brief, "no-verify" in brief) == (True, False)
+
+
+def test_a_greeting_is_not_news(product):
+    here(product, MIGRATING, "work")
+    here(product, [prompt("hi"), reply("Hello! What shall we do?")], "idle", "2026-03-02")
+    brief = product.context("SessionStart")
+    assert "Last asked: Migrate" in brief
+    assert "Since then" not in brief

@@ -51,3 +51,46 @@ def test_a_page_that_the_user_links_to_keeps_its_name(product):
     assert [page.exists() for page in (first, second, third)] == [True, True, False]
     assert [note["title"][:7] for note in product.notes("session")] == ["Rewrite"] * 3
     assert broken_links(product) == []
+
+
+CHATTY = prompt("I wonder why our berth allocator is so slow with longer ferries, any idea?")
+
+
+@pytest.mark.parametrize(
+    ("events", "title"),
+    [
+        ([CHATTY, edit("a.py"), bash("git commit -m 'Index berths by length'")], "Index berths by length"),
+        ([prompt("Why is the tide table empty?"), edit("feed.py")], "Why is the tide table empty? (feed.py)"),
+        ([prompt("Triage the harbour tickets"), reply("Done."), *MAIN_WORK[:2]], MAIN_WORK[0]["text"]),
+        ([prompt("次に請求テーブルを分割して"), edit("a.py")], "請求テーブルを分割して"),
+        ([prompt("why is https://example.com/a/b/actions/runs/12 failing on arm64")], "Why is CI failing on arm64"),
+    ],
+)
+def test_a_title_names_the_work_and_not_the_talk(events, title):
+    assert facts(*events).title == title
+
+
+@pytest.mark.parametrize(
+    ("branch", "is_used"), [("dev/ab-12-slow-berth-allocator", True), ("add-ticket-printer", False)]
+)
+def test_a_branch_names_a_chatty_session_only_if_it_is_about_the_same_work(branch, is_used):
+    switch = bash(f"git switch {branch}", f"Switched to branch '{branch}'")
+    assert (facts(CHATTY, switch, edit("a.py")).title == "Slow berth allocator") == is_used
+
+
+@pytest.mark.parametrize("said", ["ok, works. great", "sorry, continue", "thanks, that is all for today", "直りました"])
+def test_thanks_are_not_the_last_request(said):
+    assert facts(*SMALL_START, prompt(said), reply("Bye.")).requests[-1].text == "Fix the typo in the harbour guide"
+
+
+@pytest.mark.parametrize(
+    ("last", "ending"),
+    [([], ""), ([bash("git status")], ""), ([edit("b.py")], "unfinished"), ([bash("pytest")], "unfinished")],
+)
+def test_work_that_ends_in_a_commit_is_finished(last, ending):
+    assert facts(*SMALL_START, prompt("commit"), bash("git commit -m 'Fix a typo'"), *last).ending == ending
+
+
+def test_an_answer_that_is_set_as_a_quotation_is_kept():
+    found = facts(prompt("Describe the repo in a line"), reply("> Books ferry berths offline.\n\n27 characters."))
+    assert found.requests[0].report.startswith("Books ferry berths offline.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Entity, Mention, SessionFacts
 from consolidator.notes.markdown import quoted
 from consolidator.notes.pages.base import Fact, FactSource, PageContext, Reference, render_page, section
@@ -25,7 +26,15 @@ def facts_in(session: SessionFacts) -> Iterator[Fact]:
 def is_worth_writing(page: PageKey, scope: str, facts: FactSource) -> bool:
     """A bare list of the sessions that touched something tells nothing that search does not."""
     said = len(_mentions(facts.occurrences(scope, page, Entity, _SESSIONS_READ)))
-    return said >= _LEAST_SAID or said + len(facts.lessons_about(scope, page, _LEAST_SAID)) >= _LEAST_SAID
+    if said >= _LEAST_SAID:
+        return True
+    lessons = facts.lessons_about(scope, page, _LESSONS)
+    return said + sum(_tells_of(lesson, page.key) for lesson in lessons) >= _LEAST_SAID
+
+
+def _tells_of(lesson: Reference, name: str) -> bool:
+    """A decision may only mention it in passing, as an example in the agent's question."""
+    return lesson.page.kind != "decision" or name in " ".join([lesson.title, *named_in(lesson.title)]).lower()
 
 
 def _mentions(sessions: list[tuple[Reference, Entity]]) -> list[tuple[Reference, Mention]]:
