@@ -102,7 +102,8 @@ def choice_in(sentence: str, quote: str, reason: str) -> str:
     whole = quote if weight(sentence) < _SHORT_SENTENCE else sentence
     rest = whole.replace(reason, "").strip(" ,、.。") if reason else whole
     # In `moment broke, so we dropped it`, only the reason names the subject.
-    if weight(rest) < 10 or not stands_alone(rest) or (says("ends_in_a_pronoun", rest) and not named_in(rest)):
+    only_refers = weight(rest) < _SHORT_SENTENCE and says("ends_in_a_pronoun", rest) and not named_in(rest)
+    if weight(rest) < 10 or only_refers or not stands_alone(rest):
         return whole
     rest = pattern("leads_up_to_a_choice").sub("", rest, count=1)
     verb = pattern("decision").search(rest)
