@@ -94,3 +94,8 @@ def test_work_that_ends_in_a_commit_is_finished(last, ending):
 def test_an_answer_that_is_set_as_a_quotation_is_kept():
     found = facts(prompt("Describe the repo in a line"), reply("> Books ferry berths offline.\n\n27 characters."))
     assert found.requests[0].report.startswith("Books ferry berths offline.")
+
+
+def test_the_pieces_around_a_cut_are_not_quoted():
+    answer = reply("The berths are sorted by length.\nThe longest of th\n[truncated]\nerries go to the north pier.")
+    assert facts(prompt("How are berths sorted?"), answer).requests[0].report == "The berths are sorted by length."

@@ -102,19 +102,24 @@ def choice_in(sentence: str, quote: str, reason: str) -> str:
     whole = quote if weight(sentence) < _SHORT_SENTENCE else sentence
     rest = whole.replace(reason, "").strip(" ,、.。") if reason else whole
     # In `moment broke, so we dropped it`, only the reason names the subject.
-    only_refers = weight(rest) < _SHORT_SENTENCE and says("ends_in_a_pronoun", rest) and not named_in(rest)
-    if weight(rest) < 10 or only_refers or not stands_alone(rest):
+    if weight(rest) < 10 or _only_refers(rest) or not stands_alone(rest):
         return whole
     rest = pattern("leads_up_to_a_choice").sub("", rest, count=1)
     verb = pattern("decision").search(rest)
     for wish in _WISH.finditer(rest):
         wanted = rest[wish.end() :].rstrip("?")
         is_afterthought = verb is not None and verb.end() < wish.start()
+        if _only_refers(wanted) and has("gives_up", rest):
+            break
         if not is_afterthought and stands_alone(wanted) and not wanted.startswith(("be ", "you ")):
             return f"do {wanted}" if wanted.startswith("not ") else wanted
     if verb and verb.start() > 40 and len(rest) - verb.end() > 15 and rest.isascii():
         return rest[verb.start() :]
     return rest
+
+
+def _only_refers(clause: str) -> bool:
+    return weight(clause) < _SHORT_SENTENCE and says("ends_in_a_pronoun", clause) and not named_in(clause)
 
 
 def stands_alone(name: str) -> bool:
