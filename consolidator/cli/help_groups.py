@@ -3,7 +3,7 @@
 import click
 
 GROUPS = {
-    "Get started": ("demo", "doctor", "completion"),
+    "Get started": ("setup", "demo", "doctor", "completion"),
     "Learn from sessions": ("run", "review", "remember", "adopt"),
     "Look things up": ("search", "list", "show", "status", "report"),
     "Make a rule work": ("why", "backtest", "enforce", "promote", "cover"),

@@ -15,7 +15,7 @@ from consolidator.cli.context import app, json_option, working_directory
 from consolidator.cli.output import print_json, say
 from consolidator.clients import all_clients, find_client
 from consolidator.errors import UserError
-from consolidator.install.doctor import examine
+from consolidator.install.doctor import Finding, examine
 from consolidator.install.find_clients import choose, client_names
 from consolidator.install.nightly import Nightly
 from consolidator.install.parts import FileEdit, InstalledPart, plan
@@ -113,7 +113,7 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
     schedule = nightly.plan(installing) if with_nightly else None
     failed: dict[str, str] = {}
     if not dry_run:
-        edits, failed = _apply_by_client(parts, installing)
+        edits, failed = apply_by_client(parts, installing)
         chosen = [client for client in chosen if client.name not in failed]
         if schedule:
             nightly.apply(schedule, installing)
@@ -161,7 +161,7 @@ def changes_json(edits: list[FileEdit]) -> list[dict[str, object]]:
     return [{"path": edit.path, "about": edit.about, "diff": _diff(edit)} for edit in edits]
 
 
-def _apply_by_client(parts: dict[str, list[InstalledPart]], installing: bool) -> tuple[list[FileEdit], dict[str, str]]:
+def apply_by_client(parts: dict[str, list[InstalledPart]], installing: bool) -> tuple[list[FileEdit], dict[str, str]]:
     """All of each client or none of it. Returns the edits that were made, and why any client was left out."""
     made, failed = [], {}
     for name, of_client in parts.items():
@@ -190,9 +190,13 @@ def doctor_command(as_json: bool) -> None:
         print_json({"ok": is_sound, "checks": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
-            colour = "red" if finding.status == "problem" else None
-            say(f"{finding.status:<8} {finding.check}: {finding.message}", fg=colour)
+            print_finding(finding)
     sys.exit(0 if is_sound else 1)
+
+
+def print_finding(finding: Finding) -> None:
+    colour = "red" if finding.status == "problem" else None
+    say(f"{finding.status:<8} {finding.check}: {finding.message}", fg=colour)
 
 
 @click.command("grant")

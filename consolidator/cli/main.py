@@ -16,6 +16,7 @@ from consolidator.files.startup import use_utf_8_names
 
 # Each module is imported only when its command is used.
 COMMANDS = {
+    "setup": "setup.command",
     "run": "run",
     "demo": "demo",
     "search": "search",
@@ -75,7 +76,7 @@ class _Commands(click.Group):
 def cli() -> None:
     """Turns coding-agent sessions into a local Markdown memory.
 
-    It is kept in $CONSOLIDATOR_HOME, by default ~/.consolidator. Try `consolidator demo` first.
+    It is kept in $CONSOLIDATOR_HOME, by default ~/.consolidator. Start with `consolidator setup`.
     """
 
 

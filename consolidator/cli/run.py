@@ -44,11 +44,11 @@ def run_command(
         llm = load_config(app().home).llm_enabled
     if (batch or retry) and not llm:
         raise click.UsageError("--batch and --retry go with --llm.")
-    with ExitStack() as progress_bar:
+    with ExitStack() as bar_shown:
 
         def show(report: Report, store: Store) -> None:
-            progress_bar.close()
-            _print_report(report, store, dry_run, as_json)
+            bar_shown.close()
+            print_report(report, store, dry_run, as_json)
 
         options = Options(
             paths,
@@ -59,7 +59,7 @@ def run_command(
             llm_retry=retry,
             may_download=not no_download,
             may_sync=True,
-            on_progress=_progress_bar(progress_bar),
+            on_progress=progress_bar(bar_shown),
             on_landed=show,
         )
         report = consolidate(app(), options)
@@ -68,7 +68,7 @@ def run_command(
     sys.exit(1 if report.intake.errors or (report.llm and report.llm.error) else 0)
 
 
-def _progress_bar(stack: ExitStack) -> Callable[[int, int], None] | None:
+def progress_bar(stack: ExitStack) -> Callable[[int, int], None] | None:
     """Shows a bar on a terminal until `stack` is closed."""
     if not sys.stderr.isatty():
         return None
@@ -81,9 +81,9 @@ def _progress_bar(stack: ExitStack) -> Callable[[int, int], None] | None:
     return lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _print_report(report: Report, store: Store, dry_run: bool, as_json: bool) -> None:
+def print_report(report: Report, store: Store, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        print_json(_as_json(report, store, dry_run))
+        print_json(report_json(report, store, dry_run))
     else:
         print_summary(report, store)
         print_activations(store, report.files)
@@ -98,7 +98,7 @@ def _notes(report: Report, action: str) -> list[Path]:
     return sorted(path for path, done in report.files.items() if done == action and path.suffix == ".md")
 
 
-def _as_json(report: Report, store: Store, dry_run: bool) -> dict[str, Any]:
+def report_json(report: Report, store: Store, dry_run: bool) -> dict[str, Any]:
     intake = report.intake
     fields: dict[str, Any] = {
         "dry_run": dry_run,

@@ -29,7 +29,7 @@ from consolidator.store.store import Store
 JOBS = (DraftJob(), WordJob(), TidyJob(), CoverJob(), SummaryJob())
 # Failures in a row that end a run, so that a broken server or a weak model does not use up every session's tries.
 _MOST_FAILURES = {"server": 3, "busy": 3, "reply": 5, "too-large": 5}
-_LARGEST_BATCH = 2000
+LARGEST_BATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -212,7 +212,7 @@ class Runner:
     def _all_that_fit(self, store: Store) -> list[PreparedRequest]:
         pending: list[PreparedRequest] = []
         reserved = 0
-        while len(pending) < _LARGEST_BATCH:
+        while len(pending) < LARGEST_BATCH:
             prepared = self._scheduler.next(store)
             if prepared is None or not self._fits(store, prepared, reserved):
                 break

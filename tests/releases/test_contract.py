@@ -10,9 +10,10 @@ import pytest
 from consolidator import api
 from consolidator.cli.main import COMMANDS, cli
 from consolidator.home.config import SETTINGS
-from tests.builders import DECIDED_QUEUE, FIXED_TEST, prompt, spool
+from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, prompt, spool
 from tests.checkouts import checkout
 from tests.mcp_client import connected
+from tests.terminal import hide_agents
 
 CONTRACT = Path(__file__).with_name("contract.json")
 # Their keys are data, not fields.
@@ -28,6 +29,7 @@ def fields(value, prefix):
 
 
 def printed(product):
+    hide_agents(product)
     rules = product.write("managed/CLAUDE.md", "- Never deploy on Fridays.\n")
     product.configure(managed=[rules.parent])
     events = [*FIXED_TEST, *DECIDED_QUEUE, prompt("I told you, no decimals in fares")]
@@ -68,10 +70,13 @@ def printed(product):
         ["install", "codex"],
         ["uninstall", "codex"],
     ]
-    assert {command[0] for command in commands} == COMMANDS.keys() - {"mcp"}
+    assert {command[0] for command in commands} == COMMANDS.keys() - {"mcp", "setup"}
     names = {
         name for command in commands for name in fields(json.loads(product.call(*command, "--json").stdout), command[0])
     }
+    product.write(".claude/projects/-home-dev-shop/c1.jsonl", claude(DECIDED_QUEUE))
+    product.write(".claude/projects/-home-dev-shop/memory/feedback_a.md", "Never local time.\n")
+    names |= fields(json.loads(product.call("setup", "--yes", "--json").stdout), "setup")
     return names | fields(product.json("share", "--agents-md", cwd=checkout(product, "ferry")), "share")
 
 
