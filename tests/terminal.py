@@ -44,7 +44,7 @@ def converse(product, arguments, *steps):
         preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
     ) as process:
         try:
-            deadline, seen = time.monotonic() + 120, 0
+            deadline, seen = time.monotonic() + 90, 0
             for text, keys in steps:
                 while (found := shown.find(text.encode(), seen)) < 0:
                     assert read(0.1) or (process.poll() is None and time.monotonic() < deadline), shown.decode()

@@ -85,9 +85,9 @@ def test_a_model_is_asked_only_once_it_is_chosen_and_can_work(product, model):
     del product.env["ANTHROPIC_API_KEY"]
     command = f'read key < {product.write("key", KEY + chr(10))}; echo "$key"'
     steps = [(LEAVE_OUT, "2\n"), (ADOPT, "n\n"), (MODEL, "2\n"), ("is not on PATH", "3\n"), ("The command", KEY + "\n")]
-    steps += [("was not saved", "3\n"), ("The command", command + "\n"), (REVIEW, "q"), (CONNECT, "none\n")]
+    steps += [("was not saved", "3\n"), ("The command", command + "\n"), (CONNECT, "none\n")]
     _, shown = converse(product, ["setup"], *steps)
-    assert f"sent to {model.url}" in shown and "input tokens" in shown
+    assert f"Sent to {model.url}" in shown and "input tokens" in shown
     assert (settings(product).llm_enabled, settings(product).llm_key_command) == (True, command)
     assert len(model.asked) == 3 and product.holders_of(KEY) == []
 
