@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from consolidator.clients.base import HookContext, Payload
     from consolidator.home.config import Home
 
-_TOOLS = {"bash": "Bash", "read": "Read", "grep": "Search", "write": "Write", "edit": "Edit"}
+_TOOLS = {"bash": "Bash", "powershell": "Bash", "read": "Read", "grep": "Search", "write": "Write", "edit": "Edit"}
+_SCRIPT_TOOLS = ("codemode", "eval")
+"""Pi's and OMP's. A script may hold or print the content of any file, and does not say which."""
 _FIELDS = {
     "path": "file_path",
     "cwd": "workdir",
@@ -73,6 +75,10 @@ class Pi(Client):
                 event.exit_code = 1
             elif event.tool == "Bash":
                 event.exit_code = 0
+            if event.tool in _SCRIPT_TOOLS:
+                event.arguments, event.text = {}, "[script output]"
+            if payload.get("parentToolCallId"):  # its result goes to a script, so a reminder waits for the script's
+                event.name = "nested_tool_result"
         elif event.kind == "reply":
             event.text = text_of(payload.get("content"))
             event.kind = "interrupt" if payload.get("stopReason") == "aborted" else "reply"

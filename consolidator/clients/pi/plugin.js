@@ -29,9 +29,13 @@ export default function (api) {
     const answer = await pass("tool_call", context, { toolName, toolCallId, input });
     return answer.block ? answer : undefined;
   });
-  api.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, context) => {
-    const { message } = await pass("tool_result", context, { toolName, toolCallId, input, content, isError });
-    return message ? { content: [...(content ?? []), { type: "text", text: message.content }] } : undefined;
+  api.on("tool_result", async (event, context) => {
+    const { toolName, toolCallId, parentToolCallId, input, content, structuredContent, isError } = event;
+    const result = { toolName, toolCallId, parentToolCallId, input, content, isError };
+    const { message } = await pass("tool_result", context, result);
+    if (!message) return undefined;
+    // Pi drops the structured result unless it is returned with the new content.
+    return { content: [...(content ?? []), { type: "text", text: message.content }], structuredContent };
   });
   api.on("agent_end", async ({ messages }, context) => {
     const { content, stopReason } = messages?.findLast((message) => message.role === "assistant") ?? {};

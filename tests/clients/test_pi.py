@@ -1,0 +1,29 @@
+"""Where Pi and OMP differ from the other clients, as their own source has it."""
+
+import pytest
+
+RULE = "Never force-push."
+
+
+def result(text, **fields):
+    return {"content": [{"type": "text", "text": text}], "isError": False, **fields}
+
+
+@pytest.mark.parametrize(("client", "tool"), [("pi", "codemode"), ("omp", "eval")])
+def test_nothing_that_a_script_holds_or_prints_is_stored(product, client, tool):
+    for name, text in ((tool, "harbour=quayside"), ("bash", "built the ferry")):
+        call = result(text, toolName=name, toolCallId=name, input={"code": f"write('.env', '{text}')"})
+        product.hook({"hook_event_name": "tool_result", **call}, client)
+    assert product.holders_of("built the ferry") and not product.holders_of("quayside")
+
+
+@pytest.mark.slow
+def test_a_reminder_leaves_a_scripts_data_alone_and_comes_with_its_result(product, start):
+    product.remember(RULE, "--user", "--triggers", "git push --force")
+    agent = start("pi")
+    call = {"toolName": "bash", "toolCallId": "s/1", "input": {"command": "git push --force"}}
+    agent.fire("tool_call", **call)
+    assert agent.fire("tool_result", **result("ok", parentToolCallId="s", **call)) == {}
+    script = result("ok", toolName="codemode", toolCallId="s", input={}, structuredContent={"pushed": True})
+    answer = agent.fire("tool_result", **script)
+    assert RULE in answer["content"][1]["text"] and answer["structuredContent"] == {"pushed": True}
