@@ -27,3 +27,22 @@ def test_a_reminder_leaves_a_scripts_data_alone_and_comes_with_its_result(produc
     script = result("ok", toolName="codemode", toolCallId="s", input={}, structuredContent={"pushed": True})
     answer = agent.fire("tool_result", **script)
     assert RULE in answer["content"][1]["text"] and answer["structuredContent"] == {"pushed": True}
+
+
+@pytest.mark.parametrize(
+    ("client", "path", "is_denied"),
+    [
+        ("pi", "@{folder}/a.md", True),
+        ("pi", "@{relative}/a.md", True),
+        ("omp", "@~/{relative}/a.md", True),
+        ("omp", ":./{relative}/a.md", True),
+        ("omp", "@{relative}/a.md", False),
+    ],
+)
+def test_the_guard_reads_a_path_as_the_client_does(product, client, path, is_denied):
+    folder = product.remember(RULE, "--user").parent
+    path = path.format(folder=folder, relative=folder.relative_to(product.root))
+    text = "---\nname: a\ndescription: Ships\ntype: feedback\n---\n\nThe key is ghp_" + "aB3dE6gH9" * 4
+    call = {"toolName": "write", "toolCallId": "1", "input": {"path": path, "content": text}}
+    answer = product.whole_answer({"hook_event_name": "tool_call", **call}, client)
+    assert answer.get("block", False) == is_denied

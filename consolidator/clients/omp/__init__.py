@@ -19,6 +19,13 @@ class Omp(Pi):
     project_instructions = (("AGENTS.md",),)
     credential_patterns = ()
 
+    def path_meant_by(self, path: str) -> str:
+        """OMP drops a stray `@` or `:` only where it cannot be the start of a file's name."""
+        if path.startswith((":./", ":../")):
+            return path[1:]
+        is_absolute = path[1:].startswith(("/", "\\", "~/")) or path[2:4] in (":/", ":\\")
+        return path[1:] if path.startswith(("@", ":")) and is_absolute else path
+
     def folder(self, home: "Home") -> "Path":
         return home.user / ".omp" / "agent"
 

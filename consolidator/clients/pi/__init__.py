@@ -56,6 +56,8 @@ class Pi(Client):
         event.tool, event.arguments = normalize_call(
             text_in(payload, "toolName"), payload.get("input"), _TOOLS, _FIELDS
         )
+        if isinstance(path := event.arguments.get("file_path"), str):
+            event.arguments["file_path"] = self.path_meant_by(path)
         if event.name == "session_compact":
             event.source = "compact"
         elif event.kind == "start":
@@ -83,6 +85,10 @@ class Pi(Client):
             event.text = text_of(payload.get("content"))
             event.kind = "interrupt" if payload.get("stopReason") == "aborted" else "reply"
         return [event]
+
+    def path_meant_by(self, path: str) -> str:
+        """The path that its file tools open. Models copy the `@` with which a user mentions a file."""
+        return path.removeprefix("@")
 
     def context_answer(self, event: Event, text: str) -> "Payload":
         return {"message": {"customType": "consolidator", "content": text, "display": False}}
