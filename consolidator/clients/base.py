@@ -209,6 +209,10 @@ class Client:
     promote_target = ""
     """The target of `promote` that stands for this client's `instructions`."""
 
+    def hook_name(self, home: "Home") -> str:
+        """The client that its hook command names."""
+        return self.name
+
     def hook_entry(self, event: str, command: str) -> "Payload":
         """An item of the event's list in `hooks_file`."""
         timeout = 3 if event == "SessionEnd" else TIMEOUT_SECONDS

@@ -19,7 +19,7 @@ _PLUGIN_COMMAND = lazy(r"(?m)^const COMMAND = (\[.*\]);$")
 
 
 def hooks_part(client: Client, home: Home) -> InstalledPart:
-    path, command = client.folder(home) / client.hooks_file, hook_command(client.name, home)
+    path, command = client.folder(home) / client.hooks_file, hook_command(client.hook_name(home), home)
     if client.plugin:
         return InstalledPart("plugin", path, partial(_plugin, client, path, command), _without_plugin)
 

@@ -46,3 +46,34 @@ def test_the_guard_reads_a_path_as_the_client_does(product, client, path, is_den
     call = {"toolName": "write", "toolCallId": "1", "input": {"path": path, "content": text}}
     answer = product.whole_answer({"hook_event_name": "tool_call", **call}, client)
     assert answer.get("block", False) == is_denied
+
+
+@pytest.mark.slow
+def test_omp_gets_the_brief_in_a_new_session_of_a_running_process(product, start):
+    agent = start("omp")
+    product.remember("Always answer in British English.", "--user")
+    agent.session = "second"
+    agent.fire("session_switch", reason="new")
+    agent.say("Hello")
+    assert "British English" in agent.hears()
+
+
+@pytest.mark.parametrize(
+    ("variables", "folder"),
+    [
+        ({"PI_CODING_AGENT_DIR": "~/agent"}, "agent"),
+        ({"PI_CODING_AGENT_DIR": "~/agent", "OMP_PROFILE": "work"}, ".omp/profiles/work/agent"),
+        ({"PI_PROFILE": "work", "PI_CONFIG_DIR": ".other"}, ".other/profiles/work/agent"),
+        ({"PI_PROFILE": "work", "OMP_PROFILE": ""}, ".omp/agent"),
+    ],
+)
+def test_omp_is_installed_where_its_variables_say(product, variables, folder):
+    product.ok("install", "omp", **variables)
+    assert (product.root / folder / "extensions/consolidator.ts").exists()
+
+
+def test_pi_and_omp_in_one_folder_share_the_extension(product):
+    product.ok("install", "pi", PI_CODING_AGENT_DIR="~/agent")
+    written = (product.root / "agent/extensions/consolidator.ts").read_text()
+    product.ok("install", "omp", PI_CODING_AGENT_DIR="~/agent")
+    assert (product.root / "agent/extensions/consolidator.ts").read_text() == written

@@ -27,7 +27,24 @@ class Omp(Pi):
         return path[1:] if path.startswith(("@", ":")) and is_absolute else path
 
     def folder(self, home: "Home") -> "Path":
-        return home.user / ".omp" / "agent"
+        """A named profile has its own, wherever the default one is."""
+        variables = dict(home.variables)
+        profile = variables.get("OMP_PROFILE", variables.get("PI_PROFILE", "")).strip()
+        if profile not in ("", "default"):
+            return _root(home) / "profiles" / profile / "agent"
+        return super().folder(home) if variables.get("PI_CODING_AGENT_DIR") else _root(home) / "agent"
+
+    def has_been_used(self, home: "Home") -> bool:
+        """The folder that the variable names may be Pi's alone."""
+        return _root(home).is_dir()
+
+    def hook_name(self, home: "Home") -> str:
+        """Where both use one folder, they load the same extension."""
+        return Pi.name if self.folder(home) == super().folder(home) else self.name
+
+
+def _root(home: "Home") -> "Path":
+    return home.user / (dict(home.variables).get("PI_CONFIG_DIR") or ".omp")
 
 
 CLIENT = Omp()

@@ -12,6 +12,8 @@ export default function (api) {
     });
 
   api.on("session_start", async ({ reason }, context) => void (await pass("session_start", context, { reason })));
+  // OMP's event for a new, resumed or forked session in a process that is already running.
+  api.on("session_switch", async ({ reason }, context) => void (await pass("session_start", context, { reason })));
   api.on("session_compact", async (_, context) => void (await pass("session_compact", context)));
   api.on("input", async ({ text, source, streamingBehavior }, context) => {
     const prompt = source === "extension" ? "" : text;
