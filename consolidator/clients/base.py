@@ -206,6 +206,8 @@ class Client:
     mcp_key = "mcpServers"
     advice = ""
     """What the user still has to do after `install`."""
+    instruction_names: tuple[str, ...] = ()
+    """Files in `folder`, if it reads only the first that it finds of several."""
     promote_target = ""
     """The target of `promote` that stands for this client's `instructions`."""
 
@@ -224,8 +226,11 @@ class Client:
         return {"hooks": [handler]}
 
     def instructions(self, home: "Home") -> "Path | None":
-        """The file that the client reads in every session."""
-        return self.folder(home) / "AGENTS.md"
+        """The file that the client reads in every session. Making a new one must not hide the user's rules."""
+        from consolidator.clients.own_rules import has_own_rules
+
+        files = (self.folder(home) / name for name in self.instruction_names)
+        return next(filter(has_own_rules, files), self.folder(home) / "AGENTS.md")
 
     def project_rule(self, directory: "Path") -> "Path | None":
         """Stands in for `instructions` where a client reads such a file only from a project."""

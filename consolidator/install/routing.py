@@ -5,6 +5,7 @@ from pathlib import Path
 from string import Template
 
 from consolidator.clients.base import Client
+from consolidator.clients.own_rules import BEGIN, END, has_own_rules
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home.commands import cli_command
@@ -14,7 +15,6 @@ from consolidator.install.parts import InstalledPart, append_block, backup_of, o
 from consolidator.install.rollback import apply_all
 from consolidator.text.patterns import lazy
 
-BEGIN, END = "<!-- consolidator:begin -->", "<!-- consolidator:end -->"
 _SNIPPET = lazy(rf"(?s)(?:(?<=\n)\n)?{BEGIN}(?:(?!{BEGIN}).)*?{END}\n?")
 
 
@@ -48,7 +48,24 @@ def snippet_parts(client: Client, home: Home) -> list[InstalledPart]:
     if path is None:
         return []
     added = partial(_with_snippet, path, _text("snippet.md", {"consolidator": cli_command(home)}))
-    return [InstalledPart("routing snippet", path, added, partial(_with_snippet, path, ""))]
+    part = InstalledPart("routing snippet", path, added, partial(_with_snippet, path, ""))
+    return [part, *_earlier_snippets(client, home, path)]
+
+
+def _earlier_snippets(client: Client, home: Home, current: Path) -> list[InstalledPart]:
+    """Those in files that the client would read in place of `current`, or no longer reads.
+
+    `install` removes a file that holds nothing else, since it may hide the user's rules. It leaves the other files
+    alone: another client may read them through a link.
+    """
+    parts = []
+    for path in (client.folder(home) / name for name in client.instruction_names):
+        if BEGIN in (read_text(path) or "") and path.resolve() != current.resolve():
+            removed = partial(_with_snippet, path, "")
+            is_kept = has_own_rules(path) or path.is_symlink()
+            added = (lambda text: text) if is_kept else removed
+            parts.append(InstalledPart("removal of an earlier routing snippet", path, added, removed))
+    return parts
 
 
 def project_parts(client: Client, directory: Path) -> list[InstalledPart]:

@@ -24,6 +24,7 @@ class Codex(Client):
     aliases = ("codex-cli",)
     programs = ("codex",)
     project_instructions = (("AGENTS.override.md", "AGENTS.md"),)
+    instruction_names = ("AGENTS.override.md", "AGENTS.md")
     instruction_byte_limit = 32 << 10
     kinds = {
         "SessionStart": "start",

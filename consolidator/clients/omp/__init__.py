@@ -17,6 +17,7 @@ class Omp(Pi):
     aliases = ("oh-my-pi",)
     programs = ("omp",)
     project_instructions = (("AGENTS.md",),)
+    instruction_names = ()
     credential_patterns = ()
 
     def path_meant_by(self, path: str) -> str:

@@ -99,13 +99,12 @@ class OpenCode(Client):
 
     def instructions(self, home: "Home") -> "Path | None":
         """Until it has a file of its own, OpenCode reads Claude Code's. Making one would hide the user's rules."""
-        from consolidator.files.text import read_text
+        from consolidator.clients.own_rules import has_own_rules
 
         own = self.folder(home) / "AGENTS.md"
         if own.exists():
             return own
-        before, _, rest = (read_text(home.user / ".claude" / "CLAUDE.md") or "").partition("<!-- consolidator:begin")
-        return None if (before + rest.partition("consolidator:end -->")[2]).strip() else own
+        return None if has_own_rules(home.user / ".claude" / "CLAUDE.md") else own
 
     def mcp_file(self, home: "Home") -> "Path":
         """Both files are read, so the one that has our entry keeps it."""

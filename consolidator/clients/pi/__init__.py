@@ -34,6 +34,7 @@ class Pi(Client):
     aliases: tuple[str, ...] = ("pi-coding-agent",)
     programs = ("pi",)
     project_instructions: tuple[tuple[str, ...], ...] = (("AGENTS.override.md", "AGENTS.md", "CLAUDE.md"),)
+    instruction_names: tuple[str, ...] = ("AGENTS.override.md", "AGENTS.md", "CLAUDE.md")
     kinds = {
         "session_start": "start",
         "session_compact": "start",
