@@ -101,6 +101,8 @@ def test_an_install_by_the_first_release_is_upgraded_in_place(product):
     product.ok("install")
     after = [json.loads(path.read_text())["hooks"] for path in hooks]
     assert all(events.pop("SubagentStart") for events in after)
+    claudes_tools = before[1]["PreToolUse"][0]
+    claudes_tools["matcher"] = claudes_tools["matcher"].replace("Bash|", "Bash|PowerShell|")
     assert after == before
     assert product.json("doctor")["ok"]
     assert (product.root / ".claude/CLAUDE.md").read_text().count("memory_search") == 1

@@ -38,7 +38,7 @@ class ClaudeCode(Client):
     can_send_back = True
     tells_user_on = ("SessionStart", "UserPromptSubmit")
     hooks_file = "settings.json"
-    matchers = {"PreToolUse": "Bash|Write|Edit|MultiEdit|NotebookEdit"}
+    matchers = {"PreToolUse": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit"}
     credential_patterns = (".credentials.json",)
     memory_patterns = ("**/.claude/**/memory/", "**/.claude/agent-memory/")
     promote_target = "claude-md"
@@ -58,6 +58,8 @@ class ClaudeCode(Client):
         if "cursor_version" in payload or "conversation_id" in payload or "workspace_roots" in payload:
             return []  # Cursor runs these hooks as well as its own, which take the event
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
+        if event.tool == "PowerShell":
+            event.tool = "Bash"  # the common name of every shell tool
         if event.name == "UserPromptSubmit":
             event.text, event.id = text_in(payload, "prompt"), text_in(payload, "prompt_id")
         elif event.name == "PostToolBatch":
