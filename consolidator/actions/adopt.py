@@ -28,16 +28,31 @@ class Candidate:
 
 def candidates(store: Store, cwd: str) -> list[Candidate]:
     folders = [folder for client in all_clients() for folder in client.memory_folders(store.home)]
-    return [_candidate(store, folder, cwd) for folder in folders]
+    folders += [folder for folder in _chosen_for_projects(store, cwd) if any(folder.glob("*.md"))]
+    return [_candidate(store, folder, cwd) for folder in dict.fromkeys(folders)]
+
+
+def _known_directories(store: Store, cwd: str) -> set[str]:
+    return {project_at(cwd).folder, *(held for project in store.projects().all() for held in project.folders)}
+
+
+def _chosen_for_projects(store: Store, cwd: str) -> dict[Path, set[str]]:
+    """The memory folders that projects' settings name, each with the directories of those projects."""
+    chosen: dict[Path, set[str]] = {}
+    for client in all_clients():
+        for directory in sorted(_known_directories(store, cwd)):
+            if directory and (folder := client.chosen_memory_folder(store.home, directory)):
+                chosen.setdefault(folder.resolve(), set()).add(directory)
+    return chosen
 
 
 def _candidate(store: Store, folder: Path, cwd: str) -> Candidate:
     adopted = str(folder.resolve()) in [record.path for record in store.records.adopted()]
-    projects, directories = store.projects(), {cwd}
-    known = {project_at(cwd).folder, *(held for project in projects.all() for held in project.folders)}
+    projects, known = store.projects(), _known_directories(store, cwd)
+    directories = _chosen_for_projects(store, cwd).get(folder.resolve(), {cwd})
     for client in all_clients():
-        user_folder = client.user_memory_folder(store.home)
-        if user_folder and folder.resolve() == user_folder.resolve():
+        user_folders = client.user_memory_folder(store.home), client.chosen_memory_folder(store.home)
+        if any(user_folder and folder.resolve() == user_folder.resolve() for user_folder in user_folders):
             return Candidate(folder, True, [], [], adopted)
         if (its_directories := client.memory_directories(folder, known)) is not None:
             directories = its_directories

@@ -164,6 +164,10 @@ class Client:
         """Its own memory folders that hold notes, which `adopt` offers."""
         return []
 
+    def chosen_memory_folder(self, home: "Home", project: str = "") -> "Path | None":
+        """The folder to which the user's settings move its memory: for that project's directory, or else for all."""
+        return None
+
     def memory_directories(self, folder: "Path", known: "Iterable[str]") -> set[str] | None:
         """The working directories, recorded or among `known`, whose memory is `folder`. None if it is not its own."""
         return None

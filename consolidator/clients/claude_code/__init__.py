@@ -108,7 +108,16 @@ class ClaudeCode(Client):
 
     def memory_folders(self, home: "Home") -> "list[Path]":
         folders = [self.user_memory_folder(home), *sorted(self.folder(home).glob("projects/*/memory"))]
+        if (chosen := self.chosen_memory_folder(home)) and chosen not in folders:
+            folders.append(chosen)
         return [folder for folder in folders if folder.is_dir() and any(folder.rglob("*.md"))]
+
+    def chosen_memory_folder(self, home: "Home", project: str = "") -> "Path | None":
+        """A project's shared settings do not count, since any pull can change them."""
+        from consolidator.clients.claude_code.memory import folder_named_in
+
+        local = home.user / project / ".claude" / "settings.local.json"
+        return folder_named_in(local if project else self.folder(home) / self.hooks_file, home.user)
 
     def memory_directories(self, folder: "Path", known: "Iterable[str]") -> set[str] | None:
         from consolidator.clients.claude_code.memory import working_directories

@@ -1,16 +1,32 @@
-"""Finds the working directories that one of Claude Code's own memory folders belongs to."""
+"""Finds Claude Code's own memory folders, and the working directories that each belongs to."""
 
+import json
 import re
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
 from consolidator.clients.lines import Lines, Position, parse_record
-from consolidator.errors import BadRecordError
+from consolidator.errors import BadRecordError, UserError
+from consolidator.files.text import read_text
+from consolidator.home.config import expand
 from consolidator.privacy.clip import redact_field
 
 _LONGEST_NAME = 200
 _LINES_SEARCHED = 100
+
+
+def folder_named_in(settings: Path, user: Path) -> Path | None:
+    """Its `autoMemoryDirectory`. Like the client, this ignores a relative path and settings that cannot be read."""
+    try:
+        values = json.loads(read_text(settings) or "{}")
+    except (OSError, ValueError, RecursionError, UserError):
+        return None
+    named = values.get("autoMemoryDirectory") if isinstance(values, dict) else None
+    if not isinstance(named, str):
+        return None
+    folder = expand(named, user)
+    return folder if folder.is_absolute() and not user.is_relative_to(folder) else None
 
 
 def working_directories(folder: Path, known: Iterable[str]) -> set[str] | None:
