@@ -206,6 +206,10 @@ class Client:
     """The path of the script that is installed as `hooks_file`, for a client that has no command hooks."""
     matchers: "Mapping[str, str]" = {}
     """For an event, the pattern of the tools that it is wanted for."""
+    denies_on_failure = False
+    """It takes a hook that cannot be started for one that denies."""
+    can_use_powershell = False
+    """On Windows it runs hooks in PowerShell, or can be told to."""
     allows_comments = allows_trailing_commas = False
     mcp_key = "mcpServers"
     advice = ""

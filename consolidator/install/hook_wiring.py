@@ -2,7 +2,7 @@
 
 import json
 import os
-import shlex
+import sys
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.home.commands import hook_command
 from consolidator.home.config import Home
+from consolidator.install.hook_line import NEVER_FAILS, hook_line, words_of
 from consolidator.install.parts import InstalledPart
 from consolidator.install.settings_file import Settings, edited, parse_settings, unusable
 from consolidator.text.patterns import lazy
@@ -18,7 +19,7 @@ from consolidator.text.patterns import lazy
 _PLUGIN_COMMAND = lazy(r"(?m)^const COMMAND = (\[.*\]);$")
 
 
-def hooks_part(client: Client, home: Home) -> InstalledPart:
+def hooks_part(client: Client, home: Home, platform: str = sys.platform) -> InstalledPart:
     path, command = client.folder(home) / client.hooks_file, hook_command(client.hook_name(home), home)
     if client.plugin:
         return InstalledPart("plugin", path, partial(_plugin, client, path, command), _without_plugin)
@@ -26,7 +27,8 @@ def hooks_part(client: Client, home: Home) -> InstalledPart:
     def with_command(line: str, text: str | None) -> str | None:
         return edited(client, path, text, client.hooks_key, partial(_wire, client, path, line))
 
-    return InstalledPart("hooks", path, partial(with_command, shlex.join(command)), partial(with_command, ""))
+    line = hook_line(client, command, platform)
+    return InstalledPart("hooks", path, partial(with_command, line), partial(with_command, ""))
 
 
 def installed_commands(client: Client, path: Path, text: str | None) -> list[list[str]]:
@@ -34,7 +36,7 @@ def installed_commands(client: Client, path: Path, text: str | None) -> list[lis
     if client.plugin:
         return [json.loads(command) for command in _PLUGIN_COMMAND.findall(text or "")]
     table = parse_settings(client, path, text).get(client.hooks_key, {})
-    return [shlex.split(handler["command"]) for event in client.kinds for handler in _ours(table.get(event, []))]
+    return [words_of(handler["command"]) for event in client.kinds for handler in _ours(table.get(event, []))]
 
 
 def _plugin(client: Client, path: Path, command: list[str], text: str | None) -> str:
@@ -50,7 +52,7 @@ def _without_plugin(text: str | None) -> str | None:
 
 def _is_ours(handler: object) -> bool:
     try:
-        words = shlex.split(str(handler.get("command", ""))) if isinstance(handler, dict) else []
+        words = words_of(str(handler.get("command", ""))) if isinstance(handler, dict) else []
     except ValueError:
         return False
     return any(os.path.basename(word).startswith("consolidator-hook") or word == "consolidator.hooks" for word in words)
@@ -86,9 +88,15 @@ def _wire(client: Client, path: Path, command: str, table: Settings) -> None:
 
 
 def _update(groups: list[Settings], handler: Settings, wanted: Settings) -> None:
-    command = _handlers(wanted)[0]["command"]
-    if not handler["command"].endswith(command):  # the user may have put a wrapper in front
+    ours = _handlers(wanted)[0]
+    command = ours["command"]
+    # The user may have put a wrapper in front, which is kept.
+    if command.endswith(NEVER_FAILS) and handler["command"].endswith(command.removesuffix(NEVER_FAILS)):
+        handler["command"] += NEVER_FAILS
+    elif not handler["command"].endswith(command):
         handler["command"] = command
+        if "shell" in ours:
+            handler["shell"] = ours["shell"]
     for group in groups:
         if group.get("hooks") == [handler] and group.get("matcher") and "matcher" in wanted:
             group["matcher"] = wanted["matcher"]

@@ -39,6 +39,7 @@ class ClaudeCode(Client):
     tells_user_on = ("SessionStart", "UserPromptSubmit")
     hooks_file = "settings.json"
     matchers = {"PreToolUse": "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit"}
+    can_use_powershell = True
     credential_patterns = (".credentials.json",)
     memory_patterns = ("**/.claude/**/memory/", "**/.claude/agent-memory/")
     promote_target = "claude-md"
@@ -138,6 +139,11 @@ class ClaudeCode(Client):
         from consolidator.clients.claude_code.policy import registered_hooks
 
         return registered_hooks(folder)
+
+    def handler_group(self, event: str, handler: "Payload") -> "Payload":
+        """Left to itself it prefers Git Bash, which cannot read a line that was written for PowerShell."""
+        shell = {"shell": "powershell"} if handler["command"].startswith("& ") else {}
+        return super().handler_group(event, handler | shell)
 
     def instructions(self, home: "Home") -> "Path":
         return self.folder(home) / "CLAUDE.md"

@@ -39,6 +39,7 @@ class Codex(Client):
     can_send_back = True
     tells_user_on = ("UserPromptSubmit",)
     keeps_start_text = True
+    can_use_powershell = True
     mcp_key = "mcp_servers"
     advice = "Codex runs no hook until you trust it: start `codex` once, and accept the hooks when it asks."
     credential_patterns = ("**/.codex/auth.json",)

@@ -40,6 +40,7 @@ class GeminiCli(Client):
     keeps_start_text = True
     hooks_file = "settings.json"
     matchers = {"BeforeTool": "run_shell_command|write_file|replace"}
+    denies_on_failure = can_use_powershell = True
     allows_comments = True
     transcript_suffixes = (".jsonl", ".json")
     transcript_omits_headless = True
