@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from consolidator.clients.compressed import open_content
 from consolidator.errors import BadRecordError
 from consolidator.files.limits import MAX_CONTAINERS, MAX_LINE_BYTES, too_many_containers
 from consolidator.files.text import BYTE_ORDER_MARK, encoding_of
@@ -44,14 +45,14 @@ class Lines:
     def is_continuation(self) -> bool:
         """Whether the file still begins with what was read of it."""
         checksum, left = 0, self.position.offset
-        with self.path.open("rb") as file:
+        with open_content(self.path, _CHUNK) as file:
             while left and (chunk := file.read(min(left, _CHUNK))):
                 checksum = zlib.crc32(chunk, checksum)
                 left -= len(chunk)
         return not left and checksum == self.position.checksum
 
     def __iter__(self) -> Iterator[tuple[int, bytes | None]]:
-        with self.path.open("rb", buffering=_CHUNK) as file:
+        with open_content(self.path, _CHUNK) as file:
             encoding = encoding_of(file.read(4))
             if document := self._document(file, encoding):
                 yield from document

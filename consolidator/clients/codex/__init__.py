@@ -40,6 +40,7 @@ class Codex(Client):
     tells_user_on = ("UserPromptSubmit",)
     keeps_start_text = True
     can_use_powershell = True
+    transcript_suffixes = (".jsonl", ".jsonl.zst")
     mcp_key = "mcp_servers"
     advice = "Codex runs no hook until you trust it: start `codex` once, and accept the hooks when it asks."
     credential_patterns = ("**/.codex/auth.json",)
