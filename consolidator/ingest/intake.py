@@ -25,7 +25,7 @@ from consolidator.workers import Workers
 _MIN_WORKER_BYTES = 20_000
 _MAX_WORKER_BYTES = 12 << 20
 # A file that no reader knew is looked at again by a release that has more of them.
-_KNOWN_FORMATS = digest(*READERS)
+_KNOWN_FORMATS = digest(*READERS, "zstd", "opencode 2")
 
 
 @dataclass

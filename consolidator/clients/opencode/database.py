@@ -10,12 +10,11 @@ from typing import Any
 
 import apsw
 
+from consolidator.clients.opencode.version_2 import as_version_1, directory_in
 from consolidator.text.prose import digest
 
-_PROGRESS = """
-SELECT session_id, count(*), max(time_updated) FROM message GROUP BY 1
-UNION ALL SELECT session_id, count(*), max(time_updated) FROM part GROUP BY 1
-"""
+# Of each version: the table of sessions, and the tables of what they hold. An upgraded database has both.
+_MESSAGE_TABLES = {"session": ("message", "part"), "session_v2": ("session_message",)}
 
 
 def _rows(db: apsw.Connection, sql: str, *values: Any) -> list[Any]:
@@ -50,7 +49,12 @@ def _opened(path: Path) -> Iterator[apsw.Connection]:
 
 def is_opencode_database(path: Path) -> bool:
     with _opened(path) as db:
-        return {"session", "message", "part"} <= set(_column(db, "SELECT name FROM sqlite_schema"))
+        return bool(_session_tables(db))
+
+
+def _session_tables(db: apsw.Connection) -> list[str]:
+    present = set(_column(db, "SELECT name FROM sqlite_schema"))
+    return [table for table, others in _MESSAGE_TABLES.items() if {table, *others} <= present]
 
 
 def changed_sessions(path: Path, seen: dict[str, str]) -> Iterator[bytes | dict[str, Any]]:
@@ -59,21 +63,59 @@ def changed_sessions(path: Path, seen: dict[str, str]) -> Iterator[bytes | dict[
     A row that does not hold a JSON object is given as it is, for the caller to report.
     """
     with _opened(path) as db:
-        progress = defaultdict[str, list[int]](list)
-        for session_id, *counts in _rows(db, _PROGRESS):
+        tables = _session_tables(db)
+        for table in tables:
+            for header in _changed_headers(db, table, seen):
+                if table == "session":
+                    yield header
+                    yield from _messages(db, header["info"]["id"])
+                else:
+                    yield from _version_2_session(db, header, is_upgraded="session" in tables)
+
+
+def _changed_headers(db: apsw.Connection, table: str, seen: dict[str, str]) -> Iterator[dict[str, Any]]:
+    """A session is stamped only once the caller has read it, and asks for the next."""
+    progress = defaultdict[str, list[int]](list)
+    for held in _MESSAGE_TABLES[table]:
+        for session_id, *counts in _rows(db, f"SELECT session_id, count(*), max(time_updated) FROM {held} GROUP BY 1"):
             progress[session_id] += counts
-        has_rules = "permission" in _column(db, "SELECT name FROM pragma_table_info('session')")
-        fields = f"id, parent_id, directory, title, time_created, {'permission' if has_rules else 'NULL'}"
-        sessions = _rows(db, f"SELECT {fields} FROM session ORDER BY time_created, id")
-        parents = {session_id: parent for session_id, parent, *_ in sessions}
-        for session_id, _, directory, title, created, rules in sessions:
-            name, stamp = digest(session_id), digest(title, progress[session_id])
-            if seen.get(name) != stamp:
-                parent = _root_session(parents, session_id)
-                info = {"id": session_id, "parentID": parent, "directory": directory, "title": title}
-                yield {"info": {**info, "time": {"created": created}, "permission": _value(rules)}, "messages": []}
-                yield from _messages(db, session_id)
-                seen[name] = stamp
+    has_rules = "permission" in _column(db, "SELECT name FROM pragma_table_info(?)", table)
+    fields = f"id, parent_id, directory, title, time_created, {'permission' if has_rules else 'NULL'}"
+    sessions = _rows(db, f"SELECT {fields} FROM {table} ORDER BY time_created, id")
+    parents = {session_id: parent for session_id, parent, *_ in sessions}
+    for session_id, _, directory, title, created, rules in sessions:
+        name = digest(session_id) if table == "session" else digest(table, session_id)
+        stamp = digest(title, progress[session_id])
+        if seen.get(name) != stamp:
+            parent = _root_session(parents, session_id)
+            info = {"id": session_id, "parentID": parent, "directory": directory, "title": title}
+            yield {"info": {**info, "time": {"created": created}, "permission": _value(rules)}, "messages": []}
+            seen[name] = stamp
+
+
+def _version_2_session(
+    db: apsw.Connection, header: dict[str, Any], is_upgraded: bool
+) -> Iterator[bytes | dict[str, Any]]:
+    """The upgrade copies messages under their ids and rewords some, so those are read from version 1's tables alone."""
+
+    def header_in(directory: str) -> dict[str, Any]:
+        return {**header, "info": {**header["info"], "directory": directory}} if directory else header
+
+    not_copied = "AND id NOT IN (SELECT id FROM message)" if is_upgraded else ""
+    in_order = f"SELECT rowid, type FROM session_message WHERE session_id = ? {not_copied} ORDER BY seq"
+    rows = _rows(db, in_order, header["info"]["id"])
+    # The session's row names only its last directory, and an earlier one may be an excluded project.
+    moves = (_row(db, "session_message", number) for number, kind in rows if kind == "location-switched")
+    first_move = next(moves, None)
+    yield header_in(directory_in(first_move.get("previous")) if isinstance(first_move, dict) else "")
+    for number, kind in rows:
+        message = _row(db, "session_message", number)
+        if isinstance(message, bytes):
+            yield message
+        elif kind == "location-switched":
+            yield header_in(directory_in(message))
+        elif converted := as_version_1(str(kind), message):
+            yield converted
 
 
 def _root_session(parents: dict[str, str | None], session_id: str) -> str:
