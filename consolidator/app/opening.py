@@ -25,7 +25,7 @@ class App:
         self.home = home
         self._warn = warn
         self._writer = writer
-        self._cwd = cwd
+        self.cwd = cwd
         self._warned: set[str] = set()
 
     def warn(self, notice: str) -> None:
@@ -50,7 +50,7 @@ class App:
                     raise
                 store = stack.enter_context(open_store(self.home, config, "peek", now, os.environ))
                 store.notices.append("The disk is full or read-only, so the answer may lack something.")
-            store.cwd = self._cwd
+            store.cwd = self.cwd
             try:
                 if mode == "dry-run" or (mode != "inspect" and store.can_land):
                     follow_hand_edits(store, is_writing=mode in ("write", "dry-run"))
@@ -76,7 +76,7 @@ class App:
         if not config.semantic_enabled:  # search by meaning may have to embed new notes first
             with view_if_settled(self.home, config) as view:
                 if view:
-                    view.cwd = self._cwd
+                    view.cwd = self.cwd
                     yield view
                     return
         with self.open("read") as store:

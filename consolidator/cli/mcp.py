@@ -17,6 +17,7 @@ def mcp_command(root: str | None) -> None:
     """Serve the memory to an agent over MCP, on standard input and output."""
     from consolidator.mcp.catching_up import CatchingUp
     from consolidator.mcp.reviewing import Reviewing
+    from consolidator.mcp.roots import is_no_project
     from consolidator.mcp.server import serve
     from consolidator.mcp.tools import Tools
     from consolidator.review.consent import Consent
@@ -25,9 +26,15 @@ def mcp_command(root: str | None) -> None:
     cwd = working_directory()
     agents_app = App(home, warn, "agent", cwd)
     consent = Consent(cwd)
+    tools, reviewing = Tools(agents_app, cwd, consent), Reviewing(agents_app, cwd, consent)
+
+    def move_to(folder: str | None) -> None:
+        agents_app.cwd = consent.cwd = tools.cwd = reviewing.cwd = folder or cwd
+
     serve(
-        Tools(agents_app, cwd, consent),
-        Reviewing(agents_app, cwd, consent),
+        tools,
+        reviewing,
         CatchingUp(agents_app),
         lambda error: explain(error, home),
+        move_to if is_no_project(cwd, home.user) else None,
     )

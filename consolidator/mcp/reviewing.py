@@ -37,7 +37,7 @@ class Reviewing:
 
     def __init__(self, app: App, cwd: str, consent: Consent) -> None:
         self._app = app
-        self._cwd = cwd
+        self.cwd = cwd
         self._consent = consent
 
     def memory_merge(
@@ -46,14 +46,14 @@ class Reviewing:
         """Merge a proposal into another entry that is the same rule. That one keeps its reminder and its state, and
         gains the user's quotes."""
         with self._app.open("write") as store:
-            kept = by_agent.entry_here(store, into, self._cwd, "proposed", "active")
-            by_agent.merge(store, by_agent.entry_here(store, id, self._cwd, "proposed"), kept)
+            kept = by_agent.entry_here(store, into, self.cwd, "proposed", "active")
+            by_agent.merge(store, by_agent.entry_here(store, id, self.cwd, "proposed"), kept)
         return f"Merged into {kept.path}, which stays {kept.state}."
 
     def memory_withdraw(self, id: ProposalId) -> str:
         """Remove a proposal that is no standing rule. It is proposed again if the user says it again."""
         with self._app.open("write") as store:
-            proposal = by_agent.entry_here(store, id, self._cwd, "proposed")
+            proposal = by_agent.entry_here(store, id, self.cwd, "proposed")
             by_agent.withdraw(store, proposal)
         return f"Withdrew {proposal.path}."
 
@@ -63,7 +63,7 @@ class Reviewing:
         @guard
         def proposal_called(id: str) -> Note:
             with self._app.open("read") as store:
-                proposal = by_agent.entry_here(store, id, self._cwd, "proposed")
+                proposal = by_agent.entry_here(store, id, self.cwd, "proposed")
             if not proposal.reminder:
                 raise UserError("It has no reminder yet. Word it with memory_review first.")
             return proposal
@@ -99,7 +99,7 @@ class Reviewing:
             if proposal is None or version_of(proposal) != version_of(shown):
                 raise UserError("The proposal has changed meanwhile. List the proposals again with memory_review.")
             prompt = None if quote is None else self._consent.verify(store, proposal, quote)
-            result = changes.amend(store, proposal, True, Wording(), None, [], self._cwd)
+            result = changes.amend(store, proposal, True, Wording(), None, [], self.cwd)
             if prompt:
                 self._consent.note_used(prompt)
         lead = "Added to the active rule" if result.action == "merged" else "Accepted, and now active"

@@ -12,6 +12,7 @@ from consolidator import __version__
 from consolidator.mcp.catching_up import CatchingUp
 from consolidator.mcp.errors import Guard
 from consolidator.mcp.reviewing import Reviewing
+from consolidator.mcp.roots import following_roots
 from consolidator.mcp.tools import Tools
 from consolidator.redact import redact
 from consolidator.text.unicode import printable
@@ -43,8 +44,14 @@ TOOLS = (
 )
 
 
-def serve(tools: Tools, reviewing: Reviewing, catching_up: CatchingUp, explain: Callable[[Exception], str]) -> None:
-    """`explain` words an error for the caller."""
+def serve(
+    tools: Tools,
+    reviewing: Reviewing,
+    catching_up: CatchingUp,
+    explain: Callable[[Exception], str],
+    move_to: Callable[[str | None], None] | None = None,
+) -> None:
+    """`explain` words an error for the caller. `move_to`, if given, is told the client's folder before each call."""
     guard = Guard(explain)
     server = MCPServer("consolidator", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     offered: list[Callable[..., str]] = [
@@ -61,7 +68,9 @@ def serve(tools: Tools, reviewing: Reviewing, catching_up: CatchingUp, explain: 
             read_only_hint=name in _READING, destructive_hint=name in _DESTRUCTIVE, open_world_hint=False
         )
         description = " ".join(inspect.cleandoc(tool.__doc__ or "").split())
-        server.tool(name, description=description, annotations=hints, structured_output=False)(guard(_redacted(tool)))
+        guarded = guard(_redacted(tool))
+        register = server.tool(name, description=description, annotations=hints, structured_output=False)
+        register(following_roots(guarded, move_to) if move_to else guarded)
     server.run("stdio")
 
 

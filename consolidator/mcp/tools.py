@@ -47,7 +47,7 @@ class Tools:
 
     def __init__(self, app: App, cwd: str, consent: Consent) -> None:
         self._app = app
-        self._cwd = cwd
+        self.cwd = cwd
         self._consent = consent
 
     def memory_search(self, query: str, limit: int = 5, all_projects: bool = False) -> str:
@@ -55,7 +55,7 @@ class Tools:
         searches this project and the rules for all projects."""
         with self._app.open("read") as store:
             limit = max(1, min(limit, _MOST_RESULTS))
-            results = search(store, query, None if all_projects else store.projects().scopes_at(self._cwd), limit)
+            results = search(store, query, None if all_projects else store.projects().scopes_at(self.cwd), limit)
             results = [result for result in results if _is_inside(store, result.note)]
             if results:
                 return answers.found(results, store.projects())
@@ -67,7 +67,7 @@ class Tools:
         """Read one note, by a path that another tool gave. A long note says at which offset it goes on. With
         `around`, read a session's conversation around that text instead."""
         with self._app.open("read") as store:
-            note = note_called(store, path, self._cwd)
+            note = note_called(store, path, self.cwd)
             if around and _is_inside(store, note):
                 return answers.conversation(passage_around(store, note, around, max(0, offset) + 1))
         if not _is_inside(store, note):
@@ -77,12 +77,12 @@ class Tools:
     def memory_handoff(self) -> str:
         """Where the last session in this project stopped, in any agent: what it changed and left open, with the
         standing rules, decisions and commands that work."""
-        here = project_at(self._cwd)
+        here = project_at(self.cwd)
         with self._app.open("peek") as store:
             # The spool is read first: what a run takes from it meanwhile is then in the store.
             spooled = spooled_sessions(store.home, store.config, here.folder, here.url)
         with self._app.open("read") as store:
-            scopes = store.projects().scopes_at(self._cwd)
+            scopes = store.projects().scopes_at(self.cwd)
             lines, _ = brief(store, scopes[0] if scopes else None, None, "", spooled, here.root)
         return answers.recalled(lines) or "Nothing is known about this project yet."
 
@@ -104,7 +104,7 @@ class Tools:
             consolidate(self._app, Options([self._app.home.spool], embed=False))
         with self._app.open("write") as store:
             said = typed_by_user(store, tidy(quote))
-            ruled = save_for_agent(store, draft, said, self._cwd)
+            ruled = save_for_agent(store, draft, said, self.cwd)
             return answers.saved(ruled, store.index.at(ruled.path), quote, said)
 
     def memory_decide(
@@ -119,7 +119,7 @@ class Tools:
         others = [alternatives] if isinstance(alternatives, str) else alternatives
         consolidate(self._app, Options([self._app.home.spool], embed=False))  # the quote is most likely still there
         with self._app.open("write") as store:
-            path, saved = decide_for_agent(store, DraftedChoice(title, AGENT_CREDIT, reason, others), quote, self._cwd)
+            path, saved = decide_for_agent(store, DraftedChoice(title, AGENT_CREDIT, reason, others), quote, self.cwd)
         if reason.strip() and not (saved.reason or saved.agent_reason):
             return f"Saved {path}, without the reason: neither the user nor you had said it in those words."
         return f"Saved {path}."
@@ -139,12 +139,12 @@ class Tools:
         with self._app.open("write" if id else "read") as store:
             if not id:
                 items = [item for item in review_queue(store) if item.type == "proposal"]
-                scopes = visible_from(store.projects().scopes_at(self._cwd))
+                scopes = visible_from(store.projects().scopes_at(self.cwd))
                 here = [item for item in items if item.entry.scope in scopes]
                 listed = sorted(here, key=lambda item: bool(item.entry.reminder))[:_MOST_PROPOSALS]
                 self._consent.note_listed(store, listed)
                 return answers.proposals(listed, len(items))
-            entry = entry_called(store, id, self._cwd)
+            entry = entry_called(store, id, self.cwd)
             wording = wording_from(
                 reminder or entry.reminder,
                 _joined(keywords or entry.keywords),
@@ -164,7 +164,7 @@ class Tools:
         """Add a short marked snippet to the client's instruction file, and a skill, that say when to use these tools.
         Call it only when the user asks for it."""
         with self._app.open("peek") as store:
-            return "\n".join(install_routing(store.home, client, Path(self._cwd)))
+            return "\n".join(install_routing(store.home, client, Path(self.cwd)))
 
 
 def _is_inside(store: Store, note: Note) -> bool:

@@ -36,7 +36,7 @@ class Consent:
     """Remembers what one agent was shown, and which of the user's answers it has used."""
 
     def __init__(self, cwd: str) -> None:
-        self._cwd = cwd
+        self.cwd = cwd
         self._listings: dict[str, _Listing] = {}
         self._used: set[tuple[str, str]] = set()
 
@@ -72,7 +72,7 @@ class Consent:
 
     def _prompts_since(self, store: Store, time: str) -> list[Observation]:
         """Newest first, and without those of scripts."""
-        latest = store.outcomes.prompts(store.projects().scopes_at(self._cwd), _PROMPTS_SEARCHED)
+        latest = store.outcomes.prompts(store.projects().scopes_at(self.cwd), _PROMPTS_SEARCHED)
         sessions = {session for session, _, when, _ in latest if when > time}
         prompts = [prompt for session in sessions for prompt in store.ledger.prompts_of(session)]
         now = format_time(store.now)
