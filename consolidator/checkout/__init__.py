@@ -65,6 +65,11 @@ def holds_many_projects(folder: str) -> bool:
     return re.fullmatch(_USER_HOME, folder) is not None
 
 
+def from_home(folder: str) -> str:
+    """With `~` for a user's home folder, so that it reads the same on each of their machines."""
+    return re.sub(r"(?:[A-Za-z]:)?/(?:(?:home|Users)/[^/]+|root)(?=/)", "~", folder.replace("\\", "/"), count=1)
+
+
 def _guess_main_checkout(cwd: str) -> str:
     """For a tool's workspace, a folder that stands for all of that repository's workspaces."""
     if tool := re.search(_WORKSPACES, cwd):

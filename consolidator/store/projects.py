@@ -6,7 +6,15 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from consolidator.checkout import git_directory, holds_many_projects, is_within, locate, normalize_url, workspace_of
+from consolidator.checkout import (
+    from_home,
+    git_directory,
+    holds_many_projects,
+    is_within,
+    locate,
+    normalize_url,
+    workspace_of,
+)
 from consolidator.checkout.marks import mark_of, set_mark
 from consolidator.checkout.matching import has_url, record_for
 from consolidator.errors import UserError
@@ -74,7 +82,9 @@ class Projects:
         is_on_disk = self._is_on_disk(session)
         found = record_for([vars(project) for project in self.all()], session.folder, session.url, is_on_disk)
         if found is None:
-            return self._cloned_again(session) if is_on_disk else self._lost_folder(session)
+            if is_on_disk:
+                return self._cloned_again(session) or self._from_another_machine(session)
+            return self._lost_folder(session)
         project = self._by_slug[found["slug"]]
         # A checkout with a new URL and a new history was used as a template.
         is_new = not has_url(found, session.url) and have_other_histories(project.roots, self._roots(session.folder))
@@ -90,6 +100,20 @@ class Projects:
         for project in self.all():
             is_in_its_place = session.folder in project.folders and has_url(vars(project), session.url)
             if is_in_its_place and not set(project.roots).isdisjoint(self._roots(session.folder)):
+                return project
+        return None
+
+    def _from_another_machine(self, session: Session) -> Project | None:
+        """A project without a URL that a sync has brought. Marks do not travel, so it has none until it is met here."""
+        name, place = fold(os.path.basename(session.folder)), from_home(session.folder)
+        for project in [] if session.url else self.current():
+            whole = self.whole(project.slug)
+            if whole.url or whole.marks:
+                continue
+            if name in names_of(whole) and set(whole.roots) & set(self._roots(session.folder)):
+                return project
+            is_in_its_place = any(from_home(folder) == place and not os.path.isdir(folder) for folder in whole.folders)
+            if is_in_its_place and not have_other_histories(whole.roots, self._roots(session.folder)):
                 return project
         return None
 
@@ -160,7 +184,8 @@ class Projects:
 
     def mark_unmarked(self, project: Project) -> None:
         """For a project that an earlier release registered, so that it is known again even before its next session."""
-        for folder in [] if project.marks else list(filter(git_directory, project.folders)):
+        is_from_another_machine = bool(project.roots) and not project.url  # its folders may be that machine's
+        for folder in [] if project.marks or is_from_another_machine else list(filter(git_directory, project.folders)):
             if self._locate(folder)[1:3] == (folder, project.url):
                 self._note_checkout(project, folder, may_mark=True)
 

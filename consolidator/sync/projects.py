@@ -1,8 +1,8 @@
 """Makes one register of two machines' projects, which may have given one project two slugs, or two projects one."""
 
-import re
 from dataclasses import asdict, replace
 
+from consolidator.checkout import from_home
 from consolidator.notes.merging.three_way import merged_list
 from consolidator.store.project_doubts import doubts_about
 from consolidator.store.projects import Projects, have_other_histories
@@ -10,8 +10,6 @@ from consolidator.store.records import Project, Suppression
 from consolidator.sync.records import merge_by_key
 from consolidator.sync.snapshot import Files, Sides, is_safe_name, scope_of
 from consolidator.text.prose import digest, fold
-
-_USER_HOME = re.compile(r"(?:[A-Za-z]:)?/(?:(?:home|Users)/[^/]+|root)(?=/)")
 
 
 def travelling_projects(projects: list[Project]) -> list[Project]:
@@ -25,7 +23,7 @@ def travelling_projects(projects: list[Project]) -> list[Project]:
 
 
 def _places(project: Project) -> set[str]:
-    return {_USER_HOME.sub("~", folder.replace("\\", "/"), count=1) for folder in project.folders}
+    return set(map(from_home, project.folders))
 
 
 def _are_one(one: Project, other: Project) -> bool:
