@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from consolidator.language.lexicon import pattern, says
 from consolidator.language.nouns import content_words
@@ -26,7 +27,7 @@ _LOG = lazy(r"\d:\d\d:\d\d|\[(?:INFO|WARN|WARNING|ERROR|DEBUG)\]|^ *[➜✗✓�
 _ITEM = lazy(r"(?:[-*+•]|\d{1,2}[.)]) +")
 # Tables, a client's directives, headings, ornaments, and the rest of a sentence that began before a code block.
 _NO_PROSE = ("|", "::", "#", "★", "`★", "…", "...")
-# Other programs cut a long reply in the middle of a line.
+# Other programs cut a long reply in the middle of a line, and what follows may be the rest of a code block.
 _OTHERS_CUTS = frozenset(["[clipped]", "[truncated]"])
 _FULL_STOPS = (".", "!", "?", "。", "！", "？")
 _COLONS = (":", "：")
@@ -127,9 +128,9 @@ class Statement:
 def statements_in(reply: str) -> Iterator[Statement]:
     """The sentences of a reply's prose and lists, without Markdown's emphasis and links."""
     lines = outside_fences(reply)
-    for before, line, following in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        if _OTHERS_CUTS.intersection((before, line, following)):
-            continue
+    for line, following in pairwise([*lines, ""]):
+        if following in _OTHERS_CUTS:
+            break
         line = line.strip()
         if not line or line.startswith(_NO_PROSE) or "───" in line or "[…]" in (line, following):
             continue
