@@ -74,12 +74,12 @@ def _without_the_question(option: Option) -> Option:
 
 def pick_in_a_word(sentence: str, offer: Offer) -> Pick | None:
     """An answer that is no more than an option's name or its place: `SQLite please`, `the second one`."""
-    if weight(sentence) > _SHORT_ANSWER or is_open(sentence):
+    if weight(sentence) > _SHORT_ANSWER or not offer.asks_to_choose or is_open(sentence):
         return None
     plain = without_openers(unicodedata.normalize("NFKC", sentence))
     answer = fold(pattern("surrounds_a_pick").sub("", plain.replace("`", "").rstrip(".!。")))
     places = [int(place) for phrase, place in pairs("option_places") if re.fullmatch(phrase, answer)]
-    if not (places or subject_words(answer) or names_a_technology(plain)) or not offer.asks_to_choose:
+    if not (places or subject_words(answer) or names_a_technology(plain)):
         return None
     options = [_without_the_question(option) for option in options_in(offer)]
     if places:

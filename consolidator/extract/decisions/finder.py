@@ -206,10 +206,11 @@ def _taking(pick: Pick, stated: Decision, offer: Offer) -> Candidate:
 
 def _stating(sentence: str, quote: str, stated: Decision, offer: Offer) -> Candidate | None:
     """The user names the choice themselves."""
+    if is_open(sentence) and not (is_question(sentence) and has("proposes_by_asking", sentence)):
+        return None
     cues = cues_in(sentence)
     pick = pick_by_name(sentence, offer)
-    is_unsettled = is_open(sentence) and not (is_question(sentence) and "proposes_by_asking" in cues)
-    if is_unsettled or not (cues or pick):
+    if not (cues or pick):
         return None
     if label_picked(sentence)[0] and (weight(quote) < 60 or not settles(sentence)):
         return None  # an option of a list that we did not see
