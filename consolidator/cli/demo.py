@@ -2,6 +2,8 @@
 
 import shlex
 import tempfile
+from dataclasses import asdict
+from typing import Any
 
 import click
 
@@ -13,8 +15,11 @@ from consolidator.cli.context import json_option
 from consolidator.cli.output import note_label, print_json, say, warn
 from consolidator.cli.run import print_summary
 from consolidator.cli.search import print_results
+from consolidator.demo.rule_story import Call, RuleStory, follow_rule
+from consolidator.enforcement.lines import options_of
 from consolidator.home import paths
 from consolidator.home.config import Home
+from consolidator.notes.entry import activation_in
 from consolidator.notes.markdown import LINK_TARGET
 from consolidator.notes.pages.kinds import KINDS
 from consolidator.search.ranking import search
@@ -32,10 +37,12 @@ def demo_command(as_json: bool) -> None:
     (home.root / paths.CONFIG).write_text("[coverage]\nmanaged = []\n", "utf-8")
     demo_app = App(home, warn)
     report = consolidate(demo_app, Options([demo.SESSIONS]))
+    story = follow_rule(demo_app)
     with demo_app.open("read") as store:
         notes, projects = store.index.notes(), store.projects()
         if as_json:
-            print_json({"home": home.root, "notes": [note_json(note, projects) for note in notes]})
+            listed = [note_json(note, projects) for note in notes]
+            print_json({"home": home.root, "notes": listed, "rule": _story_json(story)})
             return
         print_summary(report, store)
         _heading("What was learned")
@@ -49,9 +56,43 @@ def demo_command(as_json: bool) -> None:
         for query in demo.QUERIES:
             _heading(f"consolidator search {query}")
             print_results(search(store, query, None, limit=1), projects)
+    _print_story(story, home)
     _heading("Next")
     say(f"  Look around:        CONSOLIDATOR_HOME={shlex.quote(str(home.root))} consolidator list")
-    say("  Your own sessions:  consolidator run --dry-run")
+    say("  Your own sessions:  consolidator setup")
+
+
+def _story_json(story: RuleStory) -> dict[str, Any]:
+    return {
+        "path": story.entry.path,
+        "checks": list(map(options_of, story.checks)),
+        "reminded": list(map(asdict, story.reminded)),
+        "enforced": list(map(asdict, story.enforced)),
+    }
+
+
+def _print_story(story: RuleStory, home: Home) -> None:
+    entry = story.entry
+    _heading("A rule, gathered from repeats")
+    for cited in entry.evidence:
+        say(f"  {cited.date}  You: “{cited.quote}”")
+    say(f"  Rule: {entry.reminder}", bold=True)
+    say(f"  Active because: {activation_in(entry.body)}")
+    _heading("Delivered at its moment, in a new session")
+    say("  The agent's calls are scripted, and the answers are the real hook's.", dim=True)
+    _print_calls(story.reminded, home)
+    _heading(f"Enforced: consolidator enforce {entry.path.stem}")
+    for check in story.checks:
+        say(f"  The check {check.describe()}.")
+    _print_calls(story.enforced, home)
+
+
+def _print_calls(calls: list[Call], home: Home) -> None:
+    for call in calls:
+        verdict = "denies it:" if call.denied else "lets it pass, and says:" if call.answer else "says nothing."
+        say(f"  The agent {call.action}. The hook {verdict}")
+        for line in call.answer.replace(str(home.memory), "…").splitlines():
+            say(f"      {line}", fg="red" if call.denied else "green")
 
 
 def _heading(text: str) -> None:

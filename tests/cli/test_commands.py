@@ -25,6 +25,15 @@ def test_the_demo_shows_what_was_learned_and_touches_nothing_of_the_users(produc
     assert os.listdir(product.home) == ["config.toml"]
 
 
+def test_the_demo_gathers_a_rule_delivers_it_before_a_commit_and_enforces_it(product):
+    demo = product.json("demo")
+    rule = demo["rule"]
+    (entry,) = (note for note in demo["notes"] if note["path"] == rule["path"])
+    assert (entry["state"], len({cited["quote"] for cited in entry["evidence"]})) == ("active", 2)
+    assert [entry["reminder"] in call["answer"] for call in rule["reminded"]] == [False, True]
+    assert [call["denied"] for call in rule["reminded"] + rule["enforced"]] == [False, False, False, True, False, False]
+
+
 def test_a_dry_run_reports_the_real_run_and_changes_nothing(product):
     product.session(FIXED_TEST)
     product.write("store/spool/1.jsonl", spool(DECIDED_QUEUE, "s2"))
