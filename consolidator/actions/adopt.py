@@ -1,6 +1,7 @@
 """Indexes memory folders that exist already, where they are."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,30 +27,32 @@ class Candidate:
     adopted: bool
 
 
-def candidates(store: Store, cwd: str) -> list[Candidate]:
+def candidates(store: Store, cwd: str, not_yet_stored: Iterable[str] = ()) -> list[Candidate]:
+    """`not_yet_stored` are the directories of projects whose sessions are about to be imported."""
+    known = _known_directories(store, cwd).union(not_yet_stored)
     folders = [folder for client in all_clients() for folder in client.memory_folders(store.home)]
-    folders += [folder for folder in _chosen_for_projects(store, cwd) if any(folder.glob("*.md"))]
-    return [_candidate(store, folder, cwd) for folder in dict.fromkeys(folders)]
+    folders += [folder for folder in _chosen_for_projects(store, known) if any(folder.glob("*.md"))]
+    return [_candidate(store, folder, cwd, known) for folder in dict.fromkeys(folders)]
 
 
 def _known_directories(store: Store, cwd: str) -> set[str]:
     return {project_at(cwd).folder, *(held for project in store.projects().all() for held in project.folders)}
 
 
-def _chosen_for_projects(store: Store, cwd: str) -> dict[Path, set[str]]:
+def _chosen_for_projects(store: Store, known: set[str]) -> dict[Path, set[str]]:
     """The memory folders that projects' settings name, each with the directories of those projects."""
     chosen: dict[Path, set[str]] = {}
     for client in all_clients():
-        for directory in sorted(_known_directories(store, cwd)):
+        for directory in sorted(known):
             if directory and (folder := client.chosen_memory_folder(store.home, directory)):
                 chosen.setdefault(folder.resolve(), set()).add(directory)
     return chosen
 
 
-def _candidate(store: Store, folder: Path, cwd: str) -> Candidate:
+def _candidate(store: Store, folder: Path, cwd: str, known: set[str]) -> Candidate:
     adopted = str(folder.resolve()) in [record.path for record in store.records.adopted()]
-    projects, known = store.projects(), _known_directories(store, cwd)
-    directories = _chosen_for_projects(store, cwd).get(folder.resolve(), {cwd})
+    projects = store.projects()
+    directories = _chosen_for_projects(store, known).get(folder.resolve(), {cwd})
     for client in all_clients():
         user_folders = client.user_memory_folder(store.home), client.chosen_memory_folder(store.home)
         if any(user_folder and folder.resolve() == user_folder.resolve() for user_folder in user_folders):
@@ -97,7 +100,7 @@ def _named_or_new(store: Store, name: str, cwd: str) -> str:
 
 def _directory_of(store: Store, folder: Path, cwd: str) -> str | None:
     """A working directory of the folder's project, or None for the user scope."""
-    candidate = _candidate(store, folder, cwd)
+    candidate = _candidate(store, folder, cwd, _known_directories(store, cwd))
     if len(candidate.projects) > 1:
         raise UserError(
             f"{folder} is ambiguous: the client uses this one folder for {' and '.join(candidate.projects)}. "

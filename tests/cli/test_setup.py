@@ -50,6 +50,17 @@ def test_the_defaults_import_adopt_and_connect_and_a_second_run_changes_nothing(
     assert again["model"]["enabled"] and model.asked == []
 
 
+def test_folders_that_settings_name_are_adopted_on_the_first_run(product):
+    ferry = product.root / "ferry"
+    product.write(".claude/projects/ferry/c4.jsonl", claude([prompt("Hello")], "c4", cwd=str(ferry)))
+    for name, file in (("all", ".claude/settings.json"), ("ferry", "ferry/.claude/settings.local.json")):
+        product.write(file, json.dumps({"autoMemoryDirectory": f"~/notes/{name}"}))
+        product.write(f"notes/{name}/feedback_{name}.md", NOTE)
+    product.ok("setup", "--yes")
+    owners = {os.path.basename(note["path"]): note["project"] for note in product.notes("feedback")}
+    assert (owners["feedback_all.md"], owners["feedback_ferry.md"]) == (None, str(ferry))
+
+
 @pytest.mark.parametrize("options", [[], ["--json"]])
 def test_without_a_terminal_it_names_the_way_on_and_changes_nothing(product, options):
     done = product.call("setup", *options, keys="\n\n\n")

@@ -52,7 +52,7 @@ def _set_up(dialog: Dialog) -> dict[str, Any]:
         "clients": [{"client": client.name, "sessions": found.sessions_by_client[client.name]} for client in clients]
     }
     result["projects"] = histories.leave_projects_out(dialog, found.projects)
-    result["memory_folders"] = folders.adopt_folders(dialog)
+    result["memory_folders"] = folders.adopt_folders(dialog, found.projects)
     dialog.heading("Importing")
     result["run"] = importing.import_sessions(dialog)
     result["model"] = model.choose_model(dialog)  # after the import, so that its estimate is of the real requests

@@ -8,16 +8,18 @@ from consolidator.cli.context import app, working_directory
 from consolidator.cli.output import warn
 from consolidator.cli.setup.dialog import Dialog, short_path
 from consolidator.errors import UserError
+from consolidator.ingest.survey import FoundProject
 from consolidator.privacy.policy import Privacy
 from consolidator.text.prose import count_of
 
 
-def adopt_folders(dialog: Dialog) -> list[dict[str, Any]]:
+def adopt_folders(dialog: Dialog, projects: list[FoundProject]) -> list[dict[str, Any]]:
+    directories = [directory for project in projects for directory in project.folders]
     with app().open("read") as store:
         privacy = Privacy(store.home, store.config, ())
         found = [
             folder
-            for folder in candidates(store, working_directory())
+            for folder in candidates(store, working_directory(), directories)
             if not any(map(privacy.excludes, folder.directories, folder.projects))
         ]
     adopted = [folder for folder in found if folder.adopted]
@@ -48,9 +50,10 @@ def _owner(folder: Candidate) -> str:
 
 
 def _adopt(dialog: Dialog, folder: Candidate) -> bool:
+    cwd = working_directory() if folder.user else folder.directories[0]
     try:
         with app().open("write") as store:
-            record = adopt(store, folder.path, False, None, None, working_directory())
+            record = adopt(store, folder.path, user=folder.user, project=None, write=None, cwd=cwd)
             count = sum(note.is_relative_to(record.path) for note in store.index.paths())
     except UserError as error:
         warn(f"{folder.path} was not adopted. {error}")
