@@ -18,6 +18,7 @@ from consolidator.install.find_clients import is_present
 from consolidator.install.hook_wiring import hooks_part, installed_commands
 from consolidator.install.mcp_wiring import mcp_part, registered
 from consolidator.install.model_checks import check_model
+from consolidator.install.network_disk import mount_table, network_type
 from consolidator.install.nightly import Nightly
 from consolidator.install.parts import InstalledPart
 from consolidator.install.routing import routing_parts
@@ -42,7 +43,7 @@ class Finding:
 
 def examine(home: Home, environment: Mapping[str, str], now: datetime, platform: str) -> list[Finding]:
     path = environment.get("PATH", "")
-    found = [_config(home), _database(home), _git(path)]
+    found = [_config(home), _database(home), *_disk(home, platform), _git(path)]
     for client in all_clients():
         if is_present(client, home, path):
             found += _client(client, home)
@@ -52,6 +53,13 @@ def examine(home: Home, environment: Mapping[str, str], now: datetime, platform:
     nightly = Nightly(home, environment, platform)
     found += [_nightly(nightly), *_extras(home, environment, nightly)]
     return [*found, _spool(home, now), _hook_errors(home, now), *_last_run(home)]
+
+
+def _disk(home: Home, platform: str) -> Iterator[Finding]:
+    if kind := network_type(home.root, mount_table(platform)):
+        danger = f"{home.root} is on a network file system ({kind}), where the database can be damaged."
+        advice = "Move it to a local disk, set CONSOLIDATOR_HOME, and share the memory with `consolidator sync`."
+        yield Finding("disk", "problem", f"{danger} {advice}")
 
 
 def _git(search_path: str) -> Finding:
