@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from consolidator.app.opening import App
 from consolidator.coverage.verdicts import apply_coverage
 from consolidator.entries.mining import plan_entries
+from consolidator.ingest.format_changes import format_changes
 from consolidator.ingest.intake import Intake, IntakeReport
 from consolidator.ingest.sources import Source, find_sources
 from consolidator.model import Refusal
@@ -161,6 +162,9 @@ def _land_sessions(run: _Run) -> None:
             report.sessions.update(session.id for session in sessions)
             report.scopes.update(session.scope for session in sessions)
             run.record(plan)
+    if not run.options.paths:
+        changes = format_changes(store.home, store.db, found, store.now.timestamp())
+        report.intake.format_changes = [message for _, message in changes]
 
 
 def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:

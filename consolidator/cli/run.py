@@ -118,7 +118,11 @@ def report_json(report: Report, store: Store, dry_run: bool) -> dict[str, Any]:
         "unknown_types": dict(intake.unknown_types),
         "foreign_files": intake.foreign_files,
         "refused": [asdict(refusal) for refusal in report.refused],
-        "warnings": [*map(str, intake.warnings), *dict.fromkeys(report.warnings + store.notices)],
+        "warnings": [
+            *intake.format_changes,
+            *map(str, intake.warnings),
+            *dict.fromkeys(report.warnings + store.notices),
+        ],
         "errors": [asdict(problem) for problem in intake.errors],
     }
     if report.llm:
@@ -162,6 +166,8 @@ def print_summary(report: Report, store: Store) -> None:
 
 def _print_problems(report: Report) -> None:
     intake = report.intake
+    for message in intake.format_changes:
+        warn(message)
     if intake.bad_line_count:
         warn(f"Skipped {count_of(intake.bad_line_count, 'bad line')}:")
         _list([str(problem) for problem in intake.bad_lines], warn, intake.bad_line_count)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -26,6 +26,7 @@ _MIN_WORKER_BYTES = 20_000
 _MAX_WORKER_BYTES = 12 << 20
 # A file that no reader knew is looked at again by a release that has more of them.
 _KNOWN_FORMATS = digest(*READERS, "zstd", "opencode 2")
+_SIGNS_OF_FORMAT = ("has_conversation", "has_skipped")
 
 
 @dataclass
@@ -40,6 +41,7 @@ class IntakeReport:
     bad_lines: list[Problem] = field(default_factory=list)
     unknown_types: Counter[str] = field(default_factory=Counter)
     foreign_files: list[str] = field(default_factory=list)
+    format_changes: list[str] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     errors: list[Problem] = field(default_factory=list)
     """About paths that the user named."""
@@ -110,9 +112,18 @@ class Intake:
             return Reading(Cursor())
         known = msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor).state
         seen = known.get("sessions", {}) if known.get("exclusions") == self._exclusions else {}
-        reading = read_rows(source, Cursor(reader.name), reader.database_records(source.path, seen), self._privacy)
+        first = Cursor(reader.name)
+        reading = read_rows(source, first, reader.database_records(source.path, seen), self._privacy)
         # Each session is read from its start, so only these stamps are kept, and they hold no text.
-        reading.cursor = Cursor(reader.name, state={"sessions": seen, "exclusions": self._exclusions})
+        kept: dict[str, object] = {"sessions": seen, "exclusions": self._exclusions}
+        reading.cursor = Cursor(reader.name, state=kept)
+
+        def noting_what_was_understood(observations: Iterable[Observation]) -> Iterator[Observation]:
+            yield from observations
+            latest = first.state if any(first.state.get(sign) for sign in _SIGNS_OF_FORMAT) else known
+            kept.update({sign: True for sign in _SIGNS_OF_FORMAT if latest.get(sign)})
+
+        reading.observations = noting_what_was_understood(reading.observations)
         return reading
 
     def _record(self, source: Source, reading: Reading) -> None:

@@ -155,12 +155,16 @@ def _from_records(
             try:
                 for observation in reader.read(record):
                     reader.state["has_turns"] = True
+                    if observation.kind in ("prompt", "reply", "tool"):
+                        reader.state["has_conversation"] = True
                     yield observation
             except BadRecordError as error:
                 _note_bad_line(source, reading, number, str(error))
             except (TypeError, AttributeError, KeyError, ValueError, RecursionError) as error:
                 # Transcript formats are the clients' own and change; one odd record must not stop the rest.
                 _note_bad_line(source, reading, number, f"the record has an unexpected shape ({type(error).__name__})")
+    if reading.bad_lines or reader.unknown_types:
+        reader.state["has_skipped"] = True
 
 
 def _observations(source: Source, reader: Reader, reading: Reading) -> Iterator[Observation]:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
@@ -14,6 +15,8 @@ from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home import paths
 from consolidator.home.config import Home, load_config
+from consolidator.ingest.format_changes import format_changes
+from consolidator.ingest.sources import find_sources
 from consolidator.install.find_clients import is_present
 from consolidator.install.hook_wiring import hooks_part, installed_commands
 from consolidator.install.mcp_wiring import mcp_part, registered
@@ -50,6 +53,7 @@ def examine(home: Home, environment: Mapping[str, str], now: datetime, platform:
         else:
             found.append(Finding(client.name, "note", "not found"))
         found.append(_last_event(client, home))
+    found += _formats(home, now)
     nightly = Nightly(home, environment, platform)
     found += [_nightly(nightly), *_extras(home, environment, nightly)]
     return [*found, _spool(home, now), _hook_errors(home, now), *_last_run(home)]
@@ -105,6 +109,15 @@ def _database(home: Home) -> Finding:
         return Finding("database", "problem", "missing or damaged: run `consolidator rebuild`")
     db.close()
     return Finding("database", "ok", str(home.database))
+
+
+def _formats(home: Home, now: datetime) -> list[Finding]:
+    with suppress(UserError, DatabaseError):  # reported under `database`
+        if db := open_if_current(home):
+            with closing(db):
+                changes = format_changes(home, db, find_sources([], home)[0], now.timestamp())
+                return [Finding(f"{client} format", "problem", message) for client, message in changes]
+    return []
 
 
 def _client(client: Client, home: Home) -> Iterator[Finding]:
