@@ -56,7 +56,7 @@ def test_folders_that_settings_name_are_adopted_on_the_first_run(product):
     for name, file in (("all", ".claude/settings.json"), ("ferry", "ferry/.claude/settings.local.json")):
         product.write(file, json.dumps({"autoMemoryDirectory": f"~/notes/{name}"}))
         product.write(f"notes/{name}/feedback_{name}.md", NOTE)
-    product.ok("setup", "--yes")
+    assert "No model is used" in product.ok("setup", "--yes").stdout
     owners = {os.path.basename(note["path"]): note["project"] for note in product.notes("feedback")}
     assert (owners["feedback_all.md"], owners["feedback_ferry.md"]) == (None, str(ferry))
 

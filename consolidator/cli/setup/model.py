@@ -23,22 +23,28 @@ _CHOICES = ("", "claude-cli", "anthropic", "openai")
 _OLLAMA = "http://localhost:11434/v1"
 # Each belongs to one provider. Above all, a key must not follow the user to another server.
 _PROVIDER_FIELDS = ("llm_model", "llm_base_url", "llm_key_command", "llm_workspace_id")
+_STAYS_ON = "Your model stays on, but was not asked now. `consolidator run` asks it."
+_STAYS_OFF = (
+    "No model is used, and nothing is sent. A model would find most of the rules that are missed without one. "
+    "To choose one, run `consolidator setup` without --yes."
+)
 
 
 def choose_model(dialog: Dialog) -> dict[str, Any]:
+    """The estimate can take as long as the import, so it is made only for the question and for `--json`."""
     dialog.heading("A model")
+    config = load_config(app().home)
+    if dialog.prints and not dialog.asks:
+        dialog.explain(_STAYS_ON if config.llm_enabled else _STAYS_OFF)
+        return {}
     with dialog.working("Estimating the tokens"), app().open("dry-run") as store:
-        config, estimate = store.config, estimate_backlog(store)
-    _explain(dialog, config, estimate)
+        estimate = estimate_backlog(store)
     if dialog.asks:
+        _explain(dialog, config, estimate)
         _save(dialog, config, _ask(dialog, config))
         config = load_config(app().home)
         if config.llm_enabled and estimate.requests:
             _catch_up(dialog)
-    elif config.llm_enabled:
-        dialog.explain("Your model stays on, but was not asked now. `consolidator run` asks it.")
-    else:
-        dialog.explain("No model is used, and nothing is sent. To choose one, run `consolidator setup` without --yes.")
     provider = config.llm_provider if config.llm_enabled else None
     return {"enabled": config.llm_enabled, "provider": provider, "estimate": asdict(estimate)}
 
