@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from consolidator.extract.corrections.wording import triggers_from
 from consolidator.language.wordlists import language_files, phrase_table
 from consolidator.moments import table
 from consolidator.moments.actions import moments_after_command, moments_of_command, moments_of_path
@@ -197,3 +198,16 @@ def test_the_tables_name_only_moments_that_are_explained():
 def test_no_language_file_gives_a_name_twice():
     """Our own reader would silently take one of them. A TOML parser refuses."""
     assert all(tomllib.loads(content.decode()) for content in language_files().values())
+
+
+@pytest.mark.parametrize(
+    ("rule", "triggers"),
+    [
+        ("Don't commit without running `pnpm lint` first.", ["git commit"]),
+        ("Run git pull before pushing.", ["git push"]),
+        ("Never run git commit --no-verify.", ["git commit --no-verify"]),
+        ("Update the translations of the README in the same commit.", []),
+    ],
+)
+def test_a_saved_rule_gets_the_trigger_of_the_act_at_which_it_is_needed(rule, triggers):
+    assert triggers_from(rule) == triggers

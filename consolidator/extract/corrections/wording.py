@@ -120,8 +120,10 @@ def triggers_from(sentence: str) -> list[str]:
     stance = stance_of(sentence)
     tools = [word for word in _WORD.findall(sentence) if as_term(word) in stance.terms and stance_of(word).names_a_tool]
     tools = [tool for tool in tools if tool in technologies().programs]
-    commands = _SUBCOMMAND.findall(sentence) or [tool for tool in tools if as_term(tool) in stance.unwanted]
-    commands = commands or _command_for_action(sentence)
+    commands, act = _SUBCOMMAND.findall(sentence), _command_for_action(sentence)
+    if act and not any(command.startswith(act[0]) for command in commands):
+        commands = act  # in `don't commit without running pnpm lint`, the other command is only the means
+    commands = commands or [tool for tool in tools if as_term(tool) in stance.unwanted]
     if not commands and infer(sentence).moments not in ((), (TOPIC,), (STYLE,)):
         return paths_in(sentence)[:4]  # a tool is then a means, as in `run ruff before you finish`
     if not commands and not any(stance_of(sentence).terms == {as_term(tool)} for tool in tools):
