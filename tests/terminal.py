@@ -5,6 +5,7 @@ import os
 import pty
 import select
 import shutil
+import signal
 import subprocess
 import sys
 import termios
@@ -20,6 +21,11 @@ def hide_agents(product):
     (folder / "git").symlink_to(shutil.which("git"))
     product.env["PATH"] = str(folder)
     return folder
+
+
+def _take_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # tests that were started in the background ignore it
 
 
 def converse(product, arguments, *steps):
@@ -41,7 +47,7 @@ def converse(product, arguments, *steps):
         stdout=terminal,
         stderr=terminal,
         start_new_session=True,
-        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+        preexec_fn=_take_terminal,
     ) as process:
         try:
             deadline, seen = time.monotonic() + 90, 0
@@ -52,6 +58,8 @@ def converse(product, arguments, *steps):
                 # A single letter is read in raw mode, and entering it discards what was typed before.
                 while keys.isalpha() and termios.tcgetattr(terminal)[3] & termios.ICANON:
                     time.sleep(0.01)
+                if keys == CTRL_C:  # Python misses a signal that comes between its prompt and its read
+                    time.sleep(0.5)
                 os.write(screen, keys.encode())
             while process.poll() is None:
                 assert read(0.1) or time.monotonic() < deadline, shown.decode()
