@@ -46,3 +46,24 @@ def test_the_mcp_server(product):
     product.remember("Check the ferry twice.", "--user")
     with connected(product, env=product.env) as agent:
         assert "Check the ferry twice." in agent.ok("search", query="ferry")
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        {"hook_event_name": "UserPromptSubmit", "prompt": "Is the ferry in the harbour?"},
+        {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git status && npm test"}},
+        {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": ""},
+    ],
+    ids=lambda event: event["hook_event_name"],
+)
+def test_an_ordinary_hook_imports_nothing_slow(product, event):
+    product.ok("enforce", product.remember("Check the ferry twice.", "--user"), "--deny-command", "yarn", "--yes")
+    product.context("UserPromptSubmit", prompt="Hello")  # which makes the snapshot of the settings
+    launcher = ("-X", "importtime", "-c", "from consolidator.hooks.main import main; main()")
+    payload = json.dumps({**event, "session_id": "s", "cwd": str(product.root)})
+    lines = product.ok("claude-code", keys=payload, launcher=launcher).stderr.splitlines()
+    imported = [line.rpartition("|")[2].strip() for line in lines]
+    by_the_hook = set(imported[imported.index("site") :])
+    assert "consolidator.hooks.handling" in by_the_hook and product.hook_errors() == ""
+    assert not by_the_hook & {"re", "functools", "json", "typing", "pathlib", "dataclasses"}

@@ -1,8 +1,8 @@
 """Finds which project a working directory belongs to, by reading git's files rather than starting git."""
 
 import os
-import re
 
+from consolidator.lightweight import re
 from consolidator.redact import redact
 
 # Where tools keep worktrees inside the main checkout; used when the folder itself is gone.

@@ -1,6 +1,6 @@
 """Tells what a person typed from what clients and host apps put in the user's turn."""
 
-import re
+from consolidator.lightweight import re
 
 # Blocks that are wrapped around or put beside a real prompt, or sent in place of one.
 _WRAPPERS = (

@@ -1,10 +1,9 @@
 """Decides which checks a call breaks. The hook and the replay of stored sessions share it."""
 
-from functools import lru_cache
-
 from consolidator.enforcement.calls import Call
 from consolidator.enforcement.checks import ACTS, Check, Enforced
 from consolidator.enforcement.globs import matches_path
+from consolidator.lightweight import cached
 from consolidator.scopes import is_shared
 from consolidator.tool_calls.writes import FileWrite, absolute
 
@@ -83,7 +82,7 @@ def _runs(call: Call, command: str) -> bool:
     return any(is_command(run, command) for run in call.runs)
 
 
-@lru_cache(maxsize=64)  # each required command asks
+@cached(maxsize=64)  # each required command asks
 def _acts_of(*words: str) -> set[str]:
     from consolidator.moments.actions import moments_of_command
 

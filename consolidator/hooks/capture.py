@@ -2,13 +2,13 @@
 
 import os
 import sys
-from functools import cached_property
 
 from consolidator.checkout import locate
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
 from consolidator.home.paths import HOOK_RUN_LOG
 from consolidator.hooks.state import HookState
+from consolidator.lightweight import cached_property
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 
 TYPE_CHECKING = False

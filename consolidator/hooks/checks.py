@@ -1,12 +1,12 @@
 """Applies the user's checks to one event. Whatever cannot be evaluated lets the agent go on."""
 
 import os
-from functools import cached_property
 
 from consolidator.enforcement.checks import Check, Enforced
 from consolidator.files import quickjson
 from consolidator.home import paths
 from consolidator.hooks.state import read_file
+from consolidator.lightweight import cached_property
 from consolidator.scopes import visible_from
 
 TYPE_CHECKING = False

@@ -3,9 +3,8 @@
 The index stores stems. A change to them needs a migration that has the notes indexed again.
 """
 
-from functools import lru_cache
-
 from consolidator.language.wordlists import word_list
+from consolidator.lightweight import cached
 
 _SHORTEST_STEM = 3
 _ENDINGS = [rule.split(":") for rule in word_list("stem_endings")]
@@ -17,7 +16,7 @@ def is_unspaced(word: str) -> bool:
     return word[0] >= "\u2e80"
 
 
-@lru_cache(maxsize=16384)
+@cached(maxsize=16384)
 def stem(word: str) -> str:
     """`word` is in lower case. The result is for comparing, and need not be a word itself."""
     if not word.isalpha() or is_unspaced(word):

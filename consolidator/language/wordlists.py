@@ -1,12 +1,13 @@
 """Reads the plain word lists in `words/`. Hooks use it, so it finds them without a TOML parser or a pattern."""
 
 import os
-from functools import cache
+
+from consolidator.lightweight import cached
 
 FOLDER = os.path.join(os.path.dirname(__file__), "words")
 
 
-@cache
+@cached()
 def language_files() -> dict[str, bytes]:
     """Each language's file, by the language's code. A hook needs few of the lists, so nothing is decoded yet."""
     files = {}
@@ -32,7 +33,7 @@ def _strings(name: str) -> list[str]:
     return found
 
 
-@cache
+@cached()
 def word_list(name: str) -> list[str]:
     """The words of the string `name` in every language, in the order in which they are written."""
     return [word for text in _strings(name) for word in text.split()]
@@ -44,6 +45,6 @@ def phrase_table(name: str) -> list[tuple[str, str]]:
     return [(label, phrase) for label, _, phrases in lines for phrase in phrases.split(", ")]
 
 
-@cache
+@cached()
 def words(*names: str) -> frozenset[str]:
     return frozenset(word for name in names for word in word_list(name))

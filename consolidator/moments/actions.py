@@ -1,7 +1,6 @@
 """The moments that a command, an edit or a tool call is, and those that it comes a step before. Hooks use this."""
 
-from functools import cache
-
+from consolidator.lightweight import cached
 from consolidator.moments import table
 from consolidator.text.globs import matches_glob
 from consolidator.tool_calls.launchers import after_options
@@ -35,7 +34,7 @@ def moments_of_tool(name: str) -> set[str]:
     return {moment for moment, globs in calls.items() if any(matches_glob(name, glob) for glob in globs)}
 
 
-@cache
+@cached()
 def _by_program(column: str) -> dict[str, list[tuple[str, str]]]:
     found: dict[str, list[tuple[str, str]]] = {}
     for moment, commands in table.column(column).items():

@@ -3,11 +3,10 @@
 In a phrase, `^` stands for the start of a clause's verb, `$` for the clause's end, and `*` for a few other words.
 """
 
-from functools import cache
-
 from consolidator.language.keywords import words_of
 from consolidator.language.stems import is_unspaced
 from consolidator.language.wordlists import phrase_table
+from consolidator.lightweight import cached
 
 _LONGEST_GAP = 28
 _KEY_LENGTH = 3
@@ -48,7 +47,7 @@ def _singular(words: list[str]) -> list[str]:
     return [word[:2] if word == f"{word[:2]}s" and word[1] not in "aeiou" else word for word in words]
 
 
-@cache
+@cached()
 def _by_key(table: str) -> dict[str, list[tuple[str, str]]]:
     """Phrases by how they begin, so that only those that may match are stemmed."""
     found: dict[str, list[tuple[str, str]]] = {}
@@ -59,7 +58,7 @@ def _by_key(table: str) -> dict[str, list[tuple[str, str]]]:
     return found
 
 
-@cache
+@cached(maxsize=8192)
 def _parts(phrase: str) -> list[str]:
     """The text between its gaps, spaced so that only whole words match, except in a script without spaces."""
     parts = []

@@ -1,7 +1,8 @@
 """Reads `moments.txt`. Hooks use it, which is why that file is not TOML."""
 
 import os
-from functools import cache
+
+from consolidator.lightweight import cached
 
 ALWAYS, TOPIC, STYLE, FINISH = "always", "topic", "edit.style", "finish"
 MOST_AT_ONCE = 6
@@ -10,13 +11,13 @@ ONCE_A_SESSION = ("edit", "command", "test", "test.write", "test.run", "docs", "
 """These come so often that a rule would be noise each time."""
 
 
-@cache
+@cached()
 def _lines() -> list[list[str]]:
     with open(os.path.join(os.path.dirname(__file__), "moments.txt"), encoding="utf-8") as file:
         return [line.split(" ", 2) for line in file.read().split("\n") if line and not line.startswith("#")]
 
 
-@cache
+@cached()
 def column(name: str) -> dict[str, list[str]]:
     """The values of each moment that has the column."""
     return {moment: values.split(" | ") for moment, found, values in _lines() if found == name}

@@ -1,8 +1,6 @@
 """Turns raw text into what may be stored: printable, free of secrets, and short."""
 
-import re
-from functools import lru_cache
-
+from consolidator.lightweight import cached, re
 from consolidator.redact import drop_blocks, redact
 from consolidator.text.unicode import printable
 
@@ -69,7 +67,7 @@ def _scrub_ends(*parts: str) -> tuple[str, str]:
     return "\n".join(lines[:head_end]), "\n".join(lines[tail_start:])
 
 
-@lru_cache(maxsize=4096)
+@cached(maxsize=4096)
 def redact_field(text: str) -> str:
     """A short field, such as an id, a path or a command, made safe to store. These repeat, so they are cached."""
     return _scrub(re.sub(_RECALLED, "", drop_blocks(text)) if _may_hold_block(text) else text)[:1000]

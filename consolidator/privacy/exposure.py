@@ -1,9 +1,9 @@
 """Finds where a command, or its output, may hold the content of an ignored path."""
 
 import posixpath
-import re
 from itertools import pairwise
 
+from consolidator.lightweight import re
 from consolidator.privacy.ignore import DROPPED, LONGEST_PATH, IgnoredPaths
 from consolidator.tool_calls.shell import Command, split_commands
 

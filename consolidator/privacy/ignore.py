@@ -2,9 +2,8 @@
 
 import os
 import posixpath
-import re
-from functools import lru_cache
 
+from consolidator.lightweight import cached, re
 from consolidator.privacy.paths import is_windows_path, links_in, normalized, resolved
 from consolidator.text.unicode import spellings
 
@@ -84,7 +83,7 @@ class IgnoredPaths:
         self._hints = {literal for _, ignores, literal, _ in rules if ignores}.union(names)
         self._links: dict[str, list[tuple[str, str]]] = {}
         self._link_hints: dict[str, list[str]] = {}
-        self.covers = lru_cache(maxsize=4096)(self._covers)
+        self.covers = cached(maxsize=4096)(self._covers)
 
     def _covers(self, path: str, cwd: str, root: str) -> bool:
         """Under any name that links give the path. `root` is the checkout, to which anchored patterns are relative."""

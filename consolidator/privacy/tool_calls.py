@@ -1,8 +1,8 @@
 """What may be stored of a tool call. Works on plain values, so that hooks can use it."""
 
 import posixpath
-import re
 
+from consolidator.lightweight import re
 from consolidator.privacy.clip import clean, redact_field
 from consolidator.privacy.exposure import Exposure
 from consolidator.privacy.ignore import DROPPED, IgnoredPaths

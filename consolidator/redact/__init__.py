@@ -4,9 +4,7 @@ Hooks run this, so a module is imported and a pattern compiled only when the tex
 Boundaries are spelled out in ASCII, because `\\b` sees no boundary between a key and Japanese text.
 """
 
-import re
-from functools import lru_cache
-
+from consolidator.lightweight import cached, re
 from consolidator.redact import contexts, names, shapes
 from consolidator.redact.spans import REDACTED, Span
 
@@ -52,7 +50,7 @@ def find_secrets(text: str) -> list[Span]:
     return spans
 
 
-@lru_cache(maxsize=1024)
+@cached()
 def names_a_secret(name: str) -> bool:
     """Whether a field of this name holds a credential, as `{"password": ...}` does."""
     return bool(find_secrets(f'{name}: "0a1b2c3d4e"')) or name.lower() in ("authorization", "cookie")

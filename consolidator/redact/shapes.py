@@ -1,7 +1,6 @@
 """Tokens that show what they are by their prefix, and private keys."""
 
-import re
-
+from consolidator.lightweight import re
 from consolidator.redact.spans import Span, compiled
 
 _START = r"(?<![A-Za-z0-9])"

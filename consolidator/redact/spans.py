@@ -1,7 +1,6 @@
 """What every finder of secrets shares."""
 
-import re
-from functools import cache
+from consolidator.lightweight import cached, re
 
 REDACTED = "[REDACTED]"
 
@@ -15,8 +14,8 @@ Span = tuple[int, int]
 """Where a secret starts and ends."""
 
 
-@cache
-def compiled(pattern: str) -> re.Pattern[str]:
+@cached()
+def compiled(pattern: str) -> "re.Pattern[str]":
     return re.compile(pattern, re.ASCII)
 
 

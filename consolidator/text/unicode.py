@@ -1,6 +1,6 @@
 """Makes any decoded text safe to store and print. Imports little, as hooks use it."""
 
-import re
+from consolidator.lightweight import re
 
 _ESCAPES = (
     r"\x1b(?:\[[0-?]{0,40}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"

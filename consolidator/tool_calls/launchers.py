@@ -1,7 +1,8 @@
 """Finds the real command behind variables, wrappers and launchers. Hooks use it."""
 
 import posixpath
-import re
+
+from consolidator.lightweight import re
 
 _WRAPPERS = {"sudo", "time", "env", "timeout", "nice", "nohup", "command", "exec", "xvfb-run", "rtk", "caffeinate",
              "doas", "stdbuf", "setsid", "corepack", "cross-env"}  # fmt: skip

@@ -4,8 +4,8 @@ What is only text, such as an argument of `echo`, a commit message or a here-doc
 """
 
 import posixpath
-from functools import lru_cache
 
+from consolidator.lightweight import cached
 from consolidator.tool_calls.launchers import program_positions
 from consolidator.tool_calls.shell import SHELLS, Command, split_commands
 
@@ -39,7 +39,7 @@ class Run:
         return self.forms[-1] if self.forms else []
 
 
-@lru_cache(maxsize=4)  # a hook asks once for checks and once for reminders
+@cached(maxsize=4)  # a hook asks once for checks and once for reminders
 def runs_in(line: str) -> list[Run]:
     """In the order in which they start."""
     return _read(line, "", 0, object())

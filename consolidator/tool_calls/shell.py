@@ -3,8 +3,7 @@
 `shlex` is no use here: it raises on the unbalanced quotes of here-documents, and hides the operators.
 """
 
-import re
-
+from consolidator.lightweight import re
 from consolidator.redact import redact
 
 _TOKEN = r"""(?xs)

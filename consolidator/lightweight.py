@@ -1,0 +1,55 @@
+"""`re` and the caches of `functools` for code that hooks run. Importing those would slow a hook by a third."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import re
+    from collections.abc import Callable
+    from functools import cached_property
+    from typing import Any, TypeVar
+
+    Function = TypeVar("Function", bound=Callable[..., Any])
+
+__all__ = ["cached", "cached_property", "re"]
+
+
+def cached(maxsize: int = 1024) -> "Callable[[Function], Function]":
+    """Remembers a function's results by its positional arguments. When it holds `maxsize`, it starts again."""
+
+    def decorate(function: "Function") -> "Function":
+        results: dict[object, object] = {}
+
+        def remembering(*arguments: object) -> object:
+            try:
+                return results[arguments]
+            except KeyError:
+                pass
+            if len(results) >= maxsize:
+                results.clear()
+            result = results[arguments] = function(*arguments)
+            return result
+
+        return remembering  # type: ignore[return-value]
+
+    return decorate
+
+
+if not TYPE_CHECKING:
+
+    class _ImportedOnFirstUse:
+        def __getattr__(self, name):
+            import re
+
+            value = self.__dict__[name] = getattr(re, name)
+            return value
+
+    re = _ImportedOnFirstUse()
+
+    class cached_property:
+        def __init__(self, method):
+            self._method = method
+
+        def __get__(self, instance, owner):
+            if instance is None:
+                return self
+            value = instance.__dict__[self._method.__name__] = self._method(instance)
+            return value
