@@ -6,7 +6,7 @@ import sys
 from consolidator.checkout import locate
 from consolidator.clients.base import Client, Event
 from consolidator.files import quickjson
-from consolidator.home.paths import HOOK_RUN_LOG
+from consolidator.home.paths import HOOK_RUN_LOG, MIGRATION_STARTED
 from consolidator.hooks.state import HookState
 from consolidator.lightweight import cached_property
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
@@ -50,7 +50,7 @@ class Recorder:
             return
         self.is_overdue = kind in ("start", "reply") and self._spool_is_overdue()
         self._spool_event()
-        if kind == "end" or self.is_overdue:
+        if kind == "end" or self.is_overdue or (kind in ("start", "prompt") and self._claim_migration()):
             try:
                 self._start_run()
             except OSError as error:  # the brief is still due
@@ -112,6 +112,18 @@ class Recorder:
         # `abs`, because after the clock is set back the waiting events lie in the future.
         ages = [abs(self._state.now - (int(time) / 1e6 if time.isdecimal() else 0)) for time in times]
         return bool(ages) and (self.event.kind == "start" or max(ages) > _RUN_AFTER_SECONDS)
+
+    def _claim_migration(self) -> bool:
+        """Whether an earlier release left the database, and no hook has just started the run that migrates it."""
+        from consolidator.store.db.schema import VERSION, version_in_header
+
+        state = self._state
+        if not (0 < version_in_header(state.database) < VERSION and self.settings["run"]):
+            return False
+        mark = state.path(MIGRATION_STARTED)
+        if os.path.exists(mark) and abs(state.now - os.path.getmtime(mark)) < _RUN_AFTER_SECONDS:
+            return False
+        return state.write(mark, b"")
 
     def _start_run(self) -> None:
         if not self.settings["run"]:

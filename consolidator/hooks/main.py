@@ -5,17 +5,20 @@ import os
 import sys
 import time
 
-from consolidator.clients import all_clients, find_client
-from consolidator.files import quickjson
 from consolidator.files.startup import use_utf_8_names
-from consolidator.hooks.state import HookState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from consolidator.hooks.state import HookState
 
 
 def main() -> None:
-    gc.disable()  # the process ends in a moment, so looking for garbage would only cost time
+    gc.disable()  # the process ends in a moment, so looking for garbage would only cost time, also in imports
     arguments, environment = sys.argv[1:], os.environ
     try:
         use_utf_8_names()
+        from consolidator.hooks.state import HookState
+
         if home := _take_option(arguments, "--home"):
             environment["CONSOLIDATOR_HOME"] = home
         state = HookState(environment, time.time())
@@ -40,7 +43,10 @@ def _take_option(arguments: list[str], name: str) -> str:
     return arguments.pop(at)
 
 
-def _answer(state: HookState, arguments: list[str]) -> str:
+def _answer(state: "HookState", arguments: list[str]) -> str:
+    from consolidator.clients import all_clients, find_client
+    from consolidator.files import quickjson
+
     data = b"" if sys.stdin.isatty() else quickjson.read_payload(sys.stdin.buffer)
     event_name = _take_option(arguments, "--event")
     client = find_client(arguments[0]) if len(arguments) == 1 else None

@@ -6,7 +6,6 @@ import sys
 import time
 
 from consolidator import __version__
-from consolidator.checkout.matching import scopes_at
 from consolidator.files import quickjson
 from consolidator.files.git_state import unfinished_operation
 from consolidator.home import paths
@@ -107,6 +106,8 @@ class HookState:
 
     def scopes(self, folder: str, url: str) -> list[str]:
         """The slugs of the project at a checkout, the current one first."""
+        from consolidator.checkout.matching import scopes_at
+
         return scopes_at(self.records("projects"), folder, url)
 
     def session_file(self, folder: str, session: str) -> str:

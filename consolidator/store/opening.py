@@ -9,6 +9,7 @@ from typing import Literal
 from consolidator.errors import UserError
 from consolidator.home import paths
 from consolidator.home.config import Config, Home
+from consolidator.notes.pages.kinds import KINDS
 from consolidator.store.db import database
 from consolidator.store.db.lock import Lock
 from consolidator.store.landing.git import GitRepository
@@ -20,6 +21,7 @@ Mode = Literal["write", "rebuild", "inspect", "read", "refresh", "peek", "dry-ru
 - `inspect` waits too, but leaves hand edits unindexed, for `check` to find.
 - `read` goes on without the lock if a writer has it. It waits only if the database cannot be read as it is.
 - `refresh` is `read` that never waits, and `peek` takes no lock and changes nothing. Hooks use these two.
+  Neither migrates a database. Until a command has done that, they know only the entries.
 - `dry-run` works on a private copy of the database, and writes no file.
 
 While the user's git is at work in `memory/`, `write`, `rebuild` and `dry-run` raise `PausedError`.
@@ -37,7 +39,9 @@ def open_store(
         raise UserError(f"{home.root} is a file. CONSOLIDATOR_HOME must name a folder.")
     is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup))
     with ExitStack() as stack:
-        if mode == "peek":
+        if mode in ("peek", "refresh") and database.is_older(home):
+            store = _open_entries_only(home, config, now, stack)
+        elif mode == "peek":
             store = _open_unlocked(home, config, now, stack) or _open_scratch(home, config, now, stack)
         elif mode == "dry-run" or (is_unused and mode in ("read", "inspect")):
             if not is_unused:  # finish what a crash left, or the dry run would plan on half a landing
@@ -103,6 +107,20 @@ def _open_scratch(home: Home, config: Config, now: datetime, stack: ExitStack, c
     store = Store(home, config, db, now, None)
     catch_up(store, "read")
     return store
+
+
+def _open_entries_only(home: Home, config: Config, now: datetime, stack: ExitStack) -> Store:
+    """For a hook, which can wait neither for a migration nor for a year's pages to be indexed."""
+    store = Store(home, config, stack.enter_context(closing(database.scratch(home, False))), now, None)
+    files = store.index.changed_files()
+    with store.transaction():
+        store.index.update(path for path in files if not _is_in_a_page_folder(store.folders.key(path)))
+    return store
+
+
+def _is_in_a_page_folder(key: str) -> bool:
+    parts = key.split("/")
+    return len(parts) > 3 and parts[0] == "projects" and any(parts[2] == kind.folder for kind in KINDS.values())
 
 
 def catch_up(store: Store, mode: Mode) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -60,3 +61,24 @@ def test_a_released_backup_brings_the_ledger_back(product, expected):
     product.lose_database()
     assert holds(product.notes(), expected["notes"])
     assert product.json("status")["observations"] == expected["status"]["observations"]
+
+
+def test_hooks_serve_the_rules_of_an_older_store_and_leave_its_migration_to_a_run(product, expected):
+    before = product.sql("PRAGMA user_version")
+    product.configure()
+    assert "pnpm" in product.context("SessionStart", source="startup", cwd="/home/dev/shop")
+    written = {"file_path": str(product.memory / "user" / "feedback_bad.md"), "content": "No frontmatter."}
+    answer = product.hook({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": written})
+    assert answer["permissionDecision"] == "deny"
+    product.context("PostToolUse", tool_name="Write", tool_input=written, tool_response="")
+    assert product.sql("PRAGMA user_version") == before
+
+    product.configure(run_at_end=True)
+    product.context("UserPromptSubmit", prompt="Hello", cwd="/home/dev/shop")
+    log = product.home / "hooks" / "run.log"
+    assert log.exists() == (before != [(VERSION,)])
+    deadline = time.monotonic() + 60
+    while product.sql("PRAGMA user_version") != [(VERSION,)]:
+        assert time.monotonic() < deadline, log.read_text()
+        time.sleep(0.1)
+    product.ok("run")  # waits for the detached one

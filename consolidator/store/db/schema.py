@@ -24,6 +24,15 @@ CREATE VIRTUAL TABLE said USING fts5 (text, content = '', contentless_delete = 1
 """
 
 
+def version_in_header(database: str) -> int:
+    """Without opening it as a database; 0 if it cannot be read. It lags until SQLite's log is checkpointed."""
+    try:
+        with open(database, "rb") as file:
+            return int.from_bytes(file.read(64)[60:])
+    except OSError:
+        return 0
+
+
 def migration(number: int) -> str:
     from pathlib import Path  # hooks import this module
 
