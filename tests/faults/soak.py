@@ -1,4 +1,4 @@
-"""Kills runs and hooks at random while two runs race, and checks that nothing is lost or doubled.
+"""Kills runs, syncs and hooks at random while they race, and checks that nothing is lost or doubled.
 
 The seed fixes the input and the delays. Where each kill falls also depends on the machine.
 """
@@ -16,16 +16,19 @@ from pathlib import Path
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, jsonl, prompt
 from tests.faults.injected import event
 from tests.product import Product
+from tests.sync.machines import converge, machines_at
 
 _KILLS_FOR_A_HOME = 25
+_OTHER_PROJECT = "example.com/acme/harbour"
 _RULES = ["From now on, use pnpm instead of npm", "Never round fares up"]
 
 
 class Life:
-    """One home, from its first event to its last check."""
+    """One home, from its first event to its last check, and a laptop on another project that syncs with it."""
 
     def __init__(self, root, chance, tally):
-        self.product = Product(root / "killed")
+        self.product, self.laptop = machines_at(root, 2)
+        self.saved_on_laptop = []
         self.root = root
         self.chance = chance
         self.tally = tally
@@ -33,7 +36,7 @@ class Life:
         self.maybe_delivered = []  # prompts whose hook was killed
         self.transcripts = {}
         self.unwritten = []  # the rest of the newest transcript
-        self.longest_delay = 0.3
+        self.longest_delay = self.longest_sync = 0.3
 
     def grow_a_transcript(self):
         if not self.unwritten:
@@ -54,8 +57,36 @@ class Life:
         self.tally["hooks"] += 1
         return text, self.product.fork_hook(event(self.product, "UserPromptSubmit", prompt=text))
 
+    def save_on_the_laptop(self):
+        first, second = ("".join(self.chance.choices("bcdfghklmnprt", k=9)) for _ in range(2))
+        self.saved_on_laptop.append(f"Keep {first} beside {second}.")
+        self.laptop.save(self.saved_on_laptop[-1], url=_OTHER_PROJECT, keywords=f"{first}, {second}")
+
+    def start_syncs(self):
+        return [machine.fork("sync", "--remote", machine.remote, "--json") for machine in (self.product, self.laptop)]
+
+    def kill_syncs(self, syncs):
+        """A sync waits for the runs' lock, so it is given a while after their end."""
+        time.sleep(self.chance.uniform(0, self.longest_sync))
+        for victim in self.chance.sample(syncs, self.chance.choice([1, 2])):
+            kill(victim.pid, signal.SIGKILL)
+            self.longest_sync *= 0.95 if self.has_finished(victim, "syncs") else 1.03
+            syncs.remove(victim)
+        for survivor in syncs:
+            self.has_finished(survivor, "syncs")
+
+    def has_finished(self, process, kind):
+        done = process.wait()
+        assert done.returncode in (0, -signal.SIGKILL) and "Traceback" not in done.stderr, done
+        self.tally[f"{kind} {'killed' if done.returncode else 'finished'}"] += 1
+        return done.returncode == 0
+
     def cycle(self):
         self.grow_a_transcript()
+        syncs = []
+        if self.chance.random() < 0.5:
+            self.save_on_the_laptop()
+            syncs = self.start_syncs()
         runs, hooks = [self.product.fork("run") for _ in range(2)], [self.fire_a_hook()]
         delay = self.chance.uniform(0, self.longest_delay)
         time.sleep(delay)
@@ -66,6 +97,8 @@ class Life:
         if self.chance.random() < 0.2:
             time.sleep(self.chance.uniform(0, 0.02))
             kill(hooks[-1][1].pid, signal.SIGKILL)
+        if syncs:
+            self.kill_syncs(syncs)
         ended = [run.wait() for run in runs]
         assert all(done.returncode in (0, -signal.SIGKILL) and not done.stderr for done in ended), ended
         killed = sum(done.returncode != 0 for done in ended)
@@ -87,7 +120,10 @@ class Life:
     def verify(self):
         product, calm = self.product, Product(self.root / "calm")
         assert product.json("run")["warnings"] == []
-        product.ok("check", "--deep")
+        converge(product, self.laptop)
+        for machine in (product, self.laptop):
+            machine.ok("check", "--deep")
+        product.git("fsck", cwd=product.remote)
         assert product.git("status", "--porcelain") == ""
         assert [path for path in product.home.glob("spool/*") if not path.name.startswith(".")] == []
         assert list(product.memory.rglob(".consolidator-*")) == []
@@ -100,7 +136,8 @@ class Life:
             assert surplus == 0 or (surplus == 1 and text in self.maybe_delivered), (text, surplus)
         pages, expected = (_pages(home) for home in (product, calm))
         assert pages == expected, [name for name in pages | expected if pages.get(name) != expected.get(name)]
-        assert _entries(product) == _entries(calm), (_entries(product), _entries(calm))
+        entries = sorted([*_entries(calm), *((rule, "active", []) for rule in self.saved_on_laptop)])
+        assert _entries(product) == _entries(self.laptop) == entries, (_entries(product), entries)
         self.tally["homes verified"] += 1
 
 
