@@ -81,7 +81,7 @@ def search(
     if not terms:
         return _newest(store, finder, limit, stale) if filters.narrows and not query.strip() else []
     near = nearest_notes(store, query, finder.newest_first()) if by_meaning else []
-    found, messages = _by_words(finder, query, terms, count_absent=bool(near))
+    found, messages = _by_words(finder, query, terms, beside_meaning=bool(near))
     passages = _add_meaning(found, near)
     hits = finder.hits(list(found))
     asks_why = any(word in query.lower() for word in word_list("asks_why"))
@@ -120,7 +120,7 @@ def _newest(store: View, finder: Finder, limit: int, stale: dict[str, str]) -> l
 
 
 def _by_words(
-    finder: Finder, query: str, terms: list[Term], count_absent: bool
+    finder: Finder, query: str, terms: list[Term], beside_meaning: bool
 ) -> tuple[dict[int, Explanation], dict[int, int]]:
     """The notes found, and the best message of each session among them."""
     any_term = " OR ".join(term.match for term in terms)
@@ -134,10 +134,12 @@ def _by_words(
     for name, ranking in rankings.items():
         for rank, number in enumerate(ranking, 1):
             found.setdefault(number, Explanation()).ranks[name] = rank
-    _add_coverage(found, finder, terms, count_absent)
+    _add_coverage(found, finder, terms, count_absent=beside_meaning)
+    # A paraphrase keeps few of the words. Squared, their share would count for nothing beside meaning.
+    power = 1 if beside_meaning else 2
     for why in found.values():
         fused = sum(_RANK_OFFSET / (_RANK_OFFSET + rank - 1) for rank in why.ranks.values())
-        why.words = fused * max(why.coverage, 0.1) ** 2
+        why.words = fused * max(why.coverage, 0.1) ** power
     return found, messages
 
 
