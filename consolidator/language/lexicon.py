@@ -46,6 +46,12 @@ def pattern(name: str) -> re.Pattern[str]:
     return re.compile(any_of(name), re.IGNORECASE | re.ASCII)
 
 
+@cache
+def ascii_pattern(name: str) -> re.Pattern[str]:
+    """Only the phrases that are written in ASCII, for an ASCII text on which the others would be slow."""
+    return re.compile("|".join(filter(str.isascii, phrases(name))), re.IGNORECASE | re.ASCII)
+
+
 def says(name: str, text: str) -> bool:
     return pattern(name).search(text) is not None
 

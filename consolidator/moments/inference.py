@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consolidator.language.keywords import stems_of, words_of
-from consolidator.language.lexicon import pattern, says, technologies
+from consolidator.language.lexicon import ascii_pattern, pattern, says, technologies
 from consolidator.language.stance import as_term, stance_of
 from consolidator.language.wordlists import word_list
 from consolidator.moments import table
@@ -98,7 +98,8 @@ def _acts_restricted(order: str) -> list[str]:
 
 def _stated_time(rule: str) -> list[str]:
     """As in `before you push` and `コミットする前に`."""
-    clauses = [*pattern("sets_a_deadline").findall(rule), *pattern("sets_a_time").findall(rule)]
+    compiled = ascii_pattern if rule.isascii() else pattern
+    clauses = [*compiled("sets_a_deadline").findall(rule), *compiled("sets_a_time").findall(rule)]
     return next(filter(None, map(_moments_of_clause, clauses)), [])
 
 
