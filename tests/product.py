@@ -17,6 +17,7 @@ import pytest
 from consolidator.home.config import Home, load_config
 from consolidator.store.opening import open_store
 from tests.builders import jsonl, spool
+from tests.compressed import stored_bytes
 from tests.fork_server import TIMEOUT_SECONDS, ForkServer
 
 ROOT = Path(__file__).parent.parent
@@ -200,7 +201,7 @@ class Product:
     def holders_of(self, text, history=True):
         """The files of the home, and the git history, in which `text` stands."""
         paths = (path for path in self.home.rglob("*") if path.is_file() and ".git" not in path.parts)
-        found = [path.name for path in paths if text.encode() in path.read_bytes()]
+        found = [path.name for path in paths if text.encode() in stored_bytes(path)]
         in_git = history and self.memory.exists() and text in self.git("cat-file", "--batch-all-objects", "--batch")
         if in_git:
             found.append("git")

@@ -66,11 +66,11 @@ def examine(store: Store, repair: bool) -> Examination:
 
 def _backup(store: Store) -> Iterator[Fault]:
     home, mend = store.home, "`consolidator check --deep --repair` makes a new one."
-    if not home.backup.exists():
+    if not database.has_backup(home):
         if store.ledger.mark():
             yield Fault("backup", str(home.backup), "is missing", mend)
     elif found := database.damage_in_backup(home):
-        yield Fault("backup", str(home.backup), f"is damaged: {found[0]}", mend)
+        yield Fault("backup", str(database.backup_file(home)), f"is damaged: {found[0]}", mend)
 
 
 def _misquotes(store: Store, note: Note) -> Iterator[Fault]:

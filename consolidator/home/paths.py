@@ -29,7 +29,9 @@ DENIALS = "denials.log"
 
 # The database
 DATABASE = "consolidator.sqlite3"
-BACKUP = "backup/ledger.sqlite3"
+BACKUP = "backup/ledger.sqlite3.zst"
+PLAIN_BACKUP = "backup/ledger.sqlite3"
+"""As releases up to schema 5 wrote it: a copy of the whole database."""
 
 # Locks
 LOCK = "lock"

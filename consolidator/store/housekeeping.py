@@ -21,7 +21,20 @@ def back_up_daily(store: Store) -> None:
     if store.can_land and (store.home.root / paths.FORGETTING).exists():
         scrub(store)
     elif database.backup_is_due(store.home, store.now):
+        compact(store)
         back_up(store)
+
+
+def compact(store: Store) -> None:
+    """Packs the tool calls that came a few at a time, and gives back the room that this frees."""
+    if not store.can_land:
+        return
+    packs = store.ledger.packs
+    with store.transaction():
+        packs.unpack_stale()
+        for session in packs.sessions_to_pack():
+            packs.pack(session)
+    database.shrink(store.db)
 
 
 def back_up(store: Store) -> None:

@@ -37,7 +37,7 @@ def open_store(
 ) -> Iterator[Store]:
     if home.root.exists() and not home.root.is_dir():
         raise UserError(f"{home.root} is a file. CONSOLIDATOR_HOME must name a folder.")
-    is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup))
+    is_unused = not any(path.exists() for path in (home.database, home.memory, home.backup.parent))
     with ExitStack() as stack:
         if mode in ("peek", "refresh") and database.is_older(home):
             store = _open_entries_only(home, config, now, stack)

@@ -8,6 +8,7 @@ import re
 import pytest
 
 from tests.builders import bash, claude, prompt, reply, spool
+from tests.compressed import stored_bytes
 from tests.fake_secrets import noise
 from tests.store.kill_at import killed_at
 
@@ -23,7 +24,7 @@ def forget(product, value=VALUE, *options, answer=""):
 def holders(product, *pieces):
     """In any letter case, in names too, outside git's history."""
     files = [path for path in product.home.rglob("*") if path.is_file() and ".git" not in path.parts]
-    contents = {str(path.relative_to(product.home)): os.fsencode(path) + path.read_bytes() for path in files}
+    contents = {str(path.relative_to(product.home)): os.fsencode(path) + stored_bytes(path) for path in files}
     return [name for name, data in contents.items() if any(p.lower().encode() in data.lower() for p in pieces)]
 
 

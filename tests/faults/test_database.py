@@ -16,9 +16,9 @@ def overwrite(path, offset, data):
         file.write(data)
 
 
-def spoil(product, table, path=None):
+def spoil(product, table):
     ((page,),) = product.sql("SELECT rootpage FROM sqlite_schema WHERE name = ?", table)
-    overwrite(path or product.home / "consolidator.sqlite3", (page - 1) * PAGE, random.Random(0).randbytes(PAGE))
+    overwrite(product.home / "consolidator.sqlite3", (page - 1) * PAGE, random.Random(0).randbytes(PAGE))
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_a_damaged_log_costs_nothing_that_is_still_in_the_spool(product, other, 
 
 def test_damage_never_overwrites_the_backup(product, database):
     before = state(product)
-    os.utime(product.home / "backup/ledger.sqlite3", (0, 0))
+    os.utime(product.home / "backup/ledger.sqlite3.zst", (0, 0))
     spoil(product, "llm_spend")  # which a run does not read
     assert "restored from its backup" in product.ok("run").stderr
     assert_recovers(product, before)
@@ -123,7 +123,7 @@ def test_damage_never_overwrites_the_backup(product, database):
 @pytest.mark.parametrize(("backup", "said"), [("damaged", "backup of the database is damaged"), ("gone", "no backup")])
 def test_with_no_usable_backup_that_is_said_and_the_notes_stay(product, database, backup, said):
     files = product.files()
-    spoil(product, "observations", product.home / "backup/ledger.sqlite3")
+    overwrite(product.home / "backup/ledger.sqlite3.zst", 500, b"garbage")
     product.lose_database(backup_too=backup == "gone")
     assert said in product.ok("run").stderr
     assert product.files() == files

@@ -49,10 +49,10 @@ def test_a_text_index_that_disagrees_with_its_text_is_remade(product):
 
 @pytest.mark.parametrize("is_gone", [False, True])
 def test_a_bad_backup_is_found_and_replaced(product, is_gone):
-    backup = product.write("store/backup/ledger.sqlite3", "garbage" * 1000)
+    backup = product.write("store/backup/ledger.sqlite3.zst", "garbage" * 1000)
     if is_gone:
         backup.unlink()
-    assert problems(product) == [("backup", "ledger.sqlite3")]
+    assert problems(product) == [("backup", "ledger.sqlite3.zst")]
     assert [fault["check"] for fault in deep(product, "--repair")["repaired"]] == ["backup"]
     assert problems(product) == []
 

@@ -17,7 +17,7 @@ def prepare(product):
     product.write("store/spool/2.jsonl", FIRST[1:])
     product.write("store/spool/3.jsonl", spool(DECIDED_QUEUE, "s2"))
     product.write("store/spool/4.json", '{"v": 1, "text": "half a rec')
-    os.utime(product.home / "backup/ledger.sqlite3", (0, 0))
+    os.utime(product.home / "backup/ledger.sqlite3.zst", (0, 0))
 
 
 def filling(product, tmp_path, steps, *command):

@@ -8,6 +8,7 @@ from consolidator.notes.markdown import code, escape, quoted
 from consolidator.privacy.clip import clean
 from consolidator.redact import REDACTED, find_secrets, redact
 from tests.builders import bash, claude, codex, prompt, reply, spool
+from tests.compressed import stored_bytes
 from tests.fake_secrets import noise
 from tests.privacy.named_forms import LOOK_ALIKES, named_secrets
 from tests.scripted_model import ScriptedModel
@@ -66,7 +67,7 @@ def test_none_reaches_the_home_from_a_hook_or_a_transcript(product):
     product.context("UserPromptSubmit", prompt="\n\n".join(texts))
     assert [text for text, secret in PAIRS if product.holders_of(secret, history=False)] == []
     assert product.run(claude(events), codex(events))["refused"] == []
-    stored = b"".join(path.read_bytes() for path in product.home.rglob("*") if path.is_file())
+    stored = b"".join(stored_bytes(path) for path in product.home.rglob("*") if path.is_file())
     assert len(product.notes("session")) == 2
     assert [text for text, secret in PAIRS if secret.encode() in stored] == []
 

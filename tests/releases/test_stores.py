@@ -82,3 +82,9 @@ def test_hooks_serve_the_rules_of_an_older_store_and_leave_its_migration_to_a_ru
         assert time.monotonic() < deadline, log.read_text()
         time.sleep(0.1)
     product.ok("run")  # waits for the detached one
+
+
+def test_the_first_run_replaces_a_released_backup(product, expected):
+    product.ok("run")
+    assert [path.name for path in product.home.glob("backup/*")] == ["ledger.sqlite3.zst"]
+    product.ok("check", "--deep")

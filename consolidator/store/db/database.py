@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from consolidator.files.disk import NO_SPACE, replace, sync
 from consolidator.home import paths
 from consolidator.home.config import Home
 from consolidator.language.fts import index_text
-from consolidator.store.db import integrity
+from consolidator.store.db import backup, integrity
 from consolidator.store.db.schema import VERSION, migration
 
 Connection = apsw.Connection
@@ -22,6 +22,8 @@ DatabaseError = apsw.Error
 _DISK_FAILURES = (apsw.FullError, apsw.IOError, apsw.CantOpenError, apsw.ReadOnlyError)
 _IMPOSSIBLE_VERSION = 1000
 _DAY = 24 * 3600
+_SHARE_WORTH_SHRINKING = 0.05
+_LEAST_WORTH_SHRINKING = 256 << 10
 
 
 def rows(db: Connection, sql: str, *values: Any) -> list[Any]:
@@ -68,12 +70,12 @@ def _version(db: Connection, path: Path) -> int:
     return version
 
 
-def _prepare(db: Connection, path: Path) -> Connection:
+def _prepare(db: Connection, path: Path, up_to: int = VERSION) -> Connection:
     version = _version(db, path)
     db.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON").fetchall()
     # On macOS only `fullfsync` empties the drive's cache, and with it goes what was staged before the commit.
     db.execute("PRAGMA secure_delete = ON; PRAGMA cache_size = -16000; PRAGMA fullfsync = ON").fetchall()
-    for number in range(version + 1, VERSION + 1):
+    for number in range(version + 1, up_to + 1):
         with transaction(db):
             db.execute(f"{migration(number)}; PRAGMA user_version = {number}")
     return db
@@ -158,8 +160,6 @@ def _remove(database: Path) -> None:
 
 def _make_replacement(home: Home, partial: Path, is_damaged: bool) -> str:
     """Leaves the best ledger that there is at `partial`, if any, and says where it came from."""
-    import shutil
-
     _remove(partial)
     if is_damaged:
         with closing(_connect(home.database)) as damaged, closing(_connect(partial)) as empty:
@@ -168,35 +168,55 @@ def _make_replacement(home: Home, partial: Path, is_damaged: bool) -> str:
             return "Its ledger was whole and is still in use. The index was remade."
         _remove(partial)
     again = "The notes are whole, and the next `run` reads the transcripts again."
-    if not home.backup.exists():
+    if not has_backup(home):
         was_in_use = is_damaged or home.memory.exists()
         return f"The database had no backup, so it starts empty. {again}" if was_in_use else ""
-    if not _backup_is_usable(home):
-        os.utime(home.backup, (0, 0))  # so that the next run renews it
+    if not _restore(home, partial):
+        _remove(partial)
+        os.utime(backup_file(home), (0, 0))  # so that the next run renews it
         return f"The backup of the database is damaged, so the database starts empty. {again}"
-    shutil.copyfile(home.backup, partial)
     sync(partial)
     return "The database was restored from its backup. The next `run` reads newer transcripts again."
 
 
-def _backup_is_usable(home: Home) -> bool:
-    with closing(_connect(home.backup)) as db:
-        return _is_usable(db, home.backup, is_suspect=False, verify=True)
+def backup_file(home: Home) -> Path:
+    """That of an earlier release, until the first run has replaced it."""
+    plain = home.root / paths.PLAIN_BACKUP
+    return plain if plain.exists() and not home.backup.exists() else home.backup
+
+
+def has_backup(home: Home) -> bool:
+    return backup_file(home).exists()
+
+
+def _open_backup(home: Home) -> AbstractContextManager[Connection]:
+    file = backup_file(home)
+    return backup.opened(file) if file == home.backup else closing(_connect(file))
+
+
+def _restore(home: Home, partial: Path) -> bool:
+    """Leaves the backup's ledger at `partial`, in the schema version that it was saved in. False if it is damaged."""
+    with suppress(*integrity.UNREADABLE), _open_backup(home) as saved, closing(_connect(partial)) as empty:
+        version = _version(saved, backup_file(home))
+        return version > 0 and integrity.copy_ledger(saved, _prepare(empty, partial, up_to=version))
+    return False
 
 
 def damage_in_backup(home: Home) -> list[str]:
-    with closing(_connect(home.backup)) as db:
-        return integrity.damage(db)
+    try:
+        with _open_backup(home) as saved:
+            return integrity.damage(saved)
+    except integrity.UNREADABLE as error:
+        return [str(error)]
 
 
 def scratch(home: Home, filled: bool) -> Connection:
     """A private database that vanishes on closing: a copy of the real one for a dry run, or an empty one."""
     copy = _connect("" if filled else ":memory:")  # the empty one also serves readers on a full disk
     copy.execute(f"PRAGMA temp_store = {'DEFAULT' if filled else 'MEMORY'}")
-    original = home.database if home.database.exists() else home.backup
-    if filled and original.exists():
-        with closing(_connect(original)) as source, copy.backup("main", source, "main") as backup:
-            backup.step()
+    if filled and home.database.exists():
+        with closing(_connect(home.database)) as source, copy.backup("main", source, "main") as copying:
+            copying.step()
     return _prepare(copy, home.database)
 
 
@@ -207,26 +227,33 @@ def backup_is_due(home: Home, now: datetime) -> bool:
 
 
 def back_up(db: Connection, home: Home) -> None:
-    mark, partial = home.root / paths.SCRUB_DUE, home.backup.with_suffix(".partial")
+    mark, plain = home.root / paths.SCRUB_DUE, home.root / paths.PLAIN_BACKUP
     if mark.exists():
         home.database.with_suffix(".damaged").unlink(missing_ok=True)
-        db.execute("INSERT INTO said (said) VALUES ('optimize'); INSERT INTO note_text (note_text) VALUES ('optimize')")
-        db.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        _vacuum(db)
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
     # Damage that no query has met yet must not overwrite the last good copy.
-    if home.backup.exists() and not integrity.seems_sound(db):
+    if has_backup(home) and (not integrity.seems_sound(db) or integrity.garbled_packs(db)):
         raise apsw.CorruptError("the database failed its check before the backup")
     home.backup.parent.mkdir(exist_ok=True)
-    _remove(partial)
-    try:
-        with closing(_connect(partial)) as copy:
-            copy.execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF").fetchall()
-            with copy.backup("main", db, "main") as backup:
-                backup.step()
-        sync(partial)
-        replace(partial, home.backup)
-    finally:
-        partial.unlink(missing_ok=True)  # on a full disk, it holds the last of the space
+    backup.write(db, home.backup)
+    _remove(plain)
+    _remove(plain.with_suffix(".partial"))
     mark.unlink(missing_ok=True)
+
+
+def shrink(db: Connection) -> None:
+    """Gives unused room back to the disk, once there is enough to be worth writing the whole file again."""
+    page_size = db.pragma("page_size")
+    unused = db.pragma("freelist_count") * page_size + column(db, "SELECT total(freed) FROM packs")[0]
+    if unused > max(_LEAST_WORTH_SHRINKING, _SHARE_WORTH_SHRINKING * db.pragma("page_count") * page_size):
+        with suppress(apsw.FullError):  # it needs room for a second copy, and can wait
+            _vacuum(db)
+
+
+def _vacuum(db: Connection) -> None:
+    db.execute("INSERT INTO said (said) VALUES ('optimize'); INSERT INTO note_text (note_text) VALUES ('optimize')")
+    db.execute("VACUUM; UPDATE packs SET freed = 0 WHERE freed")
 
 
 def scrub(db: Connection, home: Home) -> None:

@@ -2,6 +2,7 @@
 
 import apsw
 
+from consolidator.store.db.compression import decompress
 from consolidator.store.db.schema import INDEX_TABLES
 
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
@@ -18,7 +19,21 @@ def _findings(db: apsw.Connection, sql: str) -> list[str]:
         return ["some text is not UTF-8" if isinstance(error, UnicodeDecodeError) else str(error)]
 
 
+def garbled_packs(db: apsw.Connection) -> list[str]:
+    """Each pack has a checksum. A database of schema 5 or earlier has no packs."""
+    try:
+        for (data,) in db.execute("SELECT data FROM packs") if db.table_exists("main", "packs") else ():
+            decompress(data)
+    except UNREADABLE:
+        return ["a pack of tool calls is garbled"]
+    return []
+
+
 def _garbled(db: apsw.Connection, table: str) -> list[str]:
+    if table == "packs":
+        return garbled_packs(db)
+    if not db.table_exists("main", table):  # a backup has no index
+        return []
     if table not in _JSON_COLUMNS:
         return []
     sql = f"SELECT 'a value in {table} is garbled' FROM {table} WHERE NOT json_valid({_JSON_COLUMNS[table]}) LIMIT 1"
@@ -32,13 +47,19 @@ def seems_sound(db: apsw.Connection) -> bool:
 
 def damage(db: apsw.Connection) -> list[str]:
     """The full check, of every table, index and text index."""
-    return _findings(db, "PRAGMA integrity_check(5)") or [f for table in _JSON_COLUMNS for f in _garbled(db, table)]
+    tables = [*_JSON_COLUMNS, "packs"]
+    return _findings(db, "PRAGMA integrity_check(5)") or [found for table in tables for found in _garbled(db, table)]
+
+
+def ledger_tables(db: apsw.Connection) -> list[str]:
+    """All but the index, which the files can remake."""
+    sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'"
+    return [str(name) for (name,) in db.execute(sql).fetchall() if name not in INDEX_TABLES]
 
 
 def copy_ledger(damaged: apsw.Connection, empty: apsw.Connection) -> bool:
-    """Copies all but the index, which the files can remake. False if any of that is damaged too."""
-    sql = "SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'"
-    tables = [str(name) for (name,) in empty.execute(sql).fetchall() if name not in INDEX_TABLES]
+    """Copies the ledger's tables into a new database of the same version. False if any of them is damaged."""
+    tables = ledger_tables(empty)
     if any(_findings(damaged, f"PRAGMA quick_check({table})") or _garbled(damaged, table) for table in tables):
         return False
     empty.execute("PRAGMA foreign_keys = OFF")

@@ -82,15 +82,17 @@ class Facts:
 
     def last_active(self, scope: str) -> list[tuple[str, str, str]]:
         """Id, checkout and branch of each session of a project, the one that ended last first."""
-        sql = """SELECT session, root, data ->> 'branch' FROM facts f JOIN sessions ON id = session
+        sql = """SELECT session, root, data ->> 'branch'
+                 FROM facts f INDEXED BY session_extents CROSS JOIN sessions ON id = session
                  WHERE f.scope = ? AND kind = 'session' ORDER BY data ->> 'end' DESC, session"""
         return rows(self._db, sql, scope)
 
     def extents(self) -> list[tuple[str, str, str, int, int, str]]:
         """Id, scope, folder, prompts, events and end of each session that has a page, newest first."""
         sql = """SELECT f.session, f.scope, s.cwd, f.data ->> 'prompts', f.data ->> 'events', f.data ->> 'end' AS end_
-                 FROM sessions s CROSS JOIN facts f ON f.session = s.id AND f.kind = 'session'
-                 WHERE EXISTS (SELECT 1 FROM notes WHERE id = 'session:' || s.id) ORDER BY end_ DESC, f.session"""
+                 FROM facts f INDEXED BY session_extents CROSS JOIN sessions s ON s.id = f.session
+                 WHERE f.kind = 'session' AND EXISTS (SELECT 1 FROM notes WHERE id = 'session:' || s.id)
+                 ORDER BY end_ DESC, f.session"""
         return rows(self._db, sql)
 
     def session_count(self, scope: str, page: PageKey = OVERVIEW) -> int:

@@ -15,6 +15,7 @@ from consolidator.language.fts import index_text
 from consolidator.model import Observation, Session, ToolCall
 from consolidator.privacy.tool_calls import changed_files
 from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.ledger.packs import WORTH_PACKING, Calls, Packs
 from consolidator.text.prose import digest, flatten
 from consolidator.tool_calls.questions import questions_in
 
@@ -33,6 +34,7 @@ class Ledger:
 
     def __init__(self, db: Connection) -> None:
         self._db = db
+        self.packs = Packs(db)
 
     def mark(self) -> int:
         """Every observation added from now on has a higher number."""
@@ -41,12 +43,7 @@ class Ledger:
     def add(self, observations: Iterable[Observation]) -> None:
         stream = iter(observations)
         while chunk := list(islice(stream, _CHUNK)):
-            self._db.executemany(
-                """INSERT OR IGNORE INTO observations
-                   (key, session, kind, time, origin, echo, rank, spooled, twin, empty, cwd, text, tool)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                map(_as_row, chunk),
-            )
+            self._insert(chunk)
             replaced = [(observation.replaces,) for observation in chunk if observation.replaces]
             self._db.executemany("DELETE FROM observations WHERE key = ?", replaced)
             for observation in chunk:
@@ -55,6 +52,25 @@ class Ledger:
                 if observation.kind == "prompt" and observation.origin in ("headless", "imported"):
                     # An earlier release may have stored this prompt as typed.
                     self._set_origin(observation.session, observation.key, observation.origin)
+
+    def _insert(self, chunk: list[Observation]) -> None:
+        """Many calls at once go straight into a pack. Not those from hooks, which their transcript's will replace."""
+        db, new = self._db, list(map(_as_row, chunk))
+        if chunk[0].spooled or sum(len(tool) for *_, tool in new if tool) < WORTH_PACKING:
+            db.executemany(_INSERT.format(tool="?13", pack="NULL"), new)
+            return
+        mark, pack = self.mark(), self.packs.next_id()
+        calls: dict[tuple[str, int], tuple[str, str]] = {}
+        for row in new:
+            if row[-1]:
+                calls.setdefault(row[:2], row[-2:])
+        sql = _INSERT.format(tool="NULL", pack="?13")
+        db.executemany(sql, [(*row[:-2], "", pack) if row[-1] else row for row in new])
+        # Only what was taken: an event that is read again may be one that was forgotten.
+        taken = rows(db, "SELECT id, key, rank FROM observations WHERE id > ? AND pack = ?", mark, pack)
+        packed: Calls = {number: calls[key, rank] for number, key, rank in taken}
+        if packed:
+            self.packs.save(pack, packed)
 
     def _set_origin(self, session: str, key: str, origin: str) -> None:
         """Only within the session: a fork that goes back takes nothing back from the session that it copied."""
@@ -90,6 +106,7 @@ class Ledger:
             db.execute(_KEEP_HEADLESS, {"session": session, "clients": json.dumps(clients_that_omit_headless())})
             db.execute(_HIDE_TWINS, {"session": session})
         self.index_messages(mark)
+        db.execute(_TALLY)
         return Counter(
             dict(rows(db, "SELECT kind, count(*) FROM observations WHERE id > ? AND NOT hidden GROUP BY 1", mark))
         )
@@ -147,8 +164,9 @@ class Ledger:
 
     def rows_of(self, session: str) -> Iterator[Any]:
         """A session's observations in order, as plain rows that are cheap to send to a worker. See `as_observation`."""
-        sql = f"SELECT {_OBSERVATION_COLUMNS} FROM observations WHERE session = ? AND NOT hidden ORDER BY time, id"
-        return iter(self._db.execute(sql, (session,)))
+        sql = f"""SELECT id, pack, {_OBSERVATION_COLUMNS} FROM observations
+                  WHERE session = ? AND NOT hidden ORDER BY time, id"""
+        return self.packs.filled_in(self._db.execute(sql, (session,)))
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
         # The longest word narrows the search in SQL; white space is compared here.
@@ -162,9 +180,8 @@ class Ledger:
         return not by_user and any(all(flatten(piece) in text for piece in pieces) for text in self._picks(session))
 
     def _picks(self, session: str) -> Iterator[str]:
-        sql = """SELECT tool FROM observations
-                 WHERE session = ? AND kind = 'tool' AND NOT hidden AND instr(tool, '"questions"')"""
-        for tool in map(_TOOL.decode, column(self._db, sql, session)):
+        menus = [tool for *_, tool in self.rows_of(session) if tool and '"questions"' in tool]
+        for tool in map(_TOOL.decode, menus):
             for question in questions_in(tool.name, tool.input, tool.output):
                 yield flatten(", ".join(question.picked))
 
@@ -226,6 +243,7 @@ class Ledger:
 
     def _drop(self, session: str) -> None:
         db = self._db
+        self.packs.unpack_stale()
         db.execute("DELETE FROM sessions WHERE id = ?", (session,))
         # A cursor can hold a waiting call or message of the session.
         db.execute("DELETE FROM cursors WHERE cursor ->> '$.state.session' = ?", (session,))
@@ -233,9 +251,9 @@ class Ledger:
     def counts(self) -> tuple[int, dict[str, int], int]:
         """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
         db = self._db
-        sql = """SELECT count(*) FROM (SELECT session FROM observations WHERE kind IN ('prompt', 'tool') AND NOT hidden
-                                       UNION SELECT session FROM pruned)"""
-        kinds = rows(db, "SELECT kind, count(*), sum(empty) FROM observations WHERE NOT hidden GROUP BY kind")
+        sql = """SELECT count(*) FROM sessions s WHERE s.id IN (SELECT session FROM pruned) OR EXISTS (
+                     SELECT 1 FROM observations WHERE session = s.id AND +kind IN ('prompt', 'tool') AND NOT hidden)"""
+        kinds = rows(db, _COUNTS)
         return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
 
     def stamps(self, paths: list[str]) -> list[tuple[str, str]]:
@@ -267,21 +285,38 @@ def _as_row(seen: Observation) -> tuple[Any, ...]:
     encoded = tool and msgspec.json.encode(tool).decode()
     return (
         seen.key,
+        rank,
         seen.session,
         seen.kind,
         seen.time,
         seen.origin,
         seen.echo,
-        rank,
         seen.spooled,
         seen.twin or (tool.id if tool else digest(seen.text.split())),
         empty,
-        seen.cwd,
         text,
+        seen.cwd,
         encoded,
     )
 
 
+_INSERT = """
+INSERT OR IGNORE INTO observations
+(key, rank, session, kind, time, origin, echo, spooled, twin, empty, text, cwd, tool, pack)
+VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, {tool}, {pack})
+"""
+_NOT_TALLIED = """
+SELECT kind, count(*) AS count, sum(empty) AS empty, max(id) FROM observations NOT INDEXED
+WHERE id > (SELECT coalesce(max(counted), 0) FROM tallies) AND NOT hidden GROUP BY kind
+"""
+_TALLY = f"""
+INSERT INTO tallies {_NOT_TALLIED}
+ON CONFLICT DO UPDATE SET count = count + excluded.count, empty = empty + excluded.empty, counted = excluded.counted
+"""
+_COUNTS = f"""
+SELECT kind, sum(count), sum(empty) FROM (SELECT * FROM tallies UNION ALL {_NOT_TALLIED})
+GROUP BY kind HAVING sum(count)
+"""
 # If all of a session's events are filed under another, that other is its fork, and hands them back.
 _PARENTS_LEFT_EMPTY = """
 SELECT id FROM sessions WHERE id IN (SELECT session FROM shared)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from consolidator.model import Observation
 from consolidator.store.db.database import Connection, rows
 from consolidator.store.ledger.observations import as_observation
+from consolidator.store.ledger.packs import Packs
 
 
 @dataclass(frozen=True)
@@ -52,19 +53,22 @@ class Outcomes:
     def prompts(self, scopes: list[str] | None, limit: int) -> list[tuple[str, str, str, str]]:
         """Session, scope, time and text of the latest prompts, newest first."""
         within = "" if scopes is None else f"AND s.scope IN ({', '.join('?' * len(scopes))})"
-        sql = f"""SELECT o.session, s.scope, o.time, o.text
-                  FROM sessions s CROSS JOIN observations o ON o.session = s.id
-                  WHERE o.kind IN ('prompt', 'reply') AND o.kind = 'prompt' AND NOT o.hidden AND o.origin != 'answer'
-                  {within} ORDER BY o.time DESC LIMIT ?"""
+        sql = f"""SELECT session, scope, time, text FROM (
+                      SELECT o.id, s.scope FROM sessions s CROSS JOIN observations o INDEXED BY prompts_in_order
+                      WHERE o.session = s.id AND o.kind = 'prompt' AND NOT o.hidden AND o.origin != 'answer'
+                      {within} ORDER BY o.time DESC, o.id LIMIT ?
+                  ) CROSS JOIN observations USING (id) ORDER BY time DESC, id"""
         return rows(self._db, sql, *(scopes or ()), limit)
 
     def calls(self, scopes: list[str] | None, limit: int) -> list[tuple[str, str, Observation]]:
         """The scope and the checkout of the latest tool calls, and each call, newest first."""
         within = "" if scopes is None else f"AND s.scope IN ({', '.join('?' * len(scopes))})"
-        sql = f"""SELECT s.scope, s.root, o.session, o.kind, o.time, o.cwd, o.text, o.origin, o.tool
+        sql = f"""SELECT s.scope, s.root, o.id, o.pack, o.session, o.kind, o.time, o.cwd, o.text, o.origin, o.tool
                   FROM sessions s CROSS JOIN observations o ON o.session = s.id
                   WHERE o.kind = 'tool' AND NOT o.hidden {within} ORDER BY o.time DESC LIMIT ?"""
-        return [(row[0], row[1], as_observation(row[2:])) for row in rows(self._db, sql, *(scopes or ()), limit)]
+        found = rows(self._db, sql, *(scopes or ()), limit)
+        calls = map(as_observation, Packs(self._db).filled_in(row[2:] for row in found))
+        return [(row[0], row[1], call) for row, call in zip(found, calls, strict=True)]
 
     def forget(self, session: str) -> None:
         self._db.execute(

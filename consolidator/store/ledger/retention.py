@@ -8,6 +8,7 @@ import msgspec
 from consolidator.extract.facts import SessionFacts
 from consolidator.files.text import read_text, replace_text
 from consolidator.store.db.database import Connection, column
+from consolidator.store.ledger.packs import Packs
 from consolidator.text.prose import flatten
 
 _LONGEST_CLOCK_STEP = timedelta(days=7)
@@ -55,6 +56,7 @@ class Retention:
                WHERE session = :session AND NOT hidden""",
             sessions,
         )
+        Packs(db).unpack_stale()
         return len(sessions)
 
     def facts(self, session: str) -> SessionFacts | None:

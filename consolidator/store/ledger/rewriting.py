@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from consolidator.privacy.json_strings import change_text_or_json
 from consolidator.store.db.database import Connection, column, rows
 from consolidator.store.db.schema import INDEX_TABLES
+from consolidator.store.ledger.packs import Packs
 from consolidator.text.prose import digest
 
 # These mirror files, and must change only in step with them.
@@ -18,6 +19,7 @@ def rewrite_ledger(db: Connection, change: Callable[[str], str]) -> tuple[int, s
     The facts stay for now, since they name the pages that have to be drawn again. Call `rewrite_facts` after that.
     """
     _define(db, change)
+    Packs(db).unpack_where(lambda text: change_text_or_json(text, change) != text)
     # A hook's record of a message and the transcript's are paired by their text, which is about to change.
     db.create_scalar_function("twin_of", lambda *values: digest(str(values[0]).split()), 1)
     db.execute("""UPDATE observations SET twin = twin_of(changed(text))

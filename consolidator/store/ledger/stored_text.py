@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from consolidator.files.text import decode
-from consolidator.store.db.database import Connection
+from consolidator.store.db.database import Connection, rows
+from consolidator.store.ledger.packs import Packs
 
 
 class StoredText(NamedTuple):
@@ -26,7 +28,7 @@ _JSON = {
 
 def session_texts(db: Connection) -> Iterator[StoredText]:
     found: Iterator[Any] = db.execute("SELECT session, kind, time, cwd, text, tool FROM observations")
-    for session, kind, time, cwd, text, tool in found:
+    for session, kind, time, cwd, text, tool in chain(found, _packed_calls(db)):
         yield from (
             StoredText(session, f"the {kind} of {time}", piece) for piece in (cwd, text, *_strings(tool)) if piece
         )
@@ -34,6 +36,19 @@ def session_texts(db: Connection) -> Iterator[StoredText]:
         found = db.execute(sql)
         for session, data in found:
             yield from (StoredText(session or "", where, piece) for piece in _strings(data))
+
+
+def _packed_calls(db: Connection) -> Iterator[tuple[str, ...]]:
+    """All that the packs hold. A call whose row is gone is put down to a session that shares its pack."""
+    packs = Packs(db)
+    for pack in packs.ids():
+        calls = packs.calls_in(pack)
+        sql = "SELECT id, session, time FROM observations WHERE id IN (SELECT value FROM json_each(?))"
+        known = {number: (session, time) for number, session, time in rows(db, sql, json.dumps(list(calls)))}
+        nearest = next(iter(known.values()), ("", "an unknown time"))
+        for number, (cwd, tool) in calls.items():
+            session, time = known.get(number, nearest)
+            yield session, "tool", time, cwd, "", tool
 
 
 def undo_texts(db: Connection) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,124 @@
+"""Tool calls are kept compressed. Nothing may be lost by that, and nothing that was forgotten may stay."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from consolidator.store.ledger.observations import as_observation
+from tests.builders import bash, claude, prompt, reply, spool
+from tests.fake_secrets import noise
+from tests.product import in_process
+
+VALUE = "Kq4" + noise(10)
+BACKUP = "backup/ledger.sqlite3.zst"
+
+
+def events(word, calls=30):
+    listing = [bash(f"ls pier{number}", f"{word} {number} " + "bollard " * 30) for number in range(calls)]
+    return [prompt("Survey the piers"), *listing, reply("They are sound.")]
+
+
+def outputs(product, session):
+    with in_process(product) as store:
+        calls = [seen for seen in map(as_observation, store.ledger.rows_of(session)) if seen.tool]
+    assert {seen.cwd for seen in calls} <= {"/home/dev/shop"}
+    return [seen.tool.output.split()[:2] for seen in calls]
+
+
+def expected(word, calls=30):
+    return [[word, str(number)] for number in range(calls)]
+
+
+def packed(product):
+    return dict(product.sql("SELECT session, count(*) FROM observations WHERE pack AND NOT hidden GROUP BY 1"))
+
+
+def next_day(product):
+    os.utime(product.home / BACKUP, (0, 0))
+    product.ok("run")
+
+
+@pytest.fixture
+def stored(product):
+    """One session is packed as it is read, and one from hooks before the backup."""
+    product.write(".claude/projects/shop/c1.jsonl", claude(events("zeppelin")))
+    product.write("store/spool/1.jsonl", spool(events(VALUE), "s1"))
+    product.ok("run")
+    assert packed(product) == {"c1": 30, "s1": 30}
+    return product
+
+
+def test_calls_come_back_whole_also_from_the_backup(stored):
+    shutil.rmtree(stored.root / ".claude")
+    for _ in range(2):
+        assert (outputs(stored, "c1"), outputs(stored, "s1")) == (expected("zeppelin"), expected(VALUE))
+        assert stored.json("status")["observations"] == {"prompt": 2, "reply": 2, "tool": 60}
+        stored.lose_database()
+
+
+def test_calls_that_arrive_later_are_packed_on_the_next_day(stored):
+    stored.write("store/spool/2.jsonl", spool(events("gannet"), "s2"))
+    stored.ok("run")
+    assert "s2" not in packed(stored)
+    next_day(stored)
+    assert (packed(stored)["s2"], outputs(stored, "s2")) == (30, expected("gannet"))
+
+
+def test_a_forgotten_session_leaves_no_pack_even_when_it_is_read_again(stored):
+    assert {"consolidator.sqlite3", "ledger.sqlite3.zst"} == set(stored.holders_of("zeppelin"))
+    stored.ok("forget", "--session", "c1")
+    assert stored.holders_of("zeppelin") == []
+    data = (stored.home / "consolidator.sqlite3").read_bytes()
+    assert data.count(b"\x28\xb5\x2f\xfd") == 1  # the other session's pack, and none in a free page
+    stored.write(".claude/projects/shop/again.jsonl", claude(events("zeppelin")))
+    stored.ok("run")
+    assert (stored.holders_of("zeppelin"), outputs(stored, "s1")) == ([], expected(VALUE))
+    assert stored.json("status")["observations"] == {"prompt": 1, "reply": 1, "tool": 30}
+
+
+def test_a_forgotten_value_leaves_the_rest_of_its_pack(stored):
+    assert stored.holders_of(VALUE)
+    assert json.loads(stored.ok("forget", "--text", "--json", keys=f"{VALUE}\n").stdout)["observations"] == 30
+    assert stored.holders_of(VALUE) == []
+    assert len(outputs(stored, "s1")) == 30
+    assert outputs(stored, "c1") == expected("zeppelin")
+
+
+def test_pruning_takes_the_packs_along(stored):
+    with (stored.home / "config.toml").open("a") as config:
+        config.write("\n[retention]\nobservation_days = 1\n")
+    stored.ok("run")
+    assert (stored.holders_of("zeppelin"), stored.sql("SELECT id FROM packs")) == ([], [])
+    assert stored.json("status")["sessions"] == 2
+
+
+def test_a_result_that_comes_later_replaces_the_packed_call(product):
+    lines = claude(events("zeppelin"))
+    product.write(".claude/projects/shop/c1.jsonl", lines[:-2])
+    product.ok("run")
+    product.write(".claude/projects/shop/c1.jsonl", lines)
+    product.ok("run")
+    next_day(product)
+    assert (packed(product), outputs(product, "c1")) == ({"c1": 30}, expected("zeppelin"))
+    assert product.json("status")["observations"]["tool"] == 30
+
+
+def test_the_deep_check_looks_into_packs(stored):
+    with in_process(stored) as store, store.transaction():
+        packs = store.ledger.packs
+        packs.unpack_where(lambda text: "zeppelin" in text)
+        sql = "UPDATE observations SET tool = json_set(tool, '$.output', ?) WHERE session = 'c1' AND tool NOT NULL"
+        store.db.execute(sql, (f"token ghp_{noise(36)}",))
+        packs.pack("c1")
+    problems = json.loads(stored.call("check", "--deep", "--json").stdout)["problems"]
+    assert problems
+    assert all("`consolidator forget --session c1`" in fault["mend"] for fault in problems)
+
+
+def test_a_garbled_pack_never_reaches_the_backup(stored):
+    stored.sql("UPDATE packs SET data = substr(data, 1, 100)")
+    os.utime(stored.home / BACKUP, (0, 0))
+    assert "restored from its backup" in stored.ok("run").stderr
+    assert outputs(stored, "s1") == expected(VALUE)
