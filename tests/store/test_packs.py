@@ -9,6 +9,7 @@ import pytest
 from consolidator.store.ledger.observations import as_observation
 from tests.builders import bash, claude, prompt, reply, spool
 from tests.fake_secrets import noise
+from tests.faults.test_deep_check import deep
 from tests.product import in_process
 
 VALUE = "Kq4" + noise(10)
@@ -112,7 +113,7 @@ def test_the_deep_check_looks_into_packs(stored):
         sql = "UPDATE observations SET tool = json_set(tool, '$.output', ?) WHERE session = 'c1' AND tool NOT NULL"
         store.db.execute(sql, (f"token ghp_{noise(36)}",))
         packs.pack("c1")
-    problems = json.loads(stored.call("check", "--deep", "--json").stdout)["problems"]
+    problems = deep(stored)["problems"]
     assert problems
     assert all("`consolidator forget --session c1`" in fault["mend"] for fault in problems)
 
