@@ -6,27 +6,37 @@ import uuid
 from datetime import datetime
 from pathlib import Path
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_CALL_ID = re.compile(r"\b(toolu_|call_|msg_|req_)(\w{12,})")
-_TIME = re.compile(r'(?<="timestamp":")[^"]+|(?<="timestamp": ")[^"]+')
-_ID_CHARACTERS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+_CHANGING = re.compile(
+    r'([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b(?:toolu|call|msg|req)_\w{12,}|"timestamp": ?"\d[^"]+")'
+)
+_ID_CHARACTERS = (b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" * 5)[:256]
 
 
-def write_copy(original: Path, folder: Path, number: int, start: datetime) -> None:
-    """Each new id is as long and as random as the old one, so that it takes as much room."""
+class Original:
+    """One transcript, cut where its ids and times stand."""
 
-    def noise(old: str, size: int) -> bytes:
-        return hashlib.shake_128(f"{number} {old}".encode()).digest(size)
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._parts = _CHANGING.split(path.read_text("utf-8"))
+        changing = set(self._parts[1::2])
+        self._times = {part: datetime.fromisoformat(part.split('"')[3]) for part in changing if part[0] == '"'}
+        self._ids = changing - self._times.keys()
 
-    def new_call_id(found: re.Match) -> str:
-        return found[1] + "".join(_ID_CHARACTERS[byte % 62] for byte in noise(found[2], len(found[2])))
+    def write_copy(self, folder: Path, number: int, start: datetime) -> None:
+        shift = start - min(self._times.values(), default=start)
+        new = {old: _new_id(old, number) for old in self._ids}
+        for old, time in self._times.items():
+            new[old] = f'"timestamp":"{(time + shift).isoformat(timespec="milliseconds").replace("+00:00", "Z")}"'
+        parts = self._parts.copy()
+        parts[1::2] = [new[old] for old in parts[1::2]]
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{number:05}-{self.name}").write_text("".join(parts), "utf-8")
 
-    def new_time(found: re.Match) -> str:
-        return (datetime.fromisoformat(found[0]) + shift).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
-    text = original.read_text("utf-8")
-    shift = start - min(map(datetime.fromisoformat, _TIME.findall(text)))
-    text = _UUID.sub(lambda found: str(uuid.UUID(bytes=noise(found[0], 16))), text)
-    text = _TIME.sub(new_time, _CALL_ID.sub(new_call_id, text))
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{number:05}-{original.name}").write_text(text, "utf-8")
+def _new_id(old: str, number: int) -> str:
+    """As long and as random as the old one, so that it takes as much room."""
+    noise = hashlib.shake_128(f"{number} {old}".encode())
+    prefix, underscore, rest = old.partition("_")
+    if underscore:
+        return f"{prefix}_{noise.digest(len(rest)).translate(_ID_CHARACTERS).decode()}"
+    return str(uuid.UUID(bytes=noise.digest(16)))

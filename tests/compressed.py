@@ -4,6 +4,8 @@ import sqlite3
 import sys
 from contextlib import closing, suppress
 
+import msgspec
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -21,6 +23,16 @@ def stored_bytes(path):
         with closing(sqlite3.connect(path)) as db:
             return data + _packs_in(db)
     return data
+
+
+def show_packed_calls(db):
+    """Puts a copy of `observations` with every call in its row in front of the real table, for this connection."""
+    if not db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'packs'").fetchall():
+        return
+    db.execute("CREATE TEMP TABLE observations AS SELECT * FROM main.observations")
+    for pack, data in db.execute("SELECT id, data FROM packs").fetchall():
+        calls = [(*call, number, pack) for number, call in msgspec.msgpack.decode(zstd.decompress(data)).items()]
+        db.executemany("UPDATE temp.observations SET cwd = ?, tool = ? WHERE id = ? AND pack = ? AND NOT hidden", calls)
 
 
 def _packs_in(db):

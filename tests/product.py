@@ -17,7 +17,7 @@ import pytest
 from consolidator.home.config import Home, load_config
 from consolidator.store.opening import open_store
 from tests.builders import jsonl, spool
-from tests.compressed import stored_bytes
+from tests.compressed import show_packed_calls, stored_bytes
 from tests.fork_server import TIMEOUT_SECONDS, ForkServer
 
 ROOT = Path(__file__).parent.parent
@@ -174,7 +174,10 @@ class Product:
         return {path.relative_to(self.memory).as_posix(): path.read_text("utf-8") for path in paths}
 
     def sql(self, statement, *values):
+        """A query for `tool` sees the packed calls too."""
         with closing(sqlite3.connect(self.home / "consolidator.sqlite3")) as db, db:
+            if statement.lstrip().startswith("SELECT") and "tool" in statement:
+                show_packed_calls(db)
             return db.execute(statement, values).fetchall()
 
     def prompts(self):
