@@ -124,6 +124,8 @@ class Client:
     # Transcripts
 
     transcript_suffixes: tuple[str, ...] = (".jsonl",)
+    transcript_side_files: tuple[str, ...] = ()
+    """How the names of other files and folders among its transcripts end. A new ending may mean a new format."""
     transcript_omits_headless = False
     """Its transcripts do not always say that a script sent a prompt, so what its hook said is kept."""
     transcript_variables: tuple[str, ...] = ()
@@ -134,7 +136,7 @@ class Client:
         return None
 
     def transcript_folders(self, home: "Home") -> "list[Path]":
-        """Searched, with all that is under them, for files with one of the `transcript_suffixes`."""
+        """Searched, with all that is under them, for files with one of the `transcript_suffixes`. One may be a file."""
         return []
 
     def transcript_files(self, home: "Home") -> "list[Path]":
@@ -272,3 +274,14 @@ def table_in(payload: "Payload", name: str) -> "Payload":
 def tables_in(payload: "Payload", name: str) -> "list[Payload]":
     value = payload.get(name)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def call_twin(tool: str, arguments: "Payload") -> str:
+    """A call's `Event.twin`. The client may make a path absolute, so only its last part counts."""
+    from zlib import crc32
+
+    from consolidator.privacy.clip import clean
+
+    subject = str(arguments.get("command") or str(arguments.get("file_path", "")).replace("\\", "/").split("/")[-1])
+    call = f"{tool} {clean(subject, 200, 'head')}"
+    return f"{crc32(call.encode(errors='replace')):08x}"

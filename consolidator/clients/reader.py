@@ -66,6 +66,11 @@ class Reader(ABC):
         """The records of each session that has changed. `seen` is the reader's note of what it has read, to update."""
         return ()
 
+    @classmethod
+    def database_outline(cls, path: Path) -> Iterable[bytes | Record]:
+        """Enough of the records to tell each session's folder."""
+        return cls.database_records(path, {})
+
     def upsert_session(self, session_id: str, agent: str, cwd: str, url: str = "") -> Session:
         """The session of that id. Its project is settled by the first folder that it names."""
         session = self.sessions.get(session_id)

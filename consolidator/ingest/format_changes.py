@@ -80,11 +80,13 @@ def _was_understood(ledger: Ledger, file: Path) -> bool | None:
 
 def _of_other_kinds(client: Client, folders: tuple[str, ...], since: float) -> Iterator[str]:
     """Files changed after `since` whose names end in a way that keeps them from being read at all."""
+    known = client.transcript_suffixes + client.transcript_side_files + _NO_TRANSCRIPTS
     for top in folders:
         for folder, inner, names in os.walk(top):
             inner[:] = [name for name in inner if not name.startswith(".") and name not in ("memory", "tool-results")]
+            inner[:] = [name for name in inner if not name.endswith(client.transcript_side_files)]
             for name in names:
-                if not name.startswith(".") and not name.endswith(client.transcript_suffixes + _NO_TRANSCRIPTS):
+                if not name.startswith(".") and not name.endswith(known):
                     with suppress(OSError):
                         if os.path.getmtime(path := os.path.join(folder, name)) > since:
                             yield path

@@ -105,7 +105,10 @@ def find_sources(paths: Iterable[Path], home: Home) -> tuple[list[Source], list[
         add_folder(home.spool)
         for client in all_clients():
             for folder in client.transcript_folders(home):
-                add_folder(folder, client.transcript_suffixes)
+                if folder.name.endswith(client.transcript_suffixes):
+                    add_if_there(*os.path.split(folder.resolve()))
+                else:
+                    add_folder(folder, client.transcript_suffixes)
             for file in client.transcript_files(home):
                 add_if_there(*os.path.split(file.resolve()))
     return list(found.values()), errors

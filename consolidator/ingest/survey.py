@@ -68,7 +68,7 @@ def _sessions_in(source: Source, privacy: Privacy) -> Iterable[Session]:
         reader = next((reader for reader in READERS.values() if reader.recognizes_database(source.path)), None)
         if reader is None:
             return []
-        reading = read_rows(source, Cursor(reader.name), reader.database_records(source.path, {}), privacy)
+        reading = read_rows(source, Cursor(reader.name), reader.database_outline(source.path), privacy)
     else:
         reading = read(source, "{}", privacy)
     for observation in reading.observations:

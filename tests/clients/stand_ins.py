@@ -47,6 +47,7 @@ class StandIn:
 
 class CommandHooks(StandIn):
     table = "hooks"
+    variables = {}
 
     def common(self, event):
         return {"hook_event_name": event, "session_id": self.session, "cwd": str(self.cwd)}
@@ -57,6 +58,7 @@ class CommandHooks(StandIn):
             if entry.get("matcher", "*") == "*" or re.fullmatch(entry["matcher"], tool):
                 for handler in entry.get("hooks", [entry]):
                     payload, bare = json.dumps(self.common(event) | fields), {"HOME": str(self.product.root)}
+                    bare |= self.variables | handler.get("env", {})
                     done = subprocess.run(
                         handler["command"], shell=True, input=payload, text=True, env=bare, capture_output=True
                     )
@@ -206,6 +208,50 @@ class Cursor(CommandHooks):
 
     def end(self):
         self.fire("sessionEnd")
+
+
+class CopilotCli(CommandHooks):
+    """Its transcript lies where `run` does not look, so that only the hooks are tested."""
+
+    name, wired_in = "copilot-cli", ".copilot/settings.json"
+    injects_on = ("sessionStart", "subagentStart", "userPromptSubmitted", "preToolUse", "postToolUse")
+    variables = {"COPILOT_LOADER_PID": "35"}
+    tools = {
+        "shell": ("bash", "command"),
+        "read": ("view", "path"),
+        "write": ("create", "path", "file_text"),
+        "edit": ("edit", "path", "old_str", "new_str"),
+        "recall": ("consolidator-memory_search", "query"),
+    }
+
+    def common(self, event):
+        return {"sessionId": self.session, "timestamp": 1772355600000, "cwd": str(self.cwd)}
+
+    def context_in(self, answer):
+        return answer.get("additionalContext", "")
+
+    def begin(self):
+        self.fire("sessionStart", source="new")
+
+    def say(self, text):
+        self.fire("userPromptSubmitted", prompt=text)
+
+    def before(self, tool, arguments, call):
+        answer = self.fire("preToolUse", tool, toolName=tool, toolArgs=arguments)
+        return answer["permissionDecisionReason"] if answer.get("permissionDecision") == "deny" else ""
+
+    def after(self, tool, arguments, call, output, status):
+        output += f"\n<shellId: 0 completed with exit code {status}>" * (tool == "bash")
+        result = {"resultType": "success", "textResultForLlm": output}
+        self.fire("postToolUse", tool, toolName=tool, toolArgs=arguments, toolResult=result)
+
+    def reply(self, text):
+        events = [{"type": "assistant.message", "data": {"content": text}}, {"type": "assistant.turn_end", "data": {}}]
+        transcript = self.product.write(f"elsewhere/{self.session}/events.jsonl", jsonl(events))
+        return self.fire("agentStop", transcriptPath=str(transcript), stopReason="end_turn", stop_hook_active=False)
+
+    def end(self):
+        self.fire("sessionEnd", reason="user_exit")
 
 
 class Antigravity(CommandHooks):
@@ -358,6 +404,7 @@ class Pi(Plugin):
         self.fire("session_start", reason="startup")
 
     def say(self, text):
+        self.fire("input", text=text, source="interactive")
         self.heard += self.fire("before_agent_start", prompt=text).get("message", {}).get("content", "")
 
     def before(self, tool, arguments, call):
@@ -382,4 +429,6 @@ class Omp(Pi):
     name, wired_in = "omp", ".omp/agent/extensions/consolidator.ts"
 
 
-STAND_INS = {kind.name: kind for kind in (ClaudeCode, Codex, GeminiCli, OpenCode, Cursor, Antigravity, Pi, Omp)}
+STAND_INS = {
+    kind.name: kind for kind in (ClaudeCode, Codex, GeminiCli, OpenCode, Cursor, CopilotCli, Antigravity, Pi, Omp)
+}

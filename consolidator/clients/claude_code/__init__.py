@@ -58,6 +58,8 @@ class ClaudeCode(Client):
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
         if "cursor_version" in payload or "conversation_id" in payload or "workspace_roots" in payload:
             return []  # Cursor runs these hooks as well as its own, which take the event
+        if "timestamp" in payload and "COPILOT_PROJECT_DIR" in context.environment:
+            return []  # so does Copilot CLI, if they come from a project or a plugin
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         if event.tool == "PowerShell":
             event.tool = "Bash"  # the common name of every shell tool

@@ -1,9 +1,6 @@
-"""Cursor, from its documented payloads."""
+"""Cursor, from its documented payloads and from what is published about its histories."""
 
 from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, text_in
-from consolidator.files import quickjson
-from consolidator.privacy.tool_calls import text_of
-from consolidator.tool_calls.names import normalize_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,14 +8,12 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from consolidator.clients.base import HookContext, Payload
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
-
-_TOOLS = {"Shell": "Bash", "Read": "Read", "Grep": "Search", "Write": "Write", "Edit": "Edit", "StrReplace": "Edit"}
-_FIELDS = {"working_directory": "workdir", "cwd": "workdir", "path": "file_path", "contents": "content"}
 
 
 class Cursor(Client):
-    """Has command hooks, and reads instructions only from a project."""
+    """Has command hooks and three kinds of history, and reads instructions only from a project."""
 
     name = "cursor"
     title = "Cursor"
@@ -37,20 +32,28 @@ class Cursor(Client):
     }
     injects_on = ("sessionStart", "postToolUse")
     hooks_file_needs = {"version": 1}
+    transcript_side_files = (".json",)
+    transcript_variables = ("CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR", "XDG_CONFIG_HOME")
+    credential_patterns = ("state.vscdb*", "**/.cursor/auth.json", "**/.config/cursor/auth.json")
 
     def parse(self, payload: "Payload", context: "HookContext") -> list[Event]:
+        from consolidator.clients.cursor import payloads
+        from consolidator.privacy.tool_calls import text_of
+
         event = Event(payload, self.kinds.get(text_in(payload, "hook_event_name"), ""))
         event.session = text_in(payload, "conversation_id") or event.session
         event.cwd = event.cwd or text_of(payload.get("workspace_roots")).partition("\n")[0]
         if not event.tool:
             event.id = text_in(payload, "generation_id")
-        event.tool, event.arguments = normalize_call(event.tool, _decoded(payload.get("tool_input")), _TOOLS, _FIELDS)
-        if event.tool == "Write" and "content" not in event.arguments:
-            event.tool = "Edit"  # it reports every change to a file as a Write
-        if event.kind in ("prompt", "reply"):
-            event.text = text_in(payload, "prompt" if event.kind == "prompt" else "text")
+        event.tool, event.arguments = payloads.call_of(event.tool, payload.get("tool_input"))
+        if event.kind == "tool":
+            event.twin = payloads.twin_of(event.tool, event.arguments)
+        if event.kind == "prompt":
+            event.text = payloads.prompt_of(text_in(payload, "prompt"))
+        elif event.kind == "reply":
+            event.text = text_in(payload, "text")
         elif event.name == "postToolUse":
-            output = _decoded(payload.get("tool_output"))
+            output = payloads.decoded(payload.get("tool_output"))
             status = output.get("exitCode") if isinstance(output, dict) else None
             event.text = text_of(output)
             event.exit_code = status if type(status) is int else None
@@ -73,6 +76,21 @@ class Cursor(Client):
     def folder(self, home: "Home") -> "Path":
         return home.user / ".cursor"
 
+    def reader(self) -> "type[Reader]":
+        from consolidator.clients.cursor.transcript import CursorReader
+
+        return CursorReader
+
+    def transcript_folders(self, home: "Home") -> "list[Path]":
+        from consolidator.clients.cursor.histories import transcripts_in_no_database
+
+        return transcripts_in_no_database(home)
+
+    def transcript_files(self, home: "Home") -> "list[Path]":
+        from consolidator.clients.cursor.histories import cli_databases, editor_databases
+
+        return editor_databases(home) + cli_databases(home)
+
     def hook_entry(self, event: str, command: str) -> "Payload":
         return {"command": command, "timeout": TIMEOUT_SECONDS}
 
@@ -84,14 +102,6 @@ class Cursor(Client):
 
     def project_rule(self, directory: "Path") -> "Path":
         return directory / ".cursor" / "rules" / "consolidator.mdc"
-
-
-def _decoded(value: object) -> object:
-    """Outputs, and the arguments of MCP tools, are JSON inside a string."""
-    try:
-        return quickjson.loads(value) if isinstance(value, str) and value[:1] == "{" and value[-1] == "}" else value
-    except ValueError:
-        return value
 
 
 CLIENT = Cursor()

@@ -2,7 +2,7 @@
 
 import os
 
-from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, table_in, text_in
+from consolidator.clients.base import TIMEOUT_SECONDS, Client, Event, call_twin, table_in, text_in
 from consolidator.clients.gemini_cli import payloads
 
 TYPE_CHECKING = False
@@ -61,7 +61,7 @@ class GeminiCli(Client):
             event.text, event.exit_code = payloads.result_of(event.tool, given)
             if response.get("error") and not event.exit_code:
                 event.text, event.exit_code = text_in(table_in(response, "error"), "message") or event.text, 1
-            event.failed, event.twin = bool(event.exit_code), payloads.call_twin(event.tool, event.arguments)
+            event.failed, event.twin = bool(event.exit_code), call_twin(event.tool, event.arguments)
         elif event.kind == "reply":
             event.text = text_in(payload, "prompt_response").removeprefix("[no response text]")
             event.twin = payloads.reply_twin(payloads.ending_of(event.text))

@@ -65,20 +65,10 @@ def is_headless_prompt(text: str) -> bool:
     return text.startswith("<hook_context>") and not text.rstrip().endswith("</hook_context>")
 
 
-def _checksum(text: str) -> str:
-    return f"{crc32(text.encode(errors='replace')):08x}"
-
-
-def call_twin(tool: str, arguments: "dict[str, Any]") -> str:
-    """Equal twins are matched in order. The client may make a path absolute, so only its last part counts."""
-    subject = str(arguments.get("command") or str(arguments.get("file_path", "")).replace("\\", "/").split("/")[-1])
-    return _checksum(f"{tool} {clean(subject, 200, 'head')}")
-
-
 def ending_of(text: str, before: str = "") -> str:
     """The last characters of a turn's replies, which a hook gives as one text and a transcript in pieces."""
     return (before + "".join(clean(text, REPLY_LIMIT).split()))[-_ENDING:]
 
 
 def reply_twin(ending: str) -> str:
-    return _checksum(ending)
+    return f"{crc32(ending.encode(errors='replace')):08x}"

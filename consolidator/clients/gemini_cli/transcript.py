@@ -7,6 +7,7 @@ can remove a prompt with it by mistake.
 import re
 from collections.abc import Iterable, Iterator
 
+from consolidator.clients.base import call_twin
 from consolidator.clients.gemini_cli import payloads
 from consolidator.clients.gemini_cli.folder import project_folder
 from consolidator.clients.lines import Record
@@ -129,7 +130,7 @@ class GeminiReader(Reader):
             tool.status = "unfinished"
         # A subagent's file that was moved out of its parent's folder gives way to one that is still there.
         observation.copied = bool(self.state.get("delegated")) and self.state["session"] == self.state["chat"]
-        observation.time, observation.twin = self.state["time"], payloads.call_twin(name, given)
+        observation.time, observation.twin = self.state["time"], call_twin(name, given)
         return observation
 
 
