@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import cache
 from pathlib import Path
 
 from consolidator.entries.moves import Entries, rule_of, wordings_of
@@ -12,7 +13,7 @@ from consolidator.gate.batch import Batch
 from consolidator.language.nouns import is_common
 from consolidator.language.paraphrase import are_alike, share_a_usual_rule
 from consolidator.language.rule_index import RuleIndex
-from consolidator.language.stance import relation, stance_of
+from consolidator.language.stance import Relation, relation, stance_of
 from consolidator.model import Evidence, Note, Refusal, Write
 from consolidator.notes.entry import credit_in
 from consolidator.notes.merged import other_wordings
@@ -34,21 +35,23 @@ class IndexedEntries(Entries):
 
     def __init__(self, store: Store, batch: Batch) -> None:
         super().__init__(store, batch, "extractor")
-        self._by_path: dict[Path, Note] = {}
-        self._by_quote: dict[Evidence, Path] = {}
-        self._index: RuleIndex[Path] = RuleIndex()
+        # Paths are kept as strings, which are many times quicker to look up.
+        self._by_path: dict[str, Note] = {}
+        self._by_quote: dict[Evidence, str] = {}
+        self._index: RuleIndex[str] = RuleIndex()
         for entry in sorted(batch.entries(), key=lambda entry: (entry.date, entry.path)):
             self._add(entry)
 
     def _add(self, entry: Note) -> None:
-        self._by_path[entry.path] = entry
-        self._index.add(entry.path, [*wordings_of(entry), *other_wordings(entry.body)])
+        path = str(entry.path)
+        self._by_path[path] = entry
+        self._index.add(path, [*wordings_of(entry), *other_wordings(entry.body)])
         if len(entry.evidence) > 1:
-            self._by_quote.update(dict.fromkeys(entry.evidence, entry.path))
+            self._by_quote.update(dict.fromkeys(entry.evidence, path))
 
-    def near(self, rule: str) -> list[Note]:
-        found = (self._by_path[path] for path in self._index.near(rule))
-        return sorted(found, key=lambda entry: (entry.state, entry.path))
+    def near(self, rule: str, wanted: Relation | None = None) -> list[Note]:
+        paths = self._index.related(rule, wanted) if wanted else self._index.near(rule)
+        return sorted((self._by_path[path] for path in paths), key=lambda entry: (entry.state, entry.path.parts))
 
     def gathered_into(self, evidence: Evidence) -> Note | None:
         path = self._by_quote.get(evidence)
@@ -60,8 +63,8 @@ class IndexedEntries(Entries):
         refusals = super()._propose(old, path, text, others, report)
         if not refusals:
             if old:
-                self._by_path.pop(old.path, None)
-                self._index.remove(old.path)
+                self._by_path.pop(str(old.path), None)
+                self._index.remove(str(old.path))
             self._add(self.at(path))
         return refusals
 
@@ -74,6 +77,7 @@ class Gathering:
         self._entries = entries
         self._term_counts: Counter[str] = Counter()
         self._history = 0
+        self._rarity = cache(self._rarity_of)
         self._weak: dict[str, Sighting] = {}
         self._weak_index: RuleIndex[str] = RuleIndex()
         weak = store.sightings.with_fate("weak", _SIGHTINGS_SEARCHED)
@@ -88,9 +92,10 @@ class Gathering:
 
     def count(self, sighting: Sighting) -> None:
         self._history += 1
+        self._rarity.cache_clear()
         self._term_counts.update(stance_of(sighting.correction.sentence).terms)
 
-    def _rarity(self, term: str) -> float:
+    def _rarity_of(self, term: str) -> float:
         rarity = math.log((max(self._history, _SHORTEST_HISTORY) + 2) / (self._term_counts[term] + 1))
         return rarity / 2 if is_common(term) else rarity
 

@@ -74,13 +74,16 @@ class Entries:
     def is_visible(self, entry: Note, scope: str) -> bool:
         return entry.scope in visible_from(self._store.scopes_of(scope))
 
-    def near(self, rule: str) -> list[Note]:
-        """The entries that are worth comparing with a rule, in every scope; active ones first."""
+    def near(self, rule: str, wanted: Relation | None = None) -> list[Note]:
+        """The entries that are worth comparing with a rule, in every scope; active ones first.
+
+        With `wanted`, those that cannot be so related to it may be left out.
+        """
         return sorted(self._batch.entries(), key=lambda entry: (entry.state, entry.path))
 
     def related(self, rule: str, wanted: Relation) -> list[Note]:
         """In every scope; active entries first."""
-        entries = self.near(rule)
+        entries = self.near(rule, wanted)
         found = [entry for entry in entries if relation(rule, rule_of(entry)) == wanted]
         if wanted == "same":  # also as an entry that was merged into it had the rule
             found = found or [entry for entry in entries if _was_worded_so(entry, rule)]

@@ -99,8 +99,8 @@ def _others(subject: Subject, related: Relation) -> Iterator[Note]:
     # A user-scope rule reaches every project. It may repeat a project's, which is how rules are promoted.
     everywhere = is_shared(note.scope) and related == "opposite"
     for other in subject.entries():
-        is_beside = other.path != note.path and other.state == "active" and (everywhere or other.scope in scopes)
-        if is_beside and relation(note.reminder, other.reminder) == related:
+        is_beside = other.state == "active" and (everywhere or other.scope in scopes)
+        if is_beside and relation(note.reminder, other.reminder) == related and other.path != note.path:
             yield other
 
 

@@ -47,13 +47,15 @@ def are_alike(first: str, second: str, rarity: Callable[[str], float]) -> bool:
     """Whether one says little that the other does not, counting each term by its rarity, and they do not disagree."""
     one, other = stance_of(first), stance_of(second)
     shared = one.terms & other.terms
-    if len(shared) < _LEAST_SHARED_TERMS or _disagree(one, other) or relation(first, second) == "opposite":
+    if len(shared) < _LEAST_SHARED_TERMS:
         return False
-    if says("turns_a_rule_around", first) != says("turns_a_rule_around", second):
-        return False
-    shorter, longer = sorted(sum(map(rarity, sorted(stance.terms))) for stance in (one, other))
+    shorter, longer = sorted([sum(map(rarity, sorted(stance.terms))) for stance in (one, other)])
     in_common = sum(map(rarity, sorted(shared)))
-    return in_common >= _LEAST_OF_THE_SHORTER * shorter and in_common >= _LEAST_OF_THE_LONGER * longer
+    if in_common < _LEAST_OF_THE_SHORTER * shorter or in_common < _LEAST_OF_THE_LONGER * longer:
+        return False
+    if _disagree(one, other) or relation(first, second) == "opposite":
+        return False
+    return says("turns_a_rule_around", first) == says("turns_a_rule_around", second)
 
 
 def _disagree(one: Stance, other: Stance) -> bool:

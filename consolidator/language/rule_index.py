@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Generic, TypeVar
 
 from consolidator.language.paraphrase import usual_rules_in
-from consolidator.language.stance import stance_of
+from consolidator.language.stance import Relation, relation, stance_of
 from consolidator.text.prose import fold
 
 Key = TypeVar("Key", bound=Hashable)
@@ -21,14 +21,17 @@ class RuleIndex(Generic[Key]):
     def __init__(self) -> None:
         self._keys: dict[Hashable, dict[Key, None]] = defaultdict(dict)
         self._tokens: dict[Key, set[Hashable]] = {}
+        self._rules: dict[Key, list[str]] = {}
 
     def add(self, key: Key, rules: Iterable[str]) -> None:
         self.remove(key)
-        self._tokens[key] = {token for rule in rules for token in _tokens_of(rule)}
+        self._rules[key] = list(dict.fromkeys(rules))
+        self._tokens[key] = {token for rule in self._rules[key] for token in _tokens_of(rule)}
         for token in self._tokens[key]:
             self._keys[token][key] = None
 
     def remove(self, key: Key) -> None:
+        self._rules.pop(key, None)
         for token in self._tokens.pop(key, ()):
             del self._keys[token][key]
 
@@ -37,6 +40,10 @@ class RuleIndex(Generic[Key]):
         for token in _tokens_of(rule):
             found.update(islice(reversed(self._keys[token]), _LATEST_FOR_A_TERM))
         return found
+
+    def related(self, rule: str, wanted: Relation) -> set[Key]:
+        """Those of the near keys that have a rule so related to this one."""
+        return {key for key in self.near(rule) for other in self._rules[key] if relation(rule, other) == wanted}
 
 
 def _tokens_of(rule: str) -> list[Hashable]:

@@ -4,8 +4,9 @@ It errs towards `unrelated`: two entries for one rule cost little, while a wrong
 """
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 from consolidator.language.lexicon import any_of, pairs, pattern, phrases, says, technologies
@@ -33,7 +34,7 @@ _SYNONYMS = dict(pairs("synonyms"))
 _LOANWORDS = lazy("|".join(word for word in _SYNONYMS if len(word) > 1 and is_unspaced(word)))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Stance:
     """The terms of a rule, sorted by whether it asks for them or forbids them."""
 
@@ -46,18 +47,34 @@ class Stance:
     sides: tuple[frozenset[str], ...]
     """The terms on either side of `before`, `into` and the like."""
 
-    @property
+    @cached_property
     def unwanted(self) -> frozenset[str]:
         return frozenset().union(*self.forbidden) - self.wanted
 
-    @property
+    @cached_property
+    def bans(self) -> list[tuple[frozenset[str], frozenset[str]]]:
+        """Each clause that rules something out, with those of its terms that the rule does not also ask for."""
+        return [(clause, core) for clause in self.forbidden if (core := clause - self.wanted)]
+
+    @cached_property
     def names_a_tool(self) -> bool:
         return not self.terms.isdisjoint(_tools())
 
-    @property
+    @cached_property
     def choices(self) -> list[frozenset[str]]:
         """The groups of rivals, such as tabs and spaces, of which it names one."""
         return [group for group in _rivals() if group & self.terms]
+
+    @cached_property
+    def likenesses(self) -> frozenset[Hashable]:
+        """Two rules share one of these if they are the same, or differ in one choice. Most pairs share none."""
+        found: set[Hashable] = {*self.choices, *(self.unwanted & _tools()), self.terms - _idle_terms()}
+        found.update(core for clause in self.clauses if (core := clause - _idle_terms()))
+        if len(self.sides) == 2:
+            found.add(self.sides)
+        if self.sets_a_limit:
+            found.add(("limit", frozenset(term for term in self.terms if not term[0].isdigit())))
+        return frozenset(found)
 
 
 def as_term(word: str) -> str:
@@ -75,6 +92,11 @@ def _rivals() -> list[frozenset[str]]:
     return [frozenset(map(as_term, line.split())) for line in phrases("rivals")]
 
 
+@cache
+def _idle_terms() -> frozenset[str]:
+    return terms_in(" ".join(words("adds_nothing")))
+
+
 def _respelled(text: str, table: str) -> str:
     for spelling, replacement in _replacements(table):
         text = spelling.sub(replacement, text)
@@ -86,6 +108,7 @@ def _replacements(table: str) -> list[tuple[re.Pattern[str], str]]:
     return [(re.compile(source), replacement) for source, replacement in pairs(table)]
 
 
+@lru_cache(maxsize=64)  # a rule's clauses and sides are mostly the same text
 def terms_in(text: str) -> frozenset[str]:
     text = _respelled(fold(text).replace("’", "'"), "compound_terms")
     found = _TERM.findall(text if text.isascii() else _LOANWORDS.sub(r" \g<0> ", text))
@@ -124,7 +147,11 @@ def relation(first: str, second: str) -> Relation:
         return "same" if fold(first).strip(".。") == fold(second).strip(".。") else "unrelated"
     if one.terms.isdisjoint(other.terms) and not (one.names_a_tool and other.names_a_tool):
         return "unrelated"
-    if _forbids(one, other) or _forbids(other, one) or _differ_in_one_choice(one, other):
+    if (one.bans and _forbids(one, other)) or (other.bans and _forbids(other, one)):
+        return "opposite"
+    if one.likenesses.isdisjoint(other.likenesses):
+        return "unrelated"
+    if _differ_in_one_choice(one, other):
         return "opposite"
     if one.wanted & other.unwanted or other.wanted & one.unwanted:
         return "unrelated"
@@ -133,9 +160,8 @@ def relation(first: str, second: str) -> Relation:
 
 def _forbids(one: Stance, other: Stance) -> bool:
     """Whether `one` rules out just what `other` asks for."""
-    for clause in one.forbidden:
-        core = clause - one.wanted
-        if core and core <= other.wanted and len(clause - other.wanted) <= (len(clause) - 1) // 3:
+    for clause, core in one.bans:
+        if core <= other.wanted and len(clause - other.wanted) <= (len(clause) - 1) // 3:
             rest = other.wanted - one.terms
             if len(rest) <= len(clause) - 1 or (len(rest) <= 2 and any(core & group for group in _rivals())):
                 return True
@@ -146,7 +172,7 @@ def _differ_in_one_choice(one: Stance, other: Stance) -> bool:
     """`Indent with tabs` against `Indent with spaces`; `within 50 characters` against `within 72`."""
     mine, theirs = one.wanted - other.wanted, other.wanted - one.wanted
     shared = one.wanted & other.wanted
-    for group in _rivals():
+    for group in one.choices:
         if mine & group and theirs & group and not shared & group:
             extra = (mine - group, theirs - group)
             return not all(extra) and max(map(len, extra)) <= max(2, len(shared))
@@ -160,7 +186,7 @@ def _same_choice(one: Stance, other: Stance) -> bool:
     if one.wanted & other.wanted & _tools() and one.unwanted & other.unwanted & _tools():
         return True
     small, large = sorted((one, other), key=lambda stance: len(stance.terms))
-    chooses = any(len(large.terms & group) > 1 and small.terms <= group for group in _rivals())
+    chooses = any(len(large.terms & group) > 1 and small.terms <= group for group in small.choices)
     return chooses and small.terms <= large.terms
 
 
@@ -171,6 +197,6 @@ def _same_terms(one: Stance, other: Stance) -> bool:
     if small.terms == large.terms:
         return True
     # `Never push to main, open a PR` repeats `Never push to main`; `Never force push to main` does not.
-    idle = terms_in(" ".join(words("adds_nothing")))
+    idle = _idle_terms()
     core = small.terms - idle
     return len(small.terms) > 1 and bool(core) and any(terms - idle == core for terms in (large.terms, *large.clauses))

@@ -31,9 +31,16 @@ def _entries_of(line: str, index: Path) -> list[Path]:
     return linked_paths(listing[1], index) if listing else []
 
 
+@lru_cache(maxsize=8192)
+def _listed_on(line: str, index: str) -> frozenset[Path]:
+    """An index that has gained a line is read again, and nearly all of its lines are known."""
+    return frozenset(_entries_of(line, Path(index)))
+
+
 @lru_cache(maxsize=64)
 def listed(text: str, index: Path) -> frozenset[Path]:
-    return frozenset(entry for line in outside_code(text) for entry in _entries_of(line, index))
+    name = str(index)
+    return frozenset().union(*[_listed_on(line, name) for line in outside_code(text)])
 
 
 def is_listed(entry: Path, text: str, index: Path) -> bool:
@@ -72,7 +79,7 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
     taken: list[str] = []
     inside, forms = False, set(_forms_of(entry))
     for line in text.split("\n"):
-        entries = set(_entries_of(line, index))
+        entries = _listed_on(line, str(index))
         if entries & forms and entries - forms:  # the line stays, for the others
             own = next(link for link in re.findall(_LINK, line) if forms.intersection(linked_paths(link, index)))
             with_separator = rf"[,、/ ]{{1,20}}+(?<![-*+] ){re.escape(own)}|{re.escape(own)}[,、/ ]++(?=\[)"
