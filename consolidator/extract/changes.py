@@ -1,6 +1,7 @@
 """What a session changed, and what it left on its to-do list."""
 
 import re
+from dataclasses import dataclass, field
 
 from consolidator.extract.commands import subcommand
 from consolidator.extract.facts import Commit, FileChange, PullRequest
@@ -17,22 +18,22 @@ _OPENS_A_REQUEST = (["gh", "pr", "create"], ["glab", "mr", "create"])
 _MAX_KEPT = 500
 
 
+@dataclass(slots=True)
 class Changes:
     """Collects the files, commits and pull requests of a session."""
 
-    def __init__(self) -> None:
-        self.files: dict[str, FileChange] = {}
-        self.commits: list[Commit] = []
-        self.pull_requests: dict[str, PullRequest] = {}
-        self.branch = ""
-        """The branch that the session last switched to, if it did."""
-        self.first_commit = ""
-        """Its subject. Like `main_commit`, it names the work even if the commit was not seen to succeed."""
-        self.is_handed_in = False
-        """The last thing done was a commit, a push or a pull request that succeeded, or a look at its result."""
-        self._since_commit: dict[str, None] = {}
-        self._edits_since_commit = 0
-        self._largest_commit = (0, "")
+    files: dict[str, FileChange] = field(default_factory=dict)
+    commits: list[Commit] = field(default_factory=list)
+    pull_requests: dict[str, PullRequest] = field(default_factory=dict)
+    branch: str = ""
+    """The branch that the session last switched to, if it did."""
+    first_commit: str = ""
+    """Its subject. Like `main_commit`, it names the work even if the commit was not seen to succeed."""
+    is_handed_in: bool = False
+    """The last thing done was a commit, a push or a pull request that succeeded, or a look at its result."""
+    _since_commit: dict[str, None] = field(default_factory=dict)
+    _edits_since_commit: int = 0
+    _largest_commit: tuple[int, str] = (0, "")
 
     def see(self, step: Step) -> None:
         for edit in step.edits:
@@ -110,12 +111,12 @@ def _option(words: list[str], *names: str) -> str:
     return ""
 
 
+@dataclass(slots=True)
 class Todos:
     """Follows the agent's own task list, in any client's form."""
 
-    def __init__(self) -> None:
-        self._open: dict[str, str] = {}
-        self._created = 0
+    _open: dict[str, str] = field(default_factory=dict)
+    _created: int = 0
 
     def see(self, tool: ToolCall) -> None:
         name, given = tool.name.lower(), tool.input

@@ -1,6 +1,6 @@
 """Which tests, linters and builds ran in a session, and how each last ended."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from consolidator.extract.attempts import Attempt, CommandPart
 from consolidator.extract.commands import TASK_RUNNERS
@@ -41,12 +41,12 @@ def _error_of(check: Check) -> str | None:
     return signature(check.error) if check.outcome == "failed" else None
 
 
+@dataclass(slots=True)
 class Checks:
     """Keeps the latest result of each check, and drops a failure that a later pass covers."""
 
-    def __init__(self) -> None:
-        self._checks: dict[tuple[tuple[str, ...], ...], Check] = {}
-        self._failing: dict[tuple[tuple[str, ...], ...], list[CommandPart]] = {}
+    _checks: dict[tuple[tuple[str, ...], ...], Check] = field(default_factory=dict)
+    _failing: dict[tuple[tuple[str, ...], ...], list[CommandPart]] = field(default_factory=dict)
 
     def see(self, attempt: Attempt) -> None:
         if not attempt.parts[0].kind:

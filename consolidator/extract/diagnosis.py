@@ -1,6 +1,7 @@
 """Picks, from the agent's replies, the words that say why an error came."""
 
 import re
+from dataclasses import dataclass, field
 
 from consolidator.extract.remedies import names_in
 from consolidator.language.lexicon import any_of, says
@@ -16,11 +17,11 @@ _SHORTEST = 25
 _LONGEST = 400
 
 
+@dataclass(slots=True, eq=False)
 class Diagnosis:
     """Keeps the replies about an error, and reads them only when asked, since few errors end in a page."""
 
-    def __init__(self) -> None:
-        self._replies: list[tuple[str, bool]] = []
+    _replies: list[tuple[str, bool]] = field(default_factory=list)
 
     def see_reply(self, reply: str, is_aside: bool) -> None:
         self._replies.append((reply[:2000], is_aside))

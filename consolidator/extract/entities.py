@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from consolidator.extract.facts import Entity
@@ -15,7 +15,6 @@ from consolidator.language.nouns import DomainNouns
 from consolidator.language.speech import own_lines
 from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
-from consolidator.text.prose import fold
 
 _WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
 _SYMBOL = lazy(r"[A-Za-z][a-z0-9]++[A-Z][A-Za-z0-9]*+|[A-Za-z][A-Za-z0-9]++(?:_[A-Za-z0-9]++)++")
@@ -35,6 +34,7 @@ _LIMIT = 12
 _LIMIT_BY_KIND = {"technology": 5, "package": 4, "file": 4, "symbol": 3, "error": 2, "term": 3}
 _THRESHOLD = 3.0
 _MAX_CANDIDATES = 5000
+_MAX_TEXT = 200_000
 # How much one sighting counts, and the most that sightings of that sort can add up to.
 _WEIGHTS = {
     "prompt": (3.0, 12.0), "reply": (0.75, 4.5), "edited": (3.0, 9.0), "installed": (5.0, 5.0), "imported": (3.0, 3.0),
@@ -98,18 +98,17 @@ class _Candidate:
         return sum(min(_WEIGHTS[how][0] * count, _WEIGHTS[how][1]) for how, count in self.sightings.items())
 
 
+@dataclass(slots=True)
 class Entities:
     """Scores each technology, package, file, symbol, error and term by how the session touched it."""
 
-    _MAX_TEXT = 200_000
-
-    def __init__(self, project_name: str) -> None:
-        self._project = fold(project_name)
-        self._candidates: dict[str, _Candidate] = {}
-        self._nouns = DomainNouns()
-        self._said: dict[str, list[str]] = {"prompt": [], "reply": []}
-        self._words = {how: Counter[str]() for how in self._said}
-        self._room = dict.fromkeys(self._said, self._MAX_TEXT)
+    _project: str
+    """Its name, folded."""
+    _candidates: dict[str, _Candidate] = field(default_factory=dict)
+    _nouns: DomainNouns = field(default_factory=DomainNouns)
+    _said: dict[str, list[str]] = field(default_factory=lambda: {"prompt": [], "reply": []})
+    _words: dict[str, Counter[str]] = field(default_factory=lambda: {"prompt": Counter(), "reply": Counter()})
+    _room: dict[str, int] = field(default_factory=lambda: {"prompt": _MAX_TEXT, "reply": _MAX_TEXT})
 
     def _note(self, kind: str, name: str, how: str) -> None:
         if kind == "package" and (canonical := technologies().canonical(name)) != name:

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from consolidator.extract.attempts import attempt_in
 from consolidator.extract.changes import Changes, Todos
@@ -20,7 +21,7 @@ from consolidator.extract.titles import session_title, titles_of_work
 from consolidator.language.pasted import outside_fences
 from consolidator.model import Observation, Session
 from consolidator.redact import redact
-from consolidator.text.prose import shorten, weight
+from consolidator.text.prose import fold, shorten, weight
 
 _SHORT_REPLY = 16
 _CLOSING_LINES = 6
@@ -29,29 +30,43 @@ _CLOSING_LENGTH = 600
 
 def extract_session(session: Session, observations: Iterable[Observation]) -> SessionFacts | None:
     """None for a session with neither a prompt nor a tool call."""
-    extraction = _Extraction(session)
+    extraction = Extraction.of(session)
     for observation in observations:
-        observation.text = redact(observation.text)  # an earlier release may have missed a secret
         extraction.see(observation)
-    return extraction.result() if extraction.counts["prompt"] or extraction.counts["tool"] else None
+    return extraction.result()
 
 
-class _Extraction:
-    def __init__(self, session: Session) -> None:
-        self.session = session
-        self.counts: Counter[str] = Counter()
-        self.requests, self.changes, self.todos = Requests(), Changes(), Todos()
-        self.checks, self.fixes, self.corrections = Checks(), Fixes(session.root), Corrections()
-        self.entities = Entities(posixpath.basename(session.folder))
-        self.decisions = Decisions()
-        self.folders: dict[str, str] = {}
-        """Where each check last ran."""
-        self.context: dict[str, str] = {}
-        self.final_replies: deque[str] = deque(maxlen=3)
-        """The last reply of each of the last turns."""
-        self.start = self.end = self.last_kind = self.last_prompt = self.reply = ""
+@dataclass(slots=True)
+class Extraction:
+    """All that is known part of the way through a session. Its fields, and theirs, are what `resuming` saves."""
+
+    session: Session
+    fixes: Fixes
+    entities: Entities
+    counts: Counter[str] = field(default_factory=Counter)
+    requests: Requests = field(default_factory=Requests)
+    changes: Changes = field(default_factory=Changes)
+    todos: Todos = field(default_factory=Todos)
+    checks: Checks = field(default_factory=Checks)
+    corrections: Corrections = field(default_factory=Corrections)
+    decisions: Decisions = field(default_factory=Decisions)
+    folders: dict[str, str] = field(default_factory=dict)
+    """Where each check last ran."""
+    context: dict[str, str] = field(default_factory=dict)
+    final_replies: list[str] = field(default_factory=list)
+    """The last reply of each of the last turns."""
+    start: str = ""
+    end: str = ""
+    last_kind: str = ""
+    last_prompt: str = ""
+    reply: str = ""
+
+    @classmethod
+    def of(cls, session: Session) -> "Extraction":
+        return cls(session, Fixes(session.root), Entities(fold(posixpath.basename(session.folder))))
 
     def see(self, observation: Observation) -> None:
+        observation.text = redact(observation.text)  # an earlier release may have missed a secret
         kind = observation.kind
         if kind == "context":
             self._see_context(observation)
@@ -92,7 +107,7 @@ class _Extraction:
         self.fixes.see_prompt(prompt)
         self.decisions.see_prompt(prompt)
         if self.reply:
-            self.final_replies.append(self.reply)
+            self.final_replies = [*self.final_replies[-2:], self.reply]
         self.last_prompt, self.reply = prompt.text, ""
 
     def _see_tool(self, observation: Observation) -> None:
@@ -110,7 +125,10 @@ class _Extraction:
         if observation.tool and not observation.origin:
             self.todos.see(observation.tool)
 
-    def result(self) -> SessionFacts:
+    def result(self) -> SessionFacts | None:
+        """This ends the extraction: what was open is closed."""
+        if not (self.counts["prompt"] or self.counts["tool"]):
+            return None
         fixes = self.fixes.result()
         requests, checks = self.requests.result(), not_failing_with(self.checks.result(), fixes)
         for check in checks:

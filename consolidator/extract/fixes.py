@@ -1,7 +1,6 @@
 """Finds fixes: a command failed or the user reported an error, something changed, and the error was gone."""
 
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from consolidator.extract.attempts import Attempt, CommandPart
 from consolidator.extract.commands import subcommand
@@ -52,20 +51,21 @@ class _Failure:
     was_formatted: bool = False
 
 
+@dataclass(slots=True)
 class Fixes:
     """Follows each error until it is gone, and keeps those whose remedy is worth knowing."""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
-        self._failures: list[_Failure] = []
-        self._report: Report | None = None
-        self._found: dict[str, Fix] = {}
-        self._just_fixed: list[OpenError] = []
-        self._fixed_in_this_turn: set[str] = set()
-        self._new_code = NewCode()
-        self._recent_edits: deque[tuple[int, Edit]] = deque(maxlen=_RECENT_EDITS)
-        self._calls = self._reported_at = 0
-        self._is_stashed = False
+    _root: str
+    _failures: list[_Failure] = field(default_factory=list)
+    _report: Report | None = None
+    _found: dict[str, Fix] = field(default_factory=dict)
+    _just_fixed: list[OpenError] = field(default_factory=list)
+    _fixed_in_this_turn: set[str] = field(default_factory=set)
+    _new_code: NewCode = field(default_factory=NewCode)
+    _recent_edits: list[tuple[int, Edit]] = field(default_factory=list)
+    _calls: int = 0
+    _reported_at: int = 0
+    _is_stashed: bool = False
 
     def _open_errors(self) -> list[OpenError]:
         errors = [failure.stages[-1].error for failure in self._failures]
@@ -131,6 +131,7 @@ class Fixes:
         for error in self._open_errors():
             error.remedies.see_edit(edit, error.is_aside)
         self._recent_edits.append((self._calls, edit))
+        del self._recent_edits[:-_RECENT_EDITS]
         self._new_code.see_edit(edit, self._calls)
 
     def _see_commands(self, step: Step, attempt: Attempt | None) -> None:

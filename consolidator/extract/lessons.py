@@ -1,5 +1,6 @@
 """Tells an error that could bite again from a slip, and from the everyday loop of editing and running again."""
 
+from dataclasses import dataclass, field
 from posixpath import basename
 
 from consolidator.extract.errors import formatted_error_line, is_generic, without_place
@@ -70,12 +71,12 @@ def comes_from_surroundings(error: str) -> bool:
     return _SURROUNDINGS.search(error) is not None and not _COMPARISON.search(error)
 
 
+@dataclass(slots=True)
 class NewCode:
     """Remembers what the session has written, since errors in that are part of writing it."""
 
-    def __init__(self) -> None:
-        self._first_edit: dict[str, int] = {}
-        self._edited_in_this_turn = False
+    _first_edit: dict[str, int] = field(default_factory=dict)
+    _edited_in_this_turn: bool = False
 
     def see_prompt(self) -> None:
         self._edited_in_this_turn = False

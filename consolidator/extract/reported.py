@@ -1,6 +1,6 @@
 """Follows an error that the user reported, until something shows that it is gone."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from consolidator.extract.attempts import Attempt
 from consolidator.extract.diagnosis import Diagnosis
@@ -69,16 +69,18 @@ def report_in(prompt: str, time: str, root: str) -> "Report | None":
     return report if report.error.fix.report and may_teach(report.error.fix.error, prompt) else None
 
 
+@dataclass(slots=True)
 class Report:
     """The agent's word that it fixed an error is not enough. The user must say so, or a command must pass."""
 
-    def __init__(self, error: OpenError, is_quoted: bool) -> None:
-        self.error = error
-        self.is_quoted = is_quoted
-        """The user gave a program's own message, and not a description."""
-        self._turns = 0
-        self._passed = self._confirmation = ""
-        self._is_users_command = self._is_claimed = False
+    error: OpenError
+    is_quoted: bool
+    """The user gave a program's own message, and not a description."""
+    _turns: int = 0
+    _passed: str = ""
+    _confirmation: str = ""
+    _is_users_command: bool = False
+    _is_claimed: bool = False
 
     @property
     def is_over(self) -> bool:

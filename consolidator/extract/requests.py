@@ -1,7 +1,7 @@
 """Follows what the user asked for, how much work each request led to, and what the agent said of it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from consolidator.extract.excerpts import report_in, request_in
 from consolidator.extract.facts import Request
@@ -52,16 +52,16 @@ def is_inquiry(request: str) -> bool:
     return says("asks_to_know", request) or (is_question(request) and not says("can_you", request))
 
 
+@dataclass(slots=True)
 class Requests:
     """Keeps a session's turns. A routine prompt starts none, so what follows `yes` belongs to the request before."""
 
-    def __init__(self) -> None:
-        self.turns: list[Turn] = []
-        self.first = ""
-        """The first prompt, even a routine one."""
-        self._count = 0
-        self._reply = ""
-        self._may_report = True
+    turns: list[Turn] = field(default_factory=list)
+    first: str = ""
+    """The first prompt, even a routine one."""
+    _count: int = 0
+    _reply: str = ""
+    _may_report: bool = True
 
     def see_prompt(self, prompt: str, time: str) -> None:
         self._end_turn()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from consolidator.language.dates import relative_date_in
@@ -68,12 +69,12 @@ def _count(text: str, part: str, enough: int) -> int:
     return found
 
 
+@dataclass(slots=True)
 class DomainNouns:
     """Counts the nouns of a session's prompts."""
 
-    def __init__(self) -> None:
-        self._candidates: Counter[str] = Counter()
-        self._prompts: list[str] = []
+    _candidates: Counter[str] = field(default_factory=Counter)
+    _prompts: list[str] = field(default_factory=list)
 
     def see_prompt(self, text: str) -> None:
         lowered = text.lower()

@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 from consolidator.extract.checks import in_agreement
-from consolidator.extract.extractor import extract_session
-from consolidator.extract.facts import SessionFacts, resumed
+from consolidator.extract.extractor import Extraction
+from consolidator.extract.facts import resumed
+from consolidator.extract.resuming import Extracted, extract_from, restore
 from consolidator.gate.batch import Batch
 from consolidator.model import Session
 from consolidator.notes.pages.kinds import PageKey
@@ -49,24 +50,32 @@ def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None
         store.notices += [str(doubt) for doubt in doubts if doubt.is_worth_raising][:_MOST_DOUBTS]
 
 
-def _facts_of(session: Session, rows: Iterable[Any]) -> SessionFacts | None:
-    return extract_session(session, map(as_observation, rows))
+def _extract(session: Session, rows: Iterable[Any], last_turn: str) -> Extracted:
+    return extract_from(Extraction.of(session), map(as_observation, rows), last_turn)
 
 
 def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> Touched:
-    def job(session: Session) -> Callable[[], SessionFacts | None] | None:
+    def job(session: Session) -> Callable[[], Extracted] | None:
+        if store.checkpoints.of(session.id):
+            return None
         rows = list(islice(store.ledger.rows_of(session.id), _TOO_LARGE_TO_SEND))
-        return partial(_facts_of, session, rows) if _WORTH_SENDING < len(rows) < _TOO_LARGE_TO_SEND else None
+        if not _WORTH_SENDING < len(rows) < _TOO_LARGE_TO_SEND:
+            return None
+        return partial(_extract, session, rows, store.checkpoints.last_turn(session.id))
 
-    def stream(session: Session) -> SessionFacts | None:
-        return _facts_of(session, store.ledger.rows_of(session.id))
+    def stream(session: Session) -> Extracted:
+        checkpoint, last_turn = store.checkpoints.of(session.id), store.checkpoints.last_turn(session.id)
+        if checkpoint and (extraction := restore(checkpoint, session)):
+            rows = store.ledger.rows_of(session.id, after=checkpoint.through)
+            return extract_from(extraction, map(as_observation, rows), last_turn)
+        return _extract(session, store.ledger.rows_of(session.id), last_turn)
 
     touched: Touched = set()
     decision_pages = DecisionPages(store)
     for session, result in workers.ahead(sessions, job, stream):
         touched |= store.facts.pages_of(session.id)
         try:
-            later = result()
+            later, checkpoint = result()
             facts = resumed(in_agreement(store.retention.facts(session.id), later), later)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             # The observations are safe in the ledger, and one odd session must not hold up every later run.
@@ -74,6 +83,8 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
                 f"Session {session.id} could not be summarised ({type(error).__name__}). This is a bug."
             )
         else:
+            if checkpoint:
+                store.checkpoints.save(session.id, checkpoint)
             if facts:
                 facts.decisions = decision_pages.settle(session, facts)
             store.facts.replace(session.id, session.scope, facts)

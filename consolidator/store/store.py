@@ -20,6 +20,7 @@ from consolidator.store.landing.generated import GeneratedNotes
 from consolidator.store.landing.git import GitRepository
 from consolidator.store.landing.landing import Landing
 from consolidator.store.landing.undo_log import UndoLog
+from consolidator.store.ledger.checkpoints import Checkpoints
 from consolidator.store.ledger.facts import Facts
 from consolidator.store.ledger.llm_findings import LlmFindings
 from consolidator.store.ledger.llm_work import LlmTasks
@@ -67,6 +68,7 @@ class Store(View):
         self.is_dry_run = False
         self.ledger = Ledger(db)
         self.facts = Facts(db)
+        self.checkpoints = Checkpoints(db)
         self.sightings = Sightings(db)
         self.llm_tasks = LlmTasks(db)
         self.spend = Spend(db)

@@ -5,6 +5,7 @@ Wording alone cannot tell a rule from a task, so what happened around a prompt c
 
 import posixpath
 import re
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from consolidator.extract.corrections.signs import (
@@ -167,16 +168,18 @@ def _quote(prompt: str, sentence: str, lead: str) -> str:
     return shorten(next((text for text in with_lead if text in whole), sentence), _MAX_SENTENCE)
 
 
+@dataclass(slots=True)
 class Corrections:
     """Adds to each prompt's score what the agent said and did next."""
 
-    def __init__(self, weights: Weights | None = None) -> None:
-        self._weights = weights or fitted_weights()
-        self._found: list[Correction] = []
-        self._latest: list[Correction] = []
-        self._prompt: Observation | None = None
-        self._interrupted = self._asked = False
-        self._replies = self._calls = 0
+    _weights: Weights = field(default_factory=fitted_weights)
+    _found: list[Correction] = field(default_factory=list)
+    _latest: list[Correction] = field(default_factory=list)
+    _prompt: Observation | None = None
+    _interrupted: bool = False
+    _asked: bool = False
+    _replies: int = 0
+    _calls: int = 0
 
     def see_interrupt(self) -> None:
         self._interrupted = True

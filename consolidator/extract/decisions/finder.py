@@ -1,9 +1,8 @@
 """Follows a session, and keeps each prompt's likeliest decision. The agent's own plans settle nothing."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from consolidator.extract.decisions.answers import (
     Pick,
@@ -69,19 +68,19 @@ class Candidate:
         return weights["base"] + sum(weights[sign] for sign in self.signs)
 
 
+@dataclass(slots=True)
 class Decisions:
     """Gathers a session's decisions."""
 
-    def __init__(self, weights: Weights | None = None) -> None:
-        self._weights = weights or fitted_weights()
-        self._found: dict[str, Candidate] = {}
-        self._pending: list[Candidate] = []
-        """Those of the last prompt, which wait for the agent's answer."""
-        self._turn = AgentTurn(is_first=True)
-        self._menu: list[Question] = []
-        """The questions of the last tool call."""
-        self._offers: deque[Offer] = deque(maxlen=1 + _PROMPTS_THAT_OPTIONS_LAST)
-        """Newest first. People ask about options before they pick one."""
+    _weights: Weights = field(default_factory=fitted_weights)
+    _found: dict[str, Candidate] = field(default_factory=dict)
+    _pending: list[Candidate] = field(default_factory=list)
+    """Those of the last prompt, which wait for the agent's answer."""
+    _turn: AgentTurn = field(default_factory=lambda: AgentTurn(is_first=True))
+    _menu: list[Question] = field(default_factory=list)
+    """The questions of the last tool call."""
+    _offers: list[Offer] = field(default_factory=list)
+    """Newest first. People ask about options before they pick one."""
 
     def see_reply(self, text: str) -> None:
         if says("agent_concurs", text[:100]):
@@ -100,7 +99,7 @@ class Decisions:
     def see_prompt(self, prompt: Observation) -> None:
         self._settle()
         offer = Offer(self._turn.reply)
-        self._offers.appendleft(offer)
+        self._offers = [offer, *self._offers[:_PROMPTS_THAT_OPTIONS_LAST]]
         if prompt.origin == "answer" and (written := written_answer(self._menu, prompt.text, prompt.time)):
             self._keep(Candidate(written, [], is_plain=True))
         elif prompt.origin != "rewound" and len(prompt.text) <= _MAX_PROMPT:

@@ -39,11 +39,11 @@ class Option:
     is_recommended: bool = False
 
 
+@dataclass
 class Offer:
     """What one reply asks the user to choose from or agree to. Few prompts answer one, so it is read on demand."""
 
-    def __init__(self, reply: str) -> None:
-        self._reply = reply
+    _reply: str
 
     @cached_property
     def lines(self) -> list[str]:

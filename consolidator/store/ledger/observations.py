@@ -162,11 +162,11 @@ class Ledger:
     def mark_clean(self, session: str, scope: str) -> None:
         self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
 
-    def rows_of(self, session: str) -> Iterator[Any]:
+    def rows_of(self, session: str, after: str = "") -> Iterator[Any]:
         """A session's observations in order, as plain rows that are cheap to send to a worker. See `as_observation`."""
         sql = f"""SELECT id, pack, {_OBSERVATION_COLUMNS} FROM observations
-                  WHERE session = ? AND NOT hidden ORDER BY time, id"""
-        return self.packs.filled_in(self._db.execute(sql, (session,)))
+                  WHERE session = ? AND time > ? AND NOT hidden ORDER BY time, id"""
+        return self.packs.filled_in(self._db.execute(sql, (session, after)))
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
         # The longest word narrows the search in SQL; white space is compared here.

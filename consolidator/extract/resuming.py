@@ -1,0 +1,73 @@
+"""Saves an extraction part of the way through a long session, so that one more turn costs only that turn."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, get_origin
+
+import msgspec
+
+import consolidator
+from consolidator.extract.extractor import Extraction
+from consolidator.extract.facts import SessionFacts
+from consolidator.model import Observation, Session
+from consolidator.text.prose import digest
+
+LEAST_EVENTS = 300
+"""A shorter session is extracted again from its start, which is quick enough."""
+_PACKAGES_THAT_EXTRACT = ("extract", "language", "moments", "privacy", "redact", "text", "tool_calls")
+
+
+class Checkpoint(NamedTuple):
+    """An extraction that has seen a session's observations up to the time `through`, and none after it."""
+
+    through: str
+    basis: str
+    """Stands for all else that the state depends on."""
+    state: bytes
+
+
+Extracted = tuple[SessionFacts | None, Checkpoint | None]
+
+
+def extract_from(extraction: Extraction, observations: Iterable[Observation], last_turn: str) -> Extracted:
+    """Goes on to the end. The new checkpoint lies before the time `last_turn`, since that turn may yet change."""
+    checkpoint, through = None, ""
+    for observation in observations:
+        if through and through < last_turn <= observation.time and extraction.counts.total() >= LEAST_EVENTS:
+            checkpoint = Checkpoint(through, _basis(extraction.session), msgspec.msgpack.encode(extraction))
+        extraction.see(observation)
+        through = observation.time
+    return extraction.result(), checkpoint
+
+
+def restore(checkpoint: Checkpoint, session: Session) -> Extraction | None:
+    """None if the checkpoint is garbled, or the program or the session's checkout has changed since."""
+    if checkpoint.basis != _basis(session):
+        return None
+    try:
+        extraction = msgspec.msgpack.decode(checkpoint.state, type=Extraction, strict=False, dec_hook=_as_counter)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+    extraction.session = session
+    return extraction
+
+
+def _as_counter(wanted: Any, value: Any) -> Counter[str]:
+    if get_origin(wanted) is not Counter or not isinstance(value, dict):
+        raise TypeError(f"{wanted} cannot be restored")
+    return Counter(value)
+
+
+def _basis(session: Session) -> str:
+    return digest(_program(), session.cwd, session.root, session.folder)
+
+
+@cache
+def _program() -> str:
+    """The version alone would miss an upgrade from one commit to another."""
+    top = Path(consolidator.__file__).parent
+    files = [file for name in _PACKAGES_THAT_EXTRACT for file in (top / name).rglob("*.*") if file.suffix != ".pyc"]
+    stamps = sorted((status.st_size, status.st_mtime_ns) for status in map(Path.stat, files))
+    return digest(consolidator.__version__, stamps)
