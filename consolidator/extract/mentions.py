@@ -33,6 +33,7 @@ class Mentions:
 
     def __init__(self, prompts: str, replies: str, project: str) -> None:
         self._prompts, self._replies, self._project = prompts, replies, project
+        self._lowered_prompts, self._lowered_replies = prompts.lower(), replies.lower()
 
     def entity(self, name: str, kind: str) -> Entity:
         """With the sentences that explain it or, if there are none, one in which the user asks for something."""
@@ -41,13 +42,13 @@ class Mentions:
         forms = _forms(name, kind)
         asked = [
             sentence.removeprefix("- ")
-            for line in _lines_naming(forms, self._prompts)
+            for line in _lines_naming(forms, self._prompts, self._lowered_prompts)
             for sentence in prompt_sentences(line)
             if _is_about(forms, sentence) and not says("asks_for_a_chore", without_openers(sentence))
         ]
         told = [
             statement.text
-            for line in _lines_naming(forms, self._replies)
+            for line in _lines_naming(forms, self._replies, self._lowered_replies)
             for statement in statements_in(line)
             if _is_about(forms, statement.text) and _explains(forms, statement.text)
         ]
@@ -80,9 +81,9 @@ def _forms(name: str, kind: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(form if form in known.exact else form.lower() for form in forms))
 
 
-def _places(forms: tuple[str, ...], text: str) -> Iterator[int]:
+def _places(forms: tuple[str, ...], text: str, lowered: str = "") -> Iterator[int]:
     """Where the name stands as a word of its own, and not inside a path or a longer name. The last come first."""
-    lowered = text.lower()
+    lowered = lowered or text.lower()
     for form in forms:
         # Lower case can change the length of a text, and with it every position.
         haystack = lowered if form == form.lower() and len(lowered) == len(text) else text
@@ -94,8 +95,8 @@ def _places(forms: tuple[str, ...], text: str) -> Iterator[int]:
                 yield at
 
 
-def _lines_naming(forms: tuple[str, ...], text: str) -> list[str]:
-    starts = sorted({text.rfind("\n", 0, at) + 1 for at in islice(_places(forms, text), _LINES_READ)})
+def _lines_naming(forms: tuple[str, ...], text: str, lowered: str) -> list[str]:
+    starts = sorted({text.rfind("\n", 0, at) + 1 for at in islice(_places(forms, text, lowered), _LINES_READ)})
     return [text[start : start + 3000].partition("\n")[0] for start in starts]
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from consolidator.language.lexicon import any_of, pattern
+from consolidator.language.lexicon import any_of, pattern, says
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import flatten
 
@@ -22,11 +22,14 @@ def is_real_date(text: str) -> bool:
 
 def relative_date_in(text: str) -> str:
     """Words in quotation marks are someone else's, and do not count."""
-    found = pattern("relative_dates").search(_QUOTED.sub(" ", text))
+    text = _QUOTED.sub(" ", text)
+    found = says("relative_dates", text) and pattern("relative_dates").search(text)
     return found[0] if found else ""
 
 
 def impossible_date_in(text: str) -> str:
+    if text.count("-") < 2:
+        return ""
     return next((found for found in ISO_DATE.findall(_QUOTED.sub(" ", text)) if not is_real_date(found)), "")
 
 

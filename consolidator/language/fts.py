@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import filterfalse
 
 from consolidator.text.patterns import CJK, lazy
 
@@ -32,6 +33,7 @@ def index_text(text: str) -> str:
     The parts of `camelCase` names follow at the end.
     """
     text = normalize(text)
-    if compounds := sorted(set(_CAMEL_CASE.findall(text))):
+    with_capitals = " ".join(filterfalse(str.islower, text.split()))  # few words, and the pattern is slow
+    if compounds := sorted(set(_CAMEL_CASE.findall(with_capitals))):
         text = " ".join([text, *(" ".join(name_parts(name)) for name in compounds)])
     return text if text.isascii() else CJK_RUN.sub(lambda run: f" {' '.join([*bigrams(run[0]), run[0][-1]])} ", text)

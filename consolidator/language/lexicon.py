@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from consolidator.language.phrase_search import FLAGS, PhraseSearch
 from consolidator.language.wordlists import FOLDER, language_files
 
 DEFAULT_LANGUAGE = "en"
@@ -42,8 +43,12 @@ def any_of(name: str) -> str:
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
-    # ASCII, so that `\b` holds between a Latin word and the Japanese that touches it.
-    return re.compile(any_of(name), re.IGNORECASE | re.ASCII)
+    return re.compile(any_of(name), FLAGS)
+
+
+@cache
+def _search(name: str) -> PhraseSearch:
+    return PhraseSearch(phrases(name))
 
 
 @cache
@@ -53,7 +58,8 @@ def ascii_pattern(name: str) -> re.Pattern[str]:
 
 
 def says(name: str, text: str) -> bool:
-    return pattern(name).search(text) is not None
+    """Whether `pattern(name)` is found in the text."""
+    return _search(name).finds(text)
 
 
 def language_of(text: str) -> str:

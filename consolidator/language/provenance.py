@@ -256,7 +256,8 @@ def _with_unintroduced_pastes(spans: list[Span]) -> list[Span]:
 
 def _with_reported_speech(span: Span) -> Span:
     """`The README says to always use yarn` reports a rule, and `Always do what the README says` gives one."""
-    reported = pattern("reported_speech").search(span.text) if span.source == "own" else None
+    is_reported = span.source == "own" and says("reported_speech", span.text)
+    reported = pattern("reported_speech").search(span.text) if is_reported else None
     if reported is None:
         return span
     before = flatten(span.text[: reported.start()])

@@ -133,8 +133,7 @@ class IgnoredPaths:
         return self._has_hint(text) or any(name in text for name in self._link_hints[root])
 
     def _has_hint(self, text: str) -> bool:
-        lowered = text.lower()
-        return any(hint in lowered for hint in self._hints)
+        return any(map(text.lower().__contains__, self._hints))
 
     def is_reached_by_link(self, word: str, cwd: str, root: str) -> bool:
         """Whether a word of a command is a path that leads through a link to an ignored one."""

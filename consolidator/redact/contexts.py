@@ -82,12 +82,36 @@ _ALSO_NEEDS = {
     **dict.fromkeys(("mysql", "mariadb", "rar ", "login ", "mongo", "zip "), (" -p",)),
     **dict.fromkeys(_READERS, ("echo ", "printf ")),
 }
+# Every match of their patterns has an option, or a pipe.
+_WITH_AN_OPTION = (
+    "curl ", " -a ", " --auth ", "gh secret", "mysql", "mariadb", "7z ", "7za ", "rar ", "sshpass", "login ", "twine ",
+    "cqlsh ", "mongo", "sqlcmd", "zip ", "mosquitto_", "ipmitool", "ldap", "security add-", "-keychain ", "ssh-keygen",
+    "openssl ", "smbclient", "htpasswd -", "lftp ", "doctl ", "keyvault secret", "securestring",
+)  # fmt: skip
+_NEEDS_SIGN = dict.fromkeys(_WITH_AN_OPTION, " -") | dict.fromkeys(_READERS, "|")
+_SIGNS = ("(", "=", "<", ":", "/", " to ", " ", "")
+
+
+def _by_sign() -> dict[str, list[str]]:
+    """Each keyword under something that the text must hold too. One look for that rules many keywords out."""
+    grouped: dict[str, list[str]] = {}
+    for keyword in _CONTEXT_OF:
+        for sign in _SIGNS:
+            if sign in keyword:
+                grouped.setdefault(_NEEDS_SIGN.get(keyword, sign), []).append(keyword)
+                break
+    return grouped
+
+
+_KEYWORDS_BY_SIGN = _by_sign()
 
 
 def find(text: str, lowered: str) -> list[Span]:
     patterns = {
         _CONTEXT_OF[keyword]
-        for keyword in _CONTEXT_OF
+        for sign, keywords in _KEYWORDS_BY_SIGN.items()
+        if sign in lowered
+        for keyword in keywords
         if keyword in lowered and any(word in lowered for word in _ALSO_NEEDS.get(keyword, (keyword,)))
     }
     return [match.span("secret") for pattern in patterns for match in compiled(pattern).finditer(text)]

@@ -44,6 +44,7 @@ _OTHER_SCRIPTS = {
     **{word: {word: SECRET} for word in ("シークレット", "トークン", "認証情報", "秘密鍵")},
     "鍵": {"鍵": MAYBE_SECRET},
 }
+_IN_ALL_SCRIPTS = _WORDS | _OTHER_SCRIPTS
 _JAPANESE_KEY_KINDS = ("api", "api ", "シークレット", "アクセス", "ライセンス", "認証", "秘密")
 _NEARBY = 150
 
@@ -67,7 +68,7 @@ class Name:
 def find(text: str, lowered: str) -> list[Name]:
     """In the order in which they stand."""
     names = []
-    for stem, words in (_WORDS if lowered.isascii() else _WORDS | _OTHER_SCRIPTS).items():
+    for stem, words in (_WORDS if lowered.isascii() else _IN_ALL_SCRIPTS).items():
         if stem not in lowered:
             continue
         for start in positions(lowered, stem):

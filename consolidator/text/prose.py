@@ -15,6 +15,8 @@ _KANA = lazy(f"[{HIRAGANA}{KATAKANA}]")
 _SENTENCE_END = lazy(
     r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<end>(?<![.!?])[.!?]++(?=\s|$)|[。！？]++[」』）]?)", re.IGNORECASE
 )
+# A much quicker search, for the many lines that are one sentence.
+_MAY_END_WITHIN = lazy(r"[.!?。！？](?:\s|(?<![.!?]))")
 
 
 def has_cjk(text: str) -> bool:
@@ -53,7 +55,7 @@ def sentences(text: str) -> list[str]:
     found = []
     for line in text.split("\n"):
         start = 0
-        for match in _SENTENCE_END.finditer(line):
+        for match in _SENTENCE_END.finditer(line) if _MAY_END_WITHIN.search(line) else ():
             if match["end"]:
                 found.append(line[start : match.end()].strip())
                 start = match.end()

@@ -14,7 +14,6 @@ from consolidator.text.prose import flatten, fold, sentences, shorten, weight
 
 _SHORTEST_QUOTE = 8
 _LONGEST_QUOTE = 400
-_APOSTROPHES = str.maketrans("’‘“”", "''\"\"")
 _IDLE = "use always never run make sure write add project repository code file command instead before after ever any"
 _EVERYDAY_TOOLS = "git gh"
 _ADDRESS = lazy(r"https?://[^\s`)]*[^\s`).,]|\b[\w.-]{1,80}\.(?:com|net|org|io|dev|ai|app)\b(?=/|[^\w-]|$)", re.ASCII)
@@ -25,12 +24,26 @@ _KANJI_RUN = lazy(f"[{HAN}{KATAKANA}]{{2,}}")
 def find_quote(quote: str, prompt: str) -> str:
     """The quote as the user spelled it, or nothing. Case, spacing and quotation marks may differ, and no word."""
     whole = flatten(prompt)
-    for form in (flatten(quote), flatten(quote).strip("\"'“”「」…. 。")):
-        letters = form.translate(_APOSTROPHES).replace(" ", "")
-        found = re.search(" ?".join(map(re.escape, letters)), whole.translate(_APOSTROPHES), re.IGNORECASE)
+    plain = _with_plain_marks(whole)
+    for form, spelling in _forms_of(quote):
+        found = spelling.search(plain)
         if found and form and weight(form) >= min(_SHORTEST_QUOTE, weight(whole)):
             return _whole_sentences(prompt, whole, found.start(), found.end())
     return ""
+
+
+@lru_cache(maxsize=64)
+def _forms_of(quote: str) -> list[tuple[str, re.Pattern[str]]]:
+    """With and without the marks around it, each with a pattern. One quote is looked for in many prompts."""
+    found = []
+    for form in dict.fromkeys([flatten(quote), flatten(quote).strip("\"'“”「」…. 。")]):
+        letters = _with_plain_marks(form).replace(" ", "")
+        found.append((form, re.compile(" ?".join(map(re.escape, letters)), re.IGNORECASE)))
+    return found
+
+
+def _with_plain_marks(text: str) -> str:
+    return text.replace("’", "'").replace("‘", "'").replace("“", '"').replace("”", '"')
 
 
 def _whole_sentences(prompt: str, whole: str, start: int, end: int) -> str:

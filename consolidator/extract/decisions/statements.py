@@ -23,7 +23,7 @@ _EXAMPLE = lazy(r'["“「](?:[^"“”「」 ]{1,40} ){2}[^"“”「」]{1,300
 
 def has(name: str, sentence: str) -> bool:
     """Whether the sentence uses a phrase of that word list, outside any example that it quotes."""
-    return any(map(pattern(name).search, _forms_of(sentence)))
+    return any(says(name, form) for form in _forms_of(sentence))
 
 
 @lru_cache(maxsize=64)
