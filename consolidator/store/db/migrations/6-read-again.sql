@@ -53,18 +53,18 @@ AND cursor ->> '$.state.session' IN (SELECT session FROM sightings WHERE fate = 
 UPDATE sessions SET dirty = 1;
 
 -- Extractions that can go on from the time `through`. See `extract/resuming.py`.
-CREATE TABLE checkpoints (session TEXT PRIMARY KEY, through TEXT, basis TEXT, state BLOB);
-CREATE TRIGGER checkpoint_missed_an_observation AFTER INSERT ON observations BEGIN
+CREATE TABLE IF NOT EXISTS checkpoints (session TEXT PRIMARY KEY, through TEXT, basis TEXT, state BLOB);
+CREATE TRIGGER IF NOT EXISTS checkpoint_missed_an_observation AFTER INSERT ON observations BEGIN
     DELETE FROM checkpoints WHERE session = NEW.session AND through >= NEW.time;
 END;
 -- Packing a call sets only `pack`, `cwd` and `tool`, and changes nothing that was seen.
-CREATE TRIGGER checkpoint_saw_a_changed_observation
+CREATE TRIGGER IF NOT EXISTS checkpoint_saw_a_changed_observation
 AFTER UPDATE OF session, kind, time, origin, hidden, text ON observations BEGIN
     DELETE FROM checkpoints WHERE session IN (OLD.session, NEW.session) AND through >= min(OLD.time, NEW.time);
 END;
-CREATE TRIGGER checkpoint_saw_a_deleted_observation AFTER DELETE ON observations BEGIN
+CREATE TRIGGER IF NOT EXISTS checkpoint_saw_a_deleted_observation AFTER DELETE ON observations BEGIN
     DELETE FROM checkpoints WHERE session = OLD.session AND through >= OLD.time;
 END;
-CREATE TRIGGER checkpoint_lost_its_session AFTER DELETE ON sessions BEGIN
+CREATE TRIGGER IF NOT EXISTS checkpoint_lost_its_session AFTER DELETE ON sessions BEGIN
     DELETE FROM checkpoints WHERE session = OLD.id;
 END;
