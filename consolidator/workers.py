@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 _MOST_WORKERS = 8
+_SPARE_JOBS = 8
+"""Sessions differ much in size, and the other workers must have work while the next result is a large one's."""
 
 
 def available_cores() -> int:
@@ -52,7 +54,7 @@ class Workers:
                 waiting.append((item, self._pool.submit(call).result))
             else:
                 waiting.append((item, partial(here, item)))
-            if len(waiting) > 2 * self._count:
+            if len(waiting) > 2 * self._count + _SPARE_JOBS:
                 yield waiting.popleft()
         yield from waiting
 

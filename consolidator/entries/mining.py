@@ -67,6 +67,7 @@ class _Miner:
         self._store = store
         self._entries = entries
         self._gathering = Gathering(store, entries)
+        self._frequencies = store.ledger.frequencies()
 
     def take(self, sighting: Sighting) -> Fate:
         gathering, rule = self._gathering, rule_in(sighting)
@@ -108,7 +109,7 @@ class _Miner:
         )
 
     def _create(self, sighting: Sighting, rule: str) -> None:
-        correction, wording = sighting.correction, wording_of(self._store, sighting)
+        correction, wording = sighting.correction, wording_of(self._frequencies, sighting)
         grounds = replace(self._grounds(sighting, rule), supported=bool(wording.reminder))
         status = decide(None, grounds, "miner")
         name, evidence = name_for(rule), evidence_of(sighting)
@@ -175,7 +176,7 @@ class _Miner:
         is_supported = bool(is_users_wording) or is_faithful(entry.reminder, [evidence.quote, *own])
         needs_words = not entry.reminder and not self._entries.can_reword(entry)
         if needs_words or (not is_supported and sighting.correction.standing):
-            wording = wording_of(self._store, sighting)
+            wording = wording_of(self._frequencies, sighting)
             if wording.reminder:
                 return entry_format.with_wording(text, wording), True
         return text, is_supported

@@ -8,16 +8,17 @@ from consolidator.language.stance import relation
 from consolidator.model import Note
 from consolidator.notes import entry as entry_format
 from consolidator.notes.entry import Wording
+from consolidator.store.ledger.frequencies import Frequencies
 from consolidator.store.ledger.sightings import Sighting
 from consolidator.store.store import Store
 
 _CHARACTERS_FOR_A_POINT = 20
 
 
-def wording_of(store: Store, sighting: Sighting) -> Wording:
+def wording_of(frequencies: Frequencies, sighting: Sighting) -> Wording:
     sentence = sighting.correction.sentence
     reminder = reminder_from(sentence)
-    keywords = keywords_from(reminder or sentence, lambda word: store.ledger.is_frequent(word, sighting.session))
+    keywords = keywords_from(reminder or sentence, lambda word: frequencies.is_frequent(word, sighting.session))
     return Wording(reminder if keywords else "", keywords, triggers_from(reminder) if reminder else [])
 
 
@@ -42,7 +43,7 @@ def reword(store: Store, entries: Entries, entry: Note, sightings: list[Sighting
     best = max(worded, key=_merit)
     if entry.reminder and relation(entry.reminder, reminder_from(best.correction.sentence)) == "same":
         return entry
-    wording = wording_of(store, best)
+    wording = wording_of(store.ledger.frequencies(), best)
     if not wording.reminder:
         return entry
     name = name_for(wording.reminder)

@@ -136,7 +136,7 @@ def is_test_log(line: str) -> bool:
 
 
 def _most_telling(lines: list[str], forms: list[re.Pattern[str]] = _ERROR_LINES) -> str:
-    return next((line for form in forms for line in lines if form.search(line)), "")
+    return next((line for form in forms for line in filter(form.search, lines)), "")
 
 
 def _may_be_detail(line: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from consolidator.language.lexicon import any_of, pairs, pattern, says
+from consolidator.language.phrase_search import FLAGS
 from consolidator.language.stance import Stance, relation, stance_of
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import has_cjk
@@ -16,8 +17,9 @@ _LEAST_OF_THE_LONGER = 0.3
 
 
 @cache
-def _table(name: str) -> list[tuple[str, re.Pattern[str]]]:
-    return [(rule, re.compile(source, re.IGNORECASE | re.ASCII)) for rule, source in pairs(name)]
+def _table(name: str, is_ascii: bool) -> list[tuple[str, re.Pattern[str]]]:
+    """For ASCII text, without the wordings in CJK characters."""
+    return [(rule, re.compile(source, FLAGS)) for rule, source in pairs(name) if not (is_ascii and has_cjk(source))]
 
 
 @lru_cache(maxsize=4096)
@@ -26,7 +28,7 @@ def usual_rules_in(sentence: str) -> frozenset[str]:
     found = set()
     for clause in _CLAUSE_BREAK.split(pattern("do_not_forget").sub("", pattern("leading_no").sub("", sentence))):
         for table, is_ban in (("usual_requests", False), ("usual_bans", True)):
-            for rule, wording in _table(table):
+            for rule, wording in _table(table, clause.isascii()):
                 if (match := wording.search(clause)) and _is_meant(clause, match, is_ban):
                     found.add(rule)
     return frozenset(found)

@@ -1,6 +1,7 @@
 """Picks the prose out of a prompt, and tells its kinds of sentence apart. `provenance` says whose words they are."""
 
 import re
+from functools import lru_cache
 
 from consolidator.language.lexicon import pattern
 from consolidator.language.pasted import outside_fences
@@ -15,6 +16,7 @@ _OUTPUT = lazy(
                | (?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL|FAILED|npm\ (?:ERR|WARN|warn|error))\b )
       | [;{]$"""
 )
+_LIST_MARKER = lazy(r"(?:[-*•]|\d{1,2}[.)]) +")
 _MAX_SENTENCES = 60
 
 
@@ -34,9 +36,11 @@ def own_sentences(prompt: str) -> list[str]:
     return sentences("\n".join(own_lines(prompt)))[:_MAX_SENTENCES]
 
 
+@lru_cache(maxsize=256)
 def without_openers(sentence: str) -> str:
     """`ok, can you please fix it` gives `fix it`."""
-    sentence = re.sub(r"^(?:[-*•]|\d{1,2}[.)]) +", "", sentence)
+    if marker := _LIST_MARKER.match(sentence):
+        sentence = sentence[marker.end() :]
     while (opener := pattern("openers").match(sentence)) and opener.end() < len(sentence):
         sentence = sentence[opener.end() :]
     return sentence

@@ -116,7 +116,7 @@ def _widen(store: Store, replay: Replay, effect: EntryEffect) -> Iterator[Advice
             mend = Wording(triggers=[*entry.triggers, program])
             yield Advice(entry, "widen", f"{lead}: add this trigger: {program}", basis, mend)
             return
-        for keyword in keywords_from(prompt.text[:400], lambda word: store.ledger.is_frequent(word, "")):
+        for keyword in keywords_from(prompt.text[:400], lambda word: store.ledger.frequencies().is_frequent(word, "")):
             mend = Wording("", [*entry.keywords, keyword])
             if entry.path in Replay(store, replace(entry, keywords=mend.keywords)).shown(prompt, scopes):
                 message = f"{lead}: add this keyword: {keyword} (from “{shorten(request.text, 60)}”)"

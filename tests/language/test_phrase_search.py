@@ -17,6 +17,7 @@ def lists_of_phrases():
 def test_a_phrase_with_cjk_characters_cannot_match_ascii_text():
     """If this fails, make the alternative that is all ASCII a phrase of its own."""
     phrases = [phrase for name in lists_of_phrases() for phrase in lexicon.phrases(name) if has_cjk(phrase)]
+    phrases += [one for table in ("usual_requests", "usual_bans") for _, one in lexicon.pairs(table) if has_cjk(one)]
     assert len(phrases) > 100
     assert [phrase for phrase in phrases if not needs_more_than_ascii(phrase)] == []
 

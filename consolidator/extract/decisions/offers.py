@@ -21,6 +21,8 @@ _INLINE = lazy(r"\(([a-d])\)\*{0,2} ((?:(?!\([a-d]\))[^?\n]){4,300})", re.IGNORE
 _NAME_END = lazy(r" [—–-] |[:：] |：| ?\| ?| → |——|[.。] |。")
 _RECOMMENDED_MARK = lazy(rf" ?[(（]{any_of('recommended_mark')}[^()（）]{{0,40}}[)）]", re.IGNORECASE)
 _VERDICT = lazy(r"[✅❌⭐✓✗⚠👍][\ufe0f A-Z]{0,30}$|[✅❌⭐✓✗⚠👍]\ufe0f?")
+_LINK = lazy(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,300}\)")
+_LEADING_MARKS = lazy(r"(?:[#>-]{1,6} ){1,3}")
 _CLOSING_LINES = 4
 _SHORTEST_RECOMMENDATION = 20
 _NAME_LENGTH = 120
@@ -102,8 +104,10 @@ def _sentences_of(lines: list[str]) -> list[str]:
 
 
 def plain_text(markdown: str) -> str:
-    text = re.sub(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,300}\)", r"\1", markdown.replace("**", ""))
-    return re.sub(r"^(?:[#>-]{1,6} ){1,3}", "", flatten(text))
+    text = markdown.replace("**", "")
+    text = flatten(_LINK.sub(r"\1", text) if "](" in text else text)
+    marks = _LEADING_MARKS.match(text)
+    return text[marks.end() :] if marks else text
 
 
 def option_of(label: str, name: str, detail: str, is_named_option: bool = True) -> Option:

@@ -11,17 +11,15 @@ from typing import Any
 import msgspec
 
 from consolidator.clients.registry import clients_that_omit_headless
-from consolidator.language.fts import index_text
 from consolidator.model import Observation, Session, ToolCall
 from consolidator.privacy.tool_calls import changed_files
 from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.ledger.frequencies import Frequencies
 from consolidator.store.ledger.packs import WORTH_PACKING, Calls, Packs
 from consolidator.text.prose import digest, flatten
 from consolidator.tool_calls.questions import questions_in
 
 _CHUNK = 500
-_HISTORY_NEEDED = 30
-_FREQUENT_SHARE = 0.08
 _TOOL = msgspec.json.Decoder(ToolCall)
 _SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
 _OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
@@ -202,17 +200,8 @@ class Ledger:
                   WHERE {_MESSAGES} AND kind = 'prompt' AND instr(lower(text), lower(?)) ORDER BY time DESC"""
         return map(as_observation, rows(self._db, sql, word))
 
-    def is_frequent(self, word: str, except_in: str) -> bool:
-        """Whether the user's other sessions have a word in so many prompts that it would tell nothing apart."""
-        db = self._db
-        total = column(
-            db, f"SELECT count(*) FROM observations WHERE {_MESSAGES} AND kind = 'prompt' AND session != ?", except_in
-        )[0]
-        tokens = index_text(word).split()
-        phrase = " ".join(tokens[:-1] if len(tokens) > 1 and len(tokens[-1]) == 1 else tokens).replace('"', '""')
-        sql = """SELECT count(*) FROM said JOIN observations o ON o.id = said.rowid
-                 WHERE said MATCH ? AND kind = 'prompt' AND session != ?"""
-        return bool(total >= _HISTORY_NEEDED and column(db, sql, f'"{phrase}"', except_in)[0] > total * _FREQUENT_SHARE)
+    def frequencies(self) -> Frequencies:
+        return Frequencies(self._db)
 
     def sharers(self, session: str) -> list[str]:
         """The sessions that hold events of this one, because a fork copied them without a mark."""
