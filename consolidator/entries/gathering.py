@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from consolidator.extract.corrections.scorer import Strength, strength_of
 from consolidator.extract.corrections.wording import reminder_from
 from consolidator.gate.batch import Batch
 from consolidator.language.nouns import is_common
-from consolidator.language.paraphrase import are_alike, share_a_usual_rule
+from consolidator.language.paraphrase import are_alike, share_a_usual_rule, usual_rules_in
 from consolidator.language.rule_index import RuleIndex
 from consolidator.language.stance import Relation, relation, stance_of
 from consolidator.model import Evidence, Note, Refusal, Write
@@ -28,6 +29,10 @@ _SHORTEST_HISTORY = 50
 
 def rule_in(sighting: Sighting) -> str:
     return reminder_from(sighting.correction.sentence) or sighting.correction.sentence
+
+
+def _in_order(entries: Iterable[Note]) -> list[Note]:
+    return sorted(entries, key=lambda entry: (entry.state, entry.path.parts))
 
 
 class IndexedEntries(Entries):
@@ -51,7 +56,12 @@ class IndexedEntries(Entries):
 
     def near(self, rule: str, wanted: Relation | None = None) -> list[Note]:
         paths = self._index.related(rule, wanted) if wanted else self._index.near(rule)
-        return sorted((self._by_path[path] for path in paths), key=lambda entry: (entry.state, entry.path.parts))
+        return _in_order(self._by_path[path] for path in paths)
+
+    def near_where(self, rule: str, holds: Callable[[str], bool]) -> list[Note]:
+        """The near entries of whose rules something holds."""
+        found = (self._by_path[path] for path in self._index.near(rule))
+        return _in_order(entry for entry in found if holds(rule_of(entry)))
 
     def gathered_into(self, evidence: Evidence) -> Note | None:
         path = self._by_quote.get(evidence)
@@ -135,7 +145,7 @@ class Gathering:
         if not sighting.correction.standing and (entry := self._entries.gathered_into(evidence_of(sighting))):
             return entry
         rule, entries = rule_in(sighting), self._entries
-        near = [entry for entry in entries.near(rule) if self._is_paraphrase(sighting, rule_of(entry))]
+        near = entries.near_where(rule, self._paraphrase_test(sighting))
         found = [entry for entry in near if self._may_gather(entry, sighting)]
         for entry in found:
             if entries.is_visible(entry, sighting.scope):
@@ -154,8 +164,16 @@ class Gathering:
         return not sighting.correction.standing or (entry.state == "proposed" and self._entries.can_reword(entry))
 
     def _is_paraphrase(self, sighting: Sighting, rule: str) -> bool:
+        return self._paraphrase_test(sighting)(rule)
+
+    def _paraphrase_test(self, sighting: Sighting) -> Callable[[str], bool]:
         its_rule = rule_in(sighting)
-        if share_a_usual_rule(its_rule, rule):
-            return True
-        is_worded = bool(reminder_from(sighting.correction.sentence))
-        return is_worded and not sighting.correction.standing and are_alike(its_rule, rule, self._rarity)
+        is_usual = bool(usual_rules_in(its_rule))
+        may_be_alike = bool(reminder_from(sighting.correction.sentence)) and not sighting.correction.standing
+
+        def is_paraphrase(rule: str) -> bool:
+            if is_usual and share_a_usual_rule(its_rule, rule):
+                return True
+            return may_be_alike and are_alike(its_rule, rule, self._rarity)
+
+        return is_paraphrase

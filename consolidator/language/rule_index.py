@@ -27,6 +27,10 @@ class RuleIndex(Generic[Key]):
         self.remove(key)
         self._rules[key] = list(dict.fromkeys(rules))
         self._tokens[key] = {token for rule in self._rules[key] for token in _tokens_of(rule)}
+        for rule in self._rules[key]:
+            stance = stance_of(rule)
+            self._tokens[key].update(("like", likeness) for likeness in stance.likenesses)
+            self._tokens[key].update(("bans", self._rarest(core)) for _, core in stance.bans)
         for token in self._tokens[key]:
             self._keys[token][key] = None
 
@@ -42,8 +46,19 @@ class RuleIndex(Generic[Key]):
         return found
 
     def related(self, rule: str, wanted: Relation) -> set[Key]:
-        """Those of the near keys that have a rule so related to this one."""
-        return {key for key in self.near(rule) for other in self._rules[key] if relation(rule, other) == wanted}
+        """Those of the near keys that have a rule that is the `same` as this one, or its `opposite`."""
+        stance = stance_of(rule)
+        # `relation` finds nothing unless two rules share a likeness, or one asks for all of what the other bans.
+        tokens: list[Hashable] = [("like", likeness) for likeness in stance.likenesses]
+        if wanted == "opposite":
+            tokens += [("bans", term) for term in stance.wanted]
+            tokens += [self._rarest(core) for _, core in stance.bans]
+        possible = {key for token in tokens for key in self._keys.get(token, ())}
+        keys = possible & self.near(rule) if possible else possible
+        return {key for key in keys for other in self._rules[key] if relation(rule, other) == wanted}
+
+    def _rarest(self, terms: frozenset[str]) -> str:
+        return min(terms, key=lambda term: len(self._keys.get(term, ())))
 
 
 def _tokens_of(rule: str) -> list[Hashable]:

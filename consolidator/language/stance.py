@@ -141,6 +141,7 @@ def stance_of(rule: str) -> Stance:
     return Stance(frozenset(wanted), tuple(forbidden), terms, says("limit", text), clauses, sides)
 
 
+@lru_cache(maxsize=8192)  # the gate asks twice about a new rule and each entry
 def relation(first: str, second: str) -> Relation:
     one, other = stance_of(first), stance_of(second)
     if not one.terms or not other.terms:

@@ -60,6 +60,8 @@ def entry_line(title: str, entry: Path, index: Path, rest: str) -> str:
 def with_line(text: str, line: str) -> str:
     """At the end of a `Feedback` section if there is one, else at the end."""
     lines = text.removesuffix("\n").split("\n") if text else []
+    if not any(mark in text or mark in line for mark in ("#", "```", "~~~")):  # a plain list, which can be long
+        return "\n".join([*lines, line, ""])
     kinds = line_kinds(lines)
     at = len(lines)
     start = next((i for i, known in enumerate(lines) if _FEEDBACK_HEADING.fullmatch(known)), None)

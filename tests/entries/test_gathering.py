@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from consolidator.language.rule_index import RuleIndex
+from consolidator.language.stance import relation
 from tests.builders import prompt, spool
 
 WORDINGS = [
@@ -60,6 +61,22 @@ def test_words_that_a_script_turns_out_to_have_sent_leave_the_reminder(product):
     product.run(spool([prompt(WORDINGS[1], origin="headless")], "s1", day="2026-03-02"))
     assert ("Use a topic branch for the fare change and open a PR.", "proposed", 1) in rules(product)
     assert not any("commit to main" in text for name, text in product.files().items() if name.endswith("MEMORY.md"))
+
+
+def test_the_index_finds_every_rule_that_is_the_same_or_opposite():
+    rules = [
+        "Never push to main.", "Push to main.", "Never push to main, open a PR.", "Use pnpm, not npm.", "Use npm.",
+        "Always install with pnpm instead of npm.", "Indent with tabs.", "Indent with spaces.", "Use tabs, not spaces.",
+        "Keep subjects within 50 characters.", "Keep subjects within 72 characters.", "Lint before you commit.",
+        "Commit before you lint.", "Do it.", "Do it", "コミットの前にテストを実行する。",
+    ]  # fmt: skip
+    index = RuleIndex()
+    for rule in rules:
+        index.add(rule, [rule])
+    for wanted in ("same", "opposite"):
+        expected = {rule: {other for other in rules if relation(rule, other) == wanted} for rule in rules}
+        assert sum(len(others - {rule}) for rule, others in expected.items()) >= 6
+        assert {rule: index.related(rule, wanted) for rule in rules} == expected
 
 
 def test_a_rule_is_compared_with_a_bounded_number_of_others():
