@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 BATCH_BYTES = 128 << 20
 BATCH_FILES = 5000
 BATCH_SESSIONS = 500
-BYTES_WORTH_WORKERS = 20 << 20
+BYTES_WORTH_WORKERS = 8 << 20
+SESSIONS_WORTH_WORKERS = 50
 
 
 @dataclass
@@ -141,8 +142,9 @@ def _land_sessions(run: _Run) -> None:
     found, report.intake.errors = find_sources(list(run.options.paths), store.home)
     sources = intake.changed(found)
     done, total = 0, sum(source.size for source in sources)
-    is_large = total > BYTES_WORTH_WORKERS and len(sources) > 1
-    with Workers(run.options.cores if is_large else 1) as workers:
+    is_large = len(sources) > 1 and intake.has_more_unread_than(sources, BYTES_WORTH_WORKERS)
+    has_many_to_redraw = len(store.ledger.dirty_sessions(SESSIONS_WORTH_WORKERS)) == SESSIONS_WORTH_WORKERS
+    with Workers(run.options.cores if is_large or has_many_to_redraw else 1) as workers:
         for batch in _batches(sources, store):
             with store.landing("Consolidate") as plan:
                 mark = store.ledger.mark()

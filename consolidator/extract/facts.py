@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from consolidator.language.provenance import Source
 
@@ -217,6 +217,15 @@ class SessionFacts:
     @property
     def date(self) -> str:
         return self.start[:10]
+
+
+class Checkpoint(NamedTuple):
+    """An extraction that has seen a session's observations up to the time `through`, and none after it."""
+
+    through: str
+    basis: str
+    """Stands for all else that the state depends on."""
+    state: bytes
 
 
 def resumed(earlier: SessionFacts | None, later: SessionFacts | None) -> SessionFacts | None:

@@ -4,28 +4,19 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, get_origin
+from typing import Any, get_origin
 
 import msgspec
 
 import consolidator
 from consolidator.extract.extractor import Extraction
-from consolidator.extract.facts import SessionFacts
+from consolidator.extract.facts import Checkpoint, SessionFacts
 from consolidator.model import Observation, Session
 from consolidator.text.prose import digest
 
 LEAST_EVENTS = 300
 """A shorter session is extracted again from its start, which is quick enough."""
 _PACKAGES_THAT_EXTRACT = ("extract", "language", "moments", "privacy", "redact", "text", "tool_calls")
-
-
-class Checkpoint(NamedTuple):
-    """An extraction that has seen a session's observations up to the time `through`, and none after it."""
-
-    through: str
-    basis: str
-    """Stands for all else that the state depends on."""
-    state: bytes
 
 
 Extracted = tuple[SessionFacts | None, Checkpoint | None]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 
 import msgspec
 
@@ -82,6 +83,12 @@ class Intake:
         else:
             self._report_unknown_format(source)
         return False
+
+    def has_more_unread_than(self, sources: list[Source], limit: int) -> bool:
+        """In bytes. A long transcript that has gained a turn counts for only that."""
+        cursors = (msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor) for source in sources)
+        unread = (max(0, source.size - cursor.position.offset) for source, cursor in zip(sources, cursors, strict=True))
+        return any(total > limit for total in accumulate(unread))
 
     def take(self, sources: list[Source], workers: Workers) -> Iterator[Source]:
         """Yields each source once it is in the ledger."""

@@ -3,20 +3,18 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
-from typing import Any
 
 from consolidator.extract.checks import in_agreement
-from consolidator.extract.extractor import Extraction
 from consolidator.extract.facts import resumed
-from consolidator.extract.resuming import Extracted, extract_from, restore
+from consolidator.extract.resuming import Extracted, restore
 from consolidator.gate.batch import Batch
 from consolidator.model import Session
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.decisions import DecisionPages
+from consolidator.pages.extracting import extract_rows
 from consolidator.pages.planner import PagePlanner
 from consolidator.privacy.excluded import ExcludedProjects
 from consolidator.privacy.policy import exclusions
-from consolidator.store.ledger.observations import as_observation
 from consolidator.store.project_doubts import doubts_about
 from consolidator.store.store import Store
 from consolidator.workers import Workers
@@ -50,10 +48,6 @@ def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None
         store.notices += [str(doubt) for doubt in doubts if doubt.is_worth_raising][:_MOST_DOUBTS]
 
 
-def _extract(session: Session, rows: Iterable[Any], last_turn: str) -> Extracted:
-    return extract_from(Extraction.of(session), map(as_observation, rows), last_turn)
-
-
 def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> Touched:
     def job(session: Session) -> Callable[[], Extracted] | None:
         if store.checkpoints.of(session.id):
@@ -61,14 +55,14 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
         rows = list(islice(store.ledger.rows_of(session.id), _TOO_LARGE_TO_SEND))
         if not _WORTH_SENDING < len(rows) < _TOO_LARGE_TO_SEND:
             return None
-        return partial(_extract, session, rows, store.checkpoints.last_turn(session.id))
+        return partial(extract_rows, session, rows, store.checkpoints.last_turn(session.id))
 
     def stream(session: Session) -> Extracted:
         checkpoint, last_turn = store.checkpoints.of(session.id), store.checkpoints.last_turn(session.id)
         if checkpoint and (extraction := restore(checkpoint, session)):
             rows = store.ledger.rows_of(session.id, after=checkpoint.through)
-            return extract_from(extraction, map(as_observation, rows), last_turn)
-        return _extract(session, store.ledger.rows_of(session.id), last_turn)
+            return extract_rows(session, rows, last_turn, extraction)
+        return extract_rows(session, store.ledger.rows_of(session.id), last_turn)
 
     touched: Touched = set()
     decision_pages = DecisionPages(store)

@@ -13,7 +13,9 @@ except ImportError:
 _CJK = lazy(f"[{CJK}]")
 _KANA = lazy(f"[{HIRAGANA}{KATAKANA}]")
 _SENTENCE_END = lazy(
-    r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<end>(?<![.!?])[.!?]++(?=\s|$)|[。！？]++[」』）]?)", re.IGNORECASE
+    r"(?=[`eivc.!?。！？])"  # what a match can begin with, which is quick to rule out
+    r"(?:`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<end>(?<![.!?])[.!?]++(?=\s|$)|[。！？]++[」』）]?))",
+    re.IGNORECASE,
 )
 # A much quicker search, for the many lines that are one sentence.
 _MAY_END_WITHIN = lazy(r"[.!?。！？](?:\s|(?<![.!?]))")

@@ -1,6 +1,6 @@
 """Where the extraction of each of the latest long sessions can go on from."""
 
-from consolidator.extract.resuming import Checkpoint
+from consolidator.extract.facts import Checkpoint
 from consolidator.store.db.database import Connection, column, rows
 
 _KEPT = 20
