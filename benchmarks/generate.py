@@ -13,6 +13,7 @@ VERBS = ["load", "round", "merge", "parse", "render", "validate", "refund", "pub
 TECHNOLOGIES = ["Postgres", "Redis", "FastAPI", "Docker", "Celery", "nginx"]
 TURNS = 12
 CALLS_IN_A_TURN = 11
+RULES_IN_A_SESSION = 5
 
 
 class SessionWriter:
@@ -139,4 +140,25 @@ def write_entries(folder: Path, count: int) -> Path:
         (folder / f"feedback_{number}.md").write_text(f"{head}\n{body}\n")
         lines.append(f"- [Route {number}](feedback_{number}.md) — {rule}\n")
     (folder / "MEMORY.md").write_text("".join(lines), "utf-8")
+    return folder
+
+
+def write_rules(folder: Path, count: int) -> Path:
+    """Sessions of one project, in which each prompt gives a rule of its own. Half of them hold at once."""
+    folder.mkdir(parents=True)
+    shapes = [
+        "From now on, always {verb} the {noun} of {name} before you commit.",
+        "Never {verb} a {noun} in {name} without asking me first.",
+        "No, don't {verb} the {name} {noun} by hand, use the {name} script.",
+        "We prefer to {verb} each {noun} of {name} in {technology}.",
+    ]
+    for first in range(0, count, RULES_IN_A_SESSION):
+        session, lines = SessionWriter(7 * first), []
+        pick = session.random.choice
+        for number in range(first, min(count, first + RULES_IN_A_SESSION)):
+            words = {"verb": pick(VERBS), "noun": pick(NOUNS), "technology": pick(TECHNOLOGIES)}
+            rule = shapes[number % len(shapes)].format(name=f"route{number}", **words)
+            lines.append(session.line("user", message={"role": "user", "content": rule}))
+            lines.append(session.assistant({"type": "text", "text": f"You're right. {session.prose(2)}"}))
+        (folder / f"{session.id}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     return folder

@@ -15,7 +15,7 @@ _METER = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(status, time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+print(status, time.perf_counter() - start, usage.ru_maxrss, usage.ru_utime + usage.ru_stime, file=sys.stderr)
 """
 
 
@@ -25,6 +25,8 @@ class Measured:
     megabytes: float
     """The peak of the largest process."""
     output: bytes
+    cpu_seconds: float
+    """Of all its processes together. Other work on the machine changes this less than `seconds`."""
 
 
 class Home:
@@ -38,10 +40,11 @@ class Home:
     def measure(self, command: list, given: bytes = b"") -> Measured:
         metered = [sys.executable, "-S", "-c", _METER, *map(str, command)]
         done = subprocess.run(metered, input=given, env=self.environment, cwd=self.shop, capture_output=True)
-        status, seconds, peak = done.stderr.split()[-3:]
+        status, seconds, peak, cpu = done.stderr.split()[-4:]
         if int(status):
             sys.exit(f"{command} failed: {done.stderr.decode()}")
-        return Measured(float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3), done.stdout)
+        megabytes = int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
+        return Measured(float(seconds), megabytes, done.stdout, float(cpu))
 
     def call(self, *arguments: object) -> Measured:
         return self.measure([BIN / "consolidator", *arguments])
@@ -54,12 +57,13 @@ def settle() -> None:
 
 
 def print_heading() -> None:
-    print(f"{'Work':<44}{'Time':>10}{'Against':>10}{'Ratio':>8}{'Peak':>9}")
+    print(f"{'Work':<44}{'Time':>10}{'Against':>10}{'Ratio':>8}{'In CPU':>8}{'Peak':>9}")
 
 
 def print_row(work: str, pairs: list[tuple[Measured, Measured]]) -> None:
     """Each pair is the work and its yardstick, measured one after the other."""
     ours, yardstick = (statistics.median(pair[side].seconds for pair in pairs) * 1000 for side in (0, 1))
     ratio = statistics.median(work.seconds / other.seconds for work, other in pairs)
+    in_cpu = statistics.median(work.cpu_seconds / max(other.cpu_seconds, 0.001) for work, other in pairs)
     peak = max(work.megabytes for work, _ in pairs)
-    print(f"{work:<44}{ours:>7,.0f} ms{yardstick:>7,.0f} ms{ratio:>7.1f}x{peak:>6.0f} MB", flush=True)
+    print(f"{work:<44}{ours:>7,.0f} ms{yardstick:>7,.0f} ms{ratio:>7.1f}x{in_cpu:>7.1f}x{peak:>6.0f} MB", flush=True)

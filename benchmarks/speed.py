@@ -6,11 +6,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from datetime import UTC, datetime, timedelta
 from itertools import count as count_from
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
-from generate import SOURCE_LINES, write_backlog, write_entries, write_session
+from copies import write_copy
+from generate import SOURCE_LINES, write_backlog, write_entries, write_rules, write_session
+from long_session import turns
 from measuring import BIN, EMPTY_PYTHON, Home, print_heading, print_row, settle
 
 JSON_LOADS = """
@@ -23,10 +26,28 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
 
 
 def first_run(work: Path, options: argparse.Namespace) -> None:
-    folder = options.input or write_backlog(work / "input", options.megabytes)
+    if options.input:
+        _first_run_over(options.input, work / "originals", options.repeats)
+        folder = _copies(options.input, work / "input", options.megabytes)
+    else:
+        folder = write_backlog(work / "input", options.megabytes)
+    _first_run_over(folder, work, options.repeats)
+
+
+def _copies(real: Path, folder: Path, megabytes: int) -> Path:
+    size = 0
+    for number, original in enumerate(cycle(sorted(real.rglob("*.jsonl")))):
+        if size >= megabytes * 1_000_000:
+            break
+        write_copy(original, folder, number, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=4 * number))
+        size += original.stat().st_size
+    return folder
+
+
+def _first_run_over(folder: Path, work: Path, repeats: int) -> None:
     size = sum(file.stat().st_size for file in folder.rglob("*.jsonl")) / 1e6
     first, again = [], []
-    for number in range(options.repeats):
+    for number in range(repeats):
         home = Home(work / str(number))
         settle()
         yardstick = home.measure([sys.executable, "-c", JSON_LOADS, folder])
@@ -34,6 +55,42 @@ def first_run(work: Path, options: argparse.Namespace) -> None:
         again.append((home.call("run", folder), yardstick))
     print_row(f"first run over {size:,.0f} MB, to json.loads", first)
     print_row("the same with nothing new", again)
+
+
+def mining(work: Path, options: argparse.Namespace) -> None:
+    folders = {count: write_rules(work / f"rules-{count}", count) for count in (1000, 100)}
+    pairs = []
+    for number in range(options.repeats):
+        measured = []
+        for count, folder in folders.items():
+            home = Home(work / f"{count}-{number}")
+            settle()
+            measured.append(home.call("run", folder))
+            assert len(list(home.store.rglob("feedback_*.md"))) >= 0.95 * count
+        pairs.append((measured[0], measured[1]))
+    print_row("mining 1,000 rules, to 100", pairs)
+
+
+def one_more_turn(work: Path, options: argparse.Namespace) -> None:
+    """The short session is the end of the long one, and both go on with the same turns."""
+    following = turns(options.input)
+    earlier = list(islice(following, 1000))
+    homes = {count: Home(work / str(count)) for count in (1000, 100)}
+    transcript = Path(".claude", "projects", "ferry", "session.jsonl")
+    for count, home in homes.items():
+        (home.root / transcript).parent.mkdir(parents=True)
+        (home.root / transcript).write_text("".join(earlier[-count:]))
+        home.call("run")
+    pairs = []
+    for turn in islice(following, 3 * options.repeats):
+        for home in homes.values():
+            with (home.root / transcript).open("a") as file:
+                file.write(turn)
+        settle()
+        long, short = (home.call("run", "--json") for home in homes.values())
+        assert json.loads(long.output)["sessions"] == json.loads(short.output)["sessions"] == 1
+        pairs.append((long, short))
+    print_row("one more turn after 1,000, to after 100", pairs)
 
 
 def stocked(work: Path, entries: int) -> Home:
@@ -136,14 +193,16 @@ def one_more(work: Path, options: argparse.Namespace) -> None:
         print_row(*row)
 
 
-BENCHMARKS = {function.__name__: function for function in (first_run, commands, hooks, checks, one_more)}
+BENCHMARKS = {
+    function.__name__: function for function in (first_run, mining, one_more_turn, commands, hooks, checks, one_more)
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=BENCHMARKS, action="append")
-    parser.add_argument("--megabytes", type=int, default=100, help="how much input to generate for the first run")
-    parser.add_argument("--input", type=Path, help="a folder of transcripts to use instead")
+    parser.add_argument("--megabytes", type=int, default=100, help="how much input to make for the first run")
+    parser.add_argument("--input", type=Path, help="a folder of real transcripts, to copy in place of generated ones")
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     options.input = options.input and options.input.resolve()
