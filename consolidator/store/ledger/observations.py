@@ -178,7 +178,7 @@ class Ledger:
         return not by_user and any(all(flatten(piece) in text for piece in pieces) for text in self._picks(session))
 
     def _picks(self, session: str) -> Iterator[str]:
-        menus = [tool for *_, tool in self.rows_of(session) if tool and '"questions"' in tool]
+        menus = (tool for *_, tool in self.rows_of(session) if tool and '"questions"' in tool)
         for tool in map(_TOOL.decode, menus):
             for question in questions_in(tool.name, tool.input, tool.output):
                 yield flatten(", ".join(question.picked))
