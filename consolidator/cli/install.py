@@ -21,7 +21,7 @@ from consolidator.install.nightly import Nightly
 from consolidator.install.parts import FileEdit, InstalledPart, plan
 from consolidator.install.rollback import apply_all
 from consolidator.install.routing import project_parts, snippet_parts
-from consolidator.install.wiring import parts_of
+from consolidator.install.wiring import advice_for, needed_parts, parts_of, what_remains
 from consolidator.redact import redact
 
 
@@ -50,6 +50,7 @@ def install_command(names: tuple[str, ...], nightly: bool, dry_run: bool, as_jso
     """Connect your agents, so that it runs by itself.
 
     It wires the hooks, the MCP server, a routing snippet and a skill into each client that is found, or those named.
+    A client that has the consolidator plugin gets only the snippet, unless you name it.
     """
     _wire(names, True, nightly, dry_run, as_json)
 
@@ -103,7 +104,12 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
     chosen = choose(names, home, os.environ.get("PATH", ""))
     if installing and not chosen and not with_nightly:
         raise UserError(f"No client was found. Name one: {client_names()}.")
-    parts = {client.name: parts_of(client, home) for client in chosen}
+    select_parts = needed_parts if installing and not names else parts_of
+    parts = {client.name: select_parts(client, home) for client in chosen}
+    advice_by_client = {
+        client.name: advice_for(client, home, is_named=bool(names)) if installing else what_remains(client, home)
+        for client in chosen
+    }
     if not installing:
         for client in chosen:
             parts[client.name] += project_parts(client, Path(working_directory()))
@@ -123,7 +129,7 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
         steps = [shlex.join(command) for command in schedule.commands]
         if schedule.shown:
             steps.append(schedule.shown)
-    advice = [client.advice for client in chosen if installing and client.advice]
+    advice = [line for client in chosen for line in advice_by_client[client.name]]
     for name, cause in failed.items():
         say(f"Error: {name} was not {'installed' if installing else 'uninstalled'}. {cause}", err=True)
     if as_json:

@@ -1,14 +1,13 @@
 """Checks each link from the clients to the store, and changes nothing."""
 
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
 from typing import Literal
 
+from consolidator import __version__
 from consolidator.clients import all_clients
 from consolidator.clients.base import Client
 from consolidator.errors import UserError
@@ -18,14 +17,16 @@ from consolidator.home.config import Home, load_config
 from consolidator.ingest.format_changes import format_changes
 from consolidator.ingest.sources import find_sources
 from consolidator.install.find_clients import is_present
-from consolidator.install.hook_wiring import hooks_part, installed_commands
+from consolidator.install.hook_wiring import hooks_part, installed_commands, missing_program
 from consolidator.install.mcp_wiring import mcp_part, registered
 from consolidator.install.model_checks import check_model
 from consolidator.install.network_disk import mount_table, network_type
 from consolidator.install.nightly import Nightly
 from consolidator.install.parts import InstalledPart
-from consolidator.install.routing import routing_parts
+from consolidator.install.plugins import PROGRAM, Plugin, can_start, find_plugin
+from consolidator.install.routing import routing_parts, snippet_parts
 from consolidator.install.settings_file import parse_settings
+from consolidator.install.wiring import both_present
 from consolidator.search.semantic.model import health
 from consolidator.store.db.database import DatabaseError, explain, is_older, open_if_current
 from consolidator.sync.state import SyncState
@@ -130,9 +131,12 @@ def _client(client: Client, home: Home) -> Iterator[Finding]:
     except (UserError, OSError, ValueError) as error:
         yield Finding(f"{name} hooks", "problem", str(error))
         return
-    if not commands:
+    plugin = find_plugin(client, home)
+    if plugin and not commands:
+        yield from _plugin(client, home, plugin, f"{switch} is set in {hooks.path}" if switch else "")
+    elif not commands:
         yield Finding(f"{name} hooks", "note", f"not installed: `consolidator install {name}`")
-    elif gone := _missing_program([word for command in commands for word in command]):
+    elif gone := missing_program([word for command in commands for word in command]):
         yield Finding(f"{name} hooks", "problem", f"they run {gone}, which is gone: `consolidator install`")
     elif switch:
         yield Finding(f"{name} hooks", "problem", f"{switch} is set in {hooks.path}")
@@ -143,15 +147,27 @@ def _client(client: Client, home: Home) -> Iterator[Finding]:
         yield from (_part(f"{name} {part.about}", part) for part in routing_parts(client, home))
         if client.awaits_trust(home):
             yield Finding(f"{name} trust", "note", client.advice)
+        if plugin:
+            yield Finding(f"{name} plugin", "note", both_present(client))
 
 
-def _missing_program(words: list[str]) -> str:
-    homes = [word for before, word in pairwise(words) if before == "--home"]
-    for word in words:
-        is_program = os.path.basename(word).startswith(("consolidator", "python")) and word not in homes
-        if is_program and os.path.isabs(word) and not os.access(word, os.X_OK):
-            return word
-    return ""
+def _plugin(client: Client, home: Home, plugin: Plugin, obstacle: str) -> Iterator[Finding]:
+    """For a client that only the plugin wires."""
+    name, check = client.name, f"{client.name} plugin"
+    if not can_start(home):
+        advice = f"Add its folder to the PATH, or run `consolidator install {name}`."
+        yield Finding(check, "problem", f"it runs {PROGRAM}, which is not on the PATH. {advice}")
+    elif obstacle:
+        yield Finding(check, "problem", obstacle)
+    elif plugin.version != __version__:
+        yield Finding(check, "note", f"it is version {plugin.version} and the program {__version__}: update the older")
+    else:
+        yield Finding(check, "ok", "it brings the hooks, the MCP server and the skills")
+    if plugin.awaits_trust:
+        yield Finding(f"{name} trust", "note", client.advice)
+    if any(_part(check, part).status != "ok" for part in snippet_parts(client, home)):
+        advice = f"`consolidator install-instructions {name}`"
+        yield Finding(f"{name} routing snippet", "note", f"missing or out of date, as a plugin brings none: {advice}")
 
 
 def _part(check: str, part: InstalledPart) -> Finding:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,26 @@ def installed_commands(client: Client, path: Path, text: str | None) -> list[lis
         return [json.loads(command) for command in _PLUGIN_COMMAND.findall(text or "")]
     table = parse_settings(client, path, text).get(client.hooks_key, {})
     return [words_of(handler["command"]) for event in client.kinds for handler in _ours(table.get(event, []))]
+
+
+def our_commands_by_position(entries: list[Any]) -> dict[tuple[int, int], list[str]]:
+    """Of one event. A position is that of the group, and of the handler within it."""
+    return {
+        (group, place): words_of(handler["command"])
+        for group, entry in enumerate(entries)
+        for place, handler in enumerate(_handlers(entry))
+        if _is_ours(handler)
+    }
+
+
+def missing_program(words: list[str]) -> str:
+    """The program of ours that a command names and that cannot be run, if there is one."""
+    homes = [word for before, word in pairwise(words) if before == "--home"]
+    for word in words:
+        is_program = os.path.basename(word).startswith(("consolidator", "python")) and word not in homes
+        if is_program and os.path.isabs(word) and not os.access(word, os.X_OK):
+            return word
+    return ""
 
 
 def _plugin(client: Client, path: Path, command: list[str], text: str | None) -> str:

@@ -32,7 +32,7 @@ def mcp_part(client: Client, home: Home) -> InstalledPart:
 
 def registered(client: Client, path: Path, text: str | None) -> Settings:
     """Our entry, or an empty table."""
-    settings = _parse_toml(path, text) if path.suffix == ".toml" else parse_settings(client, path, text)
+    settings = parse_toml(path, text) if path.suffix == ".toml" else parse_settings(client, path, text)
     entry = settings.get(client.mcp_key, {}).get(NAME)
     return dict(entry) if _is_ours(entry) else {}
 
@@ -61,7 +61,7 @@ def _unregister(servers: Any) -> None:
         del servers[NAME]
 
 
-def _parse_toml(path: Path, text: str | None) -> Settings:
+def parse_toml(path: Path, text: str | None) -> Settings:
     try:
         return tomllib.loads(text or "")
     except ValueError as error:
@@ -69,14 +69,14 @@ def _parse_toml(path: Path, text: str | None) -> Settings:
 
 
 def _edited_toml(path: Path, text: str | None, key: str, change: Callable[[Any], None]) -> str | None:
-    original, wanted = _parse_toml(path, text), _parse_toml(path, text)
+    original, wanted = parse_toml(path, text), parse_toml(path, text)
     if not isinstance(wanted.setdefault(key, {}), dict):
         raise unusable(path, f": `{key}` is not a table")
     change(wanted[key])
     if wanted[key] == original.get(key, {}):
         return text
     after = _with_toml_entry(text or "", key, wanted[key].get(NAME))
-    if {key: {}, **_parse_toml(path, after)} != wanted:
+    if {key: {}, **parse_toml(path, after)} != wanted:
         raise unusable(path, f": `{key}` is written in a way that cannot be changed safely")
     earlier = read_text(backup_of(path))
     if earlier is not None and earlier.strip() == after.strip():

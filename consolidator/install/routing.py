@@ -16,6 +16,10 @@ from consolidator.install.rollback import apply_all
 from consolidator.text.patterns import lazy
 
 _SNIPPET = lazy(rf"(?s)(?:(?<=\n)\n)?{BEGIN}(?:(?!{BEGIN}).)*?{END}\n?")
+_SKILLS = {
+    "consolidator-memory": ("skill", "skill.md"),
+    "consolidator-catch-up": ("catch-up skill", "catch_up_skill.md"),
+}
 
 
 def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
@@ -33,14 +37,15 @@ def install_routing(home: Home, client_name: str, directory: Path) -> list[str]:
 
 
 def routing_parts(client: Client, home: Home) -> list[InstalledPart]:
-    values = {"consolidator": cli_command(home), "memory": str(home.memory)}
-    skill = client.folder(home) / "skills" / "consolidator-memory" / "SKILL.md"
-    catch_up = skill.parent.with_name("consolidator-catch-up") / skill.name
-    return [
-        *snippet_parts(client, home),
-        own_file("skill", skill, _text("skill.md", values)),
-        own_file("catch-up skill", catch_up, _text("catch_up_skill.md", values)),
-    ]
+    texts, folder = skill_texts(cli_command(home), str(home.memory)), client.folder(home) / "skills"
+    skills = [own_file(about, folder / name / "SKILL.md", texts[name]) for name, (about, _) in _SKILLS.items()]
+    return [*snippet_parts(client, home), *skills]
+
+
+def skill_texts(command: str, memory: str) -> dict[str, str]:
+    """By the skill's name."""
+    values = {"consolidator": command, "memory": memory}
+    return {name: _text(template, values) for name, (_, template) in _SKILLS.items()}
 
 
 def snippet_parts(client: Client, home: Home) -> list[InstalledPart]:

@@ -15,7 +15,7 @@ from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.install.doctor import examine
 from consolidator.install.parts import FileEdit, plan
-from consolidator.install.wiring import parts_of
+from consolidator.install.wiring import advice_for, needed_parts
 from consolidator.text.prose import count_of
 
 
@@ -27,23 +27,24 @@ def connect(dialog: Dialog, clients: list[Client]) -> dict[str, Any]:
         dialog.heading("Connecting your agents")
     for client in clients:
         try:
-            planned[client] = plan(parts_of(client, home), installing=True)
+            planned[client] = plan(needed_parts(client, home), installing=True)
         except (UserError, OSError) as error:
             failed[client.name] = str(error)
     if ready := [client.title for client, edits in planned.items() if not edits]:
         dialog.line(f"Already connected: {', '.join(ready)}.")
     chosen = _ask(dialog, {client: edits for client, edits in planned.items() if edits})
-    made, not_made = apply_by_client({client.name: parts_of(client, home) for client in chosen}, installing=True)
+    advice = {client: advice_for(client, home) for client in chosen}
+    made, not_made = apply_by_client({client.name: needed_parts(client, home) for client in chosen}, installing=True)
     failed |= not_made
     connected = [client for client in chosen if client.name not in failed]
     for client in connected:
-        dialog.explain(f"Connected {client.title}. {client.advice}")
+        dialog.explain(" ".join([f"Connected {client.title}.", *advice[client]]))
     for name, cause in failed.items():
         warn(f"{name} was not connected. {cause}")
     return {
         "clients": [client.name for client, edits in planned.items() if client in connected or not edits],
         "changes": changes_json(made),
-        "advice": [client.advice for client in connected if client.advice],
+        "advice": [line for client in connected for line in advice[client]],
         "failed": [{"client": name, "message": cause} for name, cause in failed.items()],
     }
 
