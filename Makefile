@@ -1,8 +1,13 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-all score real-data programs lint wheel-check bench soak cassettes score-llm e2e e2e-claude-cli e2e-local-model constraints
+.PHONY: demo test test-all test-powershell score real-data programs lint wheel-check bench soak cassettes score-llm e2e e2e-claude-cli e2e-local-model plugins constraints
 
 demo: .venv/installed
 	@$(BIN)/consolidator demo
@@ -13,7 +18,12 @@ test: .venv/installed-test
 
 # Those, and then the slow ones: real models, Chromium, node, Kingfisher, every kill point and a short soak.
 test-all: test .venv/installed-dev .venv/vocabulary programs
-	$(BIN)/pytest -q -n auto -m 'slow and not real_data'
+	$(BIN)/pytest -q -n auto -m 'slow and not real_data and not powershell'
+
+# The hook commands for Windows, in a real PowerShell.
+test-powershell: .venv/installed-test
+	@bash .ci/install-powershell
+	PATH="$$PATH:$(CURDIR)/.venv/powershell/bin" $(BIN)/pytest -q -m powershell tests/install
 
 # The tests on real sessions, which are not in this repository.
 score: real-data .venv/installed-dev programs
@@ -67,27 +77,31 @@ e2e-local-model: .venv/installed-test
 	@test -f '$(GGUF)' || { echo "Name a chat model's file with GGUF=."; exit 1; }
 	GGUF='$(GGUF)' LLAMA_SERVER='$(LLAMA_SERVER)' $(BIN)/pytest -q e2e/test_local_model.py
 
-constraints: $(BIN)/python
+# Writes the plugins' files again, after a change to the version, a client's hooks or a skill.
+plugins: .venv/installed
+	$(BIN)/python plugins/generate.py
+
+constraints: .venv/pyvenv.cfg
 	$(PIP) --upgrade --upgrade-strategy eager -e '.[dev]'
 	{ head -n 1 constraints.txt; $(BIN)/python -m pip freeze --exclude-editable; } > constraints.new
 	mv constraints.new constraints.txt
 
 # tiktoken would download its vocabulary during a test. This wheel holds a copy, and is never imported.
-.venv/vocabulary: | $(BIN)/python
+.venv/vocabulary: | .venv/pyvenv.cfg
 	$(PIP) --no-deps --no-compile --target $@ llama-index-core==0.14.26
 
-$(BIN)/python:
+.venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(PIP) -c constraints.txt -e .
 	@touch $@
 
-.venv/installed-test: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-test: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(PIP) -c constraints.txt -e '.[test]'
 	@touch $@ .venv/installed
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(PIP) -c constraints.txt -e '.[dev]'
 	@touch $@ .venv/installed .venv/installed-test

@@ -63,7 +63,3 @@ def _serve(client: str) -> None:
 
     sys.argv[1:] = ["mcp"]
     run_command()
-
-
-if __name__ == "__main__":
-    main()

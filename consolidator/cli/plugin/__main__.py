@@ -1,0 +1,3 @@
+from consolidator.cli.plugin.main import main
+
+main()
