@@ -27,6 +27,7 @@ needs_real_sessions = pytest.mark.real_data
 
 NEW_INTERPRETER = ("-m", "consolidator")
 _READ_WHEN_PYTHON_STARTS = ("PYTHON", "LC_", "LANG")
+_HAS_FORK = hasattr(os, "fork")
 _fork_server = cache(ForkServer)
 
 
@@ -42,6 +43,8 @@ class Product:
         self.home.mkdir(parents=True)
         self.env = {"HOME": str(root), "CONSOLIDATOR_HOME": str(self.home), "PATH": os.environ["PATH"]}
         self.env["TMPDIR"] = str(root)
+        if os.name == "nt":  # where Python does not start without the first
+            self.env |= {"SYSTEMROOT": os.environ["SYSTEMROOT"], "USERPROFILE": str(root)}
         self.configure()
 
     def configure(self, settings="", managed=(), run_at_end=False):
@@ -62,10 +65,12 @@ class Product:
         )
 
     def _can_fork(self, variables):
-        return not any(name.startswith(_READ_WHEN_PYTHON_STARTS) for name in self.env | variables)
+        return _HAS_FORK and not any(name.startswith(_READ_WHEN_PYTHON_STARTS) for name in self.env | variables)
 
     def fork(self, *arguments, keys="", stdin=None, cwd=None, fault=None, module="consolidator", **variables):
         """Starts a command and does not wait. It reads the file `stdin` if one is given, and otherwise `keys`."""
+        if not _HAS_FORK:
+            pytest.skip("this system has no fork")
         environment = {name: str(value) for name, value in (self.env | variables).items()}
         server = _fork_server(is_large=self.uses_large_libraries or "--llm" in arguments or "mcp" in arguments)
         with tempfile.TemporaryFile() as typed:
