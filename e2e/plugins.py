@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import time
 from collections import Counter
 
 from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, drive_terminal, write
@@ -18,7 +19,8 @@ PLUGIN = "consolidator@consolidator"
 REMINDER = "Book the ferry a week ahead."
 NO_TOUCH = "Never create marker files with touch."
 VERIFY = "Have the verify script pass before you hand work back."
-SKILL = "Save a standing rule or a decision for later sessions"
+LISTED_SKILL = r"consolidator-memory(?:: |</name>)"
+LISTED_SERVER = r"mcp_\w+memory_handoff|mcp__\w+: This user's memory"
 DONE = {"say": "Finished."}
 SCRIPTS = [
     {"prompt": "Say hello", "steps": [{"shell": "true"}, {"say": "Greetings."}]},
@@ -54,9 +56,11 @@ class Agent:
         self.environment = {**os.environ, **client.set_up(MockModel(SCRIPTS, self.to_call, self.log).url)}
 
     def to_call(self, step):
-        """Claude Code puts a plugin's name before that of its server."""
+        if self.client is Codex and "write" in step:
+            time.sleep(10)  # it does not wait for a server to start, and the next step calls one
         call = self.client.to_call(step)
         if self.client is Claude and "mcp" in step and "consolidator" not in self.own_servers():
+            # It puts the plugin's name before that of the server.
             call["name"] = f"mcp__plugin_consolidator_consolidator__{step['mcp']}"
         return call
 
@@ -119,6 +123,11 @@ def teach():
         run(PRODUCT, "enforce", entry, *options, "--yes")
 
 
+def check_id(reminder):
+    enforced = map(json.loads, (STORE / "enforced.jsonl").read_text().splitlines())
+    return next(record["id"] for record in enforced if record["reminder"] == reminder)
+
+
 def findings(agent):
     checks = json.loads(run(PRODUCT, "doctor", "--json", environment=agent.environment))["checks"]
     return {found["check"]: found["status"] for found in checks if found["check"].startswith(NAMES[agent.client])}
@@ -130,19 +139,21 @@ def works_once(agents, situation, has_both=False):
         (STORE / "denials.log").write_text("")
         sent = agent.last_request()
         spooled = Counter(json.loads(path.read_text())["kind"] for path in (STORE / "spool").glob("*.json"))
+        stops = (STORE / "denials.log").read_text()
         counts = {
             "start": spooled["start"],
             "prompt": spooled["prompt"],
             "reminder": sent.count(f"{REMINDER} (/home/dev/"),
-            "denial": (STORE / "denials.log").read_text().count("marker"),
-            "send-back": sent.count("`sh verify.sh` must pass before the end of a turn"),
-            "server": len(set(re.findall(r"mcp_\w+memory_handoff", sent))),
+            "denial": stops.count(check_id(NO_TOUCH)),
+            "send-back": stops.count(check_id(VERIFY)) if "consolidator sent you back" in sent else 0,
+            "server": len(set(re.findall(LISTED_SERVER, sent))),
             "search": int("nats-instead-of-redis.md" in sent),
         }
         wrong = {name: count for name, count in counts.items() if count != 1}
         check(f"{situation}: {agent.client.title} does each thing once {wrong or ''}", not wrong)
         skills = 2 if has_both and agent.client is not Gemini else 1  # only Gemini CLI lets one hide the other
-        check(f"{situation}: {agent.client.title} lists {skills} of the skill", sent.count(SKILL) == skills)
+        listed = len(re.findall(LISTED_SKILL, sent))
+        check(f"{situation}: {agent.client.title} lists {listed} of the skill", listed == skills)
 
 
 def without_the_program(agents):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from consolidator.search.semantic.encoder import Encoder
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_EXTRA = ("huggingface_hub", "numpy", "onnxruntime", "sqlite_vec", "tokenizers")
+_EXTRA = ("huggingface_hub", "numpy", "sqlite_vec", "tokenizers")
 
 
 def model_of(config: Config) -> str:
