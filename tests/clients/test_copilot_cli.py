@@ -10,6 +10,7 @@ from tests.product import FIXTURES
 
 RECORDED = FIXTURES / "copilot-cli"
 TERMINAL, HEADLESS, FORK = sorted(RECORDED.glob("*/events.jsonl"))
+AUTOPILOT = "You have not yet marked the task as complete using the task_complete tool. Keep working."
 RULE = "From now on, always indent with tabs"
 
 
@@ -102,7 +103,7 @@ def test_hooks_and_transcript_are_one_session_and_claude_codes_hooks_stay_silent
 
 def test_what_the_hook_took_for_typed_is_corrected_by_the_transcript(product):
     agent, scheduled, expanded, reason = CopilotCli(product), f"{RULE}.", f"{RULE}, says the plugin", f"{RULE}!"
-    for text in (scheduled, expanded, reason):
+    for text in (scheduled, expanded, reason, AUTOPILOT):
         agent.say(text)
 
     def seen(prompt):
@@ -111,12 +112,13 @@ def test_what_the_hook_took_for_typed_is_corrected_by_the_transcript(product):
     session(
         product,
         seen(scheduled),
-        ("user.message", {"content": scheduled, "source": "schedule-1"}),
+        ("user.message", {"content": "", "source": "schedule-1"}),
         seen(expanded),
         ("user.message", {"content": "/tidy"}),
         ("hook.end", {"hookType": "agentStop", "output": {"decision": "block", "reason": reason}}),
         seen(reason),
         ("user.message", {"content": reason}),
+        seen(AUTOPILOT),
         ("user.message", {"content": RULE, "isAutopilotContinuation": True}),
     )
     product.ok("run")
@@ -139,6 +141,12 @@ def test_words_typed_on_a_rejection_count_and_its_credentials_are_not_stored(pro
     assert prompts(product) == [("No, use pnpm", "rejection")]
     assert [call["status"] for call in calls(product)] == ["rejected", "done"]
     assert product.holders_of("quayside") == []
+
+
+def test_a_patch_is_checked_before_it_is_applied(product, start):
+    product.ok("enforce", product.remember("Moor twice.", "--user"), "--forbid-text", "as any", "--yes")
+    patch = "*** Begin Patch\n*** Add File: cart.ts\n+total as any\n*** End Patch\n"
+    assert "`as any`" in start("copilot-cli").before("apply_patch", patch, "call")
 
 
 def test_a_new_format_is_reported_and_the_files_beside_a_transcript_are_not(product):

@@ -246,6 +246,18 @@ def test_an_excluded_project_stays_out_even_if_its_folder_is_gone(product):
     assert product.prompts() == ["Add a timetable"]
 
 
+def test_damaged_chats_are_reported_and_cost_no_others(product):
+    editor_chat(product, BUBBLES, "one", fullConversationHeadersOnly=[{"bubbleId": "\ud800"}])
+    editor_chat(product, [[7], {"type": 9}, {"type": 2, "toolFormerData": {"name": 7}}, *BUBBLES[:1]], createdAt=[])
+    for chat, damage in enumerate(["UPDATE meta SET value = x'ff'", "UPDATE blobs SET data = NULL"]):
+        cli_chat(product, messages(product), str(chat))
+        with connect(product, f".cursor/chats/5f2b/{chat}/store.db") as db:
+            db.execute(damage)
+    report = product.json("run")
+    assert (sum(report["unknown_types"].values()), report["bad_line_count"]) == (4, 1)
+    assert product.prompts() == [ASKED]
+
+
 def test_setup_finds_every_kind(product):
     editor_chat(product, BUBBLES, "one")
     cli_chat(product, messages(product), "two")

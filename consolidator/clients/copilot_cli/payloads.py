@@ -30,12 +30,13 @@ _FIELDS = {
     "input": "command",
     "patch": "command",
 }
-# A hook is given the text that a slash command stands for.
-_EXPANDED_COMMANDS = (
+# A hook is given the text that a slash command stands for, and the client's own prompts.
+_NOT_TYPED = (
     'The user explicitly invoked the "/',
     "The user has requested a code review via the /review command.",
     "Analyze this codebase and create a .github/copilot-instructions.md file",
     "You are now in fleet mode.",
+    "You have not yet marked the task as complete using the task_complete tool.",
     "<system_notification>",
 )
 _TAIL_BYTES = 256 << 10
@@ -43,7 +44,7 @@ _TAIL_BYTES = 256 << 10
 
 def prompt_of(sent: str) -> str:
     text = sent.removeprefix("[[PLAN]] ")
-    return "" if text.startswith(_EXPANDED_COMMANDS) else text
+    return "" if text.startswith(_NOT_TYPED) else text
 
 
 def call_of(name: str, given: object) -> "tuple[str, dict[str, Any]]":

@@ -99,19 +99,19 @@ class CopilotReader(Reader):
     def _note_what_hooks_saw(self, payload: Record) -> None:
         """A slash command is stored as it was typed, and reaches a hook expanded."""
         if not payload.get("agentId"):
-            seen = clean(typed_text(payloads.prompt_of(string(payload.get("prompt")))), PROMPT_LIMIT).split()
-            self.state["twin"] = digest(seen) if seen else ""
+            sent = payloads.prompt_of(string(payload.get("prompt")))
+            self.state["hooks_saw"] = clean(typed_text(sent), PROMPT_LIMIT)
 
     def _prompt(self, identity: object, data: Record) -> Iterator[Observation]:
         """A prompt that nobody typed is kept only to take the place of the hook's record, which cannot tell."""
-        state, content = self.state, _content(data)
-        twin, sent_back = state.pop("twin", ""), state.get("sent_back") == digest(content.split())
-        is_automatic = data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation") or sent_back
-        text = typed_text(payloads.prompt_of(content)) or (content if twin else "")
-        if not text or (is_automatic and not twin):
+        state, content = self.state, _content(data).strip()
+        hooks_saw, text = state.pop("hooks_saw", ""), typed_text(payloads.prompt_of(content))
+        has_source = data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation")
+        is_typed = content and not has_source and state.get("sent_back") != digest(content.split())
+        if not (hooks_saw or (is_typed and text)):
             return
-        prompt = self._event("prompt", identity, text, "headless" if is_automatic else "typed")
-        prompt.twin = twin
+        prompt = self._event("prompt", identity, text or content or hooks_saw, "typed" if is_typed else "headless")
+        prompt.twin = digest(hooks_saw.split()) if hooks_saw else ""
         state["held"] = msgspec.to_builtins(prompt)
         if state.get("knows_mode"):
             yield from self._release_prompt()

@@ -30,11 +30,11 @@ def is_cli_database(db: Connection, path: Path) -> bool:
 
 
 def chat_items(db: Connection, path: Path, with_messages: bool = True) -> Iterator[bytes | Item]:
-    stored = column(db, "SELECT CAST(value AS TEXT) FROM meta WHERE key = '0'") if tables(db) else []
+    stored = column(db, "SELECT CAST(value AS BLOB) FROM meta WHERE key = '0'") if tables(db) else []
     if not stored:
         return
     try:
-        meta = mapping(json_value(bytes.fromhex(stored[0] or "")))
+        meta = mapping(json_value(bytes.fromhex((stored[0] or b"").decode())))
         numbers = _message_rows(db, string(meta["latestRootBlobId"]))
     except (ValueError, LookupError):
         yield Unknown("chat with no list of messages")
@@ -65,7 +65,7 @@ def _message_rows(db: Connection, root_id: str) -> list[int]:
         return []
     (root,) = column(db, "SELECT CAST(data AS BLOB) FROM blobs WHERE id = ?", root_id)
     row_of = dict(rows(db, "SELECT id, rowid FROM blobs"))
-    listed = [row_of[name.hex()] for name in _first_field(root) if name.hex() in row_of]
+    listed = [row_of[name.hex()] for name in _first_field(root or b"") if name.hex() in row_of]
     if not listed:
         raise ValueError("the root lists no message")
     first_prompt = next((number for number in listed if _has_query(_message(db, number))), max(listed))

@@ -21,6 +21,7 @@ from consolidator.text.times import parse_time
 
 _CHAT = "composerData:"
 _WITH_PREFIX = "FROM cursorDiskKV WHERE key > ?1 AND key < ?1 || char(1114111)"
+_CHATS_OF_WORKSPACE = "SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = 'composer.composerData'"
 _USER, _AGENT = 1, 2
 _CLOCK_SLACK_MS = 60_000
 
@@ -51,7 +52,10 @@ class EditorChats:
             messages = rows(self._db, f"SELECT count(*), max(rowid) {_WITH_PREFIX}", f"bubbleId:{chat_id}:")[0]
             name, stamp = digest(chat_id), digest(row, messages)
             if seen.get(name) != stamp:
-                yield from self._chat(chat_id, messages[0], with_messages)
+                try:
+                    yield from self._chat(chat_id, messages[0], with_messages)
+                except UnicodeError:  # SQLite cannot look up an id that is not valid text
+                    yield Unknown("chat with a damaged id")
                 seen[name] = stamp
 
     def _value(self, key: str) -> bytes | Record | None:
@@ -116,7 +120,7 @@ class EditorChats:
         for file in sorted(self._path.parent.parent.glob("workspaceStorage/*/state.vscdb")):
             if folder := path_of_uri(field_of(file.with_name("workspace.json"), "folder")):
                 with suppress(OSError), opened(file) as db:
-                    for listing in column(db, "SELECT value FROM ItemTable WHERE key = 'composer.composerData'"):
+                    for listing in column(db, _CHATS_OF_WORKSPACE):
                         for chat in items(mapping(json_value(listing)).get("allComposers")):
                             folders.setdefault(string(chat.get("composerId")), folder)
         return folders
