@@ -1,5 +1,6 @@
 """Secrets that their place gives away: in a URL, a header, a connection string or a command line."""
 
+from consolidator.lightweight import cached
 from consolidator.redact.spans import BARE, Span, compiled
 
 _ARGUMENT = (
@@ -92,7 +93,8 @@ _NEEDS_SIGN = dict.fromkeys(_WITH_AN_OPTION, " -") | dict.fromkeys(_READERS, "|"
 _SIGNS = ("(", "=", "<", ":", "/", " to ", " ", "")
 
 
-def _by_sign() -> dict[str, list[str]]:
+@cached()
+def _keywords_by_sign() -> dict[str, list[str]]:
     """Each keyword under something that the text must hold too. One look for that rules many keywords out."""
     grouped: dict[str, list[str]] = {}
     for keyword in _CONTEXT_OF:
@@ -103,13 +105,10 @@ def _by_sign() -> dict[str, list[str]]:
     return grouped
 
 
-_KEYWORDS_BY_SIGN = _by_sign()
-
-
 def find(text: str, lowered: str) -> list[Span]:
     patterns = {
         _CONTEXT_OF[keyword]
-        for sign, keywords in _KEYWORDS_BY_SIGN.items()
+        for sign, keywords in _keywords_by_sign().items()
         if sign in lowered
         for keyword in keywords
         if keyword in lowered and any(word in lowered for word in _ALSO_NEEDS.get(keyword, (keyword,)))
