@@ -111,6 +111,7 @@ def _clean_working_files(store: Store, eraser: ValueEraser) -> list[Path]:
 def _clean_ledger(store: Store, batch: Batch, eraser: ValueEraser) -> int:
     """Draws the pages again, so that their names, titles and topics are what they would have been without the value."""
     _clean_drafted_decisions(store, eraser)
+    store.checkpoints.clear()  # they also hold what is known of a session, such as its branch
     count, changed = rewriting.rewrite_ledger(store.db, eraser.new_string)
     for name in changed:  # a reply that is still to come could repeat the value
         store.llm_tasks.forget(name)

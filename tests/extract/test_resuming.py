@@ -99,6 +99,14 @@ def test_a_long_session_read_in_pieces_gives_the_pages_of_one_read_whole(product
         assert product.files() == other.files()
 
 
+def test_a_value_that_only_the_branch_holds_leaves_the_checkpoint(product):
+    value = "quince-7-marmalade"
+    product.run([line | {"gitBranch": f"try/{value}"} for line in claude(LONG)])
+    assert value.encode() in checkpoints(product)[0][1]
+    product.ok("forget", "--text", "--history", "--yes", keys=value)
+    assert product.holders_of(value) == []
+
+
 def test_forgetting_reaches_the_checkpoint(product):
     value = "quince-7-marmalade"
     product.run(claude([prompt(f"The gate opens with {value}."), *LONG], session="long-session"))

@@ -21,6 +21,9 @@ class Checkpoints:
         older = "SELECT session FROM checkpoints ORDER BY through DESC, session LIMIT -1 OFFSET ?"
         self._db.execute(f"DELETE FROM checkpoints WHERE session IN ({older})", (_KEPT,))
 
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM checkpoints")
+
     def last_turn(self, session: str) -> str:
         """The time of the session's last prompt, if it has one."""
         sql = """SELECT time FROM observations INDEXED BY observations_in_order
