@@ -9,7 +9,7 @@ from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
-from copies import write_copy
+from copies import Original
 from generate import SessionWriter
 
 Line = dict[str, Any]
@@ -42,13 +42,13 @@ def _generated_lines() -> Iterator[Line]:
 
 
 def _real_lines(folder: Path) -> Iterator[Line]:
-    originals = [path for path in sorted(folder.rglob("*.jsonl")) if b'"parentUuid"' in path.read_bytes()]
+    originals = [Original(path) for path in sorted(folder.rglob("*.jsonl")) if b'"parentUuid"' in path.read_bytes()]
     if not originals:
         raise SystemExit(f"{folder} holds no transcript of Claude Code.")
     session, start = str(uuid.UUID(int=1)), datetime(2026, 1, 1, tzinfo=UTC)
     for number, original in zip(count(), cycle(originals)):
         with tempfile.TemporaryDirectory() as scratch:
-            write_copy(original, Path(scratch), number, start)
+            original.write_copy(Path(scratch), number, start)
             text = next(Path(scratch).iterdir()).read_text("utf-8")
         lines = [json.loads(line) for line in text.split("\n") if line]
         start = max(datetime.fromisoformat(line["timestamp"]) for line in lines if "timestamp" in line)

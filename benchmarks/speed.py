@@ -11,7 +11,7 @@ from itertools import count as count_from
 from itertools import cycle, islice
 from pathlib import Path
 
-from copies import write_copy
+from copies import Original
 from generate import SOURCE_LINES, write_backlog, write_entries, write_rules, write_session
 from long_session import turns
 from measuring import BIN, EMPTY_PYTHON, Home, print_heading, print_row, settle
@@ -35,12 +35,15 @@ def first_run(work: Path, options: argparse.Namespace) -> None:
 
 
 def _copies(real: Path, folder: Path, megabytes: int) -> Path:
+    originals = [(Original(path), path.stat().st_size) for path in sorted(real.rglob("*.jsonl"))]
+    if not originals:
+        sys.exit(f"{real} holds no .jsonl file.")
     size = 0
-    for number, original in enumerate(cycle(sorted(real.rglob("*.jsonl")))):
+    for number, (original, its_size) in enumerate(cycle(originals)):
         if size >= megabytes * 1_000_000:
             break
-        write_copy(original, folder, number, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=4 * number))
-        size += original.stat().st_size
+        original.write_copy(folder, number, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=4 * number))
+        size += its_size
     return folder
 
 
