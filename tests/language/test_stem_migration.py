@@ -1,7 +1,10 @@
+from tests.earlier_schema import go_back_to_schema
+
+
 def test_a_store_with_older_stems_reminds_before_and_after_its_migration(product):
     product.remember("Keep the release notes short.", "--user", keywords="release notes, concise")
     product.sql("UPDATE cues SET token = replace(token, 'conciz', 'concis'), data = replace(data, 'conciz', 'concis')")
-    product.sql("PRAGMA user_version = 5")
+    go_back_to_schema(product, 5)
     before = product.files()
 
     def reminds(prompt, session):
@@ -16,5 +19,5 @@ def test_a_store_with_older_stems_reminds_before_and_after_its_migration(product
 
 def test_a_store_that_is_not_yet_migrated_gives_its_brief(product):
     product.remember("Keep the release notes short.", "--user")
-    product.sql("PRAGMA user_version = 5")
+    go_back_to_schema(product, 5)
     assert "release notes short" in product.context("SessionStart")

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from consolidator.model import Refusal
 from tests.builders import FIXED_TEST, prompt, spool
+from tests.earlier_schema import go_back_to_schema
 from tests.fake_secrets import noise
 from tests.mcp_client import connected
 from tests.product import in_process
@@ -146,7 +147,6 @@ def test_only_the_latest_are_kept(product):
 
 def test_a_store_from_before_refusals_were_kept_is_brought_up_to_date(product):
     product.remember("Never sail at night.")
-    product.sql("DROP TABLE refusals")
-    product.sql("PRAGMA user_version = 4")
+    go_back_to_schema(product, 4)
     product.refusals(*VAGUE)
     assert (kept(product, "rule"), product.states()) == ([("keywords",)], ["active"])
