@@ -98,7 +98,7 @@ def open_if_current(home: Home) -> Connection | None:
 def is_older(home: Home) -> bool:
     if not home.database.exists():
         return False
-    with closing(_connect(home.database)) as db, suppress(*integrity.DAMAGE):
+    with closing(_connect(home.database)) as db, suppress(*integrity.DAMAGE, *_DISK_FAILURES):
         return 0 < _version(db, home.database) < VERSION
     return False
 
