@@ -98,8 +98,8 @@ def _outcome_json(outcome: EntryEffect) -> dict[str, object]:
     return {
         "path": outcome.entry.path,
         "reminder": outcome.entry.reminder,
-        "shown": len(outcome.shown),
-        "last_shown": outcome.shown[-1].time if outcome.shown else None,
+        "shown": outcome.shown,
+        "last_shown": outcome.last_shown or None,
         "corrected_again": outcome.corrected,
         "corrected_after_shown": len(outcome.ignored),
     }
@@ -108,7 +108,7 @@ def _outcome_json(outcome: EntryEffect) -> dict[str, object]:
 def _print_outcomes(outcomes: list[EntryEffect], advice: list[Advice]) -> None:
     shown = [outcome for outcome in outcomes if outcome.shown]
     if shown or any(outcome.corrected for outcome in outcomes):
-        count, ignored = sum(len(outcome.shown) for outcome in shown), sum(len(outcome.ignored) for outcome in shown)
+        count, ignored = sum(outcome.shown for outcome in shown), sum(len(outcome.ignored) for outcome in shown)
         missed = sum(len(outcome.missed) for outcome in outcomes)
         lead = f"{count_of(len(shown), 'entry', 'entries')} shown {times(count)}"
         say(f"Reminders     {lead}; corrected again {times(ignored)} after one was shown, {times(missed)} without")

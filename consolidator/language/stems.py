@@ -27,3 +27,9 @@ def stem(word: str) -> str:
             break
     ends_in_double_letter = len(word) > _SHORTEST_STEM and word[-1] == word[-2]
     return word[:-1] if ends_in_double_letter else word
+
+
+def letters_of(word_stem: str) -> str:
+    """What every word with this stem begins with: `cop` for `copy`, which `copies` has too."""
+    endings = (replacement for _, replacement in _ENDINGS if replacement and word_stem.endswith(replacement))
+    return word_stem.removesuffix(max(endings, key=len, default=""))

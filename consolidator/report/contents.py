@@ -72,7 +72,7 @@ class Lesson:
             self.waiting.place if self.waiting else 0,
             not self.needs_attention,
             -len(self.repeats),
-            -len(self.outcome.shown),
+            -self.outcome.shown,
         )
 
 

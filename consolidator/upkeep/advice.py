@@ -18,14 +18,12 @@ from consolidator.store.ledger.observations import as_observation
 from consolidator.store.ledger.outcomes import Occurrence
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of, digest, shorten
-from consolidator.upkeep.backtest import Trial, trials
+from consolidator.upkeep.backtest import Trial
 from consolidator.upkeep.check_suggestions import deciding_checks, suggest_checks
 from consolidator.upkeep.effect import EntryEffect
+from consolidator.upkeep.noise import noisy_entries
 
 _IGNORED_FROM = 2
-_NOISY_FROM = 0.25
-_PROMPTS_NEEDED = 12
-_PROMPTS_REPLAYED = 400
 _MISSES_STUDIED = 3
 _SHARES = ((0.9, "nearly all"), (0.62, "most"), (0.45, "half of all"), (0.3, "a third of all"), (0, "a quarter of all"))
 
@@ -53,10 +51,14 @@ def advice_on(store: Store, effects: list[EntryEffect]) -> list[Advice]:
     active = [effect for effect in effects if effect.entry.state == "active" and effect.entry.reminder]
     if not active:
         return []
-    replay, entries = Replay(store), [effect.entry for effect in active]
+    replay = Replay(store)
+    noisy = noisy_entries(store, replay, [effect.entry for effect in active])
     found: list[Advice] = []
-    for effect, trial in zip(active, trials(store, replay, entries, _PROMPTS_REPLAYED, False), strict=True):
-        found += [*_enforce(store, effect), *_narrow(effect.entry, trial), *_widen(store, replay, effect)]
+    for effect in active:
+        found += _enforce(store, effect)
+        if trial := noisy.get(effect.entry.path):
+            found.append(_narrow(effect.entry, trial))
+        found += _widen(store, replay, effect)
     ruled_on = {record.id for record in store.records.forgotten()}
     return [advice for advice in found if advice.ruling_id(store) not in ruled_on]
 
@@ -78,23 +80,22 @@ def _enforce(store: Store, effect: EntryEffect) -> Iterator[Advice]:
         how = f"`consolidator enforce {entry.path.name} {' '.join(map(options_of, checks))}`"
     else:
         how = f"`consolidator enforce {entry.path.name}`; or if no program can judge it, `promote --to skill`"
-    message = f"shown {times(len(effect.shown))}, corrected again {times(ignored)}: make it a hook ({how})"
+    message = f"shown {times(effect.shown)}, corrected again {times(ignored)}: make it a hook ({how})"
     folder = store.folder_of(entry.path)
     offered = tuple(checks) if folder and folder.writable else ()
     yield Advice(entry, "enforce", message, ignored // _IGNORED_FROM, checks=offered)
 
 
-def _narrow(entry: Note, trial: Trial) -> Iterator[Advice]:
-    if trial.prompts >= _PROMPTS_NEEDED and trial.share >= _NOISY_FROM:
-        counts = trial.by_keyword
-        broad = [keyword for keyword, count in counts.items() if 3 * count >= len(trial.fires)]
-        broad = broad or [keyword for keyword, count in counts.items() if count][:3]
-        kept = [keyword for keyword in entry.keywords if keyword not in broad]
-        share = next(words for least, words in _SHARES if trial.share >= least)
-        mend = f"narrow these keywords: {', '.join(broad)}" if broad else "give it keywords of its own"
-        message = f"fires on {share} prompts ({len(trial.fires)} of {trial.prompts}): {mend}"
-        wording = Wording("", kept) if broad and not all(map(is_vague, kept)) else None
-        yield Advice(entry, "narrow", message, entry.keywords, wording)
+def _narrow(entry: Note, trial: Trial) -> Advice:
+    counts = trial.by_keyword
+    broad = [keyword for keyword, count in counts.items() if 3 * count >= len(trial.fires)]
+    broad = broad or [keyword for keyword, count in counts.items() if count][:3]
+    kept = [keyword for keyword in entry.keywords if keyword not in broad]
+    share = next(words for least, words in _SHARES if trial.share >= least)
+    mend = f"narrow these keywords: {', '.join(broad)}" if broad else "give it keywords of its own"
+    message = f"fires on {share} prompts ({len(trial.fires)} of {trial.prompts}): {mend}"
+    wording = Wording("", kept) if broad and not all(map(is_vague, kept)) else None
+    return Advice(entry, "narrow", message, entry.keywords, wording)
 
 
 def _widen(store: Store, replay: Replay, effect: EntryEffect) -> Iterator[Advice]:

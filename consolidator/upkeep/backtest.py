@@ -9,7 +9,7 @@ from consolidator.moments.timing import timing_of
 from consolidator.notes.entry import Wording
 from consolidator.recall.due import Action
 from consolidator.recall.explain import Replay, keywords_held
-from consolidator.recall.reminders import MOST_BY_KEYWORDS, Prompt
+from consolidator.recall.reminders import Prompt
 from consolidator.scopes import is_shared
 from consolidator.store.store import Store
 from consolidator.text.prose import shorten
@@ -65,13 +65,13 @@ def reworded(entry: Note, wording: Wording) -> Note:
     return replace(changed, moments=timing_of(changed).moments)
 
 
-def _scopes_by_project(store: Store) -> dict[str, list[str]]:
+def scopes_by_project(store: Store) -> dict[str, list[str]]:
     return {project.slug: store.scopes_of(project.slug) for project in store.records.projects()}
 
 
 def action_trial(store: Store, replay: Replay, entry: Note, limit: int) -> ActionTrial:
     """Tries the entry on the latest `limit` tool calls of its scope."""
-    scopes_of, fires = _scopes_by_project(store), []
+    scopes_of, fires = scopes_by_project(store), []
     calls = store.outcomes.calls(None if is_shared(entry.scope) else store.scopes_of(entry.scope), limit)
     for scope, checkout, call in calls:
         if call.tool is None:
@@ -83,9 +83,9 @@ def action_trial(store: Store, replay: Replay, entry: Note, limit: int) -> Actio
     return ActionTrial(len(calls), fires)
 
 
-def trials(store: Store, replay: Replay, entries: list[Note], limit: int, with_moments: bool = True) -> list[Trial]:
+def trials(store: Store, replay: Replay, entries: list[Note], limit: int) -> list[Trial]:
     """Tries each entry on the latest `limit` prompts of its scope, in competition with all the other entries."""
-    scopes_of = _scopes_by_project(store)
+    scopes_of = scopes_by_project(store)
     found: dict[Path, tuple[int, list[Replayed]]] = {}
     for scope in {entry.scope for entry in entries}:
         prompts = store.outcomes.prompts(None if is_shared(scope) else store.scopes_of(scope), limit)
@@ -93,8 +93,7 @@ def trials(store: Store, replay: Replay, entries: list[Note], limit: int, with_m
         by_path = {entry.path: entry for entry in entries}
         for session, its_scope, time, text in prompts:
             prompt, scopes = Prompt(text), scopes_of.get(its_scope, [])
-            shown = replay.shown(prompt, scopes) if with_moments else replay.matching(prompt, scopes)[:MOST_BY_KEYWORDS]
-            for path in shown:
+            for path in replay.shown(prompt, scopes):
                 if path in fires:
                     fires[path].append(Replayed(session, time, text, keywords_held(by_path[path], prompt)))
         found |= {path: (len(prompts), fired) for path, fired in fires.items()}

@@ -17,7 +17,9 @@ class EntryEffect:
     """When an entry was shown, and when its correction came again."""
 
     entry: Note
-    shown: list[Occurrence] = field(default_factory=list)
+    shown: int = 0
+    first_shown: str = ""
+    last_shown: str = ""
     ignored: list[Occurrence] = field(default_factory=list)
     """Corrections that came after the reminder was shown in their session."""
     missed: list[Occurrence] = field(default_factory=list)
@@ -48,19 +50,23 @@ def effects_of(store: Store) -> list[EntryEffect]:
         """What happened to an entry counts for the one that it was merged into."""
         return name if name in found or not heirs else heirs.get(mark_of(name), name)
 
-    for showing in store.outcomes.showings():
-        if effect := found.get(present_name(showing.note)):
-            effect.shown.append(showing)
-    relapses: dict[str, list[Occurrence]] = {}
+    for name, count, first, last in store.outcomes.showing_totals():
+        if effect := found.get(present_name(name)):
+            effect.shown += count
+            effect.first_shown = min(effect.first_shown or first, first)
+            effect.last_shown = max(effect.last_shown, last)
+    recorded: dict[str, list[Occurrence]] = {}
     for relapse in store.outcomes.relapses():
-        relapses.setdefault(present_name(relapse.note), []).append(relapse)
+        recorded.setdefault(present_name(relapse.note), []).append(relapse)
+    relapses = {name: _with_unrecorded(effect, recorded.get(name, [])) for name, effect in found.items()}
+    showings: dict[tuple[str, str], list[Occurrence]] = {}
+    for showing in store.outcomes.showings_in({relapse.session for some in relapses.values() for relapse in some}):
+        showings.setdefault((present_name(showing.note), showing.session), []).append(showing)
     for name, effect in found.items():
-        for relapse in _with_unrecorded(effect, relapses.get(name, [])):
+        for relapse in relapses[name]:
             was_shown = any(
-                shown.session == relapse.session
-                and shown.time < relapse.time
-                and not (shown.prompt and shown.prompt == relapse.prompt)
-                for shown in effect.shown
+                shown.time < relapse.time and not (shown.prompt and shown.prompt == relapse.prompt)
+                for shown in showings.get((name, relapse.session), ())
             )
             if was_shown:
                 effect.ignored.append(relapse)
@@ -80,7 +86,7 @@ def _with_unrecorded(effect: EntryEffect, recorded: list[Occurrence]) -> list[Oc
     if not effect.shown:
         return recorded
     sessions = {relapse.session for relapse in recorded}
-    first_day = effect.shown[0].time[:10]
+    first_day = effect.first_shown[:10]
     return recorded + [
         Occurrence("", cited.session, cited.date, "")
         for cited in effect.entry.evidence

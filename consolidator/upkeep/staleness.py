@@ -2,8 +2,13 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
+from consolidator import __version__
 from consolidator.checkout import holds_many_projects, locate
 from consolidator.model import Note
 from consolidator.store.ledger.stale import Flag, Presence
@@ -17,6 +22,15 @@ from consolidator.upkeep.manifests import MANIFESTS, Declared, declared_in, is_m
 _PATHS_AT_ONCE = 200
 
 
+@dataclass(frozen=True)
+class _Findings:
+    """What a project's lessons say by themselves, whatever its repository holds. Notes are named by their keys."""
+
+    replaced: list[tuple[str, str, str]]
+    """The flags of the decisions that a later one replaces."""
+    relied_on: dict[str, set[Reference]]
+
+
 def ruling_id(store: Store, flag: Flag) -> str:
     return f"stale:{digest(store.folders.key(flag.path), flag.cause)[:12]}"
 
@@ -28,8 +42,11 @@ def flag_stale_notes(store: Store, changed: Collection[str] | None = None) -> No
     projects = store.projects()
     for project in projects.all():
         if not project.merged_into and project.slug not in done:
-            notes = store.index.lessons(projects.scopes_of(project.slug))
-            flags = [*_replaced_decisions(notes), *_missing_references(store, projects.whole(project.slug), notes)]
+            whole = projects.whole(project.slug)
+            checkouts = _checkouts(store, whole)
+            findings = _findings(store, project.slug, projects.scopes_of(project.slug), bool(checkouts))
+            flags = [Flag(store.folders.path(key), cause, reason) for key, cause, reason in findings.replaced]
+            flags += _missing_references(store, project.slug, checkouts, findings.relied_on)
             with store.transaction():
                 store.stale_flags.replace(
                     project.slug, (f for f in flags if ruling_id(store, f) not in still_true), store.today
@@ -40,6 +57,22 @@ def flag_stale_notes_if_unlocked(store: Store) -> None:
     """For a command that only reads: while a run holds the lock, the flags stay as they are."""
     if store.can_land:
         flag_stale_notes(store)
+
+
+def _findings(store: Store, slug: str, scopes: list[str], has_checkout: bool) -> _Findings:
+    """Reading and comparing the lessons is slow, so it is done again only when one has changed."""
+    basis = digest(__version__, has_checkout, store.index.lesson_stamps(scopes))
+    if saved := store.stale_flags.findings(slug, basis):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(saved, type=_Findings)
+    notes, key = store.index.lessons(scopes), store.folders.key
+    findings = _Findings(
+        [(key(flag.path), flag.cause, flag.reason) for flag in _replaced_decisions(notes)],
+        {key(note.path): references_of(note) for note in notes} if has_checkout else {},
+    )
+    with store.transaction():
+        store.stale_flags.save_findings(slug, basis, msgspec.json.encode(findings).decode())
+    return findings
 
 
 def _replaced_decisions(notes: list[Note]) -> Iterator[Flag]:
@@ -73,18 +106,19 @@ def _checkouts(store: Store, project: Project) -> list[Checkout]:
     ]
 
 
-def _missing_references(store: Store, project: Project, notes: list[Note]) -> Iterator[Flag]:
-    checkouts = _checkouts(store, project) if notes else []
-    relied_on = {note.path: references_of(note) for note in notes} if checkouts else {}
-    known = store.stale_flags.dependencies(project.slug)
+def _missing_references(
+    store: Store, slug: str, checkouts: list[Checkout], relied_on: dict[str, set[Reference]]
+) -> Iterator[Flag]:
+    if not relied_on:
+        return
+    known = store.stale_flags.dependencies(slug)
     now = _presence(checkouts, {reference for references in relied_on.values() for reference in references}, known)
     with store.transaction():
-        store.stale_flags.save_dependencies(
-            project.slug, {key: value for key, value in now.items() if known.get(key) != value}
-        )
-    for path, references in relied_on.items():
+        store.stale_flags.save_dependencies(slug, {key: value for key, value in now.items() if known.get(key) != value})
+    for key, references in relied_on.items():
         for kind, name in sorted(reference for reference in references if now.get(reference) == "left"):
-            yield Flag(path, f"{kind}:{name}", f"the {kind} {name.removeprefix('npm ')} has left the repository")
+            reason = f"the {kind} {name.removeprefix('npm ')} has left the repository"
+            yield Flag(store.folders.path(key), f"{kind}:{name}", reason)
 
 
 def _presence(

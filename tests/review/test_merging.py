@@ -63,7 +63,7 @@ def test_repeats_and_showings_of_the_spare_go_to_the_kept_entry(product):
     (entry,) = product.notes("feedback")
     assert [said["quote"] for said in entry["evidence"]] == ["From now on, never use npm."]
     with in_process(product) as store:
-        assert [len(effect.shown) for effect in effects_of(store)] == [1]
+        assert [effect.shown for effect in effects_of(store)] == [1]
     product.ok("forget", kept)
     product.session([prompt("From now on, never use npm!")], session="s2", cwd=str(product.root))
     assert product.states() == []

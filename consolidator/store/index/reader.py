@@ -1,19 +1,23 @@
 """Looks notes up in the index. It cannot parse or write one, and so is quick to import."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from consolidator.files.disk import stamp
 from consolidator.model import Note
 from consolidator.notes.pages.kinds import LESSON_KINDS
 from consolidator.store.db.database import Connection, column, rows, sql_list
 from consolidator.store.db.schema import TEAM_KIND
-from consolidator.store.folders import Folders
+from consolidator.store.folders import Folders, scope_mark
 from consolidator.store.index.note_rows import decode_note
 from consolidator.store.index.vectors import Vectors
 
 _NO_INDEX_FILE = "notes.path NOT GLOB '*[/\\]MEMORY.md'"
 _LISTED = f"{_NO_INDEX_FILE} AND kind != '{TEAM_KIND}'"
+_LESSONS = f"""kind IN ({sql_list(["feedback", *(kind.name for kind in LESSON_KINDS)])})
+               AND scope IN (SELECT value FROM json_each(?)) AND state = 'active' """
 
 
 class IndexReader:
@@ -31,6 +35,17 @@ class IndexReader:
             return []
         changed = {key for key, _ in on_disk.items() ^ known.items()}
         return list(map(self._folders.path, sorted(changed)))
+
+    def is_current(self, paths: Iterable[Path]) -> bool:
+        """Whether these files are as they were indexed."""
+        for path in paths:
+            try:
+                seen = stamp(path.stat()) + scope_mark(self._folders.holding(path))
+            except OSError:
+                return False
+            if column(self._db, "SELECT stamp FROM files WHERE path = ?", self._folders.key(path)) != [seen]:
+                return False
+        return True
 
     def is_empty(self) -> bool:
         return not rows(self._db, "SELECT 1 FROM notes LIMIT 1")
@@ -55,17 +70,26 @@ class IndexReader:
         sql = "SELECT data ->> 'reminder' FROM notes WHERE kind = ? AND scope = ? AND state = 'active'"
         return {reminder for scope in scopes for reminder in column(self._db, sql, kind, scope)}
 
+    def criteria(self) -> dict[Path, dict[str, Any]]:
+        """What brings each active entry up, as `reminder_rows` has filed it."""
+        sql = """SELECT path, (SELECT data FROM cues WHERE note = number) FROM notes
+                 WHERE kind = 'feedback' AND state = 'active'"""
+        return {self._folders.path(key): json.loads(data) for key, data in rows(self._db, sql) if data}
+
     def entries_as_filed(self) -> list[Note]:
         """The entries in the order in which a hook reads them."""
         return self._notes("kind = 'feedback' ORDER BY number DESC")
 
     def lessons(self, scopes: list[str]) -> list[Note]:
         """The active entries and lesson pages of some scopes, oldest first."""
-        kinds = sql_list(["feedback", *(kind.name for kind in LESSON_KINDS)])
-        condition = f"""kind IN ({kinds}) AND scope IN (SELECT value FROM json_each(?))
-            AND state = 'active' ORDER BY date, (SELECT min(time) FROM facts f WHERE f.scope = notes.scope
+        condition = f"""{_LESSONS} ORDER BY date, (SELECT min(time) FROM facts f WHERE f.scope = notes.scope
                 AND f.kind = notes.kind AND f.key = substr(notes.id, length(notes.kind) + 2)) NULLS LAST, number"""
         return self._notes(condition, json.dumps(scopes))
+
+    def lesson_stamps(self, scopes: list[str]) -> list[tuple[str, str]]:
+        """The key and stamp of each of `lessons`, which is quicker to learn than what they hold."""
+        sql = f"SELECT path, stamp FROM notes JOIN files USING (path) WHERE {_LESSONS} ORDER BY path"
+        return rows(self._db, sql, json.dumps(scopes))
 
     def pages_without_facts(self, kind: str, scopes: list[str]) -> list[Note]:
         """The pages of a kind to which no session contributes."""

@@ -1,5 +1,6 @@
 """When each note was shown, and when its correction had to be given again."""
 
+import json
 from dataclasses import dataclass
 
 from consolidator.model import Observation
@@ -41,9 +42,13 @@ class Outcomes:
     def add_relapse(self, note: str, session: str, time: str) -> None:
         self._db.execute(f"INSERT OR IGNORE INTO relapses VALUES (?1, ?2, {_PROMPT_AT}, ?3)", (note, session, time))
 
-    def showings(self) -> list[Occurrence]:
-        sql = "SELECT note, session, time, occasion FROM showings ORDER BY time"
-        return [Occurrence(*row) for row in rows(self._db, sql)]
+    def showing_totals(self) -> list[tuple[str, int, str, str]]:
+        """Each note that was shown, how often, and the first and the last time."""
+        return rows(self._db, "SELECT note, count(*), min(time), max(time) FROM showings GROUP BY note")
+
+    def showings_in(self, sessions: set[str]) -> list[Occurrence]:
+        sql = "SELECT note, session, time, occasion FROM showings WHERE session IN (SELECT value FROM json_each(?))"
+        return [Occurrence(*row) for row in rows(self._db, sql, json.dumps(list(sessions)))] if sessions else []
 
     def relapses(self) -> list[Occurrence]:
         return [

@@ -21,7 +21,7 @@ class Flag(NamedTuple):
 
 
 class StaleFlags:
-    """The tables `flags`, `surveys` (when a scope was last checked) and `belongings` (see `dependencies`)."""
+    """The tables `flags`, `surveys` (when a scope was last checked), `lesson_surveys` and `belongings`."""
 
     def __init__(self, db: Connection, folders: Folders) -> None:
         self._db = db
@@ -35,9 +35,22 @@ class StaleFlags:
         return {flag.path: flag.reason for flag in reversed(self.all())}
 
     def replace(self, scope: str, flags: Iterable[Flag], day: str) -> None:
-        self._db.execute("DELETE FROM flags WHERE scope = ?; REPLACE INTO surveys VALUES (?, ?)", (scope, scope, day))
+        """Writes only what differs, so that a survey with no news costs no write, and leaves prepared briefs valid."""
+        db = self._db
         values = [(self._folders.key(flag.path), scope, flag.cause, flag.reason) for flag in flags]
-        self._db.executemany("REPLACE INTO flags VALUES (?, ?, ?, ?)", values)
+        if set(values) != set(rows(db, "SELECT * FROM flags WHERE scope = ?", scope)):
+            db.execute("DELETE FROM flags WHERE scope = ?", (scope,))
+            db.executemany("REPLACE INTO flags VALUES (?, ?, ?, ?)", values)
+        if scope not in self.checked_on(day):
+            db.execute("REPLACE INTO surveys VALUES (?, ?)", (scope, day))
+
+    def findings(self, scope: str, basis: str) -> str | None:
+        """What `save_findings` was last given, unless the lessons have changed since."""
+        found = column(self._db, "SELECT findings FROM lesson_surveys WHERE scope = ? AND basis = ?", scope, basis)
+        return found[0] if found else None
+
+    def save_findings(self, scope: str, basis: str, findings: str) -> None:
+        self._db.execute("REPLACE INTO lesson_surveys VALUES (?, ?, ?)", (scope, basis, findings))
 
     def drop(self, flag: Flag) -> None:
         self._db.execute("DELETE FROM flags WHERE path = ? AND cause = ?", (self._folders.key(flag.path), flag.cause))
@@ -58,3 +71,4 @@ class StaleFlags:
     def forget(self) -> None:
         """All of it may repeat a forgotten session's words, and the next survey finds the rest again."""
         self._db.execute("DELETE FROM flags; DELETE FROM surveys; DELETE FROM belongings WHERE standing = 'never'")
+        self._db.execute("DELETE FROM lesson_surveys")
