@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from consolidator.app.opening import App
 from consolidator.coverage.verdicts import apply_coverage
 from consolidator.entries.mining import plan_entries
+from consolidator.home import paths
 from consolidator.ingest.format_changes import format_changes
 from consolidator.ingest.intake import Intake, IntakeReport
 from consolidator.ingest.sources import Source, find_sources
@@ -242,6 +243,13 @@ def _sync(run: _Run) -> None:
         run.app.warn(notice)
 
 
+def _renew_briefs(run: _Run) -> None:
+    if any(run.app.home.root.glob(f"{paths.BRIEFS}/*")):  # else the import is spared
+        from consolidator.recall.preparing import renew_briefs
+
+        renew_briefs(run.store)
+
+
 def _embed(run: _Run) -> None:
     config = run.store.config
     run.close_store()
@@ -261,6 +269,7 @@ STAGES = (
     _ask_model,  # opt-in: drafts, verdicts and summaries, which pass the same gate
     _announce,
     _sync,  # opt-in: exchange the memory with the user's other machines
+    _renew_briefs,  # so that the next session's hook finds its brief ready
     _embed,  # opt-in: vectors for search by meaning
 )
 

@@ -24,7 +24,6 @@ _NUDGE = (
     "If the user has just stated a rule that should hold in later sessions, save it with the `memory_remember` tool, "
     "quoting their words, as the consolidator-memory skill describes; if it is only about this task, do not."
 )
-_PAUSED = "New sessions wait until the user has finished with git in the memory. `consolidator status` says more."
 
 
 def escape_tags(text: str) -> str:
@@ -76,30 +75,28 @@ class Reminders:
         self._state.forget_shown(self._turn)
 
     def brief(self, checkout: str, folder: str, url: str, spool_has_news: bool, compacted: bool = False) -> str:
-        if self._reader() is None and not spool_has_news:
-            return ""
-        from consolidator.hooks.opening import open_read_only, settings_of
-        from consolidator.recall.brief import brief
-        from consolidator.recall.handoff import spooled_sessions
+        from consolidator.hooks import briefs
 
-        # The spool is read first: what a run takes from it meanwhile is then in the store.
-        spooled = spooled_sessions(*settings_of(self._state), folder, url) if spool_has_news else []
-        with open_read_only(self._state) as store:
-            scope = self._scopes[0] if self._scopes else None
-            lines, rules = brief(store, scope, self._session, self._client, spooled, checkout, compacted)
-            self._record([str(path) for path in rules])
-            return wrap([*lines, _PAUSED] if store.pause else lines)
+        state, session = self._state, self._session
+        occasion = briefs.Occasion(self._client, checkout, self._scopes[0] if self._scopes else None, False)
+        news_of = (folder, url) if spool_has_news and briefs.may_have_news(state, folder, url) else None
+        found = None if news_of else briefs.prepared_brief(state, occasion, session)
+        if found is None and self._reader() is None and not spool_has_news:
+            return ""
+        lines, rules = found or briefs.fresh_brief(state, occasion, session, news_of, compacted)
+        self._record(rules)
+        return wrap(lines)
 
     def for_subagent(self, checkout: str) -> str:
         """The rules of the brief. Where other sessions stopped is no concern of a subagent."""
-        if self._reader() is None:
-            return ""
-        from consolidator.hooks.opening import open_read_only
-        from consolidator.recall.brief import subagent_brief
+        from consolidator.hooks import briefs
 
-        with open_read_only(self._state) as store:
-            lines, rules = subagent_brief(store, self._scopes[0] if self._scopes else None, self._client, checkout)
-        self._record([str(path) for path in rules])
+        occasion = briefs.Occasion(self._client, checkout, self._scopes[0] if self._scopes else None, True)
+        found = briefs.prepared_brief(self._state, occasion, "")
+        if found is None and self._reader() is None:
+            return ""
+        lines, rules = found or briefs.fresh_brief(self._state, occasion, "")
+        self._record(rules)
         return wrap(lines)
 
     def for_prompt(self, text: str, checkout: str, correction_hints: list[str]) -> str:

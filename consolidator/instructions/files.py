@@ -53,7 +53,7 @@ def instruction_files(checkout: Path, client: Client) -> list[InstructionFile]:
         is_conditional = is_conditional or client.is_conditional(path, frontmatter.parse(text).fields)
         found[target] = InstructionFile(path, text, is_conditional)
         if client.follows_imports and depth < _DEEPEST_IMPORT:
-            waiting += [(imported, depth + 1, is_conditional) for imported in _imports(path, text)]
+            waiting += [(imported, depth + 1, is_conditional) for imported in imported_by(path, text)]
     return list(found.values())
 
 
@@ -80,7 +80,7 @@ def _read(path: Path, checkout: Path, client: Client) -> str | None:
     return printable(text.rpartition("\n")[0] if is_cut else text)
 
 
-def _imports(path: Path, text: str) -> list[Path]:
+def imported_by(path: Path, text: str) -> list[Path]:
     """The files named as `@file`, which counts nowhere in code or in a comment."""
     prose = _NO_IMPORTS.sub(" ", "\n".join(outside_fences(text)))
     names = [name.replace("\\ ", " ").partition("#")[0] for name in _IMPORT.findall(prose)]

@@ -43,7 +43,7 @@ def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[
     for source in find_sources([home.spool], home)[0][-_NEWEST_SPOOL_FILES:]:
         try:
             reading = read(source, "{}", privacy)
-            for observation in reading.observations:
+            for observation in (seen for seen in reading.observations if seen.kind not in ("start", "end", "shown")):
                 session = reading.sessions[observation.session]
                 is_same_project = session.url == url if url and session.url else session.folder == folder
                 if is_same_project and not privacy.excludes(session.cwd, session.folder, session.url):

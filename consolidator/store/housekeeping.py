@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from consolidator.home import paths
 from consolidator.store.db import database
+from consolidator.store.landing.git import GitError
 from consolidator.store.ledger.retention import CLOCK_PROBATION, trusted_time
 from consolidator.store.store import Store
 
@@ -23,6 +24,15 @@ def back_up_daily(store: Store) -> None:
     elif database.backup_is_due(store.home, store.now):
         compact(store)
         back_up(store)
+        _pack_history(store)
+
+
+def _pack_history(store: Store) -> None:
+    if store.can_land and store.git:
+        try:
+            store.git.pack()
+        except GitError as error:
+            store.notices.append(f"The history in {store.git.folder} could not be packed: {error}.")
 
 
 def compact(store: Store) -> None:
@@ -63,13 +73,20 @@ def clear_old_hook_state(store: Store) -> None:
         return
     for file in [*store.home.root.glob(f"{paths.HOOKS}/*/*"), *store.home.spool.glob(".*.json.*.tmp")]:
         with suppress(FileNotFoundError):
-            if abs(store.now.timestamp() - file.stat().st_mtime) > _DAY:
+            is_brief = file.parent == store.home.root / paths.BRIEFS  # which a run renews or removes
+            if abs(store.now.timestamp() - file.stat().st_mtime) > _DAY and not is_brief:
                 file.unlink()
 
 
 def promise_scrub(store: Store) -> None:
     """Call before forgetting, so that `run` finishes the scrub if a crash or a full disk cuts it short."""
     (store.home.root / paths.FORGETTING).touch()
+    _remove_briefs(store)
+
+
+def _remove_briefs(store: Store) -> None:
+    for brief in store.home.root.glob(f"{paths.BRIEFS}/*"):
+        brief.unlink(missing_ok=True)
 
 
 def scrub(store: Store) -> None:
@@ -82,5 +99,6 @@ def scrub(store: Store) -> None:
         report.unlink(missing_ok=True)
     for waiting in root.glob(f"{paths.WAITING}/*"):  # recalled text that no agent has been given yet
         waiting.unlink(missing_ok=True)
+    _remove_briefs(store)
     database.scrub(store.db, store.home)
     (root / paths.FORGETTING).unlink(missing_ok=True)

@@ -23,7 +23,7 @@ from consolidator.notes.parse import is_note, parse_index, parse_note
 from consolidator.notes.retirement import state_of
 from consolidator.privacy.forgotten_values import ForgottenValues
 from consolidator.redact import find_secrets, redact
-from consolidator.store.db import schema
+from consolidator.store.db import revision, schema
 from consolidator.store.db.database import Connection, column, rows, sql_list
 from consolidator.store.folders import Folders, scope_mark
 from consolidator.store.index.note_rows import STORED_FIELDS
@@ -114,6 +114,7 @@ class IndexWriter(IndexReader):
     def rebuild(self) -> list[Path]:
         self._db.execute("".join(f"DROP TABLE IF EXISTS {table};" for table in schema.INDEX_TABLES) + schema.INDEX)
         self.vectors.drop_notes()
+        revision.renew(self._db)
         files = self.refresh()
         self._mark_hand_edits()
         self.vectors.drop_unused(notes_changed=True)
@@ -155,6 +156,7 @@ class IndexWriter(IndexReader):
         for number in column(db, gone, json.dumps([*notes])):
             db.execute(_DROP_NOTE, {"number": number})
             self.vectors.drop_note(number)
+        revision.renew(db)
         first = column(db, "SELECT coalesce(max(number), 0) + 1 FROM notes")[0]
         parsed = [(key, note) for key, note in notes.items() if note]
         note_rows, text_rows, entity_rows, cues = [], [], [], []

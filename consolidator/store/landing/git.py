@@ -20,6 +20,12 @@ _SETTINGS = {
     "core.excludesFile": os.devnull,
     "core.longpaths": "true",
     "commit.gpgSign": "false",
+    # A killed `gc` leaves locks on the references, so `pack` does its job and no commit starts one.
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "pack.threads": "1",
+    "pack.windowMemory": "32m",
+    "pack.deltaCacheSize": "32m",
     # A detached process would inherit the store's lock and hold it.
     "gc.autoDetach": "false",
     "maintenance.autoDetach": "false",
@@ -30,6 +36,10 @@ _NOTHING_TO_COMMIT = (b"nothing to commit", b"no changes added")
 _TIME_LIMIT = 300
 _PATIENCE_WITH_LOCKS = 1.0
 _BYTES_AT_ONCE = 8 << 20
+_LOOSE_OBJECTS_WORTH_PACKING = 200
+_SIGNS_OF_WORK = ("index.lock", "HEAD.lock", "packed-refs.lock", "gc.pid", "objects/maintenance.lock")
+_LONGEST_WORK = 3600
+"""Seconds after which a lock or an unfinished pack is taken for that of a git which was killed."""
 # Windows would open a console for each git that a detached run starts.
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
@@ -123,6 +133,20 @@ class GitRepository:
         return (self.folder / "packed-refs").exists() or any(
             path.suffix != ".lock" for path in self.folder.glob("refs/heads/*")
         )
+
+    def pack(self) -> None:
+        """Puts all objects into one pack. It drops none and touches no reference, so a kill leaves git whole."""
+        if sum(1 for _ in self.folder.glob("objects/??/*")) < _LOOSE_OBJECTS_WORTH_PACKING:
+            return
+        leftovers = self.unfinished_packs()
+        if self.pause() or any(map(_is_recent, [*(self.folder / name for name in _SIGNS_OF_WORK), *leftovers])):
+            return
+        for leftover in leftovers:
+            leftover.unlink(missing_ok=True)
+        self._git("repack", "-a", "-d", "-l", "-n", "-q", "--keep-unreachable")
+
+    def unfinished_packs(self) -> list[Path]:
+        return [*self.folder.glob("objects/pack/tmp_*"), *self.folder.glob("objects/pack/.tmp-*")]
 
     def left_behind(self, keys: list[str]) -> dict[str, Version]:
         """Of these files, those that some commit has, but none in the history of the current branch."""
@@ -244,6 +268,13 @@ class GitRepository:
             said = (done.stderr or done.stdout).decode(errors="replace").strip().partition("\n")[0]
             raise GitError(f"git failed: {said or f'exit status {done.returncode}'}")
         return done.stdout
+
+
+def _is_recent(path: Path) -> bool:
+    try:
+        return abs(time.time() - path.stat().st_mtime) < _LONGEST_WORK
+    except OSError:
+        return False
 
 
 def _names(output: bytes) -> list[str]:

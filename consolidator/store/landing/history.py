@@ -121,6 +121,8 @@ class History:
         replace(index, git.folder / "index")
         for name in _LEFTOVERS:
             (git.folder / name).unlink(missing_ok=True)
+        for unfinished in git.unfinished_packs():  # from a packing that was killed, and with all the old text in it
+            unfinished.unlink(missing_ok=True)
         git.run("gc", "--quiet", "--force", "--prune=now")
         if self.holds(eraser):  # a reflog that is not kept as text
             git.run("reflog", "expire", "--expire=now", "--all")

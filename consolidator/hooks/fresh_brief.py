@@ -1,0 +1,60 @@
+"""Makes a brief from the whole store, and keeps it if the next session can use it too."""
+
+import os
+from pathlib import Path
+
+from consolidator.hooks.opening import index_now, open_read_only, settings_of
+from consolidator.hooks.state import HookState
+from consolidator.recall.brief import brief, subagent_brief
+from consolidator.recall.handoff import spooled_sessions
+from consolidator.recall.prepared import Occasion
+from consolidator.recall.preparing import prepare, save
+from consolidator.store.db.database import DatabaseError
+from consolidator.store.db.revision import read_revision, revision_for
+from consolidator.store.store import Store
+
+_PAUSED = "New sessions wait until the user has finished with git in the memory. `consolidator status` says more."
+
+
+class FreshBrief:
+    """The brief for one session or subagent."""
+
+    def __init__(
+        self, state: HookState, occasion: Occasion, session: str, news_of: tuple[str, str] | None, compacted: bool
+    ) -> None:
+        self._state = state
+        self._occasion = occasion
+        self._session = session
+        self._compacted = compacted
+        # The spool is read first: what a run takes from it meanwhile is then in the store.
+        self._spooled = spooled_sessions(*settings_of(state), *news_of) if news_of else []
+
+    def make(self) -> tuple[list[str], list[str]]:
+        """Its lines, and the paths of the entries among them. One that was edited by hand is indexed first."""
+        with open_read_only(self._state) as store:
+            lines, rules = self._from(store)
+            if store.pause or store.index.is_current(map(Path, rules)):
+                return lines, rules
+        try:
+            index_now(self._state)
+        except (OSError, DatabaseError):  # as on a full disk, where the old words are better than none
+            return lines, rules
+        with open_read_only(self._state) as store:
+            return self._from(store)
+
+    def _from(self, store: Store) -> tuple[list[str], list[str]]:
+        occasion, revision = self._occasion, revision_for(store.db, self._session)
+        scope, client, checkout = occasion.scope, occasion.client, occasion.checkout
+        if revision is not None and not self._spooled and not store.pause and os.path.isabs(checkout):
+            prepared = prepare(store, occasion, revision)
+            save(store, occasion, prepared)
+            # Something may have been forgotten meanwhile, and the briefs removed before this one was saved.
+            if read_revision(self._state.database, self._session) != revision:
+                Path(occasion.file(self._state.root)).unlink(missing_ok=True)
+            return prepared["lines"], prepared["rules"]
+        if occasion.for_subagent:
+            lines, rules = subagent_brief(store, scope, client, checkout)
+        else:
+            lines, rules = brief(store, scope, self._session, client, self._spooled, checkout, self._compacted)
+            lines += [_PAUSED] if store.pause else []
+        return lines, list(map(str, rules))
