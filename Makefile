@@ -46,6 +46,7 @@ wheel-check: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/growth.py
 	$(BIN)/python benchmarks/patterns.py
 
 KILLS ?= 500
