@@ -51,6 +51,8 @@ class Observation:
     """The key of an earlier, poorer record of the same event."""
     rewinds: tuple[str, ...] = ()
     """The keys of the earlier prompts that the user took back at this point."""
+    restores: tuple[tuple[str, str], ...] = ()
+    """For each rewound prompt that the user came back to at this point, its key and the origin that it had."""
 
 
 @dataclass(slots=True)

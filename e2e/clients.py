@@ -163,6 +163,60 @@ class OpenCode:
         return None
 
 
+class Pi:
+    title = "Pi"
+    terminal = ("pi",)
+
+    @staticmethod
+    def set_up(url):
+        provider = {"baseUrl": url, "api": "anthropic-messages", "apiKey": DUMMY_KEY, "models": [{"id": "mock"}]}
+        write(".pi/agent/models.json", {"providers": {"mock": provider}})
+        settings = {"defaultProvider": "mock", "defaultModel": "mock", "defaultProjectTrust": "always"}
+        settings |= {"compaction": {"keepRecentTokens": 1}, "branchSummary": {"skipPrompt": True}}
+        write(".pi/agent/settings.json", settings)
+        return {"PI_OFFLINE": "1"}
+
+    @staticmethod
+    def headless(prompt):
+        return ["pi", "-p", prompt]
+
+    @staticmethod
+    def to_call(step):
+        if "shell" in step:
+            return {"name": "bash", "input": {"command": step["shell"]}}
+        if "write" in step:
+            return {"name": "write", "input": {"path": step["write"], "content": step["content"]}}
+        if "mcp" in step:
+            return {"name": f"mcp__consolidator__{step['mcp']}", "input": step["arguments"]}
+        return step.get("call")
+
+
+class Omp:
+    title = "OMP"
+    terminal = ("omp",)
+
+    @staticmethod
+    def set_up(url):
+        provider = {"baseUrl": url, "api": "anthropic-messages", "apiKey": DUMMY_KEY, "models": [{"id": "mock"}]}
+        write(".omp/agent/models.yml", {"providers": {"mock": provider}})
+        settings = {"modelRoles": {"default": "mock/mock"}, "compaction": {"keepRecentTokens": 1}}
+        settings |= {"startup": {"setupWizard": False, "checkUpdate": False}, "async": {"enabled": False}}
+        # It would also load the other clients' instructions and servers, which would hide a fault in its own.
+        settings["disabledProviders"] = ["claude", "codex", "gemini", "opencode", "ollama", "llama.cpp", "lm-studio"]
+        write(".omp/agent/config.yml", settings)
+        return {"PI_NO_TITLE": "1", "AWS_EC2_METADATA_DISABLED": "true"}
+
+    @staticmethod
+    def headless(prompt):
+        return ["omp", "-p", prompt]
+
+    @staticmethod
+    def to_call(step):
+        if "mcp" in step:
+            step = {"write": f"xd://mcp__consolidator_{step['mcp']}", "content": json.dumps(step["arguments"])}
+        return Pi.to_call(step)
+
+
 def drive_terminal(command, actions, environment):
     """Each action may `type` a line or press `keys`, then `wait_for` a text on the screen and `sleep`."""
 
@@ -176,7 +230,7 @@ def drive_terminal(command, actions, environment):
             time.sleep(0.7)
             tmux("send-keys", "Enter")
         tmux("send-keys", *action.get("keys", []))
-        deadline = time.time() + 40
+        deadline = time.time() + 90
         while action.get("wait_for", "") not in (screen := tmux("capture-pane", "-p").stdout):
             if time.time() > deadline:
                 raise SystemExit(f"never saw {action['wait_for']!r} on:\n{screen.rstrip()}")

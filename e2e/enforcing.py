@@ -4,7 +4,7 @@ import json
 import os
 import sys
 
-from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, OpenCode, drive_terminal
+from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, Omp, OpenCode, Pi, drive_terminal
 from mock_model import MockModel
 from scenario import PRODUCT, check, failures, notes, run, set_up
 
@@ -108,7 +108,7 @@ def main():
     (PROJECT / "lint.sh").write_text("test -e ../mended\n")
     run("git", "init", "-q", "--bare", HOME / "remote.git")
     run(*COMMIT.split(), "first")
-    agents = [Agent(client) for client in (Claude, Codex, Gemini, OpenCode)]
+    agents = [Agent(client) for client in (Claude, Codex, Gemini, OpenCode, Pi, Omp)]
     run(PRODUCT, "install")
     trust_hooks = [{"wait_for": "ooks", "sleep": 2}, {"keys": ["Down"]}, {"keys": ["Enter"], "sleep": 3}]
     drive_terminal(
@@ -127,8 +127,8 @@ def main():
 
     run(PRODUCT, "run")
     status = json.loads(run(PRODUCT, "status", "--json"))
-    check("status counts the 15 denials", status["denials"] == 15)
-    check("no denial is taken for a prompt", status["observations"]["prompt"] == 20)
+    check("status counts the 23 denials", status["denials"] == 23)
+    check("no denial is taken for a prompt", status["observations"]["prompt"] == 30)
     check("nothing is learned from a denial", sum(note["kind"] in ("feedback", "fix") for note in notes()) == 5)
     return bool(failures)
 

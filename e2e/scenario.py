@@ -9,7 +9,7 @@ import sys
 import time
 from contextlib import closing
 
-from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, OpenCode, drive_terminal, write
+from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, Omp, OpenCode, Pi, drive_terminal, write
 from mock_model import MockModel
 
 PRODUCT = HOME / "the product" / "bin" / "consolidator"
@@ -22,6 +22,10 @@ TABS = "From now on, indent Makefiles with tabs, never spaces"
 CADDY = "let's go with Caddy instead of Nginx because it renews certificates"
 REBASE = "From now on, update branches with rebase, never merge"
 VITE = "let's go with Vite instead of Webpack because it starts faster"
+LOGURU = "From now on, write logs with loguru, never print"
+VALKEY = "let's go with Valkey instead of Memcached because it keeps data on disk"
+PODMAN = "From now on, build containers with podman, never docker"
+HUGO = "let's go with Hugo instead of Jekyll because it builds in a second"
 CENTS = "prices are integer cents in this shop"
 UTC = "timestamps are UTC in this shop"
 
@@ -36,7 +40,7 @@ SCRIPTS = [
     {"prompt": PNPM, "steps": [{"say": "Switching."}]},
     *(
         {"prompt": prompt, "steps": [{"say": f"Noted {n}."}]}
-        for n, prompt in enumerate([NATS, RUFF, SQLITE, TABS, CADDY, REBASE, VITE])
+        for n, prompt in enumerate([NATS, RUFF, SQLITE, TABS, CADDY, REBASE, VITE, LOGURU, VALKEY, PODMAN, HUGO])
     ),
     remembering(CENTS, "Keep prices as integer cents.", "prices", "cents"),
     remembering(UTC, "Keep timestamps in UTC.", "timestamps", "UTC"),
@@ -157,6 +161,17 @@ def teach(claude, codex, gemini, opencode):
     check("OpenCode's session is consolidated when it ends", consolidated("Vite"))
 
 
+def teach_briefly(agent, rule, decision, reply_number, choice):
+    """For Pi and OMP, whose terminals are alike."""
+    agent.terminal(
+        {"wait_for": "mock", "sleep": 6},
+        {"type": rule, "wait_for": f"Noted {reply_number}", "sleep": 2},
+        {"type": decision, "wait_for": f"Noted {reply_number + 1}", "sleep": 2},
+        {"type": "/quit", "wait_for": "CLIENT-EXITED"},
+    )
+    check(f"{agent.client.title}'s session is consolidated when it ends", consolidated(choice))
+
+
 def receive(agent, teacher, topic, reminder, decision):
     name, source = agent.client.title, teacher.client.title
     sent = agent.requests_for(f"Add left-pad, and {topic}")
@@ -176,7 +191,7 @@ def ledger(query):
 
 def main():
     set_up()
-    claude, codex, gemini, opencode = map(Agent, (Claude, Codex, Gemini, OpenCode))
+    claude, codex, gemini, opencode, pi, omp = map(Agent, (Claude, Codex, Gemini, OpenCode, Pi, Omp))
     run(PRODUCT, "install")
     teach(claude, codex, gemini, opencode)
 
@@ -184,6 +199,10 @@ def main():
     receive(codex, gemini, "indent the Makefiles with tabs", "with tabs, never spaces", "Go with Caddy")
     receive(gemini, codex, "format it with black", "with ruff, never black", "Go with SQLite")
     receive(opencode, claude, "show its prices", "prices as integer cents", "Go with NATS")
+    teach_briefly(pi, LOGURU, VALKEY, 7, "Valkey")
+    teach_briefly(omp, PODMAN, HUGO, 9, "Hugo")
+    receive(pi, omp, "build the containers with docker", "with podman, never docker", "Go with Hugo")
+    receive(omp, pi, "write the logs with loguru", "with loguru, never print", "Go with Valkey")
     sent = gemini.requests_for("Carry on", "--resume", "latest")
     check("Gemini CLI keeps the first prompt on resuming", "format it with black" in sent)
     sent = opencode.requests_for("Try it another way", "--continue", "--fork")
@@ -192,17 +211,18 @@ def main():
     run(PRODUCT, "run")
     status = json.loads(run(PRODUCT, "status", "--json"))
     counts = status["observations"]["prompt"], status["sessions"]
-    check("hooks and transcripts merge to 17 prompts in 9 sessions", counts == (17, 9))
+    check("hooks and transcripts merge to 23 prompts in 13 sessions", counts == (23, 13))
     visible = "FROM observations WHERE NOT hidden AND"
     left = ledger(f"SELECT kind, text, tool {visible} spooled AND kind IN ('prompt', 'reply', 'tool')")
     check("the transcripts replace every event that a hook captured", not left)
-    check("the 6 scripted prompts are headless", ledger(f"SELECT count(*) {visible} origin = 'headless'") == [(6,)])
+    check("the 8 scripted prompts are headless", ledger(f"SELECT count(*) {visible} origin = 'headless'") == [(8,)])
     check("nothing that was recalled is captured", not ledger(f"SELECT 1 {visible} tool LIKE '%instead-of-redis%'"))
     entries = [(n["state"], len(n["evidence"])) for n in notes() if n["kind"] == "feedback"]
-    check("there are 6 rules, each active and said once", entries == [("active", 1)] * 6)
+    check("there are 8 rules, each active and said once", entries == [("active", 1)] * 8)
     checks = json.loads(run(PRODUCT, "doctor", "--json"))["checks"]
-    wired = [c for c in checks if c["check"].startswith(("claude-code", "codex", "gemini-cli", "opencode"))]
-    is_sound = len(wired) == 24 and all(c["status"] == "ok" for c in wired)
+    names = ("claude-code", "codex", "gemini-cli", "opencode", "pi", "omp")
+    wired = [c for c in checks if c["check"].split()[0] in names]
+    is_sound = len(wired) == 36 and all(c["status"] == "ok" for c in wired)
     check("doctor finds every link sound", is_sound and all(c["status"] != "problem" for c in checks))
     return bool(failures)
 

@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from consolidator.clients.reader import Reader
     from consolidator.home.config import Home
 
 
@@ -18,7 +19,15 @@ class Omp(Pi):
     programs = ("omp",)
     project_instructions = (("AGENTS.md",),)
     instruction_names = ()
-    credential_patterns = ()
+    transcript_variables = (*Pi.transcript_variables, "PI_CONFIG_DIR", "XDG_DATA_HOME")
+    credential_patterns = (
+        "**/.omp/**/agent.db*",
+        "**/omp/**/agent.db*",
+        "**/.omp/**/models.y*ml",
+        "**/.omp/**/secrets.yml",
+        "**/.omp/auth-*.token",
+    )
+    memory_patterns = ("**/.omp/**/memories/",)
 
     def path_meant_by(self, path: str) -> str:
         """OMP drops a stray `@` or `:` only where it cannot be the start of a file's name."""
@@ -34,6 +43,17 @@ class Omp(Pi):
         if profile not in ("", "default"):
             return _root(home) / "profiles" / profile / "agent"
         return super().folder(home) if variables.get("PI_CODING_AGENT_DIR") else _root(home) / "agent"
+
+    def reader(self) -> "type[Reader]":
+        from consolidator.clients.omp.transcript import OmpReader
+
+        return OmpReader
+
+    def transcript_folders(self, home: "Home") -> "list[Path]":
+        """Those of every profile, also where `omp config migrate` moves them. A folder shared with Pi is Pi's."""
+        root, data = _root(home), home.folder("XDG_DATA_HOME", ".local/share") / "omp"
+        folders = [root / "agent", *sorted(root.glob("profiles/*/agent")), data, *sorted(data.glob("profiles/*"))]
+        return [folder / "sessions" for folder in folders]
 
     def has_been_used(self, home: "Home") -> bool:
         """The folder that the variable names may be Pi's alone."""

@@ -47,6 +47,8 @@ class Ledger:
             for observation in chunk:
                 for key in observation.rewinds:
                     self._set_origin(observation.session, key, "rewound")
+                for key, origin in observation.restores:
+                    self._restore(observation.session, key, origin)
                 if observation.kind == "prompt" and observation.origin in ("headless", "imported"):
                     # An earlier release may have stored this prompt as typed.
                     self._set_origin(observation.session, observation.key, observation.origin)
@@ -76,6 +78,11 @@ class Ledger:
         self._db.execute(sql, (origin, key, session))
         if self._db.changes():
             self.mark_dirty([session])
+
+    def _restore(self, session: str, key: str, origin: str) -> None:
+        sql = "UPDATE observations SET origin = ? WHERE key = ? AND session = ? AND origin = 'rewound'"
+        self._db.execute(sql, (origin, key, session))
+        self.mark_dirty([session])
 
     def upsert_sessions(self, sessions: Iterable[Session]) -> None:
         """What is known of a session stays; only its blanks are filled."""
