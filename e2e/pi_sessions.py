@@ -17,7 +17,7 @@ EXTENSION = f"""export default (api) => api.registerCommand("nag", {{
   description: "Nags",
   handler: async () => {{
     api.sendMessage({{ customType: "nag", content: "Never use semicolons.", display: true }});
-    api.sendUserMessage("{NAG}", {{ attribution: "agent" }});
+    api.sendUserMessage("{NAG}");
   }},
 }});
 """

@@ -6,7 +6,9 @@ const [path, directory, stored] = process.argv.slice(2);
 const client = { session: { get: async ({ path }) => ({ data: JSON.parse(stored)[path.id] }) } };
 const plugin = await import(`data:text/javascript;base64,${readFileSync(path).toString("base64")}`);
 const callbacks = {};
-if (plugin.default) plugin.default({ on: (name, callback) => (callbacks[name] = callback) });
+const entries = [];
+const appendEntry = (_, data) => entries.push(data);
+if (plugin.default) plugin.default({ on: (name, callback) => (callbacks[name] = callback), appendEntry });
 else Object.assign(callbacks, await plugin.Consolidator({ client, directory }));
 
 for await (const line of createInterface({ input: process.stdin })) {
@@ -14,7 +16,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (plugin.default) second.sessionManager = { getSessionId: () => second.session };
   try {
     const returned = await callbacks[name]?.(first, second);
-    console.log(JSON.stringify({ returned, changed: second }));
+    console.log(JSON.stringify({ returned, changed: second, entries: entries.splice(0) }));
   } catch (error) {
     console.log(JSON.stringify({ thrown: error.message }));
   }

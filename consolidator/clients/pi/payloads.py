@@ -29,6 +29,7 @@ _FIELDS = {
     "old_text": "old_string",
     "new_text": "new_string",
 }
+_ADDED_BY_HOOK = ("<memory-surface>", "If the user has just stated a rule", "The write is allowed.")
 _DEVICE = "xd://"
 _EXIT_NOTICE = "Command exited with code "
 
@@ -74,9 +75,9 @@ def result_of(tool: str, content: object, is_error: bool) -> tuple[str, int | No
     """The output, without the reminders that the extension added to it, and a command's exit status."""
     if tool in _SCRIPT_TOOLS:
         return "[script output]", None
+    if isinstance(content, list) and len(content) > 1 and text_of(content[-1]).startswith(_ADDED_BY_HOOK):
+        content = content[:-1]
     text = text_of(content)
-    if text.endswith("</memory-surface>"):
-        text = text.partition("\n<memory-surface")[0]
     if tool != "Bash":
         return text, None
     if not is_error:

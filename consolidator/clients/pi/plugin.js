@@ -1,5 +1,5 @@
 const textOf = (content) =>
-  typeof content === "string" ? content : content.flatMap((block) => block.text ?? []).join("\n");
+  typeof content === "string" ? content : (content ?? []).flatMap((block) => block.text ?? []).join("\n");
 
 export default function (api) {
   // What was submitted and is not yet a message. By then, skills and templates have been expanded in it.
@@ -7,6 +7,9 @@ export default function (api) {
   let hasStarted = false;
   const inputFor = (text) =>
     inputs.find((input) => input.text.trim() === text.trim()) ?? inputs.find((input) => input.text.startsWith("/"));
+  const isExtensionCommand = (text) =>
+    text.startsWith("/") &&
+    api.getCommands?.().some(({ name, source }) => source === "extension" && `${text} `.startsWith(`/${name} `));
 
   const pass = (name, context, fields) =>
     send({
@@ -27,8 +30,11 @@ export default function (api) {
     await pass("session_compact", context);
   });
   api.on("input", async ({ text, source, streamingBehavior }, context) => {
-    if (context.isIdle?.() ?? true) inputs = [];
-    const input = { text, typed: source === "extension" ? "" : text, isPassed: Boolean(streamingBehavior) };
+    const isIdle = context.isIdle?.() ?? true;
+    if (isIdle) inputs = [];
+    // OMP does not mark what an extension sends. A message that follows an extension's command is taken for that.
+    const isTyped = source !== "extension" && !(isIdle && isExtensionCommand(text));
+    const input = { text, typed: isTyped ? text : "", isPassed: Boolean(streamingBehavior) };
     inputs.push(input);
     // In Pi, what is typed during a turn starts no new one.
     if (streamingBehavior) await pass("input", context, { prompt: input.typed });
@@ -44,8 +50,12 @@ export default function (api) {
     return answer.message ? answer : undefined;
   });
   api.on("message_start", async ({ message }, context) => {
-    if (message.role !== "user" || message.attribution === "agent") return;
+    if (message.role !== "user" && message.role !== "custom") return;
     const text = textOf(message.content);
+    if (message.role === "custom" || message.attribution === "agent") {
+      inputs = inputs.filter((input) => input.text !== text);
+      return;
+    }
     const input = inputFor(text) ?? inputs.find((other) => other.isPassed && text.startsWith(other.text));
     inputs = inputs.filter((other) => other !== input);
     // The session file has neither the words behind an expansion nor who sent them, so an entry of ours says that.

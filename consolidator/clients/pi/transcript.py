@@ -175,7 +175,7 @@ class PiReader(Reader):
         """Moving in the tree writes nothing, so it shows only in the parent of the next prompt or summary."""
         left, regained = self._tree.move_to(self._turn)
         if left or regained:
-            observation = self.event("context", (self.state["session"], self.state["time"], left), origin="rewind")
+            observation = self.event("context", (self.state["time"], left, regained), origin="rewind")
             observation.rewinds, observation.restores = left, regained
             yield observation
 
