@@ -77,3 +77,31 @@ def test_pi_and_omp_in_one_folder_share_the_extension(product):
     written = (product.root / "agent/extensions/consolidator.ts").read_text()
     product.ok("install", "omp", PI_CODING_AGENT_DIR="~/agent")
     assert (product.root / "agent/extensions/consolidator.ts").read_text() == written
+
+
+@pytest.mark.slow
+def test_a_reminder_does_not_turn_omps_failed_command_into_a_success(product, start):
+    product.remember(RULE, "--user", "--triggers", "git push --force")
+    agent = start("omp")
+    call = {"toolName": "bash", "toolCallId": "1", "input": {"command": "git push --force"}}
+    agent.fire("tool_call", **call)
+    answer = agent.fire("tool_result", **result("rejected", isError=True, **call))
+    assert RULE in answer["content"][1]["text"] and answer["isError"] is True
+
+
+@pytest.mark.slow
+def test_omps_own_messages_are_no_prompts_and_one_without_an_input_event_is(product, start):
+    agent = start("omp")
+    for text, attribution in (("From the command line", "user"), ("Resume your work", "agent"), ("Follow up", "user")):
+        agent.fire("before_agent_start", prompt=text)
+        agent.fire("message_start", message={"role": "user", "content": text, "attribution": attribution})
+    product.ok("run")
+    assert product.prompts() == ["From the command line", "Follow up"]
+
+
+def test_checks_see_what_omps_edit_by_line_numbers_adds(product):
+    product.ok("enforce", product.remember(RULE, "--user"), "--forbid-text", "as any", "--in", "*.ts", "--yes")
+    for name, is_denied in (("cart.ts", True), ("notes.md", False)):
+        call = {"toolName": "edit", "input": {"input": f"[{name}#1A2B]\nPUT 1.=1:\n+total as any\n"}}
+        answer = product.whole_answer({"hook_event_name": "tool_call", **call}, "omp")
+        assert answer.get("block", False) == is_denied
