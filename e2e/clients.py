@@ -223,17 +223,23 @@ def drive_terminal(command, actions, environment):
     def tmux(*arguments):
         return subprocess.run(["tmux", "-u", *arguments], env=environment, cwd=PROJECT, capture_output=True, text=True)
 
+    def appears(text, seconds):
+        deadline = time.time() + seconds
+        while text not in tmux("capture-pane", "-p").stdout:
+            if time.time() > deadline:
+                return False
+            time.sleep(0.2)
+        return True
+
     tmux("new-session", "-d", "-x", "160", "-y", "60", shlex.join(command) + "; echo CLIENT-EXITED; sleep 600")
     for action in actions:
         if "type" in action:
             tmux("send-keys", "-l", action["type"])
+            appears(action["type"][-12:], 10)  # a busy client would take an early Enter for a part of a paste
             time.sleep(0.7)
             tmux("send-keys", "Enter")
         tmux("send-keys", *action.get("keys", []))
-        deadline = time.time() + 90
-        while action.get("wait_for", "") not in (screen := tmux("capture-pane", "-p").stdout):
-            if time.time() > deadline:
-                raise SystemExit(f"never saw {action['wait_for']!r} on:\n{screen.rstrip()}")
-            time.sleep(0.2)
+        if not appears(action.get("wait_for", ""), 90):
+            raise SystemExit(f"never saw {action['wait_for']!r} on:\n{tmux('capture-pane', '-p').stdout.rstrip()}")
         time.sleep(action.get("sleep", 1))
     tmux("kill-server")
