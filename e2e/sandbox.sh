@@ -35,7 +35,8 @@ mount --rbind /mnt /home
 cd /home/dev
 
 # Keep the host's own state, sockets and machine-wide client policies out of the run.
-for dir in /root /tmp /run /etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode ${HIDE_DIRS:-}; do
+for dir in /root /tmp /run /etc/claude-code /etc/codex /etc/gemini-cli /etc/opencode /etc/github-copilot \
+    ${HIDE_DIRS:-}; do
     if [ -d "$dir" ]; then mount -t tmpfs none "$dir"; fi
 done
 

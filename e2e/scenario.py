@@ -2,6 +2,7 @@
 
 import json
 import os
+import site
 import socket
 import sqlite3
 import subprocess
@@ -185,7 +186,13 @@ def receive(agent, teacher, topic, reminder, decision):
 
 
 def ledger(query):
+    """Tool calls are stored compressed. The libraries that unpack them exist only once the product is installed."""
+    for folder in (HOME / ".clients", *PRODUCT.parent.parent.glob("lib/*/site-packages")):
+        site.addsitedir(str(folder))
+    from compressed import show_packed_calls
+
     with closing(sqlite3.connect(HOME / ".consolidator/consolidator.sqlite3")) as db:
+        show_packed_calls(db)
         return db.execute(query).fetchall()
 
 

@@ -20,6 +20,7 @@ class Omp(Pi):
     project_instructions = (("AGENTS.md",),)
     instruction_names = ()
     transcript_variables = (*Pi.transcript_variables, "PI_CONFIG_DIR", "XDG_DATA_HOME")
+    transcript_side_files = ("local", ".patch")
     credential_patterns = (
         "**/.omp/**/agent.db*",
         "**/omp/**/agent.db*",
