@@ -8,9 +8,7 @@ from clients import HOME, OUT, Omp, Pi, drive_terminal, write
 from mock_model import MockModel
 from scenario import PRODUCT, REBASE, RUFF, TABS, VITE, check, failures, ledger, notes, run, set_up
 
-TEMPLATE = (
-    "---\ndescription: Tidy up\n---\nTidy up $ARGUMENTS.\n\nFrom now on, sort with isort, never by hand.\n"
-)
+TEMPLATE = "---\ndescription: Tidy up\n---\nTidy up $ARGUMENTS.\n\nFrom now on, sort with isort, never by hand.\n"
 SKILL = "---\nname: mooring\ndescription: Moors a boat\n---\nFrom now on, tie knots with hemp, never nylon.\n"
 NAG = "From now on, write logs with loguru, never print"
 EXTENSION = f"""export default (api) => api.registerCommand("nag", {{
