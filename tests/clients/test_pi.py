@@ -99,6 +99,16 @@ def test_omps_own_messages_are_no_prompts_and_one_without_an_input_event_is(prod
     assert product.prompts() == ["From the command line", "Follow up"]
 
 
+@pytest.mark.slow
+def test_the_session_gets_a_note_of_what_was_typed_only_if_the_message_differs(start):
+    agent, context = start("pi"), {"session": "live", "cwd": "/srv"}
+    for typed, notes in (("/tidy cart", [{"message": 7, "typed": "/tidy cart"}]), ("Tidy up the cart", [])):
+        agent.fire("input", text=typed, source="interactive")
+        agent.fire("before_agent_start", prompt="Tidy up the cart")
+        message = {"role": "user", "content": [{"type": "text", "text": "Tidy up the cart"}], "timestamp": 7}
+        assert agent.call("message_start", {"message": message}, context)["entries"] == notes
+
+
 def test_checks_see_what_omps_edit_by_line_numbers_adds(product):
     product.ok("enforce", product.remember(RULE, "--user"), "--forbid-text", "as any", "--in", "*.ts", "--yes")
     for name, is_denied in (("cart.ts", True), ("notes.md", False)):

@@ -93,10 +93,11 @@ def test_cursor_failures_and_interrupts(product, start):
 def test_pi_takes_what_was_typed_and_not_its_expansion(product, start):
     agent = start("pi")
     agent.fire("input", text="/review the cart", source="interactive")
-    agent.say("Always review with care: the cart")
+    agent.fire("before_agent_start", prompt="Always review with care: the cart")
     agent.fire("input", text="use the staging timetable", source="interactive", streamingBehavior="steer")
     agent.fire("input", text="Keep going", source="extension")
-    agent.say("Keep going")
+    agent.fire("before_agent_start", prompt="Keep going")
+    agent.fire("input", has_ui=False, text="From a script", source="interactive")
     agent.fire("before_agent_start", has_ui=False, prompt="From a script")
     assert said(product) == [
         ("prompt", "/review the cart", "typed"),
