@@ -13,9 +13,6 @@ def go_back_to_schema(product, version):
     columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
     file = str(product.home / "consolidator.sqlite3")
     with closing(apsw.Connection("")) as then, closing(apsw.Connection(file)) as db:
-        closing(apsw.Connection("")) as then,
-        closing(apsw.Connection(str(product.home / "consolidator.sqlite3"))) as db,
-    ):
         for number in range(1, version + 1):
             then.execute(migration(number))
         for query, statement in ((objects, "DROP {} {}"), (columns, "ALTER TABLE {} DROP COLUMN {}")):
