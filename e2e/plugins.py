@@ -6,7 +6,6 @@ import re
 import shlex
 import shutil
 import sys
-import time
 from collections import Counter
 
 from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, drive_terminal, write
@@ -56,8 +55,6 @@ class Agent:
         self.environment = {**os.environ, **client.set_up(MockModel(SCRIPTS, self.to_call, self.log).url)}
 
     def to_call(self, step):
-        if self.client is Codex and "write" in step:
-            time.sleep(10)  # it does not wait for a server to start, and the next step calls one
         call = self.client.to_call(step)
         if self.client is Claude and "mcp" in step and "consolidator" not in self.own_servers():
             # It puts the plugin's name before that of the server.
@@ -150,7 +147,7 @@ def works_once(agents, situation, has_both=False):
             "search": int("nats-instead-of-redis.md" in sent),
         }
         wrong = {name: count for name, count in counts.items() if count != 1}
-        check(f"{situation}: {agent.client.title} does each thing once {wrong or ''}", not wrong)
+        check(f"{situation}: {agent.client.title} does each thing once {wrong or ''}".strip(), not wrong)
         skills = 2 if has_both and agent.client is not Gemini else 1  # only Gemini CLI lets one hide the other
         listed = len(re.findall(LISTED_SKILL, sent))
         check(f"{situation}: {agent.client.title} lists {listed} of the skill", listed == skills)
@@ -169,11 +166,13 @@ def main():
     teach()
     agents = [Agent(client) for client in (Claude, Codex, Gemini)]
     codex, settings = agents[1], HOME / ".codex/config.toml"
-    settings.write_text(settings.read_text().replace("plugins = false", "plugins = true"))
+    waits_for_servers = "mcp_optional_startup_grace_ms = 60000\n"
+    settings.write_text(waits_for_servers + settings.read_text().replace("plugins = false", "plugins = true"))
     for agent in agents:
         agent.add_plugin()
     codex.trust_hooks()
     without_the_program(agents)
+    (HOME / ".claude/mcp-needs-auth-cache.json").unlink()  # or it would not try the failed server again for a while
 
     for agent in agents:
         agent.environment["PATH"] += f":{PRODUCT.parent}"
