@@ -13,7 +13,7 @@ class _Settings:
     """What the C scanner reads from a `json.JSONDecoder`."""
 
     strict = False
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None  # the last is read from Python 3.15 on
     parse_float, parse_int, parse_constant = float, int, float
 
 
