@@ -11,6 +11,7 @@ from mcp.types import ToolAnnotations
 from consolidator import __version__
 from consolidator.mcp.catching_up import CatchingUp
 from consolidator.mcp.errors import Guard
+from consolidator.mcp.late_start import skip_abandoned_discovery
 from consolidator.mcp.reviewing import Reviewing
 from consolidator.mcp.roots import following_roots
 from consolidator.mcp.tools import Tools
@@ -71,6 +72,7 @@ def serve(
         guarded = guard(_redacted(tool))
         register = server.tool(name, description=description, annotations=hints, structured_output=False)
         register(following_roots(guarded, move_to) if move_to else guarded)
+    skip_abandoned_discovery()
     server.run("stdio")
 
 
