@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -219,6 +220,9 @@ class Omp:
 
 def drive_terminal(command, actions, environment):
     """Each action may `type` a line or press `keys`, then `wait_for` a text on the screen and `sleep`."""
+
+    # A server of its own: the last one may still be shutting down.
+    environment = {**environment, "TMUX_TMPDIR": tempfile.mkdtemp()}
 
     def tmux(*arguments):
         return subprocess.run(["tmux", "-u", *arguments], env=environment, cwd=PROJECT, capture_output=True, text=True)

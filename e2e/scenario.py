@@ -26,7 +26,7 @@ VITE = "let's go with Vite instead of Webpack because it starts faster"
 LOGURU = "From now on, write logs with loguru, never print"
 VALKEY = "let's go with Valkey instead of Memcached because it keeps data on disk"
 PODMAN = "From now on, build containers with podman, never docker"
-HUGO = "let's go with Hugo instead of Jekyll because it builds in a second"
+ZOLA = "let's go with Zola instead of Jekyll because it builds in a second"
 CENTS = "prices are integer cents in this shop"
 UTC = "timestamps are UTC in this shop"
 
@@ -41,7 +41,7 @@ SCRIPTS = [
     {"prompt": PNPM, "steps": [{"say": "Switching."}]},
     *(
         {"prompt": prompt, "steps": [{"say": f"Noted {n}."}]}
-        for n, prompt in enumerate([NATS, RUFF, SQLITE, TABS, CADDY, REBASE, VITE, LOGURU, VALKEY, PODMAN, HUGO])
+        for n, prompt in enumerate([NATS, RUFF, SQLITE, TABS, CADDY, REBASE, VITE, LOGURU, VALKEY, PODMAN, ZOLA])
     ),
     remembering(CENTS, "Keep prices as integer cents.", "prices", "cents"),
     remembering(UTC, "Keep timestamps in UTC.", "timestamps", "UTC"),
@@ -207,8 +207,8 @@ def main():
     receive(gemini, codex, "format it with black", "with ruff, never black", "Go with SQLite")
     receive(opencode, claude, "show its prices", "prices as integer cents", "Go with NATS")
     teach_briefly(pi, LOGURU, VALKEY, 7, "Valkey")
-    teach_briefly(omp, PODMAN, HUGO, 9, "Hugo")
-    receive(pi, omp, "build the containers with docker", "with podman, never docker", "Go with Hugo")
+    teach_briefly(omp, PODMAN, ZOLA, 9, "Zola")
+    receive(pi, omp, "build the containers with docker", "with podman, never docker", "Go with Zola")
     receive(omp, pi, "write the logs with loguru", "with loguru, never print", "Go with Valkey")
     sent = gemini.requests_for("Carry on", "--resume", "latest")
     check("Gemini CLI keeps the first prompt on resuming", "format it with black" in sent)

@@ -36,6 +36,8 @@ FILES = {
     "codex": [codex(FIXED_TEST, url="https://example.com/acme/shop"), *_recorded("codex-*/*.jsonl")],
     "gemini-cli": _recorded("gemini-*/shop/chats/*.jsonl"),
     "opencode": _recorded("opencode-*/*.json"),
+    "pi": _recorded("pi-*/*.jsonl"),
+    "omp": _recorded("omp-*/*.jsonl"),
 }
 
 

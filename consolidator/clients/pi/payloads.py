@@ -2,6 +2,7 @@
 
 from consolidator.clients.base import table_in
 from consolidator.files import quickjson
+from consolidator.privacy.clip import clean
 from consolidator.privacy.tool_calls import text_of
 from consolidator.tool_calls.names import normalize_call
 
@@ -30,6 +31,7 @@ _FIELDS = {
     "new_text": "new_string",
 }
 _ADDED_BY_HOOK = ("<memory-surface>", "If the user has just stated a rule", "The write is allowed.")
+_LONGEST_PATH = 4000
 _DEVICE = "xd://"
 _EXIT_NOTICE = "Command exited with code "
 
@@ -64,9 +66,10 @@ def _json_object(text: object) -> "dict[str, Any]":
 
 def _without_selector(path: str) -> "dict[str, Any]":
     """OMP reads `.env:1-9`, `a.zip:.env` and `a;.env`. `paths` has each part, so that `ignore_paths` sees them."""
-    first, *others = path[2:].replace(";", ":").split(":")
-    if not others:
+    if ":" not in path[2:] and ";" not in path:
         return {}
+    path = clean(path, _LONGEST_PATH)  # a secret, such as the password in a URL, cannot be recognised once it is split
+    first, *others = path[2:].replace(";", ":").split(":")
     file = path[:2] + first
     return {"file_path": path if "://" in path else file, "paths": [file, *others]}
 
