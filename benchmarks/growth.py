@@ -98,9 +98,10 @@ def print_sizes(work: Path, large: KeptHome, transcripts: list[Path]) -> None:
     if transcripts:
         empty, once = stocked(work / "empty", 0, []), stocked(work / "once", len(transcripts), transcripts)
         ((sessions,),) = once.sql("SELECT count(*) FROM sessions")
+        ((checkpoints,),) = once.sql("SELECT total(length(state)) / 1e6 FROM checkpoints")  # only a few are kept
+        fixed = {DATABASE: empty.megabytes(DATABASE) + checkpoints, BACKUP: empty.megabytes(BACKUP)}
         rows[f"the {sessions:,} originals, scaled to as many"] = [
-            empty.megabytes(name) + (once.megabytes(name) - empty.megabytes(name)) * LARGE / sessions
-            for name in (DATABASE, BACKUP)
+            size + (once.megabytes(name) - size) * LARGE / sessions for name, size in fixed.items()
         ]
     print(f"{'Store':<44}{'Database':>10}{'Backup':>10}")
     for name, (database, backup) in rows.items():

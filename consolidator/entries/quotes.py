@@ -77,7 +77,8 @@ def evidence_of(sighting: Sighting) -> Evidence:
 def sightings_behind(store: Store, entry: Note) -> list[Sighting]:
     sessions = dict.fromkeys(evidence.session for evidence in entry.evidence)
     found = (sighting for session in sessions for sighting in store.sightings.of_session(session))
-    return [sighting for sighting in found if evidence_of(sighting) in entry.evidence]
+    cited = set(entry.evidence)
+    return [sighting for sighting in found if evidence_of(sighting) in cited]
 
 
 def context_of(store: Store, said: Said) -> str:

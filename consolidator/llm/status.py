@@ -31,7 +31,7 @@ def status_of(store: Store) -> Status:
         store.spend.on(store.today),
         store.spend.on(),
         config.llm_daily_tokens,
-        sum(not work.is_done(group.mark) for group in DraftJob().groups(store)),
+        work.count_not_done([group.mark for group in DraftJob().groups(store)]),
         len(work.batches()),
         work.failed(),
         sum(work.failed(MOST_FAILURES).values()),

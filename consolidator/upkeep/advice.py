@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from consolidator.enforcement.checks import Check
@@ -14,6 +15,7 @@ from consolidator.notes.entry import Wording
 from consolidator.recall.due import Action
 from consolidator.recall.explain import Replay
 from consolidator.recall.reminders import Prompt
+from consolidator.store.ledger.frequencies import Frequencies
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.ledger.outcomes import Occurrence
 from consolidator.store.store import Store
@@ -51,14 +53,16 @@ def advice_on(store: Store, effects: list[EntryEffect]) -> list[Advice]:
     active = [effect for effect in effects if effect.entry.state == "active" and effect.entry.reminder]
     if not active:
         return []
-    replay = Replay(store)
+    replay = cache(lambda: Replay(store))  # slow to make for many entries, and often not needed
+    frequencies = store.ledger.frequencies()
     noisy = noisy_entries(store, replay, [effect.entry for effect in active])
     found: list[Advice] = []
     for effect in active:
         found += _enforce(store, effect)
         if trial := noisy.get(effect.entry.path):
             found.append(_narrow(effect.entry, trial))
-        found += _widen(store, replay, effect)
+        if effect.missed:
+            found += _widen(store, replay(), frequencies, effect)
     ruled_on = {record.id for record in store.records.forgotten()}
     return [advice for advice in found if advice.ruling_id(store) not in ruled_on]
 
@@ -98,7 +102,7 @@ def _narrow(entry: Note, trial: Trial) -> Advice:
     return Advice(entry, "narrow", message, entry.keywords, wording)
 
 
-def _widen(store: Store, replay: Replay, effect: EntryEffect) -> Iterator[Advice]:
+def _widen(store: Store, replay: Replay, frequencies: Frequencies, effect: EntryEffect) -> Iterator[Advice]:
     entry, lead = effect.entry, "corrected again, but the reminder was not shown"
     for relapse in reversed(effect.missed[-_MISSES_STUDIED:]):
         session = store.ledger.session(relapse.session)
@@ -117,7 +121,7 @@ def _widen(store: Store, replay: Replay, effect: EntryEffect) -> Iterator[Advice
             mend = Wording(triggers=[*entry.triggers, program])
             yield Advice(entry, "widen", f"{lead}: add this trigger: {program}", basis, mend)
             return
-        for keyword in keywords_from(prompt.text[:400], lambda word: store.ledger.frequencies().is_frequent(word, "")):
+        for keyword in keywords_from(prompt.text[:400], lambda word: frequencies.is_frequent(word, "")):
             mend = Wording("", [*entry.keywords, keyword])
             if entry.path in Replay(store, replace(entry, keywords=mend.keywords)).shown(prompt, scopes):
                 message = f"{lead}: add this keyword: {keyword} (from “{shorten(request.text, 60)}”)"

@@ -5,6 +5,7 @@ counted first, and only an entry for which those are enough is tried on them.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def _as_keywords_are_read(text: str) -> str:
     return folded(text[:8000]).replace("c++", "cpp").replace("c#", "csharp").replace("'", "").replace("’", "")
 
 
-def noisy_entries(store: Store, replay: Replay, entries: list[Note]) -> dict[Path, Trial]:
+def noisy_entries(store: Store, replay: Callable[[], Replay], entries: list[Note]) -> dict[Path, Trial]:
     """The entries whose keywords match a quarter of the latest prompts of their scope, each with its trial."""
     scopes_of, criteria = scopes_by_project(store), store.index.criteria()
     noisy = {}
@@ -67,7 +68,8 @@ def noisy_entries(store: Store, replay: Replay, entries: list[Note]) -> dict[Pat
                 session, its_scope, time, text = prompts[number]
                 if number not in replayed:
                     prompt = Prompt(text)
-                    replayed[number] = prompt, replay.matching(prompt, scopes_of.get(its_scope, []))[:MOST_BY_KEYWORDS]
+                    matching = replay().matching(prompt, scopes_of.get(its_scope, []))
+                    replayed[number] = prompt, matching[:MOST_BY_KEYWORDS]
                 prompt, shown = replayed[number]
                 if entry.path in shown:
                     fires.append(Replayed(session, time, text, keywords_held(entry, prompt)))

@@ -61,6 +61,11 @@ class LlmTasks:
     def is_done(self, key: str) -> bool:
         return bool(rows(self._db, "SELECT 1 FROM llm_pieces WHERE key = ? AND done", key))
 
+    def count_not_done(self, keys: list[str]) -> int:
+        sql = """SELECT count(*) FROM json_each(?) wanted
+                 WHERE NOT EXISTS (SELECT 1 FROM llm_pieces WHERE key = wanted.value AND done)"""
+        return int(column(self._db, sql, msgspec.json.encode(keys).decode())[0])
+
     def failures(self, key: str, settings: str) -> int:
         sql = "SELECT total(failures) FROM llm_pieces WHERE key = ? AND settings = ?"
         return int(column(self._db, sql, key, settings)[0])

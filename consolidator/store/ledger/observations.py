@@ -247,8 +247,9 @@ class Ledger:
     def counts(self) -> tuple[int, dict[str, int], int]:
         """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
         db = self._db
-        sql = """SELECT count(*) FROM sessions s WHERE s.id IN (SELECT session FROM pruned) OR EXISTS (
-                     SELECT 1 FROM observations WHERE session = s.id AND +kind IN ('prompt', 'tool') AND NOT hidden)"""
+        has = "EXISTS (SELECT 1 FROM observations WHERE session = s.id AND kind = '{}' AND NOT hidden)".format
+        sql = f"""SELECT count(*) FROM sessions s
+                  WHERE {has("prompt")} OR s.id IN (SELECT session FROM pruned) OR {has("tool")}"""
         kinds = rows(db, _COUNTS)
         return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
 

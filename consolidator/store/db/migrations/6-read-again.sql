@@ -21,7 +21,7 @@ CREATE TRIGGER visible_observation_deleted AFTER DELETE ON observations WHEN NOT
 END;
 
 -- These two spare `status` and the brief a page of the table for each session.
-CREATE INDEX prompts_in_order ON observations (session, time) WHERE kind = 'prompt' AND NOT hidden AND origin != 'answer';
+CREATE INDEX prompts_in_order ON observations (session, time, origin) WHERE kind = 'prompt' AND NOT hidden;
 CREATE INDEX session_extents ON facts (
     scope, data ->> 'end' DESC, session, data ->> 'branch', data ->> 'prompts', data ->> 'events'
 ) WHERE kind = 'session';
