@@ -173,9 +173,9 @@ def teach_briefly(agent, rule, decision, reply_number, choice):
     check(f"{agent.client.title}'s session is consolidated when it ends", consolidated(choice))
 
 
-def receive(agent, teacher, topic, reminder, decision):
+def receive(agent, teacher, topic, reminder, decision, *options):
     name, source = agent.client.title, teacher.client.title
-    sent = agent.requests_for(f"Add left-pad, and {topic}")
+    sent = agent.requests_for(f"Add left-pad, and {topic}", *options)
     check(f"the correction typed in {source} reaches {name} at the prompt", f"{reminder}. (/home/dev/" in sent)
     check(f"the decision made in {source} is in {name}'s brief", f"): {decision}" in sent)
     check(f"{name} is reminded at the npm command", "always use pnpm. (/home/dev/" in sent)
@@ -203,7 +203,9 @@ def main():
     teach(claude, codex, gemini, opencode)
 
     receive(claude, opencode, "rebase the branches", "with rebase, never merge", "Go with Vite")
-    receive(codex, gemini, "indent the Makefiles with tabs", "with tabs, never spaces", "Go with Caddy")
+    # Codex does not wait for a server that is slow to start, and the scripted model calls it at once.
+    waiting = ("-c", "mcp_servers.consolidator.required=true")
+    receive(codex, gemini, "indent the Makefiles with tabs", "with tabs, never spaces", "Go with Caddy", *waiting)
     receive(gemini, codex, "format it with black", "with ruff, never black", "Go with SQLite")
     receive(opencode, claude, "show its prices", "prices as integer cents", "Go with NATS")
     teach_briefly(pi, LOGURU, VALKEY, 7, "Valkey")
