@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,7 @@ def ascii_pattern(name: str) -> re.Pattern[str]:
     return re.compile("|".join(filter(str.isascii, phrases(name))), re.IGNORECASE | re.ASCII)
 
 
+@lru_cache(maxsize=512)  # several finders ask the same of one sentence
 def says(name: str, text: str) -> bool:
     """Whether `pattern(name)` is found in the text."""
     return _search(name).finds(text)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from consolidator.language.lexicon import any_of, pairs, pattern, says
-from consolidator.language.phrase_search import FLAGS
+from consolidator.language.phrase_search import FLAGS, PhraseSearch
 from consolidator.language.stance import Stance, relation, stance_of
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import has_cjk
@@ -22,12 +22,19 @@ def _table(name: str, is_ascii: bool) -> list[tuple[str, re.Pattern[str]]]:
     return [(rule, re.compile(source, FLAGS)) for rule, source in pairs(name) if not (is_ascii and has_cjk(source))]
 
 
+@cache
+def _any_in(name: str) -> PhraseSearch:
+    return PhraseSearch([source for _, source in pairs(name)])
+
+
 @lru_cache(maxsize=4096)
 def usual_rules_in(sentence: str) -> frozenset[str]:
     """The names of the well-known rules that a sentence gives. Its opposite gives none."""
     found = set()
     for clause in _CLAUSE_BREAK.split(pattern("do_not_forget").sub("", pattern("leading_no").sub("", sentence))):
         for table, is_ban in (("usual_requests", False), ("usual_bans", True)):
+            if not _any_in(table).finds(clause):
+                continue
             for rule, wording in _table(table, clause.isascii()):
                 if (match := wording.search(clause)) and _is_meant(clause, match, is_ban):
                     found.add(rule)

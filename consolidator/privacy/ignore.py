@@ -135,7 +135,7 @@ class IgnoredPaths:
 
     def _has_hint(self, text: str) -> bool:
         lowered = text.lower()
-        return bool([hint for hint in self._hints if hint in lowered])  # twice as fast as `any`, as few texts have one
+        return any(hint in lowered for hint in self._hints)
 
     def _is_reached_by_link(self, word: str, cwd: str, root: str) -> bool:
         """Whether a word of a command is a path that leads through a link to an ignored one."""
