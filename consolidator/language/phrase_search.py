@@ -9,7 +9,7 @@ from consolidator.text.prose import has_cjk
 # ASCII, so that `\b` holds between a Latin word and the Japanese that touches it.
 FLAGS = re.IGNORECASE | re.ASCII
 
-_SYNTAX = lazy(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")
+_SYNTAX = lazy(r"\\.|\[(?:\\.|[^\]\\]){1,200}+\]|[()|]")
 _DEPENDS_ON_CASE = lazy(r"(?<!\\)[A-Z]|\(\?-i")
 _OPENINGS = (r"\b", "^")
 
