@@ -68,6 +68,7 @@ def test_without_a_terminal_it_names_the_way_on_and_changes_nothing(product, opt
     assert os.listdir(product.home) == ["config.toml"]
 
 
+@pytest.mark.slow
 def test_what_is_left_out_is_never_stored_and_ctrl_c_loses_nothing(product):
     product.configure("# mine\nexclude_projects = [\n  '~/secret',  # the client's\n]\n")
     steps = (LEAVE_OUT, "y\n"), ("Type numbers", "２\n"), (ADOPT, "\n"), (MODEL, CTRL_C)
@@ -85,6 +86,7 @@ def test_what_is_left_out_is_never_stored_and_ctrl_c_loses_nothing(product):
     assert (product.root / ".codex/hooks.json").exists() and not (product.root / ".claude/settings.json").exists()
 
 
+@pytest.mark.slow
 def test_a_folder_that_holds_other_projects_is_not_left_out_unawares(product):
     product.write(".claude/projects/-home-dev/c4.jsonl", claude([prompt("Hello")], "c4", cwd="/home/dev"))
     steps = (LEAVE_OUT, "2\n"), ("Leave those out too?", "n\n"), (LEAVE_OUT, CTRL_C)
@@ -92,6 +94,7 @@ def test_a_folder_that_holds_other_projects_is_not_left_out_unawares(product):
     assert settings(product).exclude_projects == ()
 
 
+@pytest.mark.slow
 def test_a_model_is_asked_only_once_it_is_chosen_and_can_work(product, model):
     del product.env["ANTHROPIC_API_KEY"]
     command = f'read key < {product.write("key", KEY + chr(10))}; echo "$key"'
@@ -103,6 +106,7 @@ def test_a_model_is_asked_only_once_it_is_chosen_and_can_work(product, model):
     assert len(model.asked) == 3 and product.holders_of(KEY) == []
 
 
+@pytest.mark.slow
 def test_a_key_command_does_not_follow_the_user_to_another_provider(product, model):
     model.configure(enabled=True, key_command="echo mine", jobs=[])
     steps = [(LEAVE_OUT, "\n"), (ADOPT, "n\n"), (MODEL, "4\n"), ("address [", f"{model.url}/v1\n")]

@@ -14,7 +14,9 @@ from tests.hooks.test_capture import spooled, wait_for_a_page
 from tests.hooks.test_guard import GOOD
 from tests.ingest.test_spool import SCHEMA
 
-pytestmark = pytest.mark.parametrize("client", all_clients(), ids=lambda client: client.name)
+QUICK = ("claude-code", "codex")  # each event starts a real hook, so the other clients are left to `make test-all`
+CLIENTS = [pytest.param(client, marks=[] if client.name in QUICK else [pytest.mark.slow]) for client in all_clients()]
+pytestmark = pytest.mark.parametrize("client", CLIENTS, ids=lambda client: client.name)
 
 FAILURE = "E   ArithmeticError: cannot round 19.999 in cart.py\n1 failed in 0.12s"
 CORRECTION = "No, don't use npm here, always use pnpm"

@@ -83,7 +83,7 @@ def links(product, name):
     )
 
 
-@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 12))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))])
 def test_random_lives(product, seed):
     chance, history = random.Random(seed), []
     product.configure(managed=[product.write("managed/CLAUDE.md", "").parent])

@@ -46,7 +46,7 @@ def outcome(product, tmp_path):
     return calm.files(), calm.prompts()
 
 
-@sharded(6)
+@sharded(16)
 def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, steps):
     prepare(product)
     expected = outcome(product, tmp_path)
@@ -55,7 +55,7 @@ def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, 
         assert "half a rec" in (trial.home / "rejected/4.json").read_text()
 
 
-@sharded(6)
+@sharded(16)
 def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path, steps):
     product.write("store/spool/1.jsonl", FIRST[:2])
     expected = outcome(product, tmp_path)
@@ -63,7 +63,7 @@ def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path, steps):
         assert_recovers(trial, expected)
 
 
-@sharded(4)
+@sharded(8)
 def test_the_disk_fills_while_the_database_is_restored(product, tmp_path, steps):
     product.session(FIXED_TEST)
     expected = product.files(), product.prompts()
@@ -83,7 +83,7 @@ def test_a_write_that_is_cut_short_loses_nothing(product, tmp_path, size):
     assert_recovers(product, expected)
 
 
-@sharded(2)
+@sharded(6)
 def test_forgetting_that_is_cut_short_is_finished_by_the_next_run(product, tmp_path, steps):
     product.run(spool([prompt("Ask about the zeppelin")]), spool([prompt("Moor the boat")], "s2"))
     outcomes = set()

@@ -200,6 +200,7 @@ def test_a_named_path_that_is_missing_or_foreign_is_an_error_and_the_rest_lands(
     assert product.run(foreign.parent)["foreign_files"] == [str(foreign)]
 
 
+@pytest.mark.slow
 def test_workers_give_the_result_of_one_core(product, other):
     launcher = product.write(
         "many_cores.py",

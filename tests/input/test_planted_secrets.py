@@ -103,6 +103,7 @@ def test_a_no_break_space_hides_no_secret():
     assert [text for text, secret in PAIRS if secret in redact(text.replace(" ", "\xa0"))] == []
 
 
+@pytest.mark.slow
 def test_names_folders_and_bad_lines_leave_none_in_the_home_the_report_or_a_request(product):
     model = ScriptedModel(product)
     model.configure(jobs=["draft", "summary"])

@@ -150,6 +150,7 @@ def test_a_server_that_counts_nothing_does_not_slip_under_the_cap(product, model
 
 
 @pytest.mark.parametrize("settings", [{"request_tokens": 2400}, {}], ids=["told", "found out"])
+@pytest.mark.slow
 def test_a_long_session_is_split_to_fit_and_loses_no_prompt(product, model, settings):
     typed = [SAID if turn == 150 else f"Add the pier number {turn} to the map" for turn in range(300)]
     product.session([event for text in typed for event in (prompt(text), reply("Added. " * 10))], day="2026-03-02")

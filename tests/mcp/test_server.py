@@ -172,6 +172,7 @@ def test_self_routing_adds_the_snippet_and_no_hook(product, agent):
     assert "no client" in agent.error("install_self_routing", client="../x")
 
 
+@pytest.mark.slow
 def test_the_home_can_be_named_and_a_bad_setting_does_not_end_the_server(product):
     here(product, DECIDED_QUEUE)
     bare = {name: value for name, value in product.env.items() if name != "CONSOLIDATOR_HOME"}

@@ -27,7 +27,7 @@ def crash(product, step, *paths):
     return done.returncode == -signal.SIGKILL
 
 
-@sharded(4)
+@sharded(10)
 def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, steps):
     prepare(product)
     prepare(other)
@@ -48,7 +48,7 @@ def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, step
     assert outcomes == {False, True}
 
 
-@sharded(4)
+@sharded(10)
 def test_a_kill_while_the_store_is_first_made(other, tmp_path, steps):
     path = other.write("in.jsonl", spool([prompt("Moor the boat")]))
     other.run(path)
@@ -147,6 +147,7 @@ def test_without_git_the_files_land_and_the_history_catches_up(product):
     assert "README.md" in product.git("ls-files")
 
 
+@pytest.mark.slow
 def test_a_long_backlog_lands_in_batches(product):
     lines = [line for n in range(510) for line in claude([prompt(f"Check berth {n}")], f"c{n}")]
     product.run(product.write("in.jsonl", jsonl(lines)))
