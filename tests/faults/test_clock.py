@@ -14,9 +14,9 @@ either_way = pytest.mark.parametrize("days", [-400, 400])
 def test_the_backup_is_renewed(product, days):
     product.session([prompt("Moor the boat")])
     product.session([prompt("Paint the pier")], session="s2")
-    assert "ledger.sqlite3" not in product.holders_of("Paint the pier")
+    assert "ledger.sqlite3.zst" not in product.holders_of("Paint the pier")
     product.ok("run", fault=clock(days=days))
-    assert "ledger.sqlite3" in product.holders_of("Paint the pier")
+    assert "ledger.sqlite3.zst" in product.holders_of("Paint the pier")
 
 
 @either_way

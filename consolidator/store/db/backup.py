@@ -10,8 +10,13 @@ from consolidator.files.disk import replace, sync
 from consolidator.store.db.compression import compress_file, decompress_file
 from consolidator.store.db.integrity import ledger_tables
 
-# A restored store cannot undo, so it needs only the changes that have yet to land. The others only save time.
-_ROWS_KEPT = {"changes": "pending", "checkpoints": "FALSE", "lesson_surveys": "FALSE"}
+_ROWS_KEPT = {
+    # A restored store cannot undo, so it needs only the changes that have yet to land.
+    "landings": "id IN (SELECT landing FROM live.changes WHERE pending)",
+    "changes": "pending",
+    # These are worked out again.
+    **dict.fromkeys(("checkpoints", "lesson_surveys", "split_notes", "passages"), "FALSE"),
+}
 # SQLite makes its table of counters only along with a table that needs it.
 _COPY_COUNTERS = """
 CREATE TABLE counted (id INTEGER PRIMARY KEY AUTOINCREMENT);

@@ -3,7 +3,7 @@
 import apsw
 
 from consolidator.store.db.compression import decompress
-from consolidator.store.db.schema import INDEX_TABLES
+from consolidator.store.db.schema import INDEX_MESSAGES, INDEX_TABLES
 
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 # A damaged schema gives an SQL error, and damaged text a decoding error.
@@ -69,6 +69,8 @@ def copy_ledger(damaged: apsw.Connection, empty: apsw.Connection) -> bool:
                 marks = ", ".join("?" for _ in empty.execute(f"PRAGMA table_info({table})"))
                 empty.execute(f"DELETE FROM {table}")
                 empty.executemany(f"INSERT INTO {table} VALUES ({marks})", damaged.execute(f"SELECT * FROM {table}"))
+            # If the rebuild that follows is cut short, the next command indexes the notes, but not these.
+            empty.execute(INDEX_MESSAGES, (0,))
     except (*UNREADABLE, apsw.ConstraintError):
         return False
     return True

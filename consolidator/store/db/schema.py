@@ -33,6 +33,11 @@ def version_in_header(database: str) -> int:
         return 0
 
 
+SEARCHED = "kind IN ('prompt', 'reply', 'tool') AND text != '' AND NOT hidden"
+INDEX_MESSAGES = f"""INSERT INTO said (rowid, text)
+                     SELECT id, index_text(text) FROM observations WHERE id > ? AND {SEARCHED}"""
+
+
 def migration(number: int) -> str:
     from pathlib import Path  # hooks import this module
 

@@ -14,6 +14,7 @@ from consolidator.clients.registry import clients_that_omit_headless
 from consolidator.model import Observation, Session, ToolCall
 from consolidator.privacy.tool_calls import changed_files
 from consolidator.store.db.database import Connection, column, rows
+from consolidator.store.db.schema import INDEX_MESSAGES, SEARCHED
 from consolidator.store.ledger.frequencies import Frequencies
 from consolidator.store.ledger.packs import WORTH_PACKING, Calls, Packs
 from consolidator.text.prose import digest, flatten
@@ -23,7 +24,6 @@ _CHUNK = 500
 _TOOL = msgspec.json.Decoder(ToolCall)
 _SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
 _OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
-_SEARCHED = "kind IN ('prompt', 'reply', 'tool') AND text != '' AND NOT hidden"
 _MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
 
 
@@ -117,14 +117,10 @@ class Ledger:
         )
 
     def index_messages(self, mark: int = 0) -> None:
-        self._db.execute(
-            f"INSERT INTO said (rowid, text) SELECT id, index_text(text) FROM observations WHERE id > ? "
-            f"AND {_SEARCHED}",
-            (mark,),
-        )
+        self._db.execute(INDEX_MESSAGES, (mark,))
 
     def unindexed_messages(self) -> int:
-        sql = f"SELECT count(*) FROM observations WHERE {_SEARCHED} AND id NOT IN (SELECT rowid FROM said)"
+        sql = f"SELECT count(*) FROM observations WHERE {SEARCHED} AND id NOT IN (SELECT rowid FROM said)"
         return int(column(self._db, sql)[0])
 
     def _sessions(self, condition: str, *values: Any) -> list[Session]:
