@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import sys
+import tempfile
 from collections import Counter
 
 from clients import HOME, OUT, PROJECT, Claude, Codex, Gemini, drive_terminal, write
@@ -72,9 +73,13 @@ class Agent:
         for line in ADD[self.client]:
             self.command(line)
 
+    def terminal(self, command, actions):
+        """With a tmux server of its own, since the last one may still be shutting down."""
+        drive_terminal(command, actions, {**self.environment, "TMUX_TMPDIR": tempfile.mkdtemp()})
+
     def trust_hooks(self):
         accept = [{"wait_for": "ooks", "sleep": 2}, {"keys": ["Down"]}, {"keys": ["Enter"], "sleep": 3}]
-        drive_terminal(Codex.terminal, [*accept, {"type": "/quit", "wait_for": "CLIENT-EXITED"}], self.environment)
+        self.terminal(Codex.terminal, [*accept, {"type": "/quit", "wait_for": "CLIENT-EXITED"}])
 
     def screens_of_a_session(self):
         """All that a terminal session printed. It ends the script if the prompt gets no answer."""
@@ -85,7 +90,7 @@ class Agent:
             {"type": "Say hello", "wait_for": "Greetings"},
             {"type": QUIT[self.client], "wait_for": "CLIENT-EXITED"},
         ]
-        drive_terminal(["script", "-qfc", program, str(record)], actions, self.environment)
+        self.terminal(["script", "-qfc", program, str(record)], actions)
         return record.read_text(errors="replace")
 
     def last_request(self):
