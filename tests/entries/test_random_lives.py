@@ -43,7 +43,7 @@ ACTIONS = [
 
 def run(store, paths):
     """The main job, on a store that is open already."""
-    app = SimpleNamespace(open=lambda mode: nullcontext(store))
+    app = SimpleNamespace(home=store.home, open=lambda mode: nullcontext(store))
     return consolidate(app, Options(paths, embed=False))
 
 

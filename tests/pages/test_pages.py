@@ -82,7 +82,7 @@ def test_running_twice_changes_nothing(product):
     product.run(FIXTURES / "clients")
     before = product.files(), product.git("rev-parse", "HEAD"), product.json("status")
     for path in (FIXTURES / "clients").rglob("*.jsonl"):
-        product.write(f"copy/{path.name}", path.read_bytes())
+        product.write(f"copy/{path.parent.name}/{path.name}", path.read_bytes())  # OMP names a parent by the folder
     product.run(FIXTURES / "clients", product.root / "copy")
     assert (product.files(), product.git("rev-parse", "HEAD"), product.json("status")) == before
 
