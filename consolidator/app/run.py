@@ -244,7 +244,7 @@ def _sync(run: _Run) -> None:
 
 
 def _renew_briefs(run: _Run) -> None:
-    if any(run.app.home.root.glob(f"{paths.BRIEFS}/*")):  # else the import is spared
+    if any(run.store.home.root.glob(f"{paths.BRIEFS}/*")):  # else the import is spared
         from consolidator.recall.preparing import renew_briefs
 
         renew_briefs(run.store)

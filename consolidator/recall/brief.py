@@ -36,7 +36,7 @@ def brief(
     scopes = store.scopes_of(scope) if scope else []
     stale = store.stale_flags.reasons()
     entries = _entries_for(store, scope, checkout)
-    decisions = [note for note in store.index.notes("decision") if note.scope in scopes and note.path not in stale]
+    decisions = [note for note in store.index.lessons(scopes) if note.kind == "decision" and note.path not in stale]
     rules = standing_rules(store, without_stated(store, entries, checkout, client), client)
     excluded = ExcludedProjects(exclusions(store.config, store.home))
     groups = [list(map(rule_line, rules.others))]
@@ -114,11 +114,11 @@ def _fitting(groups: list[list[str]], room: int) -> list[str]:
 
 
 def _decisions(decisions: list[Note]) -> list[str]:
-    notes = sorted(decisions, key=lambda note: note.date)
+    """The newest few, of decisions that are given oldest first."""
     return [
         f"Decided ({note.date}): {note.title}"
         + (f" ({shorten(note.description, 100)})" if _description_adds_to_title(note) else "")
-        for note in notes[::-1][:4]
+        for note in decisions[::-1][:4]
     ]
 
 

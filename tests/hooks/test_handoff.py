@@ -117,3 +117,11 @@ def test_a_greeting_is_not_news(product):
     brief = product.context("SessionStart")
     assert "Last asked: Migrate" in brief
     assert "Since then" not in brief
+
+
+def test_the_decisions_of_one_day_are_listed_newest_first(product):
+    choices = [("Vite", "Webpack"), ("NATS", "Redis"), ("Postgres", "MySQL"), ("Svelte", "React"), ("Deno", "Node")]
+    said = [prompt(f"let's go with {new} instead of {old} because we know it better") for new, old in choices]
+    here(product, [event for choice in said for event in (choice, edit("app.py"), reply("Done."))], "s1")
+    decided = [line for line in product.context("SessionStart").split("\n") if line.startswith("- Decided")]
+    assert [line.split(" with ")[1].split()[0] for line in decided] == ["Deno", "Svelte", "Postgres", "NATS"]
