@@ -77,9 +77,9 @@ class IndexWriter(IndexReader):
         """Has the next command look for generated notes that were deleted or moved."""
         self._db.execute("REPLACE INTO hand_edits VALUES (1)")
 
-    def _text(self, path: Path) -> str | None:
+    def _text(self, path: Path, forgotten: ForgottenValues) -> str | None:
         # A value that was forgotten may still stand in a folder that is not ours to change.
-        key, forgotten = self._folders.key(path), ForgottenValues(self._folders.memory.parent)
+        key = self._folders.key(path)
         if (find_secrets(key) or forgotten.redact(key) != key) and path.exists():  # the index would store the name
             raise OSError(errno.EINVAL, "its name holds what looks like a credential")
         text = read_text(path)
@@ -122,13 +122,14 @@ class IndexWriter(IndexReader):
 
     def update(self, paths: Iterable[Path]) -> None:
         changed = self._with_listed(paths)
+        forgotten = ForgottenValues(self._folders.memory.parent)
         for start in range(0, len(changed), _FILES_AT_ONCE):
             stamps, notes = {}, {}
             for path in changed[start : start + _FILES_AT_ONCE]:
                 key, folder = self._folders.key(path), self._folders.holding(path)
                 try:
                     # Stamped before reading: an edit in between then shows as a change next time.
-                    seen, text = stamp(os.stat(path)) + scope_mark(folder), self._text(path)
+                    seen, text = stamp(os.stat(path)) + scope_mark(folder), self._text(path, forgotten)
                 except OSError as error:
                     seen, text = "", None
                     if error.errno not in (errno.ENOENT, errno.ENOTDIR):
@@ -220,10 +221,11 @@ class IndexWriter(IndexReader):
         self._listings.clear()
         self._strays.look_afresh()
         numbers = dict(rows(db, "SELECT path, number FROM notes"))
+        forgotten = ForgottenValues(self._folders.memory.parent)
         for key in sorted(self._folders.scan().keys() | numbers.keys()):
             path = self._folders.path(key)
             try:
-                note = self._parse(path, self._folders.holding(path), self._text(path))
+                note = self._parse(path, self._folders.holding(path), self._text(path, forgotten))
             except OSError as error:
                 found.append((path, f"cannot be read: {error.strerror}"))
                 continue
