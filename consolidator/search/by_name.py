@@ -12,7 +12,7 @@ from consolidator.text.unicode import well_formed
 
 
 def note_called(store: View, name: str, cwd: str) -> Note:
-    """By its path, the end of its path with or without `.md`, or its session's id. Only notes are ever found."""
+    """By its path, the end of its path, or its session's id. `.md` and an entry's `feedback_` may be left out."""
     name = well_formed(name)
     given = Path(os.path.normpath(os.path.join(cwd, name)))
     for path in (given, given.parent.resolve() / given.name, store.home.memory / name):
@@ -20,6 +20,7 @@ def note_called(store: View, name: str, cwd: str) -> Note:
             return note
     ending = "/" + fold(name).replace(os.sep, "/").removesuffix(".md")
     matches = [path for path in store.index.paths() if fold(path.as_posix()[:-3]).endswith(ending)]
+    matches = matches or [path for path in store.index.paths() if fold(path.stem) == f"feedback_{ending[1:]}"]
     matches = matches or [path for _, path in store.index.paths_with_id(PageKey("session", name).id)]
     if len(matches) == 1 and (note := store.index.at(matches[0])):
         return note

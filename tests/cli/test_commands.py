@@ -148,3 +148,8 @@ def test_notes_behind_a_link_to_a_missing_disk_are_not_taken_for_deleted(product
     assert product.notes() == []
     (product.root / "unmounted").rename(disk)
     assert (product.notes(), (product.memory / ".consolidator" / "forgotten.jsonl").exists()) == (before, False)
+
+
+def test_an_entry_can_be_named_without_its_prefix(product):
+    path = product.remember("Check the ferry twice.")
+    assert product.json("show", path.stem.removeprefix("feedback_"))["path"] == str(path)
