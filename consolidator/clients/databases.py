@@ -38,7 +38,7 @@ def opened(path: Path) -> Iterator[apsw.Connection]:
                 db.execute("PRAGMA locking_mode = EXCLUSIVE").fetchall()
             db.execute("BEGIN")
             yield db
-    except apsw.Error as error:
+    except (apsw.Error, UnicodeDecodeError) as error:
         raise OSError(errno.EIO, f"the database is damaged or busy ({error})", str(path)) from None
 
 

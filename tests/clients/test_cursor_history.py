@@ -293,3 +293,19 @@ def test_a_new_format_is_reported(product, change):
 def test_the_query_is_told_from_its_context(turn, query, time):
     found = user_turn(turn)
     assert (found.query, found.time[11:16]) == (query, time)
+
+
+def test_a_broken_index_or_an_absurd_time_does_not_stop_the_run(product):
+    editor_chat(product, [{**BUBBLES[0], "createdAt": "9999-12-31T23:59:59.999Z"}, BUBBLES[-1]])
+    cli_chat(product, [asking("Hello"), asking("Lost"), asking("Goodbye")], "broken")
+    with connect(product, ".cursor/chats/5f2b/broken/store.db") as db:
+        ((page,),) = db.execute("SELECT rootpage FROM sqlite_schema WHERE name = 'sqlite_autoindex_blobs_1'")
+        ((size,),) = db.execute("PRAGMA page_size")
+        file = product.root / ".cursor/chats/5f2b/broken/store.db"
+        old_index = file.read_bytes()[(page - 1) * size : page * size]
+        db.execute("DELETE FROM blobs WHERE rowid = 2")
+    with file.open("r+b") as damaged:
+        damaged.seek((page - 1) * size)
+        damaged.write(old_index)
+    assert product.json("run")["unknown_types"] == {"message that is no JSON object": 1}
+    assert sorted(product.prompts()) == sorted([ASKED, CORRECTION, "Hello", "Goodbye"])

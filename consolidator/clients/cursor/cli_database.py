@@ -56,7 +56,9 @@ def chat_items(db: Connection, path: Path, with_messages: bool = True) -> Iterat
 
 
 def _message(db: Connection, number: int) -> Record:
-    return mapping(json_value(column(db, "SELECT CAST(data AS BLOB) FROM blobs WHERE rowid = ?", number)[0]))
+    """In a damaged file, the index may name a row that is not there."""
+    found = column(db, "SELECT CAST(data AS BLOB) FROM blobs WHERE rowid = ?", number)
+    return mapping(json_value(found[0])) if found else {}
 
 
 def _message_rows(db: Connection, root_id: str) -> list[int]:

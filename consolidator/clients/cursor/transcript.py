@@ -21,6 +21,8 @@ from consolidator.text.times import format_time, parse_time
 
 _EDITING_TOOLS = ("Write", "Edit", "apply_patch")
 _HIDDEN_REASONING = "[REDACTED]"
+_TOO_LATE = "9999"
+"""The last year that Python has, so a message may not fit after it."""
 
 
 class CursorReader(Reader):
@@ -93,10 +95,11 @@ class CursorReader(Reader):
         """Many messages have no time, or only the minute. Each is put after the one before, which keeps their order."""
         state, time = self.state, parse_time(stated)
         following = format_time(datetime.fromisoformat(state["time"]) + timedelta(milliseconds=1))
-        if time:
-            state["time"], state["has_time"] = max(time, following) if state["has_time"] else time, True
-        else:
+        if not time or time >= _TOO_LATE:
             state["time"] = following
+            return
+        state["time"] = max(time, following) if state["has_time"] else time
+        state["has_time"] = True
 
     def _key(self, kind: str, content: object) -> str:
         """The histories share no ids, so an event is known by its content and by how often the chat has had that."""
