@@ -1,5 +1,6 @@
 """The user's privacy settings, applied to every observation before it leaves a reader."""
 
+import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -48,7 +49,9 @@ class Privacy:
         rules = ignore_rules(config, home, client_patterns)
         folders, user = map(str, [home.root, *memory_folders]), str(home.user)
         self._ignored = IgnoredPaths(rules, folders, user, named_paths(config.ignore_paths, user))
-        self._excluded = ExcludedProjects(exclusions(config, home))
+        excluded = exclusions(config, home)
+        self._excluded = ExcludedProjects(excluded)
+        self.excluded_folders = [name for name in excluded if os.path.isabs(name) and "*" not in name]
         self.locate = lru_cache(maxsize=4096)(locate)
         self.names_of = lru_cache(maxsize=4096)(self._names_of)
 

@@ -309,3 +309,25 @@ def test_a_broken_index_or_an_absurd_time_does_not_stop_the_run(product):
         damaged.write(old_index)
     assert product.json("run")["unknown_types"] == {"message that is no JSON object": 1}
     assert sorted(product.prompts()) == sorted([ASKED, CORRECTION, "Hello", "Goodbye"])
+
+
+@pytest.mark.parametrize(("folder", "excluded"), [("仕事/cart", "仕事"), ("秘密", "秘密"), ("my_shop", "my_shop")])
+def test_an_excluded_folder_is_known_although_its_name_is_lost_in_the_transcripts_path(product, folder, excluded):
+    for name in (folder, "my-shop", "趣味/garden"):
+        (product.root / name).mkdir(parents=True)
+    product.configure(f'exclude_projects = ["~/{excluded}"]')
+    transcript(product, [asking("Moor at the quayside")], folder=folder)
+    transcript(product, [asking(ASKED)], "other/other", "趣味/garden")
+    product.ok("run")
+    assert product.holders_of("quayside") == []
+    assert product.sql("SELECT cwd FROM sessions") == [(str(product.root / "趣味/garden"),)]
+
+
+def test_a_subagent_that_names_no_folder_is_excluded_with_its_parent(product):
+    product.configure('exclude_projects = ["~/shop"]')
+    editor_chat(product, BUBBLES)
+    product.ok("run")
+    call = tool_bubble("run_terminal_command_v2", {"command": "make quayside"}, {})
+    editor_chat(product, [call], "sub", workspaceIdentifier=None, subagentInfo={"parentComposerId": "live"})
+    product.ok("run")
+    assert product.holders_of("quayside") == []

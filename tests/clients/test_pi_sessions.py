@@ -212,3 +212,13 @@ def test_a_change_of_format_is_reported(product, client, change):
         os.utime(file, (START + number * 86_400,) * 2)
     (alarm,) = alarms(product)
     assert f"sessions of {client} cannot be read" in alarm.lower()
+
+
+def test_a_subagent_in_a_copy_of_an_excluded_project_is_left_out(product):
+    product.configure('exclude_projects = ["/srv/shop"]')
+    parent = ".omp/agent/sessions/-shop/2026-03-01T09-00-00-000Z_s1"
+    product.write(f"{parent}.jsonl", session(user("Fix the total")))
+    header, *entries = session(*call("bash", "", command="make quayside"), name="sub")
+    product.write(f"{parent}/Task.jsonl", [{**header, "cwd": "/srv/copies/1"}, *entries])
+    product.ok("run")
+    assert product.holders_of("quayside") == []

@@ -73,9 +73,12 @@ class EditorChats:
         if not listed:
             yield from [Unknown("chat with no list of messages")] if message_rows else []
             return
-        first = mapping(self._message(chat_id, listed[0]))
         parent = self._root_of(chat_id, chat)
-        yield Chat(chat_id, self._folder(chat_id, chat, first), parent, string(chat.get("name")), chat.get("createdAt"))
+        folder = self._folder(chat_id, chat, listed)
+        if parent and not folder:
+            parent_chat = mapping(self._value(_CHAT + parent))
+            folder = self._folder(parent, parent_chat, self._listed(parent, parent_chat))
+        yield Chat(chat_id, folder, parent, string(chat.get("name")), chat.get("createdAt"))
         for place, entry in enumerate(listed if with_messages else (), 1):
             message = self._message(chat_id, entry)
             if isinstance(message, bytes):
@@ -103,9 +106,9 @@ class EditorChats:
             chat = mapping(self._value(_CHAT + parent))
         return ancestry[-1] if len(ancestry) > 1 else ""
 
-    def _folder(self, chat_id: str, chat: Record, first_message: Record) -> str:
+    def _folder(self, chat_id: str, chat: Record, listed: list[Record]) -> str:
         workspace = mapping(mapping(chat.get("workspaceIdentifier")).get("uri"))
-        uris = first_message.get("workspaceUris")
+        uris = mapping(self._message(chat_id, listed[0])).get("workspaceUris") if listed else None
         return (
             string(workspace.get("fsPath") or workspace.get("path"))
             or (path_of_uri(string(uris[0])) if isinstance(uris, list) and uris else "")

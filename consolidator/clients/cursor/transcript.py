@@ -57,7 +57,7 @@ class CursorReader(Reader):
             yield from self._observe(stored)
             return
         if "chat" not in self.state:
-            yield from self._begin(_chat_at(self.path))
+            yield from self._begin(_chat_at(self.path, self.privacy.excluded_folders))
         for item in _transcript_items(record):
             for observation in self._observe(item):
                 observation.copied = True  # it gives way to a database's record
@@ -132,11 +132,11 @@ def _database_records(path: Path, seen: dict[str, str], with_messages: bool) -> 
         yield from (item if isinstance(item, bytes) else {"item": item} for item in found)
 
 
-def _chat_at(transcript: Path) -> Chat:
+def _chat_at(transcript: Path, excluded: list[str]) -> Chat:
     """Only its path tells: `PROJECT/agent-transcripts/CHAT/CHAT.jsonl`, or `CHAT/subagents/SUBAGENT.jsonl`."""
     project = next((folder.parent for folder in transcript.parents if folder.name == "agent-transcripts"), None)
     parent = transcript.parent.parent.name if transcript.parent.name == "subagents" else ""
-    return Chat(transcript.stem, folder_of_project(project) if project else "", parent)
+    return Chat(transcript.stem, folder_of_project(project, excluded) if project else "", parent)
 
 
 def _transcript_items(record: Record) -> Iterator[Item]:

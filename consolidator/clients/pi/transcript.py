@@ -7,6 +7,7 @@ from typing import Any
 
 from consolidator.clients.lines import Record
 from consolidator.clients.pi import CLIENT, Pi, payloads
+from consolidator.clients.pi.folders import cwd_of_parent
 from consolidator.clients.pi.templates import Templates, skill_command
 from consolidator.clients.pi.tree import Tree
 from consolidator.clients.reader import Reader, call_status, items, mapping, string
@@ -63,7 +64,7 @@ class PiReader(Reader):
         self.note_time(record.get("timestamp"))
         if "began" not in state:
             self._begin(record if kind == "session" else {})
-        self.upsert_session(state["session"], self._agent, state["cwd"])
+        self.upsert_session(state["session"], self._agent, state.get("parent_cwd") or state["cwd"])
         if kind == "session":
             yield from self._text_event("context", "title", string(record.get("title")), "title")
             return
@@ -82,6 +83,8 @@ class PiReader(Reader):
         own = string(header.get("id")) or self.path.stem.partition("Z_")[2]
         state["session"] = redact_field(parent or own) or state["session"]
         state["cwd"], state["delegated"] = redact_field(string(header.get("cwd"))), bool(parent)
+        if parent:  # a subagent may work in a temporary copy of the project
+            state["parent_cwd"] = redact_field(cwd_of_parent(self.path, parent))
         state["began"] = began or (state["time"] if header.get("parentSession") else "")
 
     @cached_property
