@@ -30,6 +30,12 @@ _MEMORY_TOOLS = (
     "memory_submit",
 )
 
+# These read from or type into a running command without naming it, so what passes may be a password or an ignored file.
+_RUNNING_COMMAND_TOOLS = (
+    "BashOutput", "TaskOutput", "read_bash", "write_bash", "read_powershell", "write_powershell", "Await", "AwaitShell",
+    "WriteShellStdin", "hub",
+)  # fmt: skip
+
 # What these print is file content, which the repository has and the memory does not need.
 _READING_COMMANDS = (
     "cat",
@@ -102,6 +108,8 @@ def storable_call(
     """The arguments and output without ignored content or secrets, and clipped."""
     if _is_memory_call(name, arguments):
         return {}, RECALLED
+    if name in _RUNNING_COMMAND_TOOLS:
+        return {}, "[output of a running command]"
     if isinstance(workdir := arguments.get("workdir"), str) and workdir:
         cwd = workdir if workdir[1:2] == ":" else posixpath.join(cwd, workdir)
     exposure = Exposure(ignored, cwd, root)

@@ -160,3 +160,14 @@ def test_a_new_format_is_reported_and_the_files_beside_a_transcript_are_not(prod
         session(product, ("turn.user", {"words": "Hello"}), name=name)
     (message,) = alarms(product)
     assert "sessions of Copilot CLI cannot be read" in message
+
+
+def test_what_is_read_from_or_typed_into_a_running_command_is_not_stored(product):
+    session(
+        product,
+        ("tool.execution_start", {"toolCallId": "a", "toolName": "write_bash", "arguments": {"input": "quayside"}}),
+        ("tool.execution_start", {"toolCallId": "b", "toolName": "read_bash", "arguments": {"shellId": "1"}}),
+        ("tool.execution_complete", {"toolCallId": "b", "success": True, "result": {"content": "HARBOUR=quayside"}}),
+    )
+    product.ok("run")
+    assert len(calls(product)) == 2 and product.holders_of("quayside") == []
