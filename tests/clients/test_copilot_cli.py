@@ -4,6 +4,8 @@ import json
 import os
 import time
 
+import pytest
+
 from tests.clients.stand_ins import CopilotCli
 from tests.ingest.test_format_changes import alarms
 from tests.product import FIXTURES
@@ -171,3 +173,13 @@ def test_what_is_read_from_or_typed_into_a_running_command_is_not_stored(product
     )
     product.ok("run")
     assert len(calls(product)) == 2 and product.holders_of("quayside") == []
+
+
+@pytest.mark.parametrize("spelled", [str, json.dumps])
+def test_a_session_that_lost_its_first_line_stays_excluded(product, spelled):
+    product.configure('exclude_projects = ["~/shop"]')
+    transcript = session(product, ("user.message", {"content": "Moor at the quayside"}))
+    transcript.write_bytes(transcript.read_bytes()[30:])
+    transcript.with_name("workspace.yaml").write_text(f"id: live\ncwd: {spelled(str(product.root / 'shop'))}\n")
+    product.ok("run")
+    assert product.holders_of("quayside") == []

@@ -1,6 +1,9 @@
 """Reads Copilot CLI's `events.jsonl`, which `schemas/session-events.schema.json` in its package describes."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -65,7 +68,10 @@ class CopilotReader(Reader):
             place, state["knows_mode"] = mapping(data.get("context")), False
         elif kind == "session.context_changed":
             place = data
-        state["cwd"] = redact_field(string(place.get("cwd"))) or state.get("cwd", "")
+        if cwd := string(place.get("cwd")):
+            state["cwd"] = redact_field(cwd)
+        elif "cwd" not in state:
+            state["cwd"] = redact_field(_folder_stated_beside(self.path))
         host, repository = string(place.get("repositoryHost")), string(place.get("repository"))
         url = f"https://{host}/{repository}" if kind == "session.start" and host == "github.com" and repository else ""
         session = self.upsert_session(state["session"], self.name, state["cwd"], url)
@@ -174,6 +180,16 @@ class CopilotReader(Reader):
         for waiting in (self.state.get("held"), *self._calls.values()):
             if waiting:
                 yield msgspec.convert(waiting, Observation)
+
+
+def _folder_stated_beside(transcript: Path) -> str:
+    """For a session whose first line names no folder, or is damaged."""
+    with suppress(OSError, ValueError):
+        for line in transcript.with_name("workspace.yaml").read_text("utf-8").splitlines():
+            if line.startswith("cwd: "):
+                folder = line.removeprefix("cwd: ").strip()
+                return string(json.loads(folder)) if folder.startswith('"') else folder.strip("'")
+    return ""
 
 
 def _content(message: Record) -> str:
