@@ -33,7 +33,7 @@ _MEMORY_TOOLS = (
 # These read from or type into a running command without naming it, so what passes may be a password or an ignored file.
 _RUNNING_COMMAND_TOOLS = (
     "BashOutput", "TaskOutput", "read_bash", "write_bash", "read_powershell", "write_powershell", "Await", "AwaitShell",
-    "WriteShellStdin", "hub",
+    "WriteShellStdin", "hub", "wait",
 )  # fmt: skip
 
 # What these print is file content, which the repository has and the memory does not need.

@@ -149,6 +149,9 @@ def test_only_the_users_own_move_takes_a_prompt_back(product, entry, origin):
         ("read", {"path": "~/.omp/agent/agent.db:auth_credentials"}),
         ("read", {"path": "~/.omp/profiles/work/agent/models.yml:raw"}),
         ("read", {"path": "backup.zip:.env"}),
+        ("ssh", {"host": "box", "command": "cat /srv/shop/.env"}),
+        ("hub", {"op": "wait"}),
+        ("write", {"path": "proc://server", "content": "quayside"}),
         ("edit", {"input": "[a.py#1A2B]\nPUT 1.=1:\n+a\n[.env#1A2B]\nPUT 1.=1:\n+HARBOUR=quayside"}),
         ("edit", {"path": ".env", "edits": [{"op": "update", "diff": "@@\n+HARBOUR=quayside"}]}),
         ("write", {"path": "xd://mcp__consolidator_memory_search", "content": '{"query": "quayside"}'}),
@@ -221,4 +224,10 @@ def test_a_subagent_in_a_copy_of_an_excluded_project_is_left_out(product):
     header, *entries = session(*call("bash", "", command="make quayside"), name="sub")
     product.write(f"{parent}/Task.jsonl", [{**header, "cwd": "/srv/copies/1"}, *entries])
     product.ok("run")
+    assert product.holders_of("quayside") == []
+
+
+def test_an_attached_file_is_not_kept_while_its_message_is_still_being_written(product):
+    note = {"typed": '<file name=".env">\nHARBOUR=quayside\n</file>\nSum up'}
+    product.run(session(user("Hello"), {"type": "custom", "customType": "consolidator", "data": note}))
     assert product.holders_of("quayside") == []

@@ -1,6 +1,6 @@
 """What the events and the session files of Pi and OMP share. Either program may load the other's extension."""
 
-from consolidator.clients.base import table_in
+from consolidator.clients.base import table_in, text_in
 from consolidator.files import quickjson
 from consolidator.privacy.clip import clean
 from consolidator.privacy.tool_calls import text_of
@@ -33,6 +33,7 @@ _FIELDS = {
 _ADDED_BY_HOOK = ("<memory-surface>", "If the user has just stated a rule", "The write is allowed.")
 _LONGEST_PATH = 4000
 _DEVICE = "xd://"
+_RUNNING_COMMAND = "proc://"
 _EXIT_NOTICE = "Command exited with code "
 
 
@@ -45,6 +46,12 @@ def call_of(name: str, given: object) -> "tuple[str, dict[str, Any]]":
         name, arguments = path.removeprefix(_DEVICE), _json_object(arguments.get("content"))
     if name in _SCRIPT_TOOLS:
         return name, {}
+    if isinstance(path, str) and path.startswith(_RUNNING_COMMAND):
+        return "hub", {}  # the tool that does the same in OMP 18.2
+    if name == "ssh":  # as a command line, so that the filters for commands see it
+        from shlex import join
+
+        return "Bash", {"command": join(["ssh", text_in(arguments, "host"), text_in(arguments, "command")])}
     if name in ("edit", "apply_patch"):
         from consolidator.clients.pi.patches import as_patch
 

@@ -122,7 +122,7 @@ class PiReader(Reader):
         typed = note.get("typed")
         self.state["note"] = {
             "message": note["message"] if isinstance(note.get("message"), int) else None,
-            "typed": clean(typed, PROMPT_LIMIT) if isinstance(typed, str) else None,
+            "typed": clean(payloads.without_attachments(typed), PROMPT_LIMIT) if isinstance(typed, str) else None,
             "headless": note.get("headless") is True,
         }
 
