@@ -51,8 +51,10 @@ def chat_items(db: Connection, path: Path, with_messages: bool = True) -> Iterat
     )
     arguments: dict[str, object] = {}
     for number in numbers if with_messages else ():
-        message = _message(db, number)
-        yield from _items(message, arguments) if message else [Unknown("message that is no JSON object")]
+        if message := _message(db, number):
+            yield from _items(message, arguments)
+        else:
+            yield Unknown("message that is no JSON object")
 
 
 def _message(db: Connection, number: int) -> Record:
@@ -71,8 +73,8 @@ def _message_rows(db: Connection, root_id: str) -> list[int]:
     if not listed:
         raise ValueError("the root lists no message")
     first_prompt = next((number for number in listed if _has_query(_message(db, number))), max(listed))
-    earlier = "SELECT rowid FROM blobs WHERE rowid < ? AND substr(CAST(data AS BLOB), 1, 1) = x'7b' ORDER BY rowid"
-    unlisted = sorted(set(column(db, earlier, first_prompt)).difference(listed))
+    earlier = "SELECT rowid FROM blobs WHERE rowid < ? AND substr(CAST(data AS BLOB), 1, 1) = ?"
+    unlisted = sorted(set(column(db, earlier, first_prompt, b"{")).difference(listed))
     return [number for number in unlisted if "role" in _message(db, number)] + listed
 
 

@@ -21,6 +21,7 @@ from consolidator.text.times import parse_time
 
 _CHAT = "composerData:"
 _WITH_PREFIX = "FROM cursorDiskKV WHERE key > ?1 AND key < ?1 || char(1114111)"
+"""A range up to the last Unicode character, since `LIKE` would not use the index."""
 _CHATS_OF_WORKSPACE = "SELECT CAST(value AS BLOB) FROM ItemTable WHERE key = 'composer.composerData'"
 _USER, _AGENT = 1, 2
 _CLOCK_SLACK_MS = 60_000
@@ -47,10 +48,10 @@ class EditorChats:
     def changed(self, seen: dict[str, str], with_messages: bool = True) -> Iterator[bytes | Item]:
         """Each chat that differs from its stamp in `seen`. The file may have gigabytes, so a stamp reads no value."""
         chats = f"SELECT key, rowid, octet_length(value) {_WITH_PREFIX} AND value NOT NULL ORDER BY rowid"
-        for key, *row in rows(self._db, chats, _CHAT):
+        for key, row_number, size in rows(self._db, chats, _CHAT):
             chat_id = key.removeprefix(_CHAT)
-            messages = rows(self._db, f"SELECT count(*), max(rowid) {_WITH_PREFIX}", f"bubbleId:{chat_id}:")[0]
-            name, stamp = digest(chat_id), digest(row, messages)
+            (messages,) = rows(self._db, f"SELECT count(*), max(rowid) {_WITH_PREFIX}", f"bubbleId:{chat_id}:")
+            name, stamp = digest(chat_id), digest([row_number, size], messages)
             if seen.get(name) != stamp:
                 try:
                     yield from self._chat(chat_id, messages[0], with_messages)
@@ -61,17 +62,21 @@ class EditorChats:
     def _value(self, key: str) -> bytes | Record | None:
         """Nothing for a row that Cursor has cleared. One that is no JSON object is given as it is, to be reported."""
         found = column(self._db, "SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE key = ? AND value NOT NULL", key)
-        value = json_value(found[0]) if found else None
-        return value if isinstance(value, dict) or not found else bytes(found[0])
+        if not found:
+            return None
+        value = json_value(found[0])
+        return value if isinstance(value, dict) else bytes(found[0])
 
     def _chat(self, chat_id: str, message_rows: int, with_messages: bool) -> Iterator[bytes | Item]:
         chat = self._value(_CHAT + chat_id)
         if not isinstance(chat, dict):
-            yield from [chat] if chat else []
+            if chat:
+                yield chat
             return
         listed = self._listed(chat_id, chat)
         if not listed:
-            yield from [Unknown("chat with no list of messages")] if message_rows else []
+            if message_rows:
+                yield Unknown("chat with no list of messages")
             return
         parent = self._root_of(chat_id, chat)
         folder = self._folder(chat_id, chat, listed)

@@ -143,7 +143,8 @@ def _transcript_items(record: Record) -> Iterator[Item]:
     """A transcript has no results. A command would seem to have passed, so of the calls only edits are taken."""
     role, content = record.get("role"), mapping(record.get("message")).get("content")
     if record.get("type") == "turn_ended":
-        yield from [Message("interrupt")] if record.get("status") == "aborted" else []
+        if record.get("status") == "aborted":
+            yield Message("interrupt")
     elif role == "user" and content is not None:
         yield Message("prompt", *user_turn(words_in(content)))
     elif role == "assistant" and content is not None:

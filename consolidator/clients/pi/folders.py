@@ -1,4 +1,4 @@
-"""Finds the sessions that the user has had Pi keep outside its own folder, and the folder of a subagent's parent."""
+"""Folders that only another file names: where Pi's sessions were moved, and where a subagent's parent ran."""
 
 import json
 from contextlib import suppress

@@ -164,8 +164,10 @@ class PiReader(Reader):
         if self.state["delegated"]:
             return
         origin = "queued" if self.state.get("is_working") and self._turn == self._tree.current else "typed"
-        if is_headless or string(entry.get("id")).startswith(_IMPORTED):
-            origin = "headless" if is_headless else "imported"
+        if is_headless:
+            origin = "headless"
+        elif string(entry.get("id")).startswith(_IMPORTED):
+            origin = "imported"
         yield from self._go_on_from_here()
         prompt = self.event("prompt", identity, typed_text(payloads.without_attachments(text)), origin)
         # A template may have changed by the time that a fork is read, so the text stays out of the key.

@@ -17,7 +17,8 @@ class Tree:
         parent, current = entry.get("parentId", ""), int(self._state["turn"])
         if parent is None:
             return 0
-        if parent in self._turns[current]["entries"][-1:]:
+        entries = self._turns[current]["entries"]
+        if entries and entries[-1] == parent:
             return current
         latest_first = range(len(self._turns) - 1, -1, -1)
         return next((turn for turn in latest_first if parent in self._turns[turn]["entries"]), current)
