@@ -151,6 +151,8 @@ def test_only_the_users_own_move_takes_a_prompt_back(product, entry, origin):
         ("read", {"path": "backup.zip:.env"}),
         ("ssh", {"host": "box", "command": "cat /srv/shop/.env"}),
         ("hub", {"op": "wait"}),
+        ("python", {"code": "print(settings())"}),
+        ("search", {"pattern": "HARBOUR"}),
         ("write", {"path": "proc://server", "content": "quayside"}),
         ("edit", {"input": "[a.py#1A2B]\nPUT 1.=1:\n+a\n[.env#1A2B]\nPUT 1.=1:\n+HARBOUR=quayside"}),
         ("edit", {"path": ".env", "edits": [{"op": "update", "diff": "@@\n+HARBOUR=quayside"}]}),

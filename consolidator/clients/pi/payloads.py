@@ -15,11 +15,12 @@ _TOOLS = {
     "powershell": "Bash",
     "read": "Read",
     "grep": "Search",
+    "search": "Search",
     "ast_grep": "Search",
     "write": "Write",
     "edit": "Edit",
 }
-_SCRIPT_TOOLS = ("codemode", "eval")
+_SCRIPT_TOOLS = ("codemode", "eval", "python")
 """Pi's and OMP's. A script may hold or print the content of any file, and does not say which."""
 _FIELDS = {
     "path": "file_path",
