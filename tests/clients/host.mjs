@@ -16,7 +16,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (plugin.default) second.sessionManager = { getSessionId: () => second.session };
   try {
     const returned = await callbacks[name]?.(first, second);
-    console.log(JSON.stringify({ returned, changed: second, entries: entries.splice(0) }));
+    console.log(JSON.stringify({ returned, changed: second, entries: plugin.default && entries.splice(0) }));
   } catch (error) {
     console.log(JSON.stringify({ thrown: error.message }));
   }
