@@ -4,7 +4,7 @@ import pytest
 
 from tests.sync.machines import append, converge
 
-VALUE = "otter-4471-lantern"
+VALUE = "otter-4q7z1-lantern"
 
 
 def fetched(machine):
@@ -19,7 +19,7 @@ def test_what_was_forgotten_before_the_first_push_is_in_no_commit_of_the_remote(
     a.ok("forget", "--session", "bravo")
     assert not a.sync()["remote_keeps_forgotten"]
     assert "git" in a.holders_of(VALUE) and "gate code" in a.on_remote()
-    assert [word for word in ("4471", "walrus", "forgotten-values") if word in a.on_remote(history=True)] == []
+    assert [word for word in ("4q7z1", "walrus", "forgotten-values") if word in a.on_remote(history=True)] == []
 
 
 @pytest.mark.slow
@@ -31,13 +31,13 @@ def test_a_value_is_forgotten_on_the_other_machine_too_and_the_user_hears_what_r
     b.sync()
     assert "earlier commits keep it" in a.ok("forget", "--text", "--history", "--yes", keys=VALUE).stdout
     assert "earlier commits keep it" in a.ok("sync").stdout
-    assert a.holders_of("4471") == [] and "4471" not in fetched(a)
+    assert a.holders_of("4q7z1") == [] and "4q7z1" not in fetched(a)
     b.say("charlie", f"Does {VALUE} still work?")
     assert "forget --text --history" in b.ok("sync").stderr
     converge(a, b)
     assert len(a.notes("session")) == 3
-    assert a.holders_of("4471") == b.holders_of("4471", history=False) == []
-    assert "4471" not in a.on_remote() + fetched(a) + fetched(b) and VALUE in a.on_remote(history=True)
+    assert a.holders_of("4q7z1") == b.holders_of("4q7z1", history=False) == []
+    assert "4q7z1" not in a.on_remote() + fetched(a) + fetched(b) and VALUE in a.on_remote(history=True)
 
 
 @pytest.mark.slow
@@ -52,7 +52,7 @@ def test_replacing_the_remote_is_rid_of_its_history_and_loses_nothing(pair):
     b.save("Use pnpm, not npm.")
     converge(a, b)
     assert (len(a.notes("session")), a.states()) == (1, ["active"])
-    assert "4471" not in a.on_remote(history=True) and "forgotten-values" not in a.on_remote(history=True)
+    assert "4q7z1" not in a.on_remote(history=True) and "forgotten-values" not in a.on_remote(history=True)
 
 
 @pytest.mark.slow
