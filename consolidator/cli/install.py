@@ -21,7 +21,7 @@ from consolidator.install.nightly import Nightly
 from consolidator.install.parts import FileEdit, InstalledPart, plan
 from consolidator.install.rollback import apply_all
 from consolidator.install.routing import project_parts, snippet_parts
-from consolidator.install.wiring import advice_for, needed_parts, parts_of, what_remains
+from consolidator.install.wiring import advice_for, needed_parts, parts_of, require_unshared, what_remains
 from consolidator.redact import redact
 
 
@@ -49,7 +49,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show each change 
 def install_command(names: tuple[str, ...], nightly: bool, dry_run: bool, as_json: bool) -> None:
     """Connect your agents, so that it runs by itself.
 
-    It wires the hooks, the MCP server, a routing snippet and a skill into each client that is found, or those named.
+    It wires the hooks, the MCP server, a routing snippet and two skills into each client that is found, or those named.
     A client that has the consolidator plugin gets only the snippet, unless you name it.
     """
     _wire(names, True, nightly, dry_run, as_json)
@@ -111,6 +111,7 @@ def _wire(names: tuple[str, ...], installing: bool, with_nightly: bool, dry_run:
         for client in chosen
     }
     if not installing:
+        require_unshared(chosen, home, os.environ.get("PATH", ""))
         for client in chosen:
             parts[client.name] += project_parts(client, Path(working_directory()))
     # Everything is planned first, so that one file that does not parse stops all of it.

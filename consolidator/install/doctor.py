@@ -148,7 +148,7 @@ def _client(client: Client, home: Home) -> Iterator[Finding]:
         if client.awaits_trust(home):
             yield Finding(f"{name} trust", "note", client.advice)
         if plugin:
-            yield Finding(f"{name} plugin", "note", both_present(client))
+            yield Finding(f"{name} plugin", "note", both_present(client, home, plugin))
 
 
 def _plugin(client: Client, home: Home, plugin: Plugin, obstacle: str) -> Iterator[Finding]:

@@ -23,6 +23,9 @@ class Plugin:
     """One that is installed and switched on."""
 
     version: str
+    removal_command: str
+    repeats_skills: bool = True
+    """Whether the client lists its skills beside those of the same names that `install` wrote."""
     awaits_trust: bool = False
 
 
@@ -45,7 +48,8 @@ def _in_claude_code(client: Client, home: Home) -> Plugin | None:
     if table_in(parse_settings(client, path, read_text(path)), "enabledPlugins").get(_ID) is not True:
         return None
     copies = _read_json(client.folder(home) / "plugins" / "installed_plugins.json")["plugins"][_ID]
-    return next((Plugin(copy["version"]) for copy in copies if copy["scope"] == "user"), None)
+    removal = f"claude plugin uninstall {_ID}"
+    return next((Plugin(copy["version"], removal) for copy in copies if copy["scope"] == "user"), None)
 
 
 def _in_codex(client: Client, home: Home) -> Plugin | None:
@@ -55,7 +59,7 @@ def _in_codex(client: Client, home: Home) -> Plugin | None:
     copies = (client.folder(home) / "plugins" / "cache" / "consolidator" / "consolidator").iterdir()
     newest = max(copies, key=lambda copy: copy.stat().st_mtime)
     is_trusted = any(key.startswith(f"{_ID}:") for key in table_in(table_in(config, "hooks"), "state"))
-    return Plugin(newest.name, awaits_trust=not is_trusted)
+    return Plugin(newest.name, f"codex plugin remove {_ID}", awaits_trust=not is_trusted)
 
 
 def _in_gemini_cli(client: Client, home: Home) -> Plugin | None:
@@ -68,7 +72,9 @@ def _in_gemini_cli(client: Client, home: Home) -> Plugin | None:
     if origin.get("type") == "link":
         folder = Path(origin["source"])
     manifest = _read_json(folder / "gemini-extension.json")
-    return Plugin(manifest["version"]) if manifest["mcpServers"]["consolidator"]["command"] == PROGRAM else None
+    if manifest["mcpServers"]["consolidator"]["command"] != PROGRAM:
+        return None
+    return Plugin(manifest["version"], "gemini extensions uninstall consolidator", repeats_skills=False)
 
 
 def _read_json(path: Path) -> Any:

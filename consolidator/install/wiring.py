@@ -6,10 +6,11 @@ from consolidator.clients.base import Client
 from consolidator.errors import UserError
 from consolidator.files.text import read_text
 from consolidator.home.config import Home
+from consolidator.install.find_clients import choose
 from consolidator.install.hook_wiring import hooks_part, installed_commands
 from consolidator.install.mcp_wiring import mcp_part
 from consolidator.install.parts import InstalledPart
-from consolidator.install.plugins import can_start, find_plugin
+from consolidator.install.plugins import Plugin, can_start, find_plugin
 from consolidator.install.routing import routing_parts, snippet_parts
 
 
@@ -39,15 +40,31 @@ def advice_for(client: Client, home: Home, is_named: bool = False) -> list[str]:
     if plugin and not is_named and is_left_to_plugin(client, home):
         lines = [f"{client.title} gets its hooks, MCP server and skills from the consolidator plugin."]
         return [*lines, client.advice] if plugin.awaits_trust else lines
-    lines = [both_present(client)] if plugin else []
+    lines = [both_present(client, home, plugin)] if plugin else []
     return [*lines, client.advice] if client.advice else lines
 
 
-def both_present(client: Client) -> str:
-    return (
-        f"{client.title} also has the consolidator plugin, whose hooks and MCP server stand aside. "
-        f"One is enough: remove the plugin, or run `consolidator uninstall {client.name}`."
-    )
+def both_present(client: Client, home: Home, plugin: Plugin) -> str:
+    twice = ", but whose skills are listed a second time" if plugin.repeats_skills else ""
+    situation = f"{client.title} also has the consolidator plugin, whose hooks and MCP server stand aside{twice}."
+    advice = f"One is enough: remove the plugin with `{plugin.removal_command}`"
+    if can_start(home):  # otherwise the plugin alone would do nothing
+        advice += f", or keep it and run `consolidator uninstall {client.name}` and then `consolidator install`"
+    return f"{situation} {advice}."
+
+
+def require_unshared(leaving: list[Client], home: Home, search_path: str) -> None:
+    """Refuses to disconnect a client that was not named. One variable moves both Pi and OMP into the same folder."""
+    staying = [client for client in choose([], home, search_path) if client not in leaving]
+    for client in leaving:
+        path = client.folder(home) / client.hooks_file
+        for other in staying:
+            if other.folder(home) / other.hooks_file == path and installed_commands(client, path, read_text(path)):
+                names = " ".join(named.name for named in [*leaving, other])
+                raise UserError(
+                    f"{client.title} and {other.title} share {client.folder(home)}, so neither can be disconnected "
+                    f"alone. Nothing was changed. To disconnect both, run `consolidator uninstall {names}`."
+                )
 
 
 def what_remains(client: Client, home: Home) -> list[str]:

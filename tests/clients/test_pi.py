@@ -79,6 +79,29 @@ def test_pi_and_omp_in_one_folder_share_the_extension(product):
     assert (product.root / "agent/extensions/consolidator.ts").read_text() == written
 
 
+@pytest.mark.parametrize(("named", "other"), [("omp", "pi"), ("pi", "omp")])
+def test_in_one_folder_neither_is_uninstalled_without_the_other(product, named, other):
+    product.env["PI_CODING_AGENT_DIR"] = "~/agent"
+    (product.root / ".omp").mkdir()
+    product.ok("install", "pi", "omp")
+    extension = product.root / "agent/extensions/consolidator.ts"
+
+    refused = product.call("uninstall", named)
+    assert refused.returncode == 1 and f"`consolidator uninstall {named} {other}`" in refused.stderr
+    assert extension.exists() and (product.root / "agent/mcp.json").exists()
+
+    product.ok("uninstall", named, other)
+    assert not extension.exists()
+    assert "Nothing to change" in product.ok("uninstall", named).stdout
+
+
+def test_pi_in_a_moved_folder_is_uninstalled_if_there_is_no_omp(product):
+    product.env |= {"PI_CODING_AGENT_DIR": "~/agent", "PATH": ""}
+    product.ok("install", "pi")
+    product.ok("uninstall", "pi")
+    assert not (product.root / "agent/extensions/consolidator.ts").exists()
+
+
 @pytest.mark.slow
 def test_a_reminder_does_not_turn_omps_failed_command_into_a_success(product, start):
     product.remember(RULE, "--user", "--triggers", "git push --force")

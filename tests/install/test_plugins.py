@@ -143,6 +143,34 @@ def test_the_hook_stands_aside_only_while_that_of_install_can_run(product, name)
     assert plugin_records_a_prompt(product, name)
 
 
+@pytest.mark.parametrize(
+    ("name", "removal", "is_listed_twice"),
+    [
+        ("claude-code", f"claude plugin uninstall {ID}", True),
+        ("codex", f"codex plugin remove {ID}", True),
+        ("gemini-cli", "gemini extensions uninstall consolidator", False),
+    ],
+)
+def test_with_both_doctor_says_how_to_keep_one(product, name, removal, is_listed_twice):
+    add_plugin(product, name)
+    product.ok("install", name)
+    said = product.ok("doctor").stdout
+    assert f"`{removal}`" in said and ("skills are listed a second time" in said) == is_listed_twice
+    assert f"`consolidator uninstall {name}` and then `consolidator install`" in said
+
+    product.ok("uninstall", name)
+    product.ok("install")
+    assert set(findings(product, name)) - {"trust"} == {"plugin"}
+    assert not list(product.root.glob(".*/skills/*/SKILL.md"))
+
+
+def test_a_plugin_that_cannot_start_is_not_offered_as_the_one_to_keep(product):
+    add_plugin(product, "claude-code")
+    (product.root / "bin/consolidator-plugin").unlink()
+    said = product.ok("install").stdout
+    assert "remove the plugin" in said and "consolidator uninstall" not in said
+
+
 def test_in_codex_the_hook_stands_aside_only_for_one_that_is_trusted(product):
     product.write(".codex/hooks.json", json.dumps({"hooks": {"UserPromptSubmit": [{"hooks": [{"command": "mine"}]}]}}))
     product.ok("install", "codex")
