@@ -95,7 +95,7 @@ def _reply_before(store: Store, said: Said) -> str:
 
 def decide_for_agent(store: Store, choice: DraftedChoice, quote: str, cwd: str) -> tuple[Path, Decision]:
     said = _typed_here(store, tidy(quote), cwd)
-    session = store.ledger.session(said.evidence.session)
+    session = store.sessions.get(said.evidence.session)
     assert session is not None  # it holds the prompt
     with store.landing("Save an agent's decision") as plan:
         drafted = save_drafted(store, choice, said)
@@ -116,7 +116,7 @@ def _typed_here(store: Store, quote: str, cwd: str) -> Said:
     prompts = (
         prompt
         for prompt in (store.ledger.prompts_holding(longest) if longest else ())
-        if (session := store.ledger.session(prompt.session)) and session.scope in scopes
+        if (session := store.sessions.get(prompt.session)) and session.scope in scopes
     )
     if said := Said.find(quote, prompts):
         return said

@@ -48,7 +48,7 @@ def erase_session_with_id(store: Store, session: str) -> Erased:
             table.forget(session)
         store.stale_flags.forget()
         store.refusals.forget()
-        sharers = [found for name in store.ledger.sharers(session) if (found := store.ledger.session(name))]
+        sharers = [found for name in store.ledger.sharers(session) if (found := store.sessions.get(name))]
         count = store.ledger.forget(session)
         touched |= extract_facts(store, sharers, Workers())
         plan_pages(store, plan.batch, touched, erasing=True)
@@ -74,7 +74,7 @@ def _erases(record: Suppression, session: str) -> bool:
 
 
 def _session_called(store: Store, name: str) -> str:
-    matches = store.ledger.session_ids(name)
+    matches = store.sessions.ids(name)
     if name in matches or store.index.paths_with_id(PageKey("session", name).id):
         return name
     if any(_erases(record, name) for record in store.records.forgotten()):  # it may have gone on since

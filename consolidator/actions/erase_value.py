@@ -117,7 +117,7 @@ def _clean_ledger(store: Store, batch: Batch, eraser: ValueEraser) -> int:
         store.llm_tasks.forget(name)
     store.stale_flags.forget()
     store.refusals.forget()
-    sessions = [session for name in sorted(changed) if (session := store.ledger.session(name)) and session.scope]
+    sessions = [session for name in sorted(changed) if (session := store.sessions.get(name)) and session.scope]
     fates = rewriting.sighting_fates(store.db, changed)
     touched = extract_facts(store, sessions, Workers())
     rewriting.restore_fates(store.db, fates)
@@ -128,7 +128,7 @@ def _clean_ledger(store: Store, batch: Batch, eraser: ValueEraser) -> int:
 
 def _clean_drafted_decisions(store: Store, eraser: ValueEraser) -> None:
     """Their keys are made of their quotes. Under the old key, `rebuild` would take one from its page a second time."""
-    for session in store.ledger.session_ids(""):
+    for session in store.sessions.ids(""):
         for key, decision in store.llm_findings.all(Decision, session).items():
             if (quote := eraser.new_string(decision.quote)) != decision.quote:
                 store.llm_findings.drop(Decision, key)

@@ -64,7 +64,7 @@ def _follow_returned(store: Store, batch: Batch, returned: list[Note]) -> None:
         if not note.is_page or is_as_generated(text):
             store.generated.save(Generated(note.id, note.scope, note.path, text))
         if note.is_page:
-            store.ledger.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
+            store.sessions.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
         elif note.state == "active":
             Entries(store, batch, "user").relist(note, note.path)
 
@@ -83,7 +83,7 @@ def _start_afresh(store: Store) -> None:
     """The whole memory is gone, with the list of deletions: that is a loss, and not a wish to delete each page."""
     for note in store.generated.deleted():
         store.generated.drop(note.id, note.scope)
-    store.ledger.mark_scope_dirty(None)
+    store.sessions.mark_scope_dirty(None)
     store.notices.append(f"{store.home.memory} was missing. `run` draws its pages again from the ledger.")
 
 
@@ -96,7 +96,7 @@ def _follow_renamed_projects(store: Store, batch: Batch) -> None:
                 if scope and scope not in known and not is_archive(scope):
                     projects.rename(note.scope, scope)
                     store.generated.move_scope(note.scope, scope)
-                    store.ledger.mark_scope_dirty(note.scope)
+                    store.sessions.mark_scope_dirty(note.scope)
                     known.add(scope)
     if projects.merged:
         batch.propose(store.records.saving_projects(projects.all()))
@@ -123,5 +123,5 @@ def _record_deletions(store: Store, batch: Batch, deleted: list[Generated]) -> N
             if note.kind == "feedback":
                 batch.propose(*Entries(store, batch, "user").unlisting(note))
             else:  # the pages that link to it are drawn again
-                store.ledger.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
+                store.sessions.mark_dirty(store.facts.sessions_of(note.scope, PageKey.from_id(note.id)))
         store.notices.append(f"{count_of(len(deleted), 'note')} that you deleted will not be made again.")

@@ -46,7 +46,7 @@ def merge_projects(store: Store, source: str, target: str, cwd: str) -> tuple[Pr
     with store.landing(f"{MERGING} {merged.slug} into {kept.slug}") as plan:
         projects.merge(merged, kept)
         raise_if_refused(plan.batch.propose(store.records.saving_projects(projects.all())))
-        store.ledger.mark_scope_dirty(merged.slug)
+        store.sessions.mark_scope_dirty(merged.slug)
     settle_projects(store)
     return merged, kept
 
@@ -76,7 +76,7 @@ def rename_project(store: Store, old: str, new: str, cwd: str) -> Project:
         if url:
             _refuse_if_taken(project, [other for other in projects.all() if other.url == url], projects, new)
             project.change_url(url)
-            store.ledger.mark_scope_dirty(project.slug)
+            store.sessions.mark_scope_dirty(project.slug)
         else:
             _change_name(store, plan.batch, projects, project, flatten(new))
         raise_if_refused(plan.batch.propose(store.records.saving_projects(projects.all())))
@@ -100,7 +100,7 @@ def _change_name(store: Store, batch: Batch, projects: Projects, project: Projec
     if is_archive(new):
         raise UserError(f"Notes in a folder called {new!r} count as archived. Choose another name.")
     _refuse_if_taken(project, [other for other in projects.all() if fold(other.slug) == new], projects, name)
-    store.ledger.mark_scope_dirty(project.slug)
+    store.sessions.mark_scope_dirty(project.slug)
     if new != project.slug:
         projects.rename(project.slug, new)
         raise_if_refused(batch.propose(store.records.saving_projects(projects.all())))
@@ -137,7 +137,7 @@ def settle_projects(store: Store) -> None:
     These landings are not undoable, so that `undo` reaches the merge or the rename itself.
     """
     with Workers(1) as workers:
-        while sessions := store.ledger.dirty_sessions(_SESSIONS_AT_ONCE):
+        while sessions := store.sessions.dirty(_SESSIONS_AT_ONCE):
             with store.landing("Draw the project's pages again", undoable=False) as plan:
                 assign_projects(store, plan.batch, sessions)
                 plan_pages(store, plan.batch, extract_facts(store, sessions, workers))
@@ -154,14 +154,14 @@ def undo_ruling(store: Store, batch: Batch, change: Change) -> None:
         project, earlier = now.get(name), before.get(name)
         if project is None or earlier == ruled:
             continue
-        store.ledger.mark_scope_dirty(name)
+        store.sessions.mark_scope_dirty(name)
         if earlier is None:  # the slug that a rename made
             project.merged_into = next(old for old in before if not before[old].merged_into and after[old].merged_into)
             continue
         project.merged_into, project.given_name = earlier.merged_into, earlier.given_name
         if ruled.merged_into != earlier.merged_into:  # its sessions were given the other project's scope
             urls, folders = [project.url, *project.former_urls], [*project.folders, *project.former_folders]
-            store.ledger.return_to_scope(name, ruled.merged_into, urls, folders)
+            store.sessions.return_to_scope(name, ruled.merged_into, urls, folders)
         if earlier.url != ruled.url:
             project.url, project.former_urls = earlier.url, earlier.former_urls
     raise_if_refused(batch.propose(store.records.saving_projects(now.values())))

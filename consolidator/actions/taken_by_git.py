@@ -44,7 +44,7 @@ def put_back(store: Store, batch: Batch, taken: dict[Generated, Version]) -> Non
             store.generated.drop(known.id, known.scope)
             store.notices.append(f"{known.path} could not be put back. It is in the commit {version.commit[:12]}.")
         if note.is_page:  # the pages that link to it are drawn again
-            store.ledger.mark_dirty(store.facts.sessions_of(known.scope, PageKey.from_id(known.id)))
+            store.sessions.mark_dirty(store.facts.sessions_of(known.scope, PageKey.from_id(known.id)))
     if restored:
         store.notices.append(
             f"Put back {count_of(restored, 'note')} that git had taken away. To be rid of a note, delete its file."

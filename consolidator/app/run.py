@@ -144,7 +144,7 @@ def _land_sessions(run: _Run) -> None:
     sources = intake.changed(found)
     done, total = 0, sum(source.size for source in sources)
     is_large = len(sources) > 1 and intake.has_more_unread_than(sources, BYTES_WORTH_WORKERS)
-    has_many_to_redraw = len(store.ledger.dirty_sessions(SESSIONS_WORTH_WORKERS)) == SESSIONS_WORTH_WORKERS
+    has_many_to_redraw = len(store.sessions.dirty(SESSIONS_WORTH_WORKERS)) == SESSIONS_WORTH_WORKERS
     with Workers(run.options.cores if is_large or has_many_to_redraw else 1) as workers:
         for batch in _batches(sources, store):
             with store.landing("Consolidate") as plan:
@@ -154,7 +154,7 @@ def _land_sessions(run: _Run) -> None:
                     if run.options.on_progress:
                         run.options.on_progress(done, total)
                 report.intake.observations += store.ledger.settle(mark)
-                sessions = store.ledger.dirty_sessions(BATCH_SESSIONS)
+                sessions = store.sessions.dirty(BATCH_SESSIONS)
                 if batch and batch[-1] is not sources[-1] and len(sessions) < BATCH_SESSIONS:
                     continue  # pages that many sessions share are drawn once for each full batch of them
                 assign_projects(store, plan.batch, sessions)
@@ -181,7 +181,7 @@ def _batches(sources: list[Source], store: Store) -> Iterator[list[Source]]:
         batch.append(source)
         size += source.size
     yield batch
-    while store.ledger.dirty_sessions(1):
+    while store.sessions.dirty(1):
         yield []
 
 

@@ -79,7 +79,7 @@ def _misquotes(store: Store, note: Note) -> Iterator[Fault]:
     own = note.session if quotes and note.session and is_as_generated(read_text(note.path) or "") else ""
     for number, quote in enumerate(quotes, 1):
         session = quote.session or own
-        if not session or not store.ledger.session(session) or store.retention.facts(session):
+        if not session or not store.sessions.get(session) or store.retention.facts(session):
             continue
         if not all(store.was_said(session, pieces_of(line), by_user=False) for line in quote.quote.split("\n")):
             mend = "Put the words back as they were said, or remove the quote."

@@ -44,7 +44,7 @@ def scope_here(store: Store, batch: Batch, cwd: str) -> str:
     projects = store.projects()
     project = projects.register(project_at(cwd), may_mark=store.can_land)
     for scope in projects.merged:
-        store.ledger.mark_scope_dirty(scope)
+        store.sessions.mark_scope_dirty(scope)
     raise_if_refused(batch.propose(store.records.saving_projects(projects.all())))
     return project.slug
 
@@ -166,7 +166,7 @@ def _scope_of_both(entries: Entries, kept: Note, spare: Note) -> str:
 def _project_of(store: Store, batch: Batch, entry: Note, cwd: str) -> str:
     """The project in which the rule was first given, or else the one that the user is in."""
     for evidence in entry.evidence:
-        if session := store.ledger.session(evidence.session):
+        if session := store.sessions.get(evidence.session):
             return session.scope or scope_here(store, batch, cwd)
     return scope_here(store, batch, cwd)
 

@@ -189,7 +189,7 @@ class Drafts:
         )
 
     def _is_supported(self, said: Said, wording: Wording) -> bool:
-        quote, session = said.evidence.quote, self._store.ledger.session(said.evidence.session)
+        quote, session = said.evidence.quote, self._store.sessions.get(said.evidence.session)
         if self._by_agent and session and session.scope in self._store.scopes_of(self._scope):
             # `Don't do that again` names nothing, and only the agent knows what it had done.
             return shares_terms(" ".join([wording.reminder, *wording.keywords]), quote) or is_bare_objection(quote)

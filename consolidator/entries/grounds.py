@@ -49,7 +49,7 @@ def status_from_quotes(store: Store, entries: Entries, entry: Note, returned: bo
     sessions = {said.evidence.session for said in own}
     sightings = [sighting for sighting in sightings_behind(store, entry) if sighting.session in sessions]
     is_drafted = bool(credit_in(entry.body))
-    if entry.state == "active" and len(sessions) > 1 and not all(map(store.ledger.session, sessions)):
+    if entry.state == "active" and len(sessions) > 1 and not all(map(store.sessions.get, sessions)):
         returned = True  # another machine's ledger has the repeat
     grounds = replace(
         grounds_for(store, entries, rule_of(entry), entry.scope),

@@ -100,7 +100,7 @@ class Tidier:
         if entry.state != "proposed":
             return
         own = [said for said in quotes_behind(self._store, entry) if said.is_own]
-        session = self._store.ledger.session(own[-1].evidence.session) if own else None
+        session = self._store.sessions.get(own[-1].evidence.session) if own else None
         if session is None:
             return
         grounds = replace(

@@ -18,7 +18,7 @@ from consolidator.ingest.sources import Source
 from consolidator.privacy.clip import redact_field
 from consolidator.store.db.database import Connection
 from consolidator.store.ledger.arrivals import prompts_have_stopped
-from consolidator.store.ledger.observations import Ledger
+from consolidator.store.ledger.cursors import Cursors
 
 _LOST_FILES = 3
 _SESSIONS_WITHOUT_PROMPTS = 5
@@ -30,9 +30,9 @@ _ADVICE = "It may have changed its format. Upgrade consolidator, or report this 
 
 def format_changes(home: Home, db: Connection, sources: list[Source], now: float) -> Iterator[tuple[str, str]]:
     """The name of each such client, with a message. `sources` are all that `find_sources` finds with no paths."""
-    ledger = Ledger(db)
+    cursors = Cursors(db)
     for client in all_clients():
-        if example := _lost_database(client, home, ledger) or _lost_transcript(client, home, ledger, sources, now):
+        if example := _lost_database(client, home, cursors) or _lost_transcript(client, home, cursors, sources, now):
             what = f"The latest sessions of {client.title} cannot be read, as in {redact_field(example)}."
             yield client.name, f"{what} {_ADVICE}"
         elif prompts_have_stopped(db, client.name, _SESSIONS_WITHOUT_PROMPTS):
@@ -40,22 +40,22 @@ def format_changes(home: Home, db: Connection, sources: list[Source], now: float
             yield client.name, f"{what}, so no rule is learned from them. {_ADVICE}"
 
 
-def _lost_database(client: Client, home: Home, ledger: Ledger) -> str:
+def _lost_database(client: Client, home: Home, cursors: Cursors) -> str:
     """The one that was changed last, if no reader knows its tables or understood its latest sessions."""
     with suppress(OSError):
         if files := [file.resolve() for file in client.transcript_files(home) if file.stat().st_size]:
             latest = max(files, key=os.path.getmtime)
-            return str(latest) if _was_understood(ledger, latest) is False else ""
+            return str(latest) if _was_understood(cursors, latest) is False else ""
     return ""
 
 
-def _lost_transcript(client: Client, home: Home, ledger: Ledger, sources: list[Source], now: float) -> str:
+def _lost_transcript(client: Client, home: Home, cursors: Cursors, sources: list[Source], now: float) -> str:
     """One of the files that gave nothing, if several are newer than the last transcript that was understood."""
     folders = tuple(f"{folder.resolve()}{os.sep}" for folder in client.transcript_folders(home))
     own = [source for source in sources if source.name.startswith(folders)]
     lost, last_understood = [], 0.0
     for source in sorted(own, key=lambda source: source.modified, reverse=True):
-        was_understood = _was_understood(ledger, source.path)
+        was_understood = _was_understood(cursors, source.path)
         if was_understood:
             last_understood = source.modified
             break
@@ -66,9 +66,9 @@ def _lost_transcript(client: Client, home: Home, ledger: Ledger, sources: list[S
     return lost[0] if len(lost) >= _LOST_FILES else ""
 
 
-def _was_understood(ledger: Ledger, file: Path) -> bool | None:
+def _was_understood(cursors: Cursors, file: Path) -> bool | None:
     """None if the file does not tell: it has not been read yet, or nothing was said in it."""
-    stamp, format_name, stored = ledger.cursor(file)
+    stamp, format_name, stored = cursors.of(file)
     if not format_name:
         return False if stamp else None
     state = msgspec.json.decode(stored, type=Cursor).state

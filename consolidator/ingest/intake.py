@@ -67,7 +67,7 @@ class Intake:
         self._gaps = [(period, ExcludedProjects(period.names)) for period in periods if period.until]
 
     def changed(self, sources: list[Source]) -> list[Source]:
-        known = self._store.ledger.stamps([source.name for source in sources])
+        known = self._store.cursors.stamps([source.name for source in sources])
         return [source for source, then in zip(sources, known, strict=True) if self._needs_reading(source, *then)]
 
     def _needs_reading(self, source: Source, stamp: str, format_name: str) -> bool:
@@ -86,7 +86,7 @@ class Intake:
 
     def has_more_unread_than(self, sources: list[Source], limit: int) -> bool:
         """In bytes. A long transcript that has gained a turn counts for only that."""
-        cursors = (msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor) for source in sources)
+        cursors = (msgspec.json.decode(self._store.cursors.of(source.path)[2], type=Cursor) for source in sources)
         unread = (max(0, source.size - cursor.position.offset) for source, cursor in zip(sources, cursors, strict=True))
         return any(total > limit for total in accumulate(unread))
 
@@ -95,13 +95,13 @@ class Intake:
 
         def job(source: Source) -> Callable[[], Reading] | None:
             if _MIN_WORKER_BYTES < source.size < _MAX_WORKER_BYTES and source.path.suffix in (".jsonl", ".json"):
-                return partial(read_whole, source, self._store.ledger.cursor(source.path)[2], self._privacy)
+                return partial(read_whole, source, self._store.cursors.of(source.path)[2], self._privacy)
             return None
 
         def stream(source: Source) -> Reading:
             if source.is_database():
                 return self._read_database(source)
-            return read(source, self._store.ledger.cursor(source.path)[2], self._privacy)
+            return read(source, self._store.cursors.of(source.path)[2], self._privacy)
 
         for source, result in workers.ahead(sources, job, stream):
             try:
@@ -117,7 +117,7 @@ class Intake:
         reader = next((reader for reader in READERS.values() if reader.recognizes_database(source.path)), None)
         if reader is None:
             return Reading(Cursor())
-        known = msgspec.json.decode(self._store.ledger.cursor(source.path)[2], type=Cursor).state
+        known = msgspec.json.decode(self._store.cursors.of(source.path)[2], type=Cursor).state
         seen = known.get("sessions", {}) if known.get("exclusions") == self._exclusions else {}
         first = Cursor(reader.name)
         reading = read_rows(source, first, reader.database_records(source.path, seen), self._privacy)
@@ -140,7 +140,7 @@ class Intake:
             ledger.add(self._allowed(reading))
         finally:  # what was read before a failure gets its page too
             allowed = [session for session in reading.sessions.values() if not self._excludes(session)]
-            ledger.upsert_sessions(map(self._forgotten.redact_session, allowed))
+            self._store.sessions.upsert(map(self._forgotten.redact_session, allowed))
         for session in reading.sessions.values():
             if session.url and session.folder and self._privacy.excludes("", session.url):
                 ledger.exclude_folder(session.folder, session.url)
@@ -157,7 +157,7 @@ class Intake:
             self._consume(source, reading)
         else:
             encoded = self._forgotten.redact_json(msgspec.json.encode(cursor).decode())
-            ledger.save_cursor(source.path, stamp, cursor.format, encoded)
+            self._store.cursors.save(source.path, stamp, cursor.format, encoded)
         if not cursor.format:
             self._report_unknown_format(source)
             return
@@ -194,7 +194,7 @@ class Intake:
         if not self._has_exclusions:
             return False
         known = self._projects.find(session)
-        url = session.url or (known.url if known else "") or self._store.ledger.excluded_url(session.folder)
+        url = session.url or (known.url if known else "") or self._store.sessions.excluded_url(session.folder)
         return self._privacy.excludes(session.cwd, session.folder, url)
 
     def _consume(self, source: Source, reading: Reading) -> None:

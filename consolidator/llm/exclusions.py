@@ -44,7 +44,7 @@ def allowed_entries(store: Store) -> list[Note]:
     scopes = _excluded_scopes(store)
 
     def is_allowed(entry: Note) -> bool:
-        sessions = (store.ledger.session(cited.session) for cited in entry.evidence)
+        sessions = (store.sessions.get(cited.session) for cited in entry.evidence)
         return scopes.isdisjoint([entry.scope, *(session.scope for session in sessions if session)])
 
     return [entry for entry in store.entries() if not scopes or is_allowed(entry)]

@@ -128,7 +128,7 @@ def land_replies(store: Store, packers: dict[str, Packer], report: LlmReport) ->
         if task.more_sessions:
             where += f" and {len(task.more_sessions)} more"
         refusals = [Refusal(r.rule, redact(r.message), where) for _, why in refused for r in why]
-        session = store.ledger.session(task.session)
+        session = store.sessions.get(task.session)
         store.keep_refusals(refusals, "model", session.scope if session else None)
         report.refused += refusals
         report.plans.append(plan)

@@ -188,7 +188,7 @@ class Runner:
             )
             store.spend.settle(task.request, reply.usage)
             return True
-        if any(store.ledger.session(session) is None for session in task.sessions):  # forgotten during the call
+        if any(store.sessions.get(session) is None for session in task.sessions):  # forgotten during the call
             store.spend.settle(task.request, reply.usage)
             return True
         with store.transaction():

@@ -40,7 +40,7 @@ def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None
     for session, project in zip(sessions, found, strict=True):
         session.scope = projects.get(project.slug).slug
     for scope in projects.merged:
-        store.ledger.mark_scope_dirty(scope)
+        store.sessions.mark_scope_dirty(scope)
     if projects.all() != store.records.projects():
         batch.propose(store.records.saving_projects(projects.all()))
     if new := {project.slug for project in projects.current()} - known:
@@ -83,7 +83,7 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
                 facts.decisions = decision_pages.settle(session, facts)
             store.facts.replace(session.id, session.scope, facts)
             store.sightings.replace(session.id, session.scope, session.agent, facts.corrections if facts else [])
-        store.ledger.mark_clean(session.id, session.scope)
+        store.sessions.mark_clean(session.id, session.scope)
         touched |= store.facts.pages_of(session.id)
     return touched
 

@@ -91,7 +91,7 @@ class PagePlanner:
         # A name that this landing frees can only be taken in the next one.
         for page, wanted in self._wanted_but_taken.items():
             if self._batch.frees(wanted):
-                self._store.ledger.mark_dirty(self._store.facts.sessions_of(self._scope, page))
+                self._store.sessions.mark_dirty(self._store.facts.sessions_of(self._scope, page))
 
     def _pages_linking_to(self, page: PageKey) -> set[PageKey]:
         """Its sessions' pages and, unless it is a hub, the other pages that those sessions contribute to."""

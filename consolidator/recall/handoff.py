@@ -124,7 +124,7 @@ class Handoff:
     def _stored_and_spooled(self, session_id: str) -> SessionFacts | None:
         """None for a session that is excluded or forgotten, or whose page the user deleted."""
         store, page = self._store, PageKey("session", session_id)
-        session, spooled = store.ledger.session(session_id), self._spooled.get(session_id)
+        session, spooled = store.sessions.get(session_id), self._spooled.get(session_id)
         if session and self._excluded and self._excluded.has(session.cwd, session.folder, session.url):
             return None
         if spooled and store.is_forgotten(USER_SCOPE, page.id):

@@ -197,7 +197,7 @@ class _SectionBuilder:
         page.in_full = self._seen[note.kind] <= _PAGES_IN_FULL.get(note.kind, _OTHER_PAGES_IN_FULL)
         if page.in_full:
             page.lists = full_lists(self._store, note, self.addresses)
-        if note.session and (session := self._store.ledger.session(note.session)):
+        if note.session and (session := self._store.sessions.get(note.session)):
             page.agent = session.agent
         if note.kind == "topic" and (origin := self._store.facts.origin(note.scope, PageKey.from_id(note.id))):
             page.mentions = origin.sessions
@@ -214,7 +214,7 @@ class _SectionBuilder:
         if part.id is not None:
             return
         for repeat in repeats:  # a user-scope entry's repeat also counts for the project in which it happened
-            session = self._store.ledger.session(repeat.session)
+            session = self._store.sessions.get(repeat.session)
             if session and not is_shared(session.scope):
                 self._part(session.scope).repeats.append(repeat)
 

@@ -21,6 +21,7 @@ from consolidator.store.landing.git import GitRepository
 from consolidator.store.landing.landing import Landing
 from consolidator.store.landing.undo_log import UndoLog
 from consolidator.store.ledger.checkpoints import Checkpoints
+from consolidator.store.ledger.cursors import Cursors
 from consolidator.store.ledger.facts import Facts
 from consolidator.store.ledger.llm_findings import LlmFindings
 from consolidator.store.ledger.llm_work import LlmTasks
@@ -28,6 +29,7 @@ from consolidator.store.ledger.observations import Ledger
 from consolidator.store.ledger.outcomes import Outcomes
 from consolidator.store.ledger.refusals import Refusals, Writer
 from consolidator.store.ledger.retention import Retention
+from consolidator.store.ledger.sessions import Sessions
 from consolidator.store.ledger.sightings import Sightings
 from consolidator.store.ledger.spend import Spend
 from consolidator.store.pause import PausedError
@@ -67,6 +69,8 @@ class Store(View):
         self.now = now
         self.is_dry_run = False
         self.ledger = Ledger(db)
+        self.sessions = Sessions(db)
+        self.cursors = Cursors(db)
         self.facts = Facts(db)
         self.checkpoints = Checkpoints(db)
         self.sightings = Sightings(db)

@@ -176,7 +176,7 @@ class _Merge:
         was_merged_into = {project.slug: project.merged_into for project in sides.ours}
         for project in merged:
             if project.merged_into != was_merged_into.get(project.slug, project.merged_into):
-                store.ledger.mark_scope_dirty(project.slug)
+                store.sessions.mark_scope_dirty(project.slug)
                 self.must_redraw = True
         return Projects(merged)
 
@@ -259,7 +259,7 @@ class _Merge:
             if not self._store.index.paths_with_id(note.id)[1:]:  # the user may have renamed it
                 self._store.generated.drop(note.id, note.scope)
             sessions = facts.sessions_of(note.scope, PageKey.from_id(note.id))
-            self._store.ledger.mark_dirty(sessions)
+            self._store.sessions.mark_dirty(sessions)
             self.must_redraw |= bool(sessions)
 
 

@@ -64,7 +64,7 @@ def erase_sessions_here(store: Store, theirs: list[Suppression]) -> None:
     cited = {said.session for entry in store.entries() for said in entry.evidence} if sessions else set()
     cited.update(session for record in store.records.forgotten() for session in record.sessions)
     for session in sorted(sessions):
-        if session in cited or store.ledger.session(session) or store.index.paths_with_id(f"session:{session}"):
+        if session in cited or store.sessions.get(session) or store.index.paths_with_id(f"session:{session}"):
             erase_session_with_id(store, session)
             store.notices.append(f"Session {session} was forgotten on another machine, and now here too.")
 

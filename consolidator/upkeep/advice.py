@@ -105,7 +105,7 @@ def _narrow(entry: Note, trial: Trial) -> Advice:
 def _widen(store: Store, replay: Replay, frequencies: Frequencies, effect: EntryEffect) -> Iterator[Advice]:
     entry, lead = effect.entry, "corrected again, but the reminder was not shown"
     for relapse in reversed(effect.missed[-_MISSES_STUDIED:]):
-        session = store.ledger.session(relapse.session)
+        session = store.sessions.get(relapse.session)
         request, calls = _turn_before(store, relapse)
         if session is None or request is None:
             continue

@@ -44,7 +44,7 @@ def preview(store: Store, entry: Note, checks: list[Check]) -> Preview:
     fields = {"id": "", "scope": entry.scope, "triggers": triggers, "moments": moments}
     enforced = Enforced({**fields, "checks": [check.fields for check in checks]})
     scopes = None if is_shared(entry.scope) else store.scopes_of(entry.scope)
-    sessions = store.ledger.latest_sessions(scopes, _SESSIONS_REPLAYED)
+    sessions = store.sessions.latest(scopes, _SESSIONS_REPLAYED)
     calls, stopped = 0, list[Stopped]()
     for session in sessions:
         observations = list(map(as_observation, store.ledger.rows_of(session.id)))

@@ -22,7 +22,7 @@ def proposals(product, *rules, cwd=None):
     paths = []
     with in_process(product) as store, store.landing("Propose") as plan:
         for session, (reminder, keywords, triggers, day) in zip(sessions, rules, strict=True):
-            scope, name = store.ledger.session(session).scope, name_for(reminder)
+            scope, name = store.sessions.get(session).scope, name_for(reminder)
             why = [sighting(Evidence(said_on(day), session, day), "own", first=True)]
             wording = Wording(reminder, keywords.split(), triggers.split())
             text = render_entry(new_id(reminder, scope, session), name, wording, "", why, "project, for now.", day)

@@ -50,7 +50,7 @@ def require_distinctive(value: str) -> None:
 def require_removable(store: Store, value: str, known: KnownValue) -> None:
     if value.isalpha() and store.ledger.frequencies().is_frequent(value, except_in="") and len(value) < 2 * SHORTEST:
         raise _refusal("is too common: it is a word of many of your prompts")
-    if any(map(known.is_in, store.ledger.session_ids(""))):
+    if any(map(known.is_in, store.sessions.ids(""))):
         raise UserError(
             "The value is part of a session's id. Remove that session with `consolidator forget --session`."
         )

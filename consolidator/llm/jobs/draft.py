@@ -40,13 +40,13 @@ class DraftJob(Job):
         ]
 
     def pieces(self, store: Store, session: str) -> list[Piece]:
-        known = store.ledger.session(session)
+        known = store.sessions.get(session)
         if known is None:
             return []
         return [Piece(turn.key, turn.shown, turn, session) for turn in turns_of(store, known)]
 
     def entries(self, store: Store, session: str, pieces: list[Piece]) -> list[Piece]:
-        known = store.ledger.session(session)
+        known = store.sessions.get(session)
         scopes = visible_from(store.scopes_of(known.scope) if known else [])
         said = terms_in(" ".join(piece.shown.get("typed", "") for piece in pieces))
 
@@ -67,7 +67,7 @@ class DraftJob(Job):
         ]
 
     def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Lessons) -> Iterator[ReplyAction]:
-        sessions = [session for name in offered.task.sessions if (session := store.ledger.session(name))]
+        sessions = [session for name in offered.task.sessions if (session := store.sessions.get(name))]
         if not sessions:
             return
         withdrawal = Withdrawal(store, batch, offered.task)

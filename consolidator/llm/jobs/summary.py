@@ -43,7 +43,7 @@ class SummaryJob(Job):
         ]
 
     def pieces(self, store: Store, session: str) -> list[Piece]:
-        known = store.ledger.session(session)
+        known = store.sessions.get(session)
         if known is None:
             return []
         found = store.facts.occurrences(known.scope, PageKey("session", session), SessionFacts, 1)
@@ -71,7 +71,7 @@ class SummaryJob(Job):
 
     def actions(self, store: Store, batch: Batch, offered: RequestInput, reply: Summary) -> Iterator[ReplyAction]:
         # A session that has grown since still gets the summary of its beginning, which has been paid for.
-        session = store.ledger.session(offered.task.session)
+        session = store.sessions.get(offered.task.session)
         if session and store.index.paths_with_id(PageKey("session", session.id).id):
             add = partial(_add, store, batch, session.scope, session.id, tidy(reply.summary), offered.task.credit)
             yield ReplyAction(reply, list(offered.task.pieces), add)

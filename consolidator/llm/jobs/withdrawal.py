@@ -67,7 +67,7 @@ class Withdrawal:
 
     def _was_read(self, cited: Evidence) -> bool:
         if cited.session not in self._turns:
-            session = self._store.ledger.session(cited.session)
+            session = self._store.sessions.get(cited.session)
             self._turns[cited.session] = turns_of(self._store, session) if session else []
         return any(
             turn.key in self._task.pieces.values() or self._store.llm_tasks.is_done(turn.key)

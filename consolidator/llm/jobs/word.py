@@ -48,7 +48,7 @@ class WordJob(Job):
 
 def _proposal(store: Store, entry: Note) -> dict[str, str]:
     cited = entry.evidence[0]
-    session = store.ledger.session(cited.session)
+    session = store.sessions.get(cited.session)
     if session:
         for turn in turns_of(store, session):
             if overlap(cited.quote, turn.prompt.text):

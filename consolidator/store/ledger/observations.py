@@ -1,37 +1,37 @@
-"""Sessions, their observations, and how far each input file was read."""
+"""The observations: each prompt, reply and tool call of each session."""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from consolidator.clients.registry import clients_that_omit_headless
-from consolidator.model import Observation, Session, ToolCall
+from consolidator.model import Observation, ToolCall
 from consolidator.privacy.tool_calls import changed_files
 from consolidator.store.db.database import Connection, column, rows
 from consolidator.store.db.schema import INDEX_MESSAGES, SEARCHED
+from consolidator.store.ledger.cursors import Cursors
 from consolidator.store.ledger.frequencies import Frequencies
 from consolidator.store.ledger.packs import WORTH_PACKING, Calls, Packs
+from consolidator.store.ledger.sessions import Sessions
 from consolidator.text.prose import digest, flatten
 from consolidator.tool_calls.questions import questions_in
 
 _CHUNK = 500
 _TOOL = msgspec.json.Decoder(ToolCall)
-_SESSION_COLUMNS = "id, agent, cwd, root, folder, url, branch, forked_from, on_disk, scope"
 _OBSERVATION_COLUMNS = "session, kind, time, cwd, text, origin, tool"
 _MESSAGES = "kind IN ('prompt', 'reply') AND NOT hidden"
 
 
 class Ledger:
-    """The tables `sessions`, `observations` and `cursors`."""
+    """The table `observations`. Whatever changes a session's observations marks the session as dirty."""
 
     def __init__(self, db: Connection) -> None:
         self._db = db
+        self._sessions = Sessions(db)
         self.packs = Packs(db)
 
     def mark(self) -> int:
@@ -77,25 +77,12 @@ class Ledger:
         sql = "UPDATE observations SET origin = ?1 WHERE key = ?2 AND session = ?3 AND origin NOT IN (?1, 'rewound')"
         self._db.execute(sql, (origin, key, session))
         if self._db.changes():
-            self.mark_dirty([session])
+            self._sessions.mark_dirty([session])
 
     def _restore(self, session: str, key: str, origin: str) -> None:
         sql = "UPDATE observations SET origin = ? WHERE key = ? AND session = ? AND origin = 'rewound'"
         self._db.execute(sql, (origin, key, session))
-        self.mark_dirty([session])
-
-    def upsert_sessions(self, sessions: Iterable[Session]) -> None:
-        """What is known of a session stays; only its blanks are filled."""
-        self._db.executemany(
-            f"""INSERT INTO sessions ({_SESSION_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET
-                cwd = iif(cwd = '', excluded.cwd, cwd), root = iif(cwd = '', excluded.root, root),
-                folder = iif(cwd = '', excluded.folder, folder), on_disk = iif(cwd = '', excluded.on_disk, on_disk),
-                url = iif(url = '' AND folder IN ('', excluded.folder), excluded.url, url),
-                branch = iif(branch = '', excluded.branch, branch),
-                forked_from = iif(forked_from = '', excluded.forked_from, forked_from)""",
-            map(astuple, sessions),
-        )
+        self._sessions.mark_dirty([session])
 
     def settle(self, mark: int) -> Counter[str]:
         """Hides replays among the observations added since `mark`, indexes the rest, and counts them by kind."""
@@ -106,7 +93,7 @@ class Ledger:
         for fork in column(db, _FORKS_TO_CHECK):
             db.execute(_HIDE_REPLAYS, {"fork": fork})
             if db.changes():
-                self.mark_dirty([fork])
+                self._sessions.mark_dirty([fork])
         for session in column(db, _SESSIONS_FROM_SPOOL_AND_TRANSCRIPT):
             db.execute(_KEEP_HEADLESS, {"session": session, "clients": json.dumps(clients_that_omit_headless())})
             db.execute(_HIDE_TWINS, {"session": session})
@@ -122,46 +109,6 @@ class Ledger:
     def unindexed_messages(self) -> int:
         sql = f"SELECT count(*) FROM observations WHERE {SEARCHED} AND id NOT IN (SELECT rowid FROM said)"
         return int(column(self._db, sql)[0])
-
-    def _sessions(self, condition: str, *values: Any) -> list[Session]:
-        return [
-            Session(*row)
-            for row in rows(self._db, f"SELECT {_SESSION_COLUMNS} FROM sessions WHERE {condition}", *values)
-        ]
-
-    def dirty_sessions(self, limit: int) -> list[Session]:
-        # Those that know their URL go first, so that the others in their folder find the project under its name.
-        return self._sessions("dirty ORDER BY url = '', length(folder), id LIMIT ?", limit)
-
-    def session(self, session_id: str) -> Session | None:
-        found = self._sessions("id = ?", session_id)
-        return found[0] if found else None
-
-    def latest_sessions(self, scopes: list[str] | None, limit: int) -> list[Session]:
-        """Of these projects, or of all."""
-        within = "1" if scopes is None else f"scope IN ({', '.join('?' * len(scopes))})"
-        latest = "(SELECT max(time) FROM observations WHERE session = sessions.id)"
-        return self._sessions(f"{within} ORDER BY {latest} DESC LIMIT ?", *(scopes or ()), limit)
-
-    def session_ids(self, prefix: str) -> list[str]:
-        return column(self._db, "SELECT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id", len(prefix), prefix)
-
-    def mark_dirty(self, sessions: Iterable[str]) -> None:
-        self._db.executemany("UPDATE sessions SET dirty = 1 WHERE id = ?", [(session,) for session in sessions])
-
-    def mark_scope_dirty(self, scope: str | None) -> None:
-        """None stands for every scope."""
-        self._db.execute("UPDATE sessions SET dirty = 1 WHERE scope = coalesce(?, scope)", (scope,))
-
-    def return_to_scope(self, scope: str, merged_into: str, urls: list[str], folders: list[str]) -> None:
-        """When a merge is undone: the sessions with one of the URLs, or with none and in one of the folders."""
-        sql = """UPDATE sessions SET scope = ?, dirty = 1 WHERE scope = ?
-                 AND iif(url = '', folder IN (SELECT value FROM json_each(?)),
-                                   url IN (SELECT value FROM json_each(?)))"""
-        self._db.execute(sql, (scope, merged_into, json.dumps(folders), json.dumps(urls)))
-
-    def mark_clean(self, session: str, scope: str) -> None:
-        self._db.execute("UPDATE sessions SET dirty = 0, scope = ? WHERE id = ?", (scope, session))
 
     def rows_of(self, session: str, after: str = "") -> Iterator[Any]:
         """A session's observations in order, as plain rows that are cheap to send to a worker. See `as_observation`."""
@@ -224,21 +171,14 @@ class Ledger:
 
     def exclude_folder(self, folder: str, url: str) -> None:
         """Remembers that a folder is a checkout of an excluded URL, and drops what this run already read from it."""
-        self._db.execute("REPLACE INTO excluded_folders VALUES (?, ?)", (digest(folder), url))
-        for session in column(self._db, "SELECT id FROM sessions WHERE folder = ? AND url = '' AND scope = ''", folder):
+        for session in self._sessions.exclude_folder(folder, url):
             self._db.execute("DELETE FROM observations WHERE session = ?", (session,))
             self._drop(session)
 
-    def excluded_url(self, folder: str) -> str:
-        found = column(self._db, "SELECT url FROM excluded_folders WHERE folder = ?", digest(folder))
-        return str(found[0]) if found else ""
-
     def _drop(self, session: str) -> None:
-        db = self._db
         self.packs.unpack_stale()
-        db.execute("DELETE FROM sessions WHERE id = ?", (session,))
-        # A cursor can hold a waiting call or message of the session.
-        db.execute("DELETE FROM cursors WHERE cursor ->> '$.state.session' = ?", (session,))
+        self._sessions.remove(session)
+        Cursors(self._db).forget(session)
 
     def counts(self) -> tuple[int, dict[str, int], int]:
         """The sessions with a prompt or a tool call, the observations by kind, and how many of those are empty."""
@@ -248,20 +188,6 @@ class Ledger:
                   WHERE {has("prompt")} OR s.id IN (SELECT session FROM pruned) OR {has("tool")}"""
         kinds = rows(db, _COUNTS)
         return column(db, sql)[0], {kind: count for kind, count, _ in kinds}, sum(empty for *_, empty in kinds)
-
-    def stamps(self, paths: list[str]) -> list[tuple[str, str]]:
-        """Of each file: its stamp when it was last read, and its format."""
-        sql = """SELECT coalesce(stamp, ''), coalesce(format, '') FROM json_each(?) wanted
-                 LEFT JOIN cursors ON file = wanted.value ORDER BY wanted.key"""
-        return rows(self._db, sql, msgspec.json.encode(list(map(digest, paths))).decode())
-
-    def cursor(self, file: Path) -> tuple[str, str, str]:
-        """The file's stamp when it was last read, its format, and the cursor as JSON."""
-        found = rows(self._db, "SELECT stamp, format, cursor FROM cursors WHERE file = ?", digest(file))
-        return found[0] if found else ("", "", "{}")
-
-    def save_cursor(self, file: Path, stamp: str, format_name: str, cursor: str) -> None:
-        self._db.execute("REPLACE INTO cursors VALUES (?, ?, ?, ?)", (digest(file), stamp, format_name, cursor))
 
 
 def as_observation(row: Any) -> Observation:
