@@ -1,5 +1,6 @@
 """Saves an extraction part of the way through a long session, so that one more turn costs only that turn."""
 
+from binascii import crc32
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -23,19 +24,29 @@ Extracted = tuple[SessionFacts | None, Checkpoint | None]
 
 
 def extract_from(extraction: Extraction, observations: Iterable[Observation], last_turn: str) -> Extracted:
-    """Goes on to the end. The new checkpoint lies before the time `last_turn`, since that turn may yet change."""
+    """The facts, and a new checkpoint if the session is long and the observations cross the time `last_turn`.
+
+    That is the time of the last prompt. The checkpoint lies just before it, since that turn may yet change.
+    """
     checkpoint, through = None, ""
     for observation in observations:
-        if through and through < last_turn <= observation.time and extraction.counts.total() >= LEAST_EVENTS:
-            checkpoint = Checkpoint(through, _basis(extraction.session), msgspec.msgpack.encode(extraction))
+        begins_last_turn = through != "" and through < last_turn <= observation.time
+        if begins_last_turn and extraction.counts.total() >= LEAST_EVENTS:
+            checkpoint = checkpoint_of(extraction, through)
         extraction.see(observation)
         through = observation.time
     return extraction.result(), checkpoint
 
 
+def checkpoint_of(extraction: Extraction, through: str) -> Checkpoint:
+    """`through` is the time of the last observation that the extraction has seen."""
+    state = msgspec.msgpack.encode(extraction)
+    return Checkpoint(through, _basis(extraction.session, state), state)
+
+
 def restore(checkpoint: Checkpoint, session: Session) -> Extraction | None:
     """None if the checkpoint is garbled, or the program or the session's checkout has changed since."""
-    if checkpoint.basis != _basis(session):
+    if checkpoint.basis != _basis(session, checkpoint.state):
         return None
     try:
         extraction = msgspec.msgpack.decode(checkpoint.state, type=Extraction, strict=False, dec_hook=_as_counter)
@@ -51,8 +62,9 @@ def _as_counter(wanted: Any, value: Any) -> Counter[str]:
     return Counter(value)
 
 
-def _basis(session: Session) -> str:
-    return digest(_program(), session.cwd, session.root, session.folder)
+def _basis(session: Session, state: bytes) -> str:
+    """With a checksum of the state, since a changed letter in it would still decode, and reach the pages."""
+    return digest(_program(), session.cwd, session.root, session.folder, crc32(state))
 
 
 @cache

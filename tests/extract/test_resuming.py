@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-import msgspec
 import pytest
 
 from consolidator.extract import resuming
 from consolidator.extract.extractor import Extraction, extract_session
 from consolidator.model import Observation, Session, ToolCall
 from tests.builders import CWD, DECIDED_QUEUE, FIXED_TEST, bash, claude, edit, prompt, reply, spool, tool
+from tests.product import in_process
 
 SESSION = Session("s1", "codex", CWD, CWD, CWD)
 RULE = "From now on, never deploy the harbour service on a Friday."
@@ -60,16 +60,18 @@ def test_a_checkpoint_is_not_used_after_an_upgrade_a_move_or_damage(monkeypatch)
     assert resuming.restore(checkpoint, SESSION)
     assert not resuming.restore(checkpoint, replace(SESSION, root="/home/dev"))
     assert not resuming.restore(checkpoint._replace(state=checkpoint.state[:-9]), SESSION)
+    assert not resuming.restore(checkpoint._replace(state=checkpoint.state.replace(b"cart.py", b"curt.py")), SESSION)
     monkeypatch.setattr(resuming, "_program", lambda: "another release")
     assert not resuming.restore(checkpoint, SESSION)
 
 
 def test_the_next_turn_goes_on_from_the_checkpoint(product):
     product.run(product.write("long.jsonl", claude(LONG)))
-    ((through, state),) = checkpoints(product)
-    marked = msgspec.msgpack.decode(state)
-    marked["context"]["title"] = "Known only to the checkpoint"
-    product.sql("UPDATE checkpoints SET state = ?", msgspec.msgpack.encode(marked))
+    ((through, _),) = checkpoints(product)
+    with in_process(product) as store:
+        marked = resuming.restore(store.checkpoints.of("c1"), store.sessions.get("c1"))
+        marked.context["title"] = "Known only to the checkpoint"
+        store.checkpoints.save("c1", resuming.checkpoint_of(marked, through))
     product.run(product.write("long.jsonl", claude(LONG + ONE_MORE)))
     assert product.notes("session")[0]["title"] == "Known only to the checkpoint"
     assert checkpoints(product)[0][0] > through
