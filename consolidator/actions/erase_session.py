@@ -1,5 +1,6 @@
 """Forgets a whole session."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,6 +70,18 @@ def erase_session_with_id(store: Store, session: str) -> Erased:
     return Erased(session, count, [c.path for c in notes if c.after is None], [c.path for c in notes if c.after])
 
 
+def erased_sessions(records: Iterable[Suppression]) -> set[str]:
+    return {record.id.partition(":")[2] for record in records if record.how == "erased"}
+
+
+def erase_restored_sessions(store: Store) -> None:
+    """If the database was lost before a forgetting had made its new backup, the old backup brought the session back."""
+    for session in sorted(erased_sessions(store.records.forgotten())):
+        if store.sessions.get(session):
+            erase_session_with_id(store, session)
+            store.notices.append(f"The backup still held session {session}, which is now forgotten again.")
+
+
 def _erases(record: Suppression, session: str) -> bool:
     return record.how == "erased" and record.id == PageKey("session", session).id
 
@@ -77,7 +90,7 @@ def _session_called(store: Store, name: str) -> str:
     matches = store.sessions.ids(name)
     if name in matches or store.index.paths_with_id(PageKey("session", name).id):
         return name
-    if any(_erases(record, name) for record in store.records.forgotten()):  # it may have gone on since
+    if name in erased_sessions(store.records.forgotten()):  # it may have gone on since
         return name
     matches = sorted({*matches, *unread_sessions(store, name)})
     if name in matches:

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from consolidator.errors import RefusedError
+from consolidator.home import paths
 from consolidator.home.config import Home, load_config
 from consolidator.store.db import database
 from consolidator.store.view import View, view_if_settled
@@ -52,6 +53,10 @@ class App:
                 store.notices.append("The disk is full or read-only, so the answer may lack something.")
             store.cwd = self.cwd
             try:
+                if mode != "inspect" and store.can_land and (self.home.root / paths.FORGETTING).exists():
+                    from consolidator.actions.erase_session import erase_restored_sessions
+
+                    erase_restored_sessions(store)
                 if mode == "dry-run" or (mode != "inspect" and store.can_land):
                     follow_hand_edits(store, is_writing=mode in ("write", "dry-run"))
                 if mode == "write":

@@ -49,7 +49,7 @@ def compact(store: Store) -> None:
 
 def back_up(store: Store) -> None:
     if store.can_land:
-        database.back_up(store.db, store.home)
+        database.back_up(store.db, store.home, store.notices)
 
 
 def prune(store: Store) -> int:
@@ -63,7 +63,7 @@ def prune(store: Store) -> int:
     with store.transaction():
         count = store.retention.prune((now - timedelta(days)).date().isoformat())
     if count and store.can_land:
-        database.scrub(store.db, store.home)
+        database.scrub(store.db, store.home, store.notices)
     return count
 
 
@@ -100,5 +100,5 @@ def scrub(store: Store) -> None:
     for waiting in root.glob(f"{paths.WAITING}/*"):  # recalled text that no agent has been given yet
         waiting.unlink(missing_ok=True)
     _remove_briefs(store)
-    database.scrub(store.db, store.home)
+    database.scrub(store.db, store.home, store.notices)
     (root / paths.FORGETTING).unlink(missing_ok=True)

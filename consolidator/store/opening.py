@@ -13,6 +13,8 @@ from consolidator.notes.pages.kinds import KINDS
 from consolidator.store.db import database
 from consolidator.store.db.lock import Lock
 from consolidator.store.landing.git import GitRepository
+from consolidator.store.ledger.observations import Ledger
+from consolidator.store.ledger.retention import Retention
 from consolidator.store.store import Store
 
 Mode = Literal["write", "rebuild", "inspect", "read", "refresh", "peek", "dry-run"]
@@ -109,9 +111,17 @@ def _open_scratch(home: Home, config: Config, now: datetime, stack: ExitStack, c
     return store
 
 
+class _UnmigratedStore(Store):
+    """Its own ledger is empty, so the guard's quotes are looked up in the database that awaits its migration."""
+
+    def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
+        with closing(database.open_for_quotes(self.home)) as db:
+            return Ledger(db).was_said(session, pieces, by_user) or Retention(db).was_quoted(session, pieces, by_user)
+
+
 def _open_entries_only(home: Home, config: Config, now: datetime, stack: ExitStack) -> Store:
     """For a hook, which can wait neither for a migration nor for a year's pages to be indexed."""
-    store = Store(home, config, stack.enter_context(closing(database.scratch(home, False))), now, None)
+    store = _UnmigratedStore(home, config, stack.enter_context(closing(database.scratch(home, False))), now, None)
     files = store.index.changed_files()
     with store.transaction():
         store.index.update(path for path in files if not _is_in_a_page_folder(store.folders.key(path)))

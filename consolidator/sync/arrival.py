@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from consolidator.actions.erase_session import erased_sessions
 from consolidator.actions.projects import settle_projects
 from consolidator.checkout.team_folder import is_team_rule
 from consolidator.entries.changes import raise_if_refused
@@ -128,7 +129,7 @@ class _Merge:
         notes = renamed.map(lambda files: {path: text for path, text in files.items() if is_note_path(path)})
         removals = Removals(ruled_out, forgotten, project_of)
         merged = merge_notes(notes, set(self.arrival.skipped), removals, project_of, self._generated)
-        forgetting.drop_erased_sessions(merged.files, forgetting.erased_sessions(forgotten), notes)
+        forgetting.drop_erased_sessions(merged.files, erased_sessions(forgotten), notes)
         forgotten = forgetting.without_erased_words(forgotten) + self._merge_covers(merged)
         self._save(store.records.saving_forgotten(sorted(forgotten, key=lambda record: (record.date, repr(record)))))
         self._write_notes(merged)

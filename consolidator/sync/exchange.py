@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from consolidator.actions.erase_session import erased_sessions
 from consolidator.errors import UserError
 from consolidator.home import paths
 from consolidator.home.config import Home
@@ -17,7 +18,6 @@ from consolidator.store.opening import Opener
 from consolidator.store.records import Suppression
 from consolidator.sync.arrival import Arrival, take_in
 from consolidator.sync.departure import Changes, FirstPush, changes_to_send, describe, refuse_secrets
-from consolidator.sync.forgetting import erased_sessions
 from consolidator.sync.records import records_in
 from consolidator.sync.remote import Remote, RemoteError
 from consolidator.sync.snapshot import (

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
-from consolidator.actions.erase_session import erase_session_with_id
+from consolidator.actions.erase_session import erase_session_with_id, erased_sessions
 from consolidator.actions.erase_value import erase_value
 from consolidator.actions.erasing import places
 from consolidator.actions.erasing.eligibility import require_distinctive, require_removable
@@ -52,10 +52,6 @@ def what_the_remote_keeps(url: str) -> str:
         "If it was pushed before, the remote's earlier commits keep it, since sync never rewrites them. To be rid of "
         "those, sync every machine, replace the remote with an empty repository, and sync again."
     )
-
-
-def erased_sessions(records: Iterable[Suppression]) -> set[str]:
-    return {record.id.partition(":")[2] for record in records if record.how == "erased"}
 
 
 def erase_sessions_here(store: Store, theirs: list[Suppression]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from consolidator.store.db.schema import VERSION
+from tests.faults.test_database import spoil
 from tests.releases.make_store import PLACE
 
 ARCHIVES = sorted(Path(__file__).parent.glob("*.tar.xz"))
@@ -82,6 +83,25 @@ def test_hooks_serve_the_rules_of_an_older_store_and_leave_its_migration_to_a_ru
         assert time.monotonic() < deadline, log.read_text()
         time.sleep(0.1)
     product.ok("run")  # waits for the detached one
+
+
+def test_the_guard_checks_quotes_before_the_migration(product, expected):
+    def denial(text):
+        written = {"file_path": str(entry.with_name("feedback_again.md")), "content": text}
+        answer = product.hook({"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": written})
+        return answer["permissionDecisionReason"]
+
+    (entry,) = product.memory.glob("projects/shop/feedback_always-use-pnpm*")
+    before = product.sql("PRAGMA user_version")
+    assert "[evidence]" not in denial(entry.read_text("utf-8"))  # it is refused as a duplicate
+    assert "[evidence]" in denial(entry.read_text("utf-8").replace("not npm", "not yarn"))
+    assert (product.sql("PRAGMA user_version"), product.hook_errors()) == (before, "")
+
+
+def test_a_released_store_with_a_damaged_index_keeps_its_ledger(product, expected):
+    spoil(product, "files")
+    assert "Its ledger was whole" in product.ok("list").stderr
+    assert product.json("status")["observations"] == expected["status"]["observations"]
 
 
 def test_the_first_run_replaces_a_released_backup(product, expected):

@@ -3,11 +3,14 @@
 import json
 import os
 import shutil
+from contextlib import closing
 
+import apsw
 import pytest
 
+from consolidator.actions.erase_session import erase_session
 from consolidator.store.ledger.observations import as_observation
-from tests.builders import bash, claude, prompt, reply, spool
+from tests.builders import bash, claude, prompt, reply, spool, tool
 from tests.fake_secrets import noise
 from tests.faults.test_deep_check import deep
 from tests.product import in_process
@@ -123,3 +126,38 @@ def test_a_garbled_pack_never_reaches_the_backup(stored):
     os.utime(stored.home / BACKUP, (0, 0))
     assert "restored from its backup" in stored.ok("run").stderr
     assert outputs(stored, "s1") == expected(VALUE)
+
+
+def test_a_session_that_was_forgotten_in_a_damaged_database_does_not_come_back_with_the_backup(stored):
+    stored.sql("UPDATE packs SET data = x'00' WHERE id IN (SELECT pack FROM observations WHERE session = 's1')")
+    assert "The database is damaged" in stored.call("forget", "--session", "c1").stderr
+    assert "The backup still held session c1" in stored.ok("list").stderr
+    assert (stored.holders_of("zeppelin"), outputs(stored, "s1")) == ([], expected(VALUE))
+
+
+def test_the_next_run_clears_the_log_that_a_reader_held_during_a_forgetting(stored):
+    log = stored.home / "consolidator.sqlite3-wal"
+    with closing(apsw.Connection(str(stored.home / "consolidator.sqlite3"))) as reader:
+        reader.execute("BEGIN; SELECT count(*) FROM notes").fetchall()
+        stored.session([prompt("Paint the albatross green")], session="s2")
+        with in_process(stored) as store:
+            store.db.set_busy_timeout(10)
+            erase_session(store, "s2")
+        assert "Another program is reading the database" in store.notices[-1]
+        assert b"albatross" in log.read_bytes()
+        reader.execute("ROLLBACK")
+        assert stored.ok("run").stderr == ""
+        assert b"albatross" not in log.read_bytes()
+
+
+def test_pruning_takes_a_call_that_never_got_its_result_and_the_session_can_go_on(product):
+    product.configure("[retention]\nobservation_days = 1")
+    lines = claude([prompt("Survey the piers"), tool("Grep", pattern="albatross"), prompt("Now paint the bollards")])
+    transcript = product.write(".claude/projects/shop/c1.jsonl", lines[:2])
+    for _ in range(2):
+        assert product.json("run")["files_read"] == 1
+        assert (product.json("run")["files_read"], product.holders_of("albatross")) == (0, [])
+        os.utime(transcript, (0, 0))  # so that it is read again
+    product.write(".claude/projects/shop/c1.jsonl", lines)
+    assert product.json("run")["observations"] == {"prompt": 1}
+    assert "bollards" in product.only("session").read_text()

@@ -96,11 +96,28 @@ def open_if_current(home: Home) -> Connection | None:
 
 
 def is_older(home: Home) -> bool:
+    return _older_version(home) is not None
+
+
+def _older_version(home: Home) -> int | None:
+    """The schema version of a database that an earlier release left."""
     if not home.database.exists():
-        return False
+        return None
     with closing(_connect(home.database)) as db, suppress(*integrity.DAMAGE, *_DISK_FAILURES):
-        return 0 < _version(db, home.database) < VERSION
-    return False
+        if 0 < (version := _version(db, home.database)) < VERSION:
+            return version
+    return None
+
+
+def open_for_quotes(home: Home) -> Connection:
+    """Opens a database of any version without migrating it. Temporary tables stand in for those that it lacks."""
+    db = _connect(home.database)
+    db.execute("PRAGMA temp_store = MEMORY; BEGIN")  # one view of it, even if a run migrates it meanwhile
+    if not rows(db, "SELECT 1 FROM sqlite_schema WHERE name = 'packs'"):
+        db.execute("CREATE TEMP VIEW observations AS SELECT *, NULL AS pack FROM main.observations")
+    if not rows(db, "SELECT 1 FROM sqlite_schema WHERE name = 'pruned'"):
+        db.execute("CREATE TEMP TABLE pruned (session, facts)")
+    return db
 
 
 def suspect(home: Home) -> None:
@@ -162,8 +179,9 @@ def _make_replacement(home: Home, partial: Path, is_damaged: bool) -> str:
     """Leaves the best ledger that there is at `partial`, if any, and says where it came from."""
     _remove(partial)
     if is_damaged:
+        version = _older_version(home) or VERSION  # the damage may be what stopped its migration
         with closing(_connect(home.database)) as damaged, closing(_connect(partial)) as empty:
-            is_whole = integrity.copy_ledger(damaged, _prepare(empty, partial))
+            is_whole = integrity.copy_ledger(damaged, _prepare(empty, partial, up_to=version))
         if is_whole:
             return "Its ledger was whole and is still in use. The index was remade."
         _remove(partial)
@@ -226,12 +244,14 @@ def backup_is_due(home: Home, now: datetime) -> bool:
     return abs(now.timestamp() - home.backup.stat().st_mtime) > _DAY
 
 
-def back_up(db: Connection, home: Home) -> None:
+def back_up(db: Connection, home: Home, notices: list[str]) -> None:
+    """Does a scrub first if one is due."""
     mark, plain = home.root / paths.SCRUB_DUE, home.root / paths.PLAIN_BACKUP
+    is_log_in_use = False
     if mark.exists():
         home.database.with_suffix(".damaged").unlink(missing_ok=True)
         _vacuum(db)
-        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        is_log_in_use = bool(column(db, "PRAGMA wal_checkpoint(TRUNCATE)")[0])
     # Damage that no query has met yet must not overwrite the last good copy.
     if has_backup(home) and (not integrity.seems_sound(db) or integrity.garbled_packs(db)):
         raise apsw.CorruptError("the database failed its check before the backup")
@@ -239,7 +259,13 @@ def back_up(db: Connection, home: Home) -> None:
     backup.write(db, home.backup)
     _remove(plain)
     _remove(plain.with_suffix(".partial"))
-    mark.unlink(missing_ok=True)
+    if is_log_in_use:
+        notices.append(
+            "Another program is reading the database, so its files may still hold what was removed. "
+            "Close that program, and the next `run` clears them."
+        )
+    else:
+        mark.unlink(missing_ok=True)
 
 
 def shrink(db: Connection) -> None:
@@ -256,10 +282,10 @@ def _vacuum(db: Connection) -> None:
     db.execute("VACUUM; UPDATE packs SET freed = 0 WHERE freed")
 
 
-def scrub(db: Connection, home: Home) -> None:
+def scrub(db: Connection, home: Home, notices: list[str]) -> None:
     """Leaves no trace of deleted rows in the text index, the log or the backup. If cut short, `run` finishes it."""
     (home.root / paths.SCRUB_DUE).touch()
-    back_up(db, home)
+    back_up(db, home, notices)
 
 
 def is_damage(error: Exception) -> bool:

@@ -31,3 +31,8 @@ class Cursors:
     def forget(self, session: str) -> None:
         """A cursor can hold a waiting call or message of the session."""
         self._db.execute("DELETE FROM cursors WHERE cursor ->> '$.state.session' = ?", (session,))
+
+    def blank(self, sessions: list[str]) -> None:
+        """Like `forget`, but the stamps stay: a file is read again from its start only once it has changed."""
+        sql = "UPDATE cursors SET cursor = '{}' WHERE cursor ->> '$.state.session' IN (SELECT value FROM json_each(?))"
+        self._db.execute(sql, (msgspec.json.encode(sessions).decode(),))

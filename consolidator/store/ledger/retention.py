@@ -8,11 +8,14 @@ import msgspec
 from consolidator.extract.facts import SessionFacts
 from consolidator.files.text import read_text, replace_text
 from consolidator.store.db.database import Connection, column
+from consolidator.store.ledger.cursors import Cursors
 from consolidator.store.ledger.packs import Packs
 from consolidator.text.prose import flatten
 
 _LONGEST_CLOCK_STEP = timedelta(days=7)
 CLOCK_PROBATION = timedelta(days=3)
+_WHOLLY_PRUNED = """SELECT session FROM pruned JOIN facts f USING (session)
+                    WHERE kind = 'session' AND events = f.data ->> 'events'"""
 
 
 def trusted_time(file: Path, now: datetime, save: bool) -> datetime:
@@ -47,15 +50,17 @@ class Retention:
         db = self._db
         old = """SELECT session FROM facts f WHERE kind = 'session' AND time < ?1 AND data ->> 'end' < ?1
                  AND NOT EXISTS (SELECT 1 FROM pruned WHERE session = f.session AND events = f.data ->> 'events')"""
-        sessions = [{"session": session} for session in column(db, old, before)]
+        sessions = column(db, old, before)
         # The rows stay, empty, so that the same events are not taken again.
         db.executemany(
             """REPLACE INTO pruned SELECT session, data ->> 'events', data FROM facts
                WHERE session = :session AND kind = 'session';
                UPDATE observations SET hidden = 1, cwd = '', text = '', tool = NULL
-               WHERE session = :session AND NOT hidden""",
-            sessions,
+               WHERE session = :session AND (NOT hidden OR cwd != '')""",
+            [{"session": session} for session in sessions],
         )
+        # A cursor can hold a waiting call. That comes back whenever its file is read again.
+        Cursors(db).blank(column(db, _WHOLLY_PRUNED))
         Packs(db).unpack_stale()
         return len(sessions)
 
