@@ -69,7 +69,7 @@ def _basis(session: Session, state: bytes) -> str:
 
 @cache
 def _program() -> str:
-    """The version alone would miss an upgrade from one commit to another."""
+    """Identifies the installed code. The version alone would miss an upgrade from one commit to another."""
     top = Path(consolidator.__file__).parent
     files = [file for name in _PACKAGES_THAT_EXTRACT for file in (top / name).rglob("*.*") if file.suffix != ".pyc"]
     stamps = sorted((status.st_size, status.st_mtime_ns) for status in map(Path.stat, files))

@@ -40,9 +40,13 @@ EMBEDDING_LOCK = "embedding.lock"
 
 # Small files that carry a fact from one command to the next
 CHECK_DUE = "check-due"
+"""While the home has this file, the database is checked in full before it is used."""
 SCRUB_DUE = "scrub-due"
+"""Deleted rows may still be in the database's files or in the backup."""
 FORGETTING = "forgetting"
+"""A session or a value is being forgotten, and `housekeeping.scrub` has not finished."""
 FORGETTING_VALUE = "forgetting-value"
+"""`forget --text` has not finished. Only the user can finish it, since the value is not kept."""
 CLOCK = "clock"
 TOLD = "told"
 NIGHTLY = "nightly"

@@ -49,7 +49,8 @@ def assign_projects(store: Store, batch: Batch, sessions: list[Session]) -> None
 
 
 def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> Touched:
-    def job(session: Session) -> Callable[[], Extracted] | None:
+    def job_for_a_worker(session: Session) -> Callable[[], Extracted] | None:
+        """None if the session is quicker to extract here."""
         if store.checkpoints.of(session.id):
             return None
         rows = list(islice(store.ledger.rows_of(session.id), _TOO_LARGE_TO_SEND))
@@ -57,7 +58,7 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
             return None
         return partial(extract_rows, session, rows, store.checkpoints.last_turn(session.id))
 
-    def stream(session: Session) -> Extracted:
+    def extract_here(session: Session) -> Extracted:
         checkpoint, last_turn = store.checkpoints.of(session.id), store.checkpoints.last_turn(session.id)
         if checkpoint and (extraction := restore(checkpoint, session)):
             rows = store.ledger.rows_of(session.id, after=checkpoint.through)
@@ -66,7 +67,7 @@ def extract_facts(store: Store, sessions: list[Session], workers: Workers) -> To
 
     touched: Touched = set()
     decision_pages = DecisionPages(store)
-    for session, result in workers.ahead(sessions, job, stream):
+    for session, result in workers.ahead(sessions, job_for_a_worker, extract_here):
         touched |= store.facts.pages_of(session.id)
         try:
             later, checkpoint = result()

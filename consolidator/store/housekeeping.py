@@ -14,7 +14,7 @@ _LONGEST_RETENTION = 100_000  # days; more would overflow a date
 
 
 def back_up_daily(store: Store) -> None:
-    """Also finishes a scrub that was cut short, which ends in a new backup."""
+    """Also packs the tool calls and the git history. A scrub that was cut short is finished in their place."""
     if (store.home.root / paths.FORGETTING_VALUE).exists():
         store.notices.append(
             "`consolidator forget --text` was cut short. Run it again, with the same value and options."

@@ -32,7 +32,8 @@ def write(db: apsw.Connection, backup: Path) -> None:
             copy.execute("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF").fetchall()
             copy.execute("ATTACH ? AS live; BEGIN", (db.filename,))
             for table in ledger_tables(db):
-                copy.execute(f"CREATE TABLE {table} AS SELECT * FROM live.{table} WHERE {_ROWS_KEPT.get(table, 1)}")
+                condition = _ROWS_KEPT.get(table, "TRUE")
+                copy.execute(f"CREATE TABLE {table} AS SELECT * FROM live.{table} WHERE {condition}")
             copy.execute(f"{_COPY_COUNTERS}; PRAGMA user_version = {db.pragma('user_version')}; COMMIT")
         compress_file(plain, compressed)
         sync(compressed)

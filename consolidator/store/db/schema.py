@@ -1,7 +1,6 @@
 """The tables. A release only ever adds a file to `migrations/`; the schema version is their number."""
 
 VERSION = 6
-"""While the home has this file, the database is checked in full before it is used."""
 
 # The index: `rebuild` drops it and makes it again. `cues` has the rows of `reminder_rows.py`. Hooks read it and
 # `notes` in a store of any version, so these two keep their names and columns.

@@ -4,6 +4,7 @@ A packed observation names its pack, and its `cwd` and `tool` are blank. When on
 the pack as stale. Whoever forgets something must then call `unpack_stale`, in the same transaction.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -18,11 +19,11 @@ Calls = dict[int, tuple[str, str]]
 """The `cwd` and `tool` of observations, by their id."""
 
 WORTH_PACKING = 4096
-"""Fewer characters than these stay in their rows."""
+"""Fewer characters than is_chosen stay in their rows."""
 _CALLS_IN_A_PACK = 300
 _PACKS_KEPT_OPEN = 16  # the calls of subagents alternate in time, and each subagent has packs of its own
 _CALLS = msgspec.msgpack.Decoder(Calls)
-_LOOSE = "tool NOT NULL AND NOT hidden"
+_UNPACKED = "tool NOT NULL AND NOT hidden"
 
 
 class Packs:
@@ -35,7 +36,7 @@ class Packs:
         return int(column(self._db, "SELECT coalesce(max(id), 0) + 1 FROM packs")[0])
 
     def save(self, pack: int, calls: Calls, freed: int = 0) -> None:
-        """`freed` is the room that the calls leave empty in their rows."""
+        """`freed` is the room that the calls leave empty in their rows, which tells when a VACUUM is worth it."""
         data = compress(msgspec.msgpack.encode(calls))
         self._db.execute("INSERT INTO packs (id, freed, data) VALUES (?, ?, ?)", (pack, freed, data))
 
@@ -57,22 +58,25 @@ class Packs:
             yield session, kind, time, cwd, text, origin, tool
 
     def sessions_to_pack(self) -> list[str]:
-        sql = f"SELECT session FROM observations NOT INDEXED WHERE {_LOOSE} GROUP BY 1 HAVING sum(length(tool)) >= ?"
+        sql = f"""SELECT session FROM observations NOT INDEXED WHERE {_UNPACKED}
+                  GROUP BY session HAVING sum(length(tool)) >= ?"""
         return column(self._db, sql, WORTH_PACKING)
 
     def pack(self, session: str) -> None:
         """Packs the calls that arrived a few at a time, or that an earlier release stored."""
         db = self._db
-        numbers = column(db, f"SELECT id FROM observations WHERE session = ? AND {_LOOSE} ORDER BY time, id", session)
-        these = "id IN (SELECT value FROM json_each(?1))"
+        sql = f"SELECT id FROM observations WHERE session = ? AND {_UNPACKED} ORDER BY time, id"
+        numbers = column(db, sql, session)
+        is_chosen = "id IN (SELECT value FROM json_each(?1))"
         for start in range(0, len(numbers), _CALLS_IN_A_PACK):
-            pack, chosen = self.next_id(), str(numbers[start : start + _CALLS_IN_A_PACK])
-            found = rows(db, f"SELECT id, cwd, tool FROM observations WHERE {these}", chosen)
+            pack, chosen = self.next_id(), json.dumps(numbers[start : start + _CALLS_IN_A_PACK])
+            found = rows(db, f"SELECT id, cwd, tool FROM observations WHERE {is_chosen}", chosen)
             calls = {number: (cwd, tool) for number, cwd, tool in found}
             self.save(pack, calls, freed=sum(len(cwd) + len(tool) for cwd, tool in calls.values()))
-            db.execute(f"UPDATE observations SET pack = ?2, cwd = '', tool = NULL WHERE {these}", (chosen, pack))
+            db.execute(f"UPDATE observations SET pack = ?2, cwd = '', tool = NULL WHERE {is_chosen}", (chosen, pack))
 
     def unpack_stale(self) -> None:
+        """Deletes the stale packs. The calls that are still visible go back into their rows."""
         for pack in column(self._db, "SELECT id FROM packs WHERE stale"):
             self._unpack(pack, self.calls_in(pack))
 
