@@ -12,6 +12,7 @@ from consolidator.errors import UserError
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.pages.facts import extract_facts, plan_pages
 from consolidator.store import housekeeping
+from consolidator.store.ledger import rewriting
 from consolidator.store.records import Suppression
 from consolidator.store.store import Store
 from consolidator.upkeep.effect import record_showings
@@ -51,6 +52,7 @@ def erase_session_with_id(store: Store, session: str) -> Erased:
         store.refusals.forget()
         sharers = [found for name in store.ledger.sharers(session) if (found := store.sessions.get(name))]
         count = store.ledger.forget(session)
+        rewriting.drop_folders(store.db, session)
         touched |= extract_facts(store, sharers, Workers())
         plan_pages(store, plan.batch, touched, erasing=True)
         traces.unlink_pages(store, plan.batch)

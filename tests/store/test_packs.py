@@ -161,3 +161,18 @@ def test_pruning_takes_a_call_that_never_got_its_result_and_the_session_can_go_o
     product.write(".claude/projects/shop/c1.jsonl", lines)
     assert product.json("run")["observations"] == {"prompt": 1}
     assert "bollards" in product.only("session").read_text()
+
+
+@pytest.mark.parametrize("how", ["forgotten", "pruned"])
+def test_the_folder_goes_from_a_hooks_record_that_the_transcript_replaced(product, how):
+    talk = [prompt("Survey the piers"), reply("They are sound.")]
+    for records in (spool(talk, "c1"), claude(talk)):
+        records[1]["cwd"] += "/gannet"
+        product.run(records)
+    assert product.holders_of("gannet")
+    if how == "forgotten":
+        product.ok("forget", "--session", "c1")
+    else:
+        product.configure("[retention]\nobservation_days = 1")
+        product.ok("run")
+    assert product.holders_of("gannet") == []

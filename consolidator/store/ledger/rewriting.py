@@ -71,6 +71,11 @@ def drop_mentions(db: Connection, is_gone: Callable[[str], bool]) -> None:
         db.executemany(f"DELETE FROM {table} WHERE {name} = ?", [(path,) for path in paths if is_gone(path)])
 
 
+def drop_folders(db: Connection, session: str) -> None:
+    """A row that was hidden as a duplicate has lost its text, but still names the folder that the agent was in."""
+    db.execute("UPDATE observations SET cwd = '' WHERE session = ? AND hidden AND cwd != ''", (session,))
+
+
 def sighting_fates(db: Connection, sessions: set[str]) -> list[tuple[str, str, str]]:
     """Session, time and fate of each correction in these sessions."""
     return [row for row in rows(db, "SELECT session, time, fate FROM sightings") if row[0] in sessions]
