@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 __all__ = ["cached", "cached_property", "re"]
 
+_MISSING = object()
+
 
 def cached(maxsize: int = 1024) -> "Callable[[Function], Function]":
     """Remembers a function's results by its positional arguments. When it holds `maxsize`, it starts again."""
@@ -19,13 +21,11 @@ def cached(maxsize: int = 1024) -> "Callable[[Function], Function]":
         results: dict[object, object] = {}
 
         def remembering(*arguments: object) -> object:
-            try:
-                return results[arguments]
-            except KeyError:
-                pass
-            if len(results) >= maxsize:
-                results.clear()
-            result = results[arguments] = function(*arguments)
+            result = results.get(arguments, _MISSING)
+            if result is _MISSING:
+                if len(results) >= maxsize:
+                    results.clear()
+                result = results[arguments] = function(*arguments)
             return result
 
         return remembering  # type: ignore[return-value]

@@ -13,6 +13,7 @@ _PRINT_FILES = {"cat", "head", "tail", "less", "more", "bat", "nl", "sed", "awk"
 _MAY_WRITE = {"sed", "perl", "tee", "awk", "python", "python3", "node", "ruby", "apply_patch"}
 _PRINTS_VARIABLES = r"\$|\b(?:env|printenv|set -x|export -p|declare|config|inspect)\b(?<![.-]env)"
 _STRING_LITERAL = r"""["']([^\s"']{1,300})["']|^\*\*\* \w+ File: (.+)"""
+_SED_SCRIPTS = ("s/", "s|", "s#", "s,")
 _MAX_NESTING = 3
 _MOST_WORDS = 60
 
@@ -81,17 +82,16 @@ class Exposure:
             return ""
         paths = [*command.reads]
         for before, word in zip(["", *words], words, strict=False):
-            is_sed_script = re.match(r"s[/|#,]", word)
             only_loads = quiet and "--env-file" in (before, word.partition("=")[0])
-            if not is_sed_script and not only_loads:
-                paths += [word, re.split("[=:@]", word)[-1]]
+            if not word.startswith(_SED_SCRIPTS) and not only_loads:
+                paths += [word, word.rpartition("=")[2].rpartition(":")[2].rpartition("@")[2]]
         # A here-document that `cat` writes to a file is that file's content, not a script that opens others.
         script = "\n".join([*words, "" if program in ("cat", "tee") else command.heredoc])
         paths += [quoted or patched for quoted, patched in re.findall(_STRING_LITERAL, script, re.MULTILINE)]
+        paths = [path for path in dict.fromkeys(paths) if path and "\n" not in path]
+        may_name_one = self._may_be_in("\n".join(paths))
         for path in paths:
-            if not path or "\n" in path:
-                continue
-            is_named = self._may_be_in(path) and self.covers(path)
+            is_named = may_name_one and self._may_be_in(path) and self.covers(path)
             if is_named or self._ignored.is_reached_by_link(path, self._cwd, self._root):
                 return path
         if _PRINT_FILES.intersection(words[:2]):

@@ -83,6 +83,7 @@ class IgnoredPaths:
         self._hints = {literal for _, ignores, literal, _ in rules if ignores}.union(names)
         self._links: dict[str, list[tuple[str, str]]] = {}
         self._link_hints: dict[str, list[str]] = {}
+        self._resolved_folder = cached(maxsize=4096)(resolved)
         self.covers = cached(maxsize=4096)(self._covers)
         self.is_reached_by_link = cached(maxsize=4096)(self._is_reached_by_link)
 
@@ -91,11 +92,18 @@ class IgnoredPaths:
         path, root = self._absolute(path, cwd), normalized(root)
         if self._matches(path, root):
             return True
-        real = resolved(path)
+        real = self._resolved(path)
         if real != path and self._matches(real, resolved(root)):
             return True
         links = self._links_from(root)
         return any(self._matches(link + real[len(to) :], root) for link, to in links if f"{real}/".startswith(f"{to}/"))
+
+    def _resolved(self, path: str) -> str:
+        """Many paths share a folder, which is then followed only once."""
+        folder, name = posixpath.split(path)
+        if not name or os.name == "nt" or os.path.islink(path):  # a junction does not count as a link
+            return resolved(path)
+        return posixpath.join(self._resolved_folder(folder), name)
 
     def _absolute(self, path: str, cwd: str) -> str:
         first, slash, rest = path.replace("\\", "/").partition("/")
@@ -109,6 +117,8 @@ class IgnoredPaths:
         path, ignored = f"{path}/".lower(), False
         if path.startswith(self._folders):
             return True
+        if not self._has_hint(path):
+            return False
         inside, whole = path.removeprefix(root.replace("\\", "/").rstrip("/").lower() + "/"), path.removeprefix("/")
         for pattern, ignores, literal, _ in self._rules:
             # A pattern that names a folder needs the final slash; one that ends in a name does not.
@@ -135,14 +145,14 @@ class IgnoredPaths:
 
     def _has_hint(self, text: str) -> bool:
         lowered = text.lower()
-        return any(hint in lowered for hint in self._hints)
+        return bool([hint for hint in self._hints if hint in lowered])  # a list is made faster than `any` is fed
 
     def _is_reached_by_link(self, word: str, cwd: str, root: str) -> bool:
         """Whether a word of a command is a path that leads through a link to an ignored one."""
         if not word or word[0] == "-":
             return False
         path = self._absolute(word, cwd)
-        return os.path.exists(path) and resolved(path) != path and self.covers(path, cwd, root)
+        return os.path.exists(path) and self._resolved(path) != path and self.covers(path, cwd, root)
 
     def glob_may_reach(self, glob: str, cwd: str, root: str) -> bool:
         """Whether a shell glob would match a typical name of an ignored file."""

@@ -72,12 +72,21 @@ def find(text: str, lowered: str) -> list[Name]:
         if stem not in lowered:
             continue
         for start in positions(lowered, stem):
-            word = next((word for word in words if lowered.startswith(word, start)), "")
+            word = _word_at(lowered, start, words)
             if word and (kind := _kind(text, lowered, start, word, words[word])):
                 name = Name(start, word, kind)
                 if name.is_certain or has_odd_word_near(text, name):
                     names.append(name)
-    return sorted(names, key=lambda name: name.start)
+    return sorted(names, key=lambda name: name.start) if len(names) > 1 else names
+
+
+def _word_at(lowered: str, start: int, words: dict[str, str]) -> str:
+    """The first of `words` that stands there, unless it only begins a longer word, as `pat` does in `path`."""
+    for word in words:
+        if lowered.startswith(word, start):
+            end = start + len(word)
+            return "" if word.isascii() and _is_letter(lowered[end : end + 1]) else word
+    return ""
 
 
 def _kind(text: str, lowered: str, start: int, word: str, kind: str) -> str:
@@ -88,7 +97,7 @@ def _kind(text: str, lowered: str, start: int, word: str, kind: str) -> str:
             return SECRET
         return "" if word in ("キー", "パス") and "ァ" <= after <= "ー" else kind
     is_test_result = word == "pass" and (before.endswith("--- ") or "test" in lowered[start + 5 : start + 11])
-    if _is_letter(after) or (is_test_result and text.startswith("PASS", start) and not before.endswith("_")):
+    if is_test_result and text.startswith("PASS", start) and not before.endswith("_"):
         return ""
     if kind in (PASSWORD, SECRET):
         return kind
