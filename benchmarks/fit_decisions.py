@@ -17,7 +17,8 @@ from benchmarks.fit_weights import LARGE_OWNER, read_lines
 from consolidator.extract.decisions import signs
 from consolidator.extract.decisions.finder import Candidate, Decisions
 from consolidator.extract.steps import to_step
-from consolidator.model import Observation, Session, ToolCall
+from consolidator.model import Session
+from consolidator.observations import Observation, ToolCall
 
 # In log odds, as judged before fitting.
 PRIOR = {

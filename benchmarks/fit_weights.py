@@ -22,7 +22,8 @@ from consolidator.extract.corrections import signs
 from consolidator.extract.corrections.scorer import LEAST_SCORE, Corrections, Strength
 from consolidator.extract.facts import Correction
 from consolidator.extract.steps import to_step
-from consolidator.model import Observation, Session, ToolCall
+from consolidator.model import Session
+from consolidator.observations import Observation, ToolCall
 
 Vector = NDArray[np.float64]
 

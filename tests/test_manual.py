@@ -7,7 +7,7 @@ import click
 import pytest
 
 from consolidator.api import Memory
-from consolidator.cli.main import cli
+from consolidator.cli.commands import cli
 from consolidator.gate.batch import RULES
 from consolidator.home.config import SETTINGS
 from consolidator.review.queue import ITEM_TYPES

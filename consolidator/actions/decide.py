@@ -10,9 +10,9 @@ from consolidator.entries.quotes import Said, context_of
 from consolidator.errors import RefusedError
 from consolidator.extract.corrections.grounding import is_mostly_in, new_words, unfounded_names
 from consolidator.extract.decisions.offers import plain_text
-from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.extract.titles import as_title
+from consolidator.language.names import named_in
 from consolidator.language.provenance import source_of
 from consolidator.model import Refusal
 from consolidator.notes.markdown import one_line

@@ -9,6 +9,7 @@ from consolidator.notes.pages.base import is_as_generated
 from consolidator.notes.pages.kinds import PageKey
 from consolidator.notes.parse import parse_note
 from consolidator.notes.strays import is_archive
+from consolidator.store.hand_edits import returned_notes
 from consolidator.store.landing.generated import Generated
 from consolidator.store.store import Store
 from consolidator.text.prose import count_of
@@ -16,12 +17,7 @@ from consolidator.text.prose import count_of
 
 def follow_hand_edits(store: Store, is_writing: bool = True) -> None:
     """A command that only reads leaves alone what git took away: the user may be about to switch back."""
-    if not store.generated.may_have_edits():
-        return
-    returned = _returned(store)
-    if not (returned or store.generated.deleted() or store.generated.moved_entries()):
-        store.generated.note_edits_followed()
-        return
+    returned = returned_notes(store)
     with store.landing("Follow hand edits", undoable=False) as plan:
         if not store.home.memory.exists():
             _start_afresh(store)
@@ -36,20 +32,6 @@ def follow_hand_edits(store: Store, is_writing: bool = True) -> None:
             put_back(store, plan.batch, taken)
         elif taken:
             store.notices.append(f"Git took {count_of(len(taken), 'note')} away, which the next `run` puts back.")
-
-
-def _returned(store: Store) -> list[Note]:
-    """The notes that the user deleted, and has now put back, say from the trash."""
-    returned = {}
-    for record in store.records.forgotten():
-        if record.how != "deleted":
-            continue
-        for scope, path in store.index.paths_with_id(record.id):
-            note = store.index.at(path)
-            # Pages of different projects may share an id, and entries do not.
-            if note and (scope == record.scope or note.kind == "feedback"):
-                returned[path] = note
-    return list(returned.values())
 
 
 def _follow_returned(store: Store, batch: Batch, returned: list[Note]) -> None:

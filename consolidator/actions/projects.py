@@ -8,7 +8,8 @@ from consolidator.checkout import normalize_url
 from consolidator.entries.changes import raise_if_refused
 from consolidator.errors import UserError
 from consolidator.files.text import decode
-from consolidator.gate.batch import Batch, Change
+from consolidator.gate.batch import Batch
+from consolidator.gate.change import Change
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Note, Write
 from consolidator.notes.names import slug

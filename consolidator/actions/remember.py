@@ -15,9 +15,9 @@ from consolidator.entries.moves import Entries, name_for, new_id, new_keywords
 from consolidator.entries.policy import Grounds, Status, decide
 from consolidator.entries.rewording import with_triggers
 from consolidator.errors import UserError
-from consolidator.extract.entities import named_in
 from consolidator.gate.batch import Batch
 from consolidator.gate.feedback import wording_refusals
+from consolidator.language.names import named_in
 from consolidator.model import Note, Refusal, Write
 from consolidator.moments.names import read_moments, unknown_moment_message
 from consolidator.notes.entry import (

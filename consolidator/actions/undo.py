@@ -8,7 +8,8 @@ from consolidator.entries.changes import raise_if_refused
 from consolidator.entries.moves import tombstone
 from consolidator.errors import UserError
 from consolidator.files.text import decode
-from consolidator.gate.batch import Batch, Change
+from consolidator.gate.batch import Batch
+from consolidator.gate.change import Change
 from consolidator.model import Note, Write
 from consolidator.notes.memory_index import INDEX, RETIRED_INDEX, without_entry
 from consolidator.notes.merge import merge, unmerged_notice

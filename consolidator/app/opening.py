@@ -37,9 +37,8 @@ class App:
 
     @contextmanager
     def open(self, mode: "Mode") -> Iterator["Store"]:
-        from consolidator.actions.hand_edits import follow_hand_edits
-        from consolidator.entries.notices import watching_for_activations
         from consolidator.redact import redact
+        from consolidator.store.hand_edits import has_edits_to_follow
         from consolidator.store.opening import open_store
 
         config, now = load_config(self.home), datetime.now().astimezone()
@@ -57,9 +56,14 @@ class App:
                     from consolidator.actions.erase_session import erase_restored_sessions
 
                     erase_restored_sessions(store)
-                if mode == "dry-run" or (mode != "inspect" and store.can_land):
+                may_follow = mode == "dry-run" or (mode != "inspect" and store.can_land)
+                if may_follow and has_edits_to_follow(store):
+                    from consolidator.actions.hand_edits import follow_hand_edits
+
                     follow_hand_edits(store, is_writing=mode in ("write", "dry-run"))
                 if mode == "write":
+                    from consolidator.entries.notices import watching_for_activations
+
                     stack.enter_context(watching_for_activations(store))
                 yield store
             except RefusedError as error:

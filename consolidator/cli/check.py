@@ -1,4 +1,4 @@
-"""`consolidator check` and `rebuild`."""
+"""`consolidator check`."""
 
 import os
 import sys
@@ -93,15 +93,3 @@ def _print_examination(examination: "Examination") -> None:
         say(f"  {fault.mend}")
     count = len(examination.problems)
     say(f"The deep check found {count_of(count, 'problem') if count else 'no problem'}.")
-
-
-@click.command("rebuild")
-@json_option
-def rebuild_command(as_json: bool) -> None:
-    """Remake the index from the files. The ledger is kept."""
-    with app().open("rebuild") as store:
-        count = len(store.index.keys())
-    if as_json:
-        print_json({"notes": count})
-    else:
-        say(f"Indexed {count_of(count, 'note')}.")

@@ -10,7 +10,8 @@ import msgspec
 
 from consolidator.checkout import normalize_url
 from consolidator.clients.lines import ANY_RECORD, Record
-from consolidator.model import Observation, Session
+from consolidator.model import Session
+from consolidator.observations import Observation
 from consolidator.privacy.clip import PROMPT_LIMIT, REPLY_LIMIT, clean, redact_field
 from consolidator.privacy.policy import Privacy
 from consolidator.text.prose import digest

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from consolidator.extract.corrections.grounding import cues_in, find_quote
 from consolidator.language.provenance import Source, source_of, spans_of
-from consolidator.model import Evidence, Note, Observation
+from consolidator.model import Evidence, Note
 from consolidator.notes import entry as entry_format
 from consolidator.notes.markdown import one_line
+from consolidator.observations import Observation
 from consolidator.privacy.tool_calls import PATH_FIELDS
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.ledger.sightings import Sighting

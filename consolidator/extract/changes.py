@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from consolidator.extract.commands import subcommand
 from consolidator.extract.facts import Commit, FileChange, PullRequest
 from consolidator.extract.steps import OUTSIDE, Step
-from consolidator.model import ToolCall
+from consolidator.observations import ToolCall
 from consolidator.text.patterns import lazy
 from consolidator.text.prose import shorten
 

@@ -1,33 +1,20 @@
 """Finds and ranks the things that a session was about."""
 
 import posixpath
-import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cache
 
 from consolidator.extract.facts import Entity
 from consolidator.extract.mentions import Mentions
 from consolidator.extract.packages import declared_in, imported_in, installed_by
 from consolidator.extract.steps import OUTSIDE, Step
 from consolidator.language.lexicon import technologies
+from consolidator.language.names import SYMBOL, names_by_kind, words_in
 from consolidator.language.nouns import DomainNouns
 from consolidator.language.speech import own_lines
-from consolidator.language.wordlists import words
 from consolidator.text.patterns import lazy
 
-_WORD = lazy(r"[A-Za-z0-9_][A-Za-z0-9_+#]*(?:[.-][A-Za-z0-9_]+)*")
-_SYMBOL = lazy(r"[A-Za-z][a-z0-9]++[A-Z][A-Za-z0-9]*+|[A-Za-z][A-Za-z0-9]++(?:_[A-Za-z0-9]++)++")
 _DEFINITION = lazy(r"\b(?:def|class|func|fn|function|struct|interface|enum) (?:\([^)\n]{0,60}\) )?([A-Za-z]\w{3,60})")
-_ERROR_CODE = lazy(
-    r"TS\d{4,5}|E0\d{3}|CS\d{4}|CVE-\d{4}-\d+|ORA-\d{5}|ERR_[A-Z_]{4,}|SIG(?:SEGV|ABRT|BUS)|(?:[A-Z][a-z]+)+(?:Error|Exception)"
-    r"|E(?:NOENT|ACCES|PERM|EXIST|PIPE|MFILE|NOSPC|NOTFOUND|ADDRINUSE|TIMEDOUT|RESOLVE|CONN[A-Z]+)"
-)
-_HTTP_STATUS = lazy(r"(?:HTTP|[Ss]tatus(?: code)?):? ([45]\d\d)\b")
-_URL = lazy(r"https?://\S+")
-_NOT_SYMBOLS = {"github", "macos", "iphone", "ipad", "youtube", "openai", "chatgpt", "linkedin", "macbook", "vscode",
-                "devops", "coderabbit", "websearch", "webfetch", "todowrite", "askuserquestion", "node_modules",
-                "opencode", "tasklist"}  # fmt: skip
 _GENERATED = lazy(r"(?:\.lock|-lock\.\w+|\.sum|\.log|\.gitignore|\.snap)$")
 
 _LIMIT = 12
@@ -40,51 +27,6 @@ _WEIGHTS = {
     "prompt": (3.0, 12.0), "reply": (0.75, 4.5), "edited": (3.0, 9.0), "installed": (5.0, 5.0), "imported": (3.0, 3.0),
     "ran": (3.0, 4.0), "language": (1.5, 3.5), "defined": (1.4, 1.4), "failed": (3.0, 6.0), "read": (0.75, 1.0),
 }  # fmt: skip
-
-
-@cache
-def _phrases(only_ascii: bool) -> list[tuple[str, str]]:
-    """Spellings that are not one Latin word, and so are searched for as text."""
-    return [
-        (f" {form}" if form.startswith(".") else form, name)
-        for form, name in technologies().spellings.items()
-        if not _WORD.fullmatch(form) and (form.isascii() or not only_ascii)
-    ]
-
-
-def _technologies_in(text: str, found_words: set[str]) -> set[str]:
-    known, lowered = technologies(), text.lower()
-    found = {known.spellings[word] for word in known.spellings.keys() & map(str.lower, found_words)}
-    found.update(name for form, name in _phrases(text.isascii()) if form in lowered)
-    for word in known.exact.keys() & found_words:
-        # `Go ahead` and `React to it` open a sentence, `in Go` does not.
-        may_be_everyday_word = word in words("also_technologies")
-        if not may_be_everyday_word or re.search(rf"(?:[a-z,] |[^\x00-\x7f]){word}(?![a-z])", text):
-            found.add(known.exact[word])
-    return found
-
-
-def _words_in(text: str) -> set[str]:
-    return set(_WORD.findall(_URL.sub(" ", text) if "://" in text else text))
-
-
-def _names_by_kind(text: str, found_words: set[str]) -> list[tuple[str, str]]:
-    found = [("technology", name) for name in sorted(_technologies_in(text, found_words))]
-    for word in sorted(word for word in found_words if len(word) > 4 and ("_" in word or not word[1:].islower())):
-        if _ERROR_CODE.fullmatch(word):
-            found.append(("error", word))
-        elif _SYMBOL.fullmatch(word) and len(word) < 60:
-            lowered = word.lower()
-            if lowered not in _NOT_SYMBOLS and lowered not in technologies().spellings:
-                found.append(("symbol", word))
-    if "HTTP" in text or "tatus" in text:
-        found += [("error", f"HTTP {status}") for status in _HTTP_STATUS.findall(text)]
-    return found
-
-
-def named_in(text: str) -> list[str]:
-    """The technologies, error codes and symbols that one piece of text names."""
-    return list(dict.fromkeys(name for _, name in _names_by_kind(text, _words_in(text))))
 
 
 @dataclass(slots=True)
@@ -129,9 +71,9 @@ class Entities:
         own = "\n".join(own_lines(text))[:3000] if how == "prompt" else text[:3000]
         self._room[how] -= len(own) + 20
         self._said[how].append(own)
-        found_words = _words_in(own)
+        found_words = words_in(own)
         self._words[how].update(word for word in found_words if "." in word)
-        for kind, name in _names_by_kind(own, found_words):
+        for kind, name in names_by_kind(own, found_words):
             self._note(kind, name, how)
         if how == "prompt":
             self._nouns.see_prompt(own)
@@ -153,7 +95,7 @@ class Entities:
             if language := known.endings.get(edit.path.rpartition(".")[2]):
                 self._note("technology", language, "language")
                 for name in _DEFINITION.findall(edit.added):
-                    if not name.lower().startswith("test") and _SYMBOL.fullmatch(name):
+                    if not name.lower().startswith("test") and SYMBOL.fullmatch(name):
                         self._note("symbol", name, "defined")
             for name in declared_in(edit):
                 self._note("package", name, "installed")
@@ -165,7 +107,7 @@ class Entities:
             self._note_errors(error)
 
     def _note_errors(self, text: str) -> None:
-        for kind, name in _names_by_kind(text, _words_in(text)):
+        for kind, name in names_by_kind(text, words_in(text)):
             if kind == "error" and name != "AssertionError":
                 self._note(kind, name, "failed")
 

@@ -19,7 +19,8 @@ from consolidator.extract.requests import Requests, is_routine
 from consolidator.extract.steps import OUTSIDE, folder_of, to_step
 from consolidator.extract.titles import session_title, titles_of_work
 from consolidator.language.pasted import outside_fences
-from consolidator.model import Observation, Session
+from consolidator.model import Session
+from consolidator.observations import Observation
 from consolidator.redact import redact
 from consolidator.text.prose import fold, shorten, weight
 

@@ -19,7 +19,7 @@ from consolidator.extract.remedies import formats, is_settings, may_mend, revert
 from consolidator.extract.reported import Report, continues_work, error_in, report_in
 from consolidator.extract.reruns import bypasses, difference, is_same_check, refused_option
 from consolidator.extract.steps import Edit, Step
-from consolidator.model import Observation
+from consolidator.observations import Observation
 from consolidator.text.prose import shorten
 from consolidator.tool_calls.shell import join_words
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from consolidator.extract.diagnosis import Diagnosis
-from consolidator.extract.entities import named_in
 from consolidator.extract.errors import signature, without_place
 from consolidator.extract.facts import Fix, Remedy
 from consolidator.extract.places import place_of
 from consolidator.extract.remedies import Remedies, names_in
 from consolidator.language.lexicon import says
+from consolidator.language.names import named_in
 
 _MAX_ENTITIES = 8
 _OPENING = 600

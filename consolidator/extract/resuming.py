@@ -12,7 +12,8 @@ import msgspec
 import consolidator
 from consolidator.extract.extractor import Extraction
 from consolidator.extract.facts import Checkpoint, SessionFacts
-from consolidator.model import Observation, Session
+from consolidator.model import Session
+from consolidator.observations import Observation
 from consolidator.text.prose import digest
 
 LEAST_EVENTS = 300

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from consolidator.extract.commands import commands_in
-from consolidator.model import Observation, Session, ToolCall
+from consolidator.model import Session
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.tool_calls import PATH_FIELDS, SHELL_TOOLS
 from consolidator.text.patterns import lazy
 from consolidator.tool_calls.patches import changed_lines, split_patch

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from consolidator.checkout.team_folder import is_team_rule
 from consolidator.files.text import decode, encode, read_bytes
+from consolidator.gate.change import Change
 from consolidator.gate.feedback import RULES_FOR_ENTRIES
 from consolidator.gate.paths import NamesInUse, path_problem
 from consolidator.gate.rules import RULES_FOR_ALL
@@ -15,17 +16,6 @@ from consolidator.notes.retirement import state_of
 from consolidator.redact import redact
 
 _SEAL = object()
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """What a landing does to one file. None stands for a file that does not exist."""
-
-    path: Path
-    before: bytes | None
-    """The content that the change was planned on. For a move, that of `moved_from`."""
-    after: bytes | None
-    moved_from: Path | None = None
 
 
 @dataclass(frozen=True)

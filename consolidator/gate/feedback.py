@@ -5,9 +5,10 @@ from pathlib import Path
 
 from consolidator.checkout.team_folder import is_team_rule
 from consolidator.enforcement.lines import stated_lines
-from consolidator.extract.corrections.wording import is_vague, reminder_problem
+from consolidator.extract.corrections.wording import reminder_problem
 from consolidator.gate.rules import new_quotes, pieces_of
 from consolidator.gate.subject import Rule, Subject
+from consolidator.language.nouns import is_vague
 from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.language.stance import Relation, relation
 from consolidator.model import Note, Refusal

@@ -6,7 +6,7 @@ from pathlib import Path
 from consolidator.hooks.opening import index_now, open_read_only, settings_of
 from consolidator.hooks.state import HookState
 from consolidator.recall.brief import brief, subagent_brief
-from consolidator.recall.handoff import spooled_sessions
+from consolidator.recall.handoff import Spooled
 from consolidator.recall.prepared import Occasion
 from consolidator.recall.preparing import prepare, save
 from consolidator.store.db.database import DatabaseError
@@ -26,8 +26,12 @@ class FreshBrief:
         self._occasion = occasion
         self._session = session
         self._compacted = compacted
-        # The spool is read first: what a run takes from it meanwhile is then in the store.
-        self._spooled = spooled_sessions(*settings_of(state), *news_of) if news_of else []
+        self._spooled: list[Spooled] = []
+        if news_of:
+            from consolidator.recall.spooled import spooled_sessions
+
+            # The spool is read first: what a run takes from it meanwhile is then in the store.
+            self._spooled = spooled_sessions(*settings_of(state), *news_of)
 
     def make(self) -> tuple[list[str], list[str]]:
         """Its lines, and the paths of the entries among them. One that was edited by hand is indexed first."""

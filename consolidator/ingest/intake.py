@@ -13,7 +13,8 @@ from consolidator.clients.registry import private_patterns
 from consolidator.ingest.reading import Cursor, Reading, parse_error_in, read, read_rows, read_whole
 from consolidator.ingest.rejects import set_aside
 from consolidator.ingest.sources import READERS, Source, unknown_format_message
-from consolidator.model import Observation, Problem, Session
+from consolidator.model import Session
+from consolidator.observations import Observation, Problem
 from consolidator.privacy.capture import read_periods
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.excluded import ExcludedProjects

@@ -16,7 +16,8 @@ from consolidator.errors import BadRecordError
 from consolidator.ingest.sources import READERS, Source
 from consolidator.ingest.spool import SpoolReader
 from consolidator.ingest.torn_lines import whole_records
-from consolidator.model import Observation, Problem, Session
+from consolidator.model import Session
+from consolidator.observations import Observation, Problem
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.policy import Privacy
 from consolidator.text.times import format_time

@@ -11,7 +11,7 @@ from consolidator.clients.reader import Reader
 from consolidator.files.disk import stamp
 from consolidator.home.config import Home
 from consolidator.ingest.spool import SpoolReader
-from consolidator.model import Problem
+from consolidator.observations import Problem
 
 
 def _readers() -> dict[str, type[Reader]]:

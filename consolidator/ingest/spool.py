@@ -9,7 +9,7 @@ from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, string
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.tool_calls import text_of
 from consolidator.text.prose import digest

@@ -10,7 +10,7 @@ from consolidator.language.dates import relative_date_in
 from consolidator.language.lexicon import any_of, pairs
 from consolidator.language.wordlists import words
 from consolidator.text.patterns import HAN, KATAKANA, lazy
-from consolidator.text.prose import has_kana
+from consolidator.text.prose import fold, has_kana
 
 _JAPANESE_NOUN = lazy(f"[{KATAKANA}]{{3,}}|[{HAN}]{{2,}}")
 _CONTENT_WORD = lazy(f"[a-z][a-z0-9_'+#]+(?:[./-][a-z0-9_]+)*|{_JAPANESE_NOUN.pattern}")
@@ -41,6 +41,14 @@ def singular(word: str) -> str:
 def is_common(word: str) -> bool:
     common = words("function_words", "general_words")
     return word in common or singular(word) in common
+
+
+def is_vague(keyword: str) -> bool:
+    """Whether a keyword would match talk about anything."""
+    if not re.search(r"\w", keyword):
+        return True
+    vague = words("vague_words", "function_words")
+    return all(word in vague or singular(word) in vague for word in fold(keyword).split())
 
 
 def content_words(text: str) -> list[str]:

@@ -10,7 +10,8 @@ from consolidator.extract.steps import relative_path
 from consolidator.language.provenance import spans_of
 from consolidator.language.speech import is_acknowledgement
 from consolidator.llm.templates import redacted
-from consolidator.model import Observation, Session
+from consolidator.model import Session
+from consolidator.observations import Observation
 from consolidator.privacy.tool_calls import PATH_FIELDS
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store

@@ -18,7 +18,7 @@ from consolidator.mcp import answers
 from consolidator.model import Note
 from consolidator.moments.table import general_moments
 from consolidator.recall.brief import brief
-from consolidator.recall.handoff import spooled_sessions
+from consolidator.recall.spooled import spooled_sessions
 from consolidator.review.consent import Consent
 from consolidator.review.queue import entry_called, review_queue
 from consolidator.scopes import visible_from

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from consolidator.extract.corrections.wording import MAX_REMINDER
 from consolidator.language.dates import ISO_DATE
-from consolidator.model import INDEX_KIND, Evidence, Note
+from consolidator.model import INDEX_KIND, MAX_REMINDER, Evidence, Note
 from consolidator.moments.timing import timing_of
 from consolidator.notes import frontmatter
 from consolidator.notes.entry import stated_wording

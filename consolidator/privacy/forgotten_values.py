@@ -18,7 +18,8 @@ from consolidator.errors import UserError
 from consolidator.files.atomic import OWNER_ONLY, write_atomically
 from consolidator.files.text import read_text
 from consolidator.home.paths import FORGOTTEN_VALUES
-from consolidator.model import Observation, Session
+from consolidator.model import Session
+from consolidator.observations import Observation
 from consolidator.privacy.json_strings import change_text_or_json, map_strings
 from consolidator.privacy.known_value import WORD, WORD_END, WORD_START, must_stand_alone, replace_spans
 

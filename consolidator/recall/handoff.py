@@ -1,27 +1,21 @@
 """The part of the brief that says where work stopped, and which commands work."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from consolidator.checkout import branch_of
-from consolidator.clients.registry import private_patterns
-from consolidator.extract.extractor import extract_session
 from consolidator.extract.facts import SessionFacts, resumed
 from consolidator.extract.requests import is_inquiry, is_routine
-from consolidator.home.config import Config, Home
-from consolidator.ingest.reading import read
-from consolidator.ingest.sources import find_sources
-from consolidator.model import Observation, Session
+from consolidator.model import Session
 from consolidator.notes.pages.kinds import PageKey
+from consolidator.observations import Observation
 from consolidator.privacy.excluded import ExcludedProjects
-from consolidator.privacy.policy import Privacy
 from consolidator.recall import handoff_text
 from consolidator.scopes import USER_SCOPE
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store
 
-_NEWEST_SPOOL_FILES = 400
 _SESSIONS_READ = 20
 _EVENTS_READ_AGAIN = 1500
 _LONG_TALK = 4
@@ -34,23 +28,6 @@ class Spooled:
 
     session: Session
     observations: list[Observation] = field(default_factory=list)
-
-
-def spooled_sessions(home: Home, config: Config, folder: str, url: str) -> list[Spooled]:
-    """The project's sessions that are still in the spool: people switch agents before the first one has ended."""
-    sessions: dict[str, Spooled] = {}
-    privacy = Privacy(home, config, private_patterns())
-    for source in find_sources([home.spool], home)[0][-_NEWEST_SPOOL_FILES:]:
-        try:
-            reading = read(source, "{}", privacy)
-            for observation in (seen for seen in reading.observations if seen.kind not in ("start", "end", "shown")):
-                session = reading.sessions[observation.session]
-                is_same_project = session.url == url if url and session.url else session.folder == folder
-                if is_same_project and not privacy.excludes(session.cwd, session.folder, session.url):
-                    sessions.setdefault(session.id, Spooled(session)).observations.append(observation)
-        except FileNotFoundError:  # a run has just taken it, so the store has it
-            continue
-    return list(sessions.values())
 
 
 class Handoff:
@@ -131,7 +108,7 @@ class Handoff:
             return None
         found = store.facts.occurrences(self._scope, page, SessionFacts, 1)
         if not found or session is None:
-            return extract_session(spooled.session, spooled.observations) if spooled else None
+            return _extracted(spooled.session, spooled.observations) if spooled else None
         if not store.index.paths_with_id(page.id):
             return None
         known = found[0][1]
@@ -139,9 +116,15 @@ class Handoff:
         if not news:
             return known
         if known.events > _EVENTS_READ_AGAIN or store.retention.facts(session_id):
-            return resumed(known, extract_session(session, news))
+            return resumed(known, _extracted(session, news))
         # Read as one, since what is new may tick off a task or mend a check of the stored part.
-        return extract_session(session, chain(map(as_observation, store.ledger.rows_of(session_id)), news))
+        return _extracted(session, chain(map(as_observation, store.ledger.rows_of(session_id)), news))
+
+
+def _extracted(session: Session, observations: Iterable[Observation]) -> SessionFacts | None:
+    from consolidator.extract.extractor import extract_session  # slow to import, and needed only for news
+
+    return extract_session(session, observations)
 
 
 def _has_begun(facts: SessionFacts) -> bool:

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 
 from consolidator.checkout.team_folder import accepted_version, from_top, team_files
 from consolidator.enforcement.lines import stated_lines
-from consolidator.gate.team import dangers, rule_in
 from consolidator.language.stance import relation
 from consolidator.model import Note
 from consolidator.notes.team import TeamRule
@@ -60,6 +59,8 @@ class Rulings:
         return rule.version in self._accepted or any(_adds_nothing(rule, entry, self._checkout) for entry in self.own)
 
     def waiting(self) -> list[TeamRule]:
+        from consolidator.gate.team import dangers, rule_in  # slow to import, and few checkouts have team rules
+
         rules = {file.version: rule_in(file) for file in team_files(self._checkout) if not file.problem}
         unruled = [rule for rule in rules.values() if rule.id not in self._rejected and not self.has_agreed(rule)]
         return [rule for rule in unruled if not dangers(rule)]

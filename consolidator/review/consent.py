@@ -8,7 +8,8 @@ from consolidator.language.lexicon import pattern, says
 from consolidator.language.provenance import spans_of
 from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.language.stance import terms_in
-from consolidator.model import Note, Observation
+from consolidator.model import Note
+from consolidator.observations import Observation
 from consolidator.review.items import Item
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.store import Store

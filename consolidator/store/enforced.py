@@ -16,7 +16,7 @@ from consolidator.enforcement.holds import held_at
 from consolidator.enforcement.lines import problem_with, stated_checks
 from consolidator.files.atomic import OWNER_ONLY, write_atomically
 from consolidator.files.text import decode, read_text
-from consolidator.gate.batch import Change
+from consolidator.gate.change import Change
 from consolidator.home import paths
 from consolidator.model import Note
 from consolidator.notes import frontmatter

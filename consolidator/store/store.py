@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from consolidator.clients.registry import managed_folders
 from consolidator.files.text import decode, read_bytes
-from consolidator.gate.batch import Batch, Change
+from consolidator.gate.change import Change
 from consolidator.home import paths
-from consolidator.home.config import Config, Home
+from consolidator.home.config import Config, Home, ManagedFolder
 from consolidator.model import Note, Refusal
 from consolidator.notes.memory_index import INDEX, overflow_warning
 from consolidator.store.db import database
@@ -20,22 +22,25 @@ from consolidator.store.landing.generated import GeneratedNotes
 from consolidator.store.landing.git import GitRepository
 from consolidator.store.landing.landing import Landing
 from consolidator.store.landing.undo_log import UndoLog
-from consolidator.store.ledger.checkpoints import Checkpoints
 from consolidator.store.ledger.cursors import Cursors
-from consolidator.store.ledger.facts import Facts
-from consolidator.store.ledger.llm_findings import LlmFindings
-from consolidator.store.ledger.llm_work import LlmTasks
 from consolidator.store.ledger.observations import Ledger
-from consolidator.store.ledger.outcomes import Outcomes
-from consolidator.store.ledger.refusals import Refusals, Writer
-from consolidator.store.ledger.retention import Retention
 from consolidator.store.ledger.sessions import Sessions
-from consolidator.store.ledger.sightings import Sightings
-from consolidator.store.ledger.spend import Spend
 from consolidator.store.pause import PausedError
 from consolidator.store.team import note_team_relations
 from consolidator.store.view import View
 from consolidator.text.times import format_time
+
+if TYPE_CHECKING:
+    from consolidator.gate.batch import Batch
+    from consolidator.store.ledger.checkpoints import Checkpoints
+    from consolidator.store.ledger.facts import Facts
+    from consolidator.store.ledger.llm_findings import LlmFindings
+    from consolidator.store.ledger.llm_work import LlmTasks
+    from consolidator.store.ledger.outcomes import Outcomes
+    from consolidator.store.ledger.refusals import Refusals, Writer
+    from consolidator.store.ledger.retention import Retention
+    from consolidator.store.ledger.sightings import Sightings
+    from consolidator.store.ledger.spend import Spend
 
 _HAND_EDITS = "Record hand edits"
 
@@ -44,7 +49,7 @@ _HAND_EDITS = "Record hand edits"
 class Plan:
     """One landing in the making."""
 
-    batch: Batch
+    batch: "Batch"
     label: str
     undoable: bool = True
     veto: str = ""
@@ -65,21 +70,11 @@ class Store(View):
         self._batch: Batch | None = None
         self._unlanded: dict[Path, bytes | None] = {}
         super().__init__(home, config, db, self._read)
-        self.managed = managed_folders(config, home)
         self.now = now
         self.is_dry_run = False
         self.ledger = Ledger(db)
         self.sessions = Sessions(db)
         self.cursors = Cursors(db)
-        self.facts = Facts(db)
-        self.checkpoints = Checkpoints(db)
-        self.sightings = Sightings(db)
-        self.llm_tasks = LlmTasks(db)
-        self.spend = Spend(db)
-        self.llm_findings = LlmFindings(db)
-        self.outcomes = Outcomes(db)
-        self.retention = Retention(db)
-        self.refusals = Refusals(db, self.folders, home.root / paths.REFUSED, self.entries)
         self.environment: Mapping[str, str] = {}
         """For the git that reads a project's history."""
         self.undo_log = UndoLog(db, self.folders)
@@ -92,6 +87,66 @@ class Store(View):
             self._landing = Landing(home.root, db, self.folders, self.index, git, self.notices)
         self._look_for_pause()
         self.unlock: Callable[[], object] | None = None
+
+    # These parts are imported on first use, since most commands need few of them and start sooner without.
+
+    @cached_property
+    def managed(self) -> tuple[ManagedFolder, ...]:
+        return managed_folders(self.config, self.home)
+
+    @cached_property
+    def facts(self) -> "Facts":
+        from consolidator.store.ledger.facts import Facts
+
+        return Facts(self.db)
+
+    @cached_property
+    def sightings(self) -> "Sightings":
+        from consolidator.store.ledger.sightings import Sightings
+
+        return Sightings(self.db)
+
+    @cached_property
+    def llm_tasks(self) -> "LlmTasks":
+        from consolidator.store.ledger.llm_work import LlmTasks
+
+        return LlmTasks(self.db)
+
+    @cached_property
+    def spend(self) -> "Spend":
+        from consolidator.store.ledger.spend import Spend
+
+        return Spend(self.db)
+
+    @cached_property
+    def llm_findings(self) -> "LlmFindings":
+        from consolidator.store.ledger.llm_findings import LlmFindings
+
+        return LlmFindings(self.db)
+
+    @cached_property
+    def outcomes(self) -> "Outcomes":
+        from consolidator.store.ledger.outcomes import Outcomes
+
+        return Outcomes(self.db)
+
+    @cached_property
+    def retention(self) -> "Retention":
+        from consolidator.store.ledger.retention import Retention
+
+        return Retention(self.db)
+
+    @cached_property
+    def checkpoints(self) -> "Checkpoints":
+        from consolidator.store.ledger.checkpoints import Checkpoints
+
+        return Checkpoints(self.db)
+
+    @cached_property
+    def refusals(self) -> "Refusals":
+        from consolidator.store.ledger.refusals import Refusals
+
+        return Refusals(self.db, self.folders, self.home.root / paths.REFUSED, self.entries)
 
     @property
     def today(self) -> str:
@@ -140,6 +195,8 @@ class Store(View):
     @contextmanager
     def landing(self, label: str, undoable: bool = True, veto: str = "") -> Iterator[Plan]:
         """Everything done to the ledger inside the block, and every write that the gate accepts, lands as one."""
+        from consolidator.gate.batch import Batch
+
         plan = Plan(Batch(self, self._unlanded), label, undoable, veto)
         self._batch = plan.batch
         try:
@@ -180,7 +237,8 @@ class Store(View):
             if rebuild:
                 edited = self.index.rebuild()
                 self.ledger.index_messages()
-                self.llm_findings.recover_decisions(self.index.notes("decision"))
+                if decisions := self.index.notes("decision"):
+                    self.llm_findings.recover_decisions(decisions)
             else:
                 edited = self.index.refresh(adopted_only=bool(self.pause) and not self.index.is_empty())
             if self._landing:
@@ -198,7 +256,7 @@ class Store(View):
         self._unlanded |= contents
         self.index.update_from_texts({path: None if data is None else decode(data) for path, data in contents.items()})
 
-    def keep_refusals(self, refusals: list[Refusal], writer: Writer, scope: str | None = None) -> None:
+    def keep_refusals(self, refusals: list[Refusal], writer: "Writer", scope: str | None = None) -> None:
         """Call outside a landing, which a refusal may roll back. `scope` is for those whose path names no folder."""
         if refusals and self.can_land:
             self.refusals.add(self.refusals.storable(refusals, writer, format_time(self.now), scope))

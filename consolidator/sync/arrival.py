@@ -11,7 +11,8 @@ from consolidator.actions.projects import settle_projects
 from consolidator.checkout.team_folder import is_team_rule
 from consolidator.entries.changes import raise_if_refused
 from consolidator.files.text import read_bytes
-from consolidator.gate.batch import Batch, Change
+from consolidator.gate.batch import Batch
+from consolidator.gate.change import Change
 from consolidator.model import Write
 from consolidator.notes.merging.pages import placeholder
 from consolidator.notes.pages.kinds import PageKey

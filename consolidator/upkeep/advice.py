@@ -7,11 +7,13 @@ from typing import Literal
 
 from consolidator.enforcement.checks import Check
 from consolidator.enforcement.lines import options_of
-from consolidator.extract.corrections.wording import is_vague, keywords_from
+from consolidator.extract.corrections.wording import keywords_from
+from consolidator.language.nouns import is_vague
 from consolidator.language.speech import is_acknowledgement
 from consolidator.language.stance import as_term, stance_of
-from consolidator.model import Note, Observation
+from consolidator.model import Note
 from consolidator.notes.entry import Wording
+from consolidator.observations import Observation
 from consolidator.recall.due import Action
 from consolidator.recall.explain import Replay
 from consolidator.recall.reminders import Prompt

@@ -9,7 +9,8 @@ from consolidator.enforcement.holds import held_at
 from consolidator.enforcement.judging import Judge
 from consolidator.enforcement.output import reports_failure
 from consolidator.enforcement.progress import Progress
-from consolidator.model import Note, Observation, Session, ToolCall
+from consolidator.model import Note, Session
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.tool_calls import SHELL_TOOLS
 from consolidator.scopes import is_shared
 from consolidator.store.ledger.observations import as_observation

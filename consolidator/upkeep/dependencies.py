@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from consolidator.extract.corrections.wording import paths_in
-from consolidator.extract.entities import named_in
 from consolidator.language.lexicon import pattern, says, technologies
+from consolidator.language.names import named_in
 from consolidator.language.nouns import is_common
 from consolidator.language.stance import as_term, relation, stance_of, terms_in
 from consolidator.language.wordlists import words

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from consolidator.cli.main import COMMANDS, cli
+from consolidator.cli.commands import COMMANDS, cli
 from consolidator.gate.batch import RULES
 from consolidator.home.config import SETTINGS
 from consolidator.mcp.server import TOOLS

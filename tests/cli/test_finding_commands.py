@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from consolidator.cli.main import COMMANDS
+from consolidator.cli.commands import COMMANDS
 from tests.builders import DECIDED_QUEUE, spool
 
 

@@ -15,6 +15,7 @@ from consolidator.check.files import differences
 from consolidator.entries import changes
 from consolidator.errors import UserError
 from consolidator.notes.entry import Wording
+from consolidator.store.hand_edits import has_edits_to_follow
 from consolidator.store.opening import catch_up
 from tests.builders import prompt, spool
 from tests.product import in_process
@@ -95,7 +96,8 @@ def test_random_lives(product, seed):
         with in_process(product) as store, suppress(UserError):
             act(product, store, chance, history[-1], step)
         with in_process(product) as store:
-            follow_hand_edits(store)
+            if has_edits_to_follow(store):
+                follow_hand_edits(store)
             entries = store.entries()
             assert differences(store) == [], history
         assert sorted(e.path for e in entries) == sorted(product.root.rglob("feedback_*.md")), history

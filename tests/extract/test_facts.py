@@ -1,7 +1,8 @@
 import pytest
 
 from consolidator.extract.extractor import extract_session
-from consolidator.model import Observation, Session, ToolCall
+from consolidator.model import Session
+from consolidator.observations import Observation, ToolCall
 from tests.builders import CWD, FIXED_TEST, bash, edit, interrupt, prompt, reply, spool, tool
 
 

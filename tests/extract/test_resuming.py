@@ -6,7 +6,8 @@ import pytest
 
 from consolidator.extract import resuming
 from consolidator.extract.extractor import Extraction, extract_session
-from consolidator.model import Observation, Session, ToolCall
+from consolidator.model import Session
+from consolidator.observations import Observation, ToolCall
 from tests.builders import CWD, DECIDED_QUEUE, FIXED_TEST, bash, claude, edit, prompt, reply, spool, tool
 from tests.product import in_process
 

@@ -16,9 +16,10 @@ from consolidator.extract.extractor import extract_session
 from consolidator.files import quickjson
 from consolidator.files.text import decode, encode
 from consolidator.llm.jobs import schemas
-from consolidator.model import Observation, Session
+from consolidator.model import Session
 from consolidator.notes import frontmatter, memory_index
 from consolidator.notes.parse import parse_note
+from consolidator.observations import Observation
 from consolidator.search.query import terms_of
 from consolidator.text.times import parse_time
 from consolidator.tool_calls.shell import join_words, split_commands

@@ -8,7 +8,7 @@ import yaml
 from click.testing import CliRunner
 
 from consolidator.cli import context
-from consolidator.cli.main import cli
+from consolidator.cli.commands import cli
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, bash, prompt, reply
 from tests.product import ROOT
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from consolidator import api
-from consolidator.cli.main import COMMANDS, cli
+from consolidator.cli.commands import COMMANDS, cli
 from consolidator.home.config import SETTINGS
 from tests.builders import DECIDED_QUEUE, FIXED_TEST, claude, prompt, spool
 from tests.checkouts import checkout

@@ -12,7 +12,7 @@ from consolidator.clients.reader import Reader, call_status, items, mapping, str
 from consolidator.clients.rewinds import Turns
 from consolidator.clients.typed_text import plan_title, rejection_feedback, slash_command, typed_text
 from consolidator.errors import BadRecordError
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 from consolidator.privacy.ignore import DROPPED
 from consolidator.privacy.policy import Privacy

@@ -14,7 +14,7 @@ from consolidator.clients.reader import Reader, call_status, mapping, string
 from consolidator.clients.rewinds import Turns
 from consolidator.clients.typed_text import plan_title, typed_text
 from consolidator.errors import BadRecordError
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import redact_field
 from consolidator.privacy.ignore import DROPPED
 from consolidator.privacy.policy import Privacy

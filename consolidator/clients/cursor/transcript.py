@@ -14,7 +14,7 @@ from consolidator.clients.databases import opened
 from consolidator.clients.lines import Record
 from consolidator.clients.reader import Reader, call_status, items, mapping, string
 from consolidator.clients.typed_text import typed_text
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import redact_field
 from consolidator.text.prose import digest
 from consolidator.text.times import format_time, parse_time

@@ -15,7 +15,7 @@ from consolidator.clients.reader import Reader, items, mapping, string
 from consolidator.clients.rewinds import Turns
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 from consolidator.privacy.tool_calls import text_of
 from consolidator.text.prose import digest

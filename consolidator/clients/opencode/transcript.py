@@ -9,7 +9,7 @@ from consolidator.clients.opencode.database import changed_sessions, is_opencode
 from consolidator.clients.reader import Reader, items, mapping, string
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import redact_field
 
 _BOOKKEEPING = {

@@ -13,7 +13,7 @@ from consolidator.clients.pi.tree import Tree
 from consolidator.clients.reader import Reader, call_status, items, mapping, string
 from consolidator.clients.typed_text import typed_text
 from consolidator.errors import BadRecordError
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.clip import PROMPT_LIMIT, clean, redact_field
 from consolidator.privacy.ignore import DROPPED
 from consolidator.privacy.policy import Privacy

@@ -25,7 +25,7 @@ from consolidator.language.lexicon import pattern, says
 from consolidator.language.provenance import Span, spans_of
 from consolidator.language.speech import is_acknowledgement, is_question, without_openers
 from consolidator.language.stance import stance_of
-from consolidator.model import Observation
+from consolidator.observations import Observation
 from consolidator.text.prose import digest, flatten, sentences, shorten, weight
 
 

@@ -6,18 +6,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 from consolidator.extract.corrections.instruction import instruction_in
-from consolidator.extract.entities import named_in
 from consolidator.language.dates import ISO_DATE, relative_date_in
 from consolidator.language.lexicon import any_of, pairs, pattern, says, technologies
-from consolidator.language.nouns import is_common, singular
+from consolidator.language.names import named_in
+from consolidator.language.nouns import is_common, is_vague
 from consolidator.language.stance import as_term, stance_of
 from consolidator.language.wordlists import words
+from consolidator.model import MAX_REMINDER
 from consolidator.moments.inference import infer, moments_of_trigger
 from consolidator.moments.table import STYLE, TOPIC
 from consolidator.text.patterns import HAN, KATAKANA, lazy
 from consolidator.text.prose import capitalize, fold, has_cjk, sentences
 
-MAX_REMINDER = 150
 _MAX_KEYWORDS = 6
 _SPELLED_DATE = lazy(any_of("month_and_day"))
 _WORD = lazy(
@@ -61,13 +61,6 @@ def reminder_from(sentence: str) -> str:
     keeps_its_case = has_cjk(text) or text.partition(" ")[0].rstrip(",") in technologies().programs
     text = (text if keeps_its_case else capitalize(text)) + ("。" if has_cjk(text[-3:]) else ".")
     return "" if reminder_problem(text) or not stance_of(text).terms else text
-
-
-def is_vague(keyword: str) -> bool:
-    if not re.search(r"\w", keyword):
-        return True
-    vague = words("vague_words", "function_words")
-    return all(word in vague or singular(word) in vague for word in fold(keyword).split())
 
 
 def keywords_from(sentence: str, is_frequent: Callable[[str], bool]) -> list[str]:

@@ -37,12 +37,12 @@ from consolidator.extract.decisions.statements import (
     title_of,
 )
 from consolidator.extract.decisions.unlisted import options_in
-from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.language.lexicon import says
+from consolidator.language.names import named_in
 from consolidator.language.provenance import spans_of
 from consolidator.language.speech import is_question
-from consolidator.model import Observation
+from consolidator.observations import Observation
 from consolidator.text.prose import shorten, weight
 from consolidator.tool_calls.questions import Question
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from consolidator.extract.decisions.offers import option_of, plain_text, without_label
 from consolidator.extract.decisions.statements import is_open, names_a_technology
-from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.extract.titles import as_title
 from consolidator.language.lexicon import pattern, says
+from consolidator.language.names import named_in
 from consolidator.language.safeguards import loosens_a_safeguard
 from consolidator.language.speech import is_question
-from consolidator.model import ToolCall
+from consolidator.observations import ToolCall
 from consolidator.text.prose import sentences, shorten, weight
 from consolidator.tool_calls.questions import Question, questions_in
 

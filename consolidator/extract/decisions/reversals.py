@@ -1,9 +1,9 @@
 """Tells when the user takes back a decision of the same session."""
 
 from consolidator.extract.decisions.statements import has, is_open
-from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Decision
 from consolidator.language.lexicon import pattern, says
+from consolidator.language.names import named_in
 
 
 def taken_back(said: list[str]) -> set[str]:

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from consolidator.extract.entities import named_in
 from consolidator.extract.titles import as_title
 from consolidator.language.lexicon import any_of, pattern, says, technologies
+from consolidator.language.names import named_in
 from consolidator.language.nouns import content_words
 from consolidator.language.speech import is_question, without_openers
 from consolidator.text.patterns import lazy

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from consolidator.extract.entities import named_in
 from consolidator.extract.facts import Entity, Mention, SessionFacts
+from consolidator.language.names import named_in
 from consolidator.notes.markdown import quoted
 from consolidator.notes.pages.base import Fact, FactSource, PageContext, Reference, render_page, section
 from consolidator.notes.pages.kinds import LESSON_KINDS, PageKey

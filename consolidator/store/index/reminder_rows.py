@@ -2,11 +2,10 @@
 
 import json
 
-from consolidator.extract.corrections.wording import is_vague
-from consolidator.extract.entities import named_in
 from consolidator.language.keywords import key_of, stems_of, words_of
 from consolidator.language.lexicon import any_of, technologies
-from consolidator.language.nouns import content_words
+from consolidator.language.names import named_in
+from consolidator.language.nouns import content_words, is_vague
 from consolidator.model import Note
 from consolidator.moments.timing import timing_of
 from consolidator.moments.tokens import PATH_TOKEN, moment_token, program_token, shared_words

@@ -97,20 +97,20 @@ class Finder:
     def newest_first(self) -> list[int]:
         return self._column(f"SELECT number FROM notes n WHERE {self._visible} ORDER BY date DESC, path")
 
-    def by_text(self, match: str, depth: int = _DEPTH) -> list[int]:
+    def by_text(self, match: str) -> list[int]:
         sql = f"""SELECT n.number FROM note_text JOIN notes n ON n.number = note_text.rowid
                   WHERE note_text MATCH :match AND {self._visible}
-                  ORDER BY bm25(note_text, 6, 3, 1), n.path LIMIT :depth"""
-        return self._column(sql, match=match, depth=depth)
+                  ORDER BY bm25(note_text, 6, 3, 1), n.path LIMIT {_DEPTH}"""
+        return self._column(sql, match=match)
 
-    def by_speech(self, match: str, depth: int = _DEPTH) -> dict[int, int]:
+    def by_speech(self, match: str) -> dict[int, int]:
         """Session pages by the best message of their session, with that message's number."""
         sql = f"""WITH hits AS MATERIALIZED (SELECT rowid AS id, bm25(said) AS score FROM said WHERE said MATCH :match)
                   SELECT n.number, o.id, min(score * iif(o.kind = 'prompt', 1.3, 1)) AS best
                   FROM hits CROSS JOIN observations o USING (id) CROSS JOIN notes n ON n.session = o.session
                   WHERE NOT o.hidden AND n.kind = 'session' AND {self._visible}
-                  GROUP BY n.number ORDER BY best, n.path LIMIT :depth"""
-        return {number: message for number, message, _ in self._rows(sql, match=match, depth=depth)}
+                  GROUP BY n.number ORDER BY best, n.path LIMIT {_DEPTH}"""
+        return {number: message for number, message, _ in self._rows(sql, match=match)}
 
     def by_entity(self, names: list[str]) -> list[int]:
         ranks = " ".join(f"WHEN '{kind.name}' THEN {kind.entity_rank}" for kind in KINDS.values())
@@ -122,7 +122,13 @@ class Finder:
 
     def holding(self, match: str) -> set[int]:
         """Every note that has a term, on its page or in its session."""
-        return {*self.by_text(match, -1), *self.by_speech(match, -1)}
+        sql = f"""SELECT n.number FROM note_text JOIN notes n ON n.number = note_text.rowid
+                  WHERE note_text MATCH :match AND {self._visible}
+                  UNION ALL SELECT n.number FROM (
+                      SELECT DISTINCT session FROM said CROSS JOIN observations ON id = said.rowid
+                      WHERE said MATCH :match AND NOT hidden
+                  ) CROSS JOIN notes n USING (session) WHERE n.kind = 'session' AND {self._visible}"""
+        return set(self._column(sql, match=match))
 
     def hits(self, numbers: list[int]) -> list[Hit]:
         sql = """SELECT number, path, kind, state FROM notes

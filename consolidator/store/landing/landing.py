@@ -10,10 +10,11 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from consolidator.files.disk import NO_SPACE, is_missing_or_empty, replace, stamp, sync, sync_folder
 from consolidator.files.text import decode, encode, read_bytes, read_text
-from consolidator.gate.batch import Approved, Change
+from consolidator.gate.change import Change
 from consolidator.home.paths import CONFLICTS, SPOOL, STAGING
 from consolidator.notes.conflicts import has_conflict
 from consolidator.notes.memory_index import INDEX
@@ -26,6 +27,9 @@ from consolidator.store.landing.git import GitError, GitRepository
 from consolidator.store.landing.late_lines import replace_if_unchanged
 from consolidator.store.landing.undo_log import UndoLog
 from consolidator.text.prose import digest
+
+if TYPE_CHECKING:
+    from consolidator.gate.batch import Approved
 
 _LANDINGS_KEPT = 20
 _MERGE_ATTEMPTS = 5
@@ -45,7 +49,7 @@ class Landing:
         self._notices = notices
         self._staging_list = home / STAGING
 
-    def stage(self, approved: Approved, label: str, undoable: bool, veto: str) -> None:
+    def stage(self, approved: "Approved", label: str, undoable: bool, veto: str) -> None:
         """Call inside the batch's transaction."""
         if not approved.changes:
             return

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from consolidator.gate.batch import Change
+from consolidator.gate.change import Change
 from consolidator.store.db.database import Connection, rows
 from consolidator.store.folders import Folders
 

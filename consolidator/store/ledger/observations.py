@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from consolidator.clients.registry import clients_that_omit_headless
-from consolidator.model import Observation, ToolCall
+from consolidator.observations import Observation, ToolCall
 from consolidator.privacy.tool_calls import changed_files
 from consolidator.store.db.database import Connection, column, rows
 from consolidator.store.db.schema import INDEX_MESSAGES, SEARCHED

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from consolidator.model import Observation
+from consolidator.observations import Observation
 from consolidator.store.db.database import Connection, rows
 from consolidator.store.ledger.observations import as_observation
 from consolidator.store.ledger.packs import Packs
