@@ -1,5 +1,7 @@
 """`re` and the caches of `functools` for code that hooks run. Importing those would slow a hook by a third."""
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
@@ -15,7 +17,11 @@ _MISSING = object()
 
 
 def cached(maxsize: int = 1024) -> "Callable[[Function], Function]":
-    """Remembers a function's results by its positional arguments. When it holds `maxsize`, it starts again."""
+    """Remembers a function's results by its positional arguments. It holds at most `maxsize`."""
+    if "functools" in sys.modules:  # as in every command, and its cache is quicker
+        from functools import lru_cache
+
+        return lru_cache(maxsize)  # type: ignore[return-value]
 
     def decorate(function: "Function") -> "Function":
         results: dict[object, object] = {}

@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from itertools import filterfalse
 
 from consolidator.text.patterns import CJK, lazy
 
 CJK_RUN = lazy(f"[{CJK}]+")
 _CAMEL_CASE = lazy(r"(?<![A-Za-z0-9])[A-Z]*+[a-z0-9]++[A-Z][A-Za-z0-9]*+")
+_SMALL, _CAPITALS = b"abcdefghijklmnopqrstuvwxyz0123456789", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_CASES = b"".join(b"a" if byte in _SMALL else b"A" if byte in _CAPITALS else b" " for byte in range(256))
 _PUNCTUATED_NAMES = lazy(r"(?<![A-Za-z0-9])[CcFf](?:\+\+|#)")
 
 
@@ -27,13 +28,23 @@ def bigrams(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
+def _camel_case_names(text: str) -> list[str]:
+    """The pattern is slow, so it is tried only on the words that have a capital after a small letter or a digit."""
+    data = text.encode(errors="replace")
+    cases, words = data.translate(_CASES) + b" ", []
+    end = 0
+    while (at := cases.find(b"aA", end)) >= 0:
+        start, end = cases.rfind(b" ", 0, at) + 1, cases.find(b" ", at)
+        words.append(data[start:end].decode())
+    return sorted(set(_CAMEL_CASE.findall(" ".join(words)))) if words else []
+
+
 def index_text(text: str) -> str:
     """Each CJK run becomes its bigrams and its last character, so every character begins a token.
 
     The parts of `camelCase` names follow at the end.
     """
     text = normalize(text)
-    with_capitals = " ".join(filterfalse(str.islower, text.split()))  # few words, and the pattern is slow
-    if compounds := sorted(set(_CAMEL_CASE.findall(with_capitals))):
+    if compounds := _camel_case_names(text):
         text = " ".join([text, *(" ".join(name_parts(name)) for name in compounds)])
     return text if text.isascii() else CJK_RUN.sub(lambda run: f" {' '.join([*bigrams(run[0]), run[0][-1]])} ", text)

@@ -3,7 +3,9 @@
 from consolidator.language.stems import is_unspaced, stem
 from consolidator.language.wordlists import words
 
-_SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~、。「」・', " ") | dict.fromkeys("'’", ""))
+_PUNCTUATION = b'!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~'
+_ASCII_SEPARATORS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_SEPARATORS = str.maketrans(dict.fromkeys(f"{_PUNCTUATION.decode()}、。「」・", " ") | dict.fromkeys("'’", ""))
 _SKIPPED = words("skipped_in_keywords")
 
 
@@ -17,12 +19,11 @@ def folded(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Stems, and runs of Japanese or Chinese as they stand."""
-    found = []
-    for word in folded(text).replace("c++", "cpp").replace("c#", "csharp").translate(_SEPARATORS).split():
-        if word.isascii():
-            found.append(word)
-        else:
-            found += _split_by_script(word)
+    text = folded(text).replace("c++", "cpp").replace("c#", "csharp")
+    if text.isascii():  # bytes are translated several times as fast
+        found = text.encode().translate(_ASCII_SEPARATORS, b"'").decode().split()
+    else:
+        found = [part for word in text.translate(_SEPARATORS).split() for part in _split_by_script(word)]
     return [stem(word) for word in found if word not in _SKIPPED]
 
 
@@ -32,6 +33,8 @@ def stems_of(name: str) -> frozenset[str]:
 
 
 def _split_by_script(word: str) -> list[str]:
+    if word.isascii():
+        return [word]
     parts, start = [], 0
     for at in range(1, len(word)):
         if is_unspaced(word[at]) != is_unspaced(word[at - 1]):

@@ -51,12 +51,6 @@ def _search(name: str) -> PhraseSearch:
     return PhraseSearch(phrases(name))
 
 
-@cache
-def ascii_pattern(name: str) -> re.Pattern[str]:
-    """Only the phrases that are written in ASCII, for an ASCII text on which the others would be slow."""
-    return re.compile("|".join(filter(str.isascii, phrases(name))), re.IGNORECASE | re.ASCII)
-
-
 @lru_cache(maxsize=512)  # several finders ask the same of one sentence
 def says(name: str, text: str) -> bool:
     """Whether `pattern(name)` is found in the text."""

@@ -43,6 +43,7 @@ def is_common(word: str) -> bool:
     return word in common or singular(word) in common
 
 
+@lru_cache(maxsize=4096)
 def is_vague(keyword: str) -> bool:
     """Whether a keyword would match talk about anything."""
     if not re.search(r"\w", keyword):

@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from consolidator.language.keywords import stems_of, words_of
-from consolidator.language.lexicon import ascii_pattern, pattern, says, technologies
-from consolidator.language.stance import as_term, stance_of
+from consolidator.language.lexicon import pattern, says, technologies
 from consolidator.language.wordlists import word_list
 from consolidator.moments import table
 from consolidator.moments.actions import moments_of_command, moments_of_path
@@ -98,8 +97,8 @@ def _acts_restricted(order: str) -> list[str]:
 
 def _stated_time(rule: str) -> list[str]:
     """As in `before you push` and `コミットする前に`."""
-    compiled = ascii_pattern if rule.isascii() else pattern
-    clauses = [*compiled("sets_a_deadline").findall(rule), *compiled("sets_a_time").findall(rule)]
+    lists = [name for name in ("sets_a_deadline", "sets_a_time") if says(name, rule)]
+    clauses = [clause for name in lists for clause in pattern(name).findall(rule)]
     return next(filter(None, map(_moments_of_clause, clauses)), [])
 
 
@@ -146,6 +145,8 @@ def _commands_ruled_out(rule: str) -> list[str]:
     plain = [name for name in names if name in _SHELL_PROGRAMS]
     if not (tools or plain):
         return []
+    from consolidator.language.stance import as_term, stance_of  # slow to import, and few rules name a program
+
     unwanted = stance_of(rule).unwanted
     banned = [tool for tool in tools if as_term(tool) in unwanted and stance_of(tool).names_a_tool]
     banned += [name for name in plain if as_term(name) in unwanted and name not in banned]
@@ -161,5 +162,5 @@ def _files_named(rule: str, keywords: tuple[str, ...]) -> list[str]:
 def _files_of_its_language(rule: str) -> list[str]:
     known = technologies()
     names = [name.rstrip(".") for name in _NAME.findall(rule)[1:]]  # a first word may be the verb `Go`
-    languages = {known.exact.get(name) or known.spellings.get(name.lower()) for name in names}
-    return [f"*.{ending}" for ending, language in known.endings.items() if language in languages]
+    languages = {known.exact.get(name) or known.spellings.get(name.lower()) for name in names} - {None}
+    return [f"*.{ending}" for ending, language in known.endings.items() if language in languages] if languages else []

@@ -24,7 +24,9 @@ def moments_in(table: str, words: list[str]) -> list[str]:
             keys.add(word[:_KEY_LENGTH])
     text = f" ^ {' '.join(words)} $ "
     found = _matches(table, keys, text)
-    if found and (lookalikes := _matches("moment_lookalikes", keys, text)):
+    if not found:
+        return []
+    if lookalikes := _matches("moment_lookalikes", keys, text):
         for start, end, _ in lookalikes:
             text = text[:start] + " " + "_" * (end - start - 1) + text[end:]
         found = _matches(table, keys, text)
@@ -44,7 +46,7 @@ def _matches(table: str, keys: set[str], text: str) -> list[tuple[int, int, str]
 
 def _singular(words: list[str]) -> list[str]:
     """The stemmer leaves a word as short as `PRs` alone."""
-    return [word[:2] if word == f"{word[:2]}s" and word[1] not in "aeiou" else word for word in words]
+    return [word[:2] if word[2:] == "s" and word[1] not in "aeiou" else word for word in words]
 
 
 @cached()

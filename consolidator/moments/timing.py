@@ -1,22 +1,21 @@
 """When one entry is due: what it states, what its triggers are, or else what its words imply."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from consolidator.model import Note
 from consolidator.moments import table
 from consolidator.moments.inference import infer, is_path, moments_of_trigger
 
 
-@dataclass(frozen=True)
-class Timing:
+class Timing(NamedTuple):
     """The moments, commands and paths that bring an entry up."""
 
-    whole: list[str] = field(default_factory=list)
+    whole: list[str]
     """It is due whenever one of these moments comes."""
-    narrowed: list[str] = field(default_factory=list)
+    narrowed: list[str]
     """Of these, only what the triggers name."""
-    triggers: list[str] = field(default_factory=list)
-    early: list[str] = field(default_factory=list)
+    triggers: list[str]
+    early: list[str]
     """The narrowed moments whose act a trigger names, and which are therefore announced like the whole moment."""
 
     @property
@@ -34,7 +33,7 @@ def timing_of(entry: Note) -> Timing:
     if not (entry.when or entry.triggers):
         inferred = infer(entry.reminder or entry.description, tuple(entry.keywords))
         whole, triggers = list(inferred.moments), list(inferred.triggers)
-        return Timing(whole, [] if whole else _moments_of(triggers), triggers)
+        return Timing(whole, [] if whole else _moments_of(triggers), triggers, [])
     triggered = _moments_of(entry.triggers)
     early = [moment for moment in triggered if moment in table.acts()]
     if not entry.when:

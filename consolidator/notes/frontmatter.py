@@ -19,6 +19,7 @@ KEY_LINE = lazy(r"""([ \t]*+)["']?([\w][\w-]*+)["']? ?:(?:[ \t]++(.*))?$""")
 _DOUBLE_QUOTED = lazy(r'"((?:[^"\\]++|\\.)*+)"')
 _SINGLE_QUOTED = lazy(r"'((?:[^']|'')*+)'")
 _LIST_ITEM = lazy(rf"\s*+({_DOUBLE_QUOTED.pattern}|{_SINGLE_QUOTED.pattern}|[^,]++)")
+_BLOCK_SCALARS = (">", ">+", ">-", "|", "|+", "|-")
 _UNSAFE_IN_YAML = lazy("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -75,7 +76,7 @@ def _value(key: str, first: str, below: list[str]) -> Value:
     rest = [line.strip() for line in below]
     if not first and rest and rest[0].startswith("- "):
         return [unquote(line[2:].strip()) for line in rest if line.startswith("- ")]
-    text = " ".join(rest if re.fullmatch(r"[>|][+-]?", first) else [first, *rest]).strip()
+    text = " ".join(rest if first in _BLOCK_SCALARS else [first, *rest]).strip()
     if text[:1] == "[" and text[-1:] == "]" and key not in ("name", "title", "description", "reminder"):
         return [unquote(item[1].strip()) for item in _LIST_ITEM.finditer(text[1:-1]) if item[1].strip()]
     return unquote(text)

@@ -76,7 +76,8 @@ def link_target(target: Path, source: Path) -> str:
 
 def linked_paths(text: str, source: Path) -> list[Path]:
     targets = (unquote(target[1:-1].strip("<>").partition("#")[0]) for target in LINK_TARGET.findall(text))
-    return [Path(os.path.normpath(source.parent / target)) for target in targets if target and "://" not in target]
+    local = [target for target in targets if target and "://" not in target]
+    return [Path(os.path.normpath(os.path.join(os.path.dirname(source), target))) for target in local]
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Line edits of `MEMORY.md` and `OLD-MEMORY.md`. They are the user's documents, and are never regenerated."""
 
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -102,8 +103,10 @@ def without_entry(text: str, entry: Path, index: Path) -> tuple[str, str]:
 def own_text(text: str, index: Path) -> str:
     """What the file says besides listing the notes of its folder. Empty if only headings and rules are left."""
     lines, kept, inside = text.split("\n"), [], False
+    folder = os.path.normcase(os.path.join(index.parent, ""))
     for line, kind in zip(lines, line_kinds(lines), strict=True):
-        is_listing = kind == TEXT and any(entry.is_relative_to(index.parent) for entry in _entries_of(line, index))
+        entries = _listed_on(line, str(index)) if kind == TEXT else ()
+        is_listing = any(os.path.normcase(os.path.join(entry, "")).startswith(folder) for entry in entries)
         inside = is_listing or (inside and _CONTINUATION.match(line) is not None)
         if not inside:
             kept.append(line)

@@ -1,5 +1,6 @@
 """Finds the files that are left out of the index because they are copies, or lie in an archive or a trash folder."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Strays:
         self._folders = folders
         self._read = read
         self._records = Records(folders.memory, read)
-        self._folder_reasons: dict[tuple[Path, bool], str] = {}
+        self._folder_reasons: dict[tuple[str, bool], str] = {}
 
     def look_afresh(self) -> None:
         """Call when folders may have been made or removed."""
@@ -35,7 +36,7 @@ class Strays:
 
     def reason(self, note: Note, folder: Folder) -> str:
         is_entry = note.kind == "feedback"
-        place = note.path.parent, is_entry
+        place = os.path.dirname(note.path), is_entry
         if place not in self._folder_reasons:
             self._folder_reasons[place] = self._by_folder(note.path, folder, is_entry)
         found = self._folder_reasons[place] or self._by_name(note)
