@@ -5,8 +5,6 @@ import os
 import sys
 import time
 
-from consolidator.files.startup import use_utf_8_names
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from consolidator.hooks.state import HookState
@@ -16,7 +14,10 @@ def main() -> None:
     gc.disable()  # the process ends in a moment, so looking for garbage would only cost time, also in imports
     arguments, environment = sys.argv[1:], os.environ
     try:
-        use_utf_8_names()
+        if sys.getfilesystemencoding() != "utf-8":
+            from consolidator.files.startup import use_utf_8_names
+
+            use_utf_8_names()
         from consolidator.hooks.state import HookState
 
         if home := _take_option(arguments, "--home"):

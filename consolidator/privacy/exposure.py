@@ -5,7 +5,10 @@ from itertools import pairwise
 
 from consolidator.lightweight import re
 from consolidator.privacy.ignore import DROPPED, LONGEST_PATH, IgnoredPaths
-from consolidator.tool_calls.shell import Command, split_commands
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from consolidator.tool_calls.shell import Command
 
 _NAME_ONLY = {"ls", "touch", "mkdir", "rm", "chmod", "test", "[", "stat", "cd"}
 _NAME_ONLY_PAIRS = {("git", "add"), ("git", "commit"), ("git", "rm"), ("git", "check-ignore"), ("gh", "pr")}
@@ -51,6 +54,8 @@ class Exposure:
         """An ignored path that a command line may print or write, and whether the line itself may hold its content."""
         if "*" not in line and not self._may_be_in(line) and not self._names_a_link(line):
             return "", False
+        from consolidator.tool_calls.shell import split_commands
+
         found, here = "", self
         quiet = not re.search(_PRINTS_VARIABLES, line)
         for command in split_commands(line):
@@ -72,7 +77,7 @@ class Exposure:
                 found = path
         return found, False
 
-    def _named_by(self, command: Command, quiet: bool) -> str:
+    def _named_by(self, command: "Command", quiet: bool) -> str:
         """An ignored path that the command may open. A `quiet` line prints no variable, so it may load an env file."""
         words = command.words
         program = posixpath.basename(words[0]) if words else ""

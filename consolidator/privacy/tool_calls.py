@@ -8,7 +8,6 @@ from consolidator.privacy.exposure import Exposure
 from consolidator.privacy.ignore import DROPPED, IgnoredPaths
 from consolidator.redact import REDACTED, drop_blocks, names_a_secret
 from consolidator.text.unicode import printable
-from consolidator.tool_calls.shell import command_line
 
 SHELL_TOOLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "run_shell_command", "powershell"}
 PATH_FIELDS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "relative_path", "target_file")
@@ -146,7 +145,11 @@ def _names_a_path(field: str) -> bool:
 
 
 def _storable_command(arguments: dict[str, object], output: str, exposure: Exposure) -> tuple[dict[str, object], str]:
-    line = command_line(arguments.get("command") or arguments.get("cmd"))
+    line = arguments.get("command") or arguments.get("cmd")
+    if not isinstance(line, str):
+        from consolidator.tool_calls.shell import command_line  # which most hooks are spared
+
+        line = command_line(line)
     path, holds_content = exposure.in_command(line)
     stored: dict[str, object] = {"command": f"# {DROPPED}" if holds_content else clean(line, _COMMAND_LIMIT)}
     if arguments.get("run_in_background"):
