@@ -5,7 +5,7 @@ import os
 from consolidator.checkout import locate, normalize_url
 from consolidator.files import quickjson
 from consolidator.hooks.state import HookState, read_file
-from consolidator.recall.prepared import Occasion as Occasion
+from consolidator.recall.prepared import Audience as Audience
 from consolidator.recall.prepared import load, still_holds
 from consolidator.store.db.revision import read_revision
 
@@ -16,13 +16,13 @@ Brief = tuple[list[str], list[str]]
 """Its lines, and the paths of the entries among them."""
 
 
-def prepared_brief(state: HookState, occasion: Occasion, session: str) -> Brief | None:
-    file = occasion.file(state.root)
+def prepared_brief(state: HookState, audience: Audience, session: str) -> Brief | None:
+    file = audience.file(state.root)
     saved = load(file)
     if not saved or state.is_paused():
         return None
     revision = read_revision(state.database, session)
-    if revision is None or not still_holds(saved, occasion.basis(state.root, revision)):
+    if revision is None or not still_holds(saved, audience.basis(state.root, revision)):
         return None
     try:
         os.utime(file, (state.now, state.now))  # so that runs go on renewing it
@@ -49,9 +49,13 @@ def may_have_news(state: HookState, folder: str, url: str) -> bool:
 
 
 def fresh_brief(
-    state: HookState, occasion: Occasion, session: str, news_of: tuple[str, str] | None = None, compacted: bool = False
+    state: HookState,
+    audience: Audience,
+    session: str,
+    spooled_project: tuple[str, str] | None = None,
+    compacted: bool = False,
 ) -> Brief:
-    """`news_of` is the folder and URL of the project, if the spool is to be read."""
+    """`spooled_project` is the folder and URL of the project, if the spool is to be read."""
     from consolidator.hooks.fresh_brief import FreshBrief
 
-    return FreshBrief(state, occasion, session, news_of, compacted).make()
+    return FreshBrief(state, audience, session, spooled_project, compacted).make()

@@ -7,7 +7,7 @@ from consolidator.hooks.opening import index_now, open_read_only, settings_of
 from consolidator.hooks.state import HookState
 from consolidator.recall.brief import brief, subagent_brief
 from consolidator.recall.handoff import Spooled
-from consolidator.recall.prepared import Occasion
+from consolidator.recall.prepared import Audience
 from consolidator.recall.preparing import prepare, save
 from consolidator.store.db.database import DatabaseError
 from consolidator.store.db.revision import read_revision, revision_for
@@ -20,18 +20,23 @@ class FreshBrief:
     """The brief for one session or subagent."""
 
     def __init__(
-        self, state: HookState, occasion: Occasion, session: str, news_of: tuple[str, str] | None, compacted: bool
+        self,
+        state: HookState,
+        audience: Audience,
+        session: str,
+        spooled_project: tuple[str, str] | None,
+        compacted: bool,
     ) -> None:
         self._state = state
-        self._occasion = occasion
+        self._audience = audience
         self._session = session
         self._compacted = compacted
         self._spooled: list[Spooled] = []
-        if news_of:
+        if spooled_project:
             from consolidator.recall.spooled import spooled_sessions
 
             # The spool is read first: what a run takes from it meanwhile is then in the store.
-            self._spooled = spooled_sessions(*settings_of(state), *news_of)
+            self._spooled = spooled_sessions(*settings_of(state), *spooled_project)
 
     def make(self) -> tuple[list[str], list[str]]:
         """Its lines, and the paths of the entries among them. One that was edited by hand is indexed first."""
@@ -47,16 +52,16 @@ class FreshBrief:
             return self._from(store)
 
     def _from(self, store: Store) -> tuple[list[str], list[str]]:
-        occasion, revision = self._occasion, revision_for(store.db, self._session)
-        scope, client, checkout = occasion.scope, occasion.client, occasion.checkout
+        audience, revision = self._audience, revision_for(store.db, self._session)
+        scope, client, checkout = audience.scope, audience.client, audience.checkout
         if revision is not None and not self._spooled and not store.pause and os.path.isabs(checkout):
-            prepared = prepare(store, occasion, revision)
-            save(store, occasion, prepared)
+            prepared = prepare(store, audience, revision)
+            save(store, audience, prepared)
             # Something may have been forgotten meanwhile, and the briefs removed before this one was saved.
             if read_revision(self._state.database, self._session) != revision:
-                Path(occasion.file(self._state.root)).unlink(missing_ok=True)
+                Path(audience.file(self._state.root)).unlink(missing_ok=True)
             return prepared["lines"], prepared["rules"]
-        if occasion.for_subagent:
+        if audience.for_subagent:
             lines, rules = subagent_brief(store, scope, client, checkout)
         else:
             lines, rules = brief(store, scope, self._session, client, self._spooled, checkout, self._compacted)

@@ -119,8 +119,9 @@ class Handler:
         if event.kind == "subagent":
             self.text = self._reminders().for_subagent(self._root)
         elif event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
-            has_news, compacted = self.recorder.is_overdue, event.source == "compact"
-            self.text = self._reminders().brief(self._root, self._folder, self._url, has_news, compacted)
+            has_events = self.recorder.is_overdue  # at a start, any event in the spool is
+            compacted = event.source == "compact"
+            self.text = self._reminders().brief(self._root, self._folder, self._url, has_events, compacted)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":
             hints = self.recorder.settings["correction_hints"]
             self.text = self._reminders().for_prompt(event.text, self._root, hints)

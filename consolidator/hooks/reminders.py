@@ -74,16 +74,16 @@ class Reminders:
         self._state.forget_shown(self._session)
         self._state.forget_shown(self._turn)
 
-    def brief(self, checkout: str, folder: str, url: str, spool_has_news: bool, compacted: bool = False) -> str:
+    def brief(self, checkout: str, folder: str, url: str, spool_has_events: bool, compacted: bool = False) -> str:
         from consolidator.hooks import briefs
 
         state, session = self._state, self._session
-        occasion = briefs.Occasion(self._client, checkout, self._scopes[0] if self._scopes else None, False)
-        news_of = (folder, url) if spool_has_news and briefs.may_have_news(state, folder, url) else None
-        found = None if news_of else briefs.prepared_brief(state, occasion, session)
-        if found is None and self._reader() is None and not spool_has_news:
+        audience = briefs.Audience(self._client, checkout, self._scopes[0] if self._scopes else None, False)
+        spooled_project = (folder, url) if spool_has_events and briefs.may_have_news(state, folder, url) else None
+        found = None if spooled_project else briefs.prepared_brief(state, audience, session)
+        if found is None and self._reader() is None and not spool_has_events:
             return ""
-        lines, rules = found or briefs.fresh_brief(state, occasion, session, news_of, compacted)
+        lines, rules = found or briefs.fresh_brief(state, audience, session, spooled_project, compacted)
         self._record(rules)
         return wrap(lines)
 
@@ -91,11 +91,11 @@ class Reminders:
         """The rules of the brief. Where other sessions stopped is no concern of a subagent."""
         from consolidator.hooks import briefs
 
-        occasion = briefs.Occasion(self._client, checkout, self._scopes[0] if self._scopes else None, True)
-        found = briefs.prepared_brief(self._state, occasion, "")
+        audience = briefs.Audience(self._client, checkout, self._scopes[0] if self._scopes else None, True)
+        found = briefs.prepared_brief(self._state, audience, "")
         if found is None and self._reader() is None:
             return ""
-        lines, rules = found or briefs.fresh_brief(self._state, occasion, "")
+        lines, rules = found or briefs.fresh_brief(self._state, audience, "")
         self._record(rules)
         return wrap(lines)
 

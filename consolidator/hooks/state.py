@@ -5,9 +5,8 @@ import os
 import sys
 import time
 
-from consolidator import __version__
+from consolidator import build_id
 from consolidator.files import quickjson
-from consolidator.files.git_state import unfinished_operation
 from consolidator.home import paths
 
 TYPE_CHECKING = False
@@ -76,8 +75,8 @@ class HookState:
             raise
 
     def settings(self) -> "dict[str, Any]":
-        """From a snapshot that is remade when `config.toml` changes, since parsing TOML and globs is slow."""
-        stamp = (__version__, self.user, _stamp(self.path(paths.CONFIG)), _stamp(self.path(paths.CAPTURE_OFF)))
+        """From a snapshot that is remade when the settings or the program change: parsing TOML and globs is slow."""
+        stamp = (build_id(), self.user, _stamp(self.path(paths.CONFIG)), _stamp(self.path(paths.CAPTURE_OFF)))
         path = self.path(paths.HOOK_SETTINGS)
         try:
             settings: dict[str, Any] = marshal.loads(read_file(path))
@@ -93,14 +92,15 @@ class HookState:
 
     def records(self, name: str) -> "list[dict[str, Any]]":
         """The lines of one of the store's record files, such as `projects`."""
-        path = os.path.join(self.root, paths.KNOWN_RECORDS, f"{name}.jsonl")
-        if not (os.path.exists(path) and self.is_paused()):
-            path = os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl")
-        return quickjson.loads_records(read_file(path))
+        data = read_file(os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl"))
+        known = read_file(os.path.join(self.root, paths.KNOWN_RECORDS, f"{name}.jsonl"))
+        return quickjson.loads_records(known if known and known != data and self.is_paused() else data)
 
     def is_paused(self) -> bool:
         """Whether the user's git is at work in `memory/`, so that the files there are not the ones that we know."""
         if self._is_paused is None:
+            from consolidator.files.git_state import unfinished_operation
+
             self._is_paused = bool(unfinished_operation(self.memory))
         return self._is_paused
 

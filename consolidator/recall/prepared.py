@@ -7,7 +7,7 @@ went into it are as they were. `preparing.py` makes them. This module is on the 
 import os
 from binascii import crc32
 
-from consolidator import __version__
+from consolidator import build_id
 from consolidator.checkout import branch_of
 from consolidator.files import quickjson
 from consolidator.home.paths import BRIEFS
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Occasion:
+class Audience:
     """Who a brief is for, and where."""
 
     def __init__(self, client: str, checkout: str, scope: str | None, for_subagent: bool) -> None:
@@ -31,7 +31,7 @@ class Occasion:
         return os.path.join(home, BRIEFS, name)
 
     def basis(self, home: str, revision: int) -> "list[Any]":
-        return [__version__, home, revision, self.checkout, self.scope, branch_of(self.checkout)]
+        return [build_id(), home, revision, self.checkout, self.scope, branch_of(self.checkout)]
 
 
 def stamp(path: str) -> str:

@@ -4,7 +4,7 @@ import marshal
 import os
 from binascii import crc32
 
-from consolidator import __version__
+from consolidator import build_id
 from consolidator.home.paths import STATED
 
 TYPE_CHECKING = False
@@ -33,15 +33,15 @@ def cache_file(home: str, checkout: str, client: str) -> str:
 
 
 def encode(stamps: "Stamps", verdicts: "Verdicts") -> bytes:
-    return marshal.dumps((__version__, stamps, verdicts))
+    return marshal.dumps((build_id(), stamps, verdicts))
 
 
 def load(home: str, checkout: str, client: str) -> "tuple[Stamps, Verdicts]":
     """Nothing once one of the files has changed, so that a rule that was taken out is shown again at once."""
     try:
         with open(cache_file(home, checkout, client), "rb") as file:
-            version, stamps, verdicts = marshal.loads(file.read())
-        if version == __version__ and all(stamp(checkout, name) == known for name, known in stamps.items()):
+            build, stamps, verdicts = marshal.loads(file.read())
+        if build == build_id() and all(stamp(checkout, name) == known for name, known in stamps.items()):
             return stamps, dict(verdicts)
     except (OSError, ValueError, EOFError, TypeError, AttributeError):
         pass

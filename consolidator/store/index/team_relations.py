@@ -4,7 +4,7 @@ import marshal
 import os
 from binascii import crc32
 
-from consolidator import __version__
+from consolidator import build_id
 from consolidator.home.paths import TEAM_RELATIONS
 
 
@@ -23,8 +23,8 @@ class TeamRelations:
         self._related: dict[tuple[int, int], str] = {}
         try:
             with open(self.path, "rb") as file:
-                version, team, compared, related = marshal.loads(file.read())
-            if version == __version__:
+                build, team, compared, related = marshal.loads(file.read())
+            if build == build_id():
                 self._team, self._compared, self._related = set(team), set(compared), dict(related)
         except (OSError, ValueError, EOFError, TypeError):
             pass
@@ -50,4 +50,4 @@ class TeamRelations:
             for other in others
             if (how := self.between(rule, other)) != "unrelated"
         }
-        return marshal.dumps((__version__, *checksums, related))
+        return marshal.dumps((build_id(), *checksums, related))
