@@ -75,5 +75,5 @@ def _start_worker() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     threading.Thread(target=exit_with_parent, daemon=True).start()

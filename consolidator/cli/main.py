@@ -17,7 +17,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Imports and decoding make many containers and few cycles; collecting as often as usual costs a tenth of a run.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     try:
         _run()
     except Exception as error:

@@ -15,7 +15,7 @@ from consolidator.text.patterns import lazy
 
 _OPENERS = stems_of("before_a_rules_verb")
 _BEFORE_AN_ACT = stems_of("leads_to_an_act")
-_SHELL_PROGRAMS = word_list("shell_programs")
+_SHELL_PROGRAMS = frozenset(word_list("shell_programs"))
 _IN_THE_BRIEF = (table.ALWAYS, table.STYLE)
 _CLAUSE_END = lazy(r"[,，、。!?]|\.(?!\w)")
 _SECOND_THOUGHT = lazy(r"[;；]|: | [—–-] ")
@@ -113,7 +113,9 @@ def _subject(rule: str) -> list[str]:
     """The first moment that the rule names, and every narrow case. A second thought counts only in their absence."""
     for part in _SECOND_THOUGHT.split(rule):
         clauses = _CLAUSE_END.split(part)
-        named = [moment for clause in clauses for moment in moments_in("moment_subjects", _order(clause))]
+        named = [moment for clause in clauses if clause for moment in moments_in("moment_subjects", _order(clause))]
+        if not named:
+            continue
         narrow = list(filter(_is_narrow, named))
         first = [moment for moment in named if moment != table.STYLE][:1] or named[:1]
         if first and first[0] in table.acts():  # as in `never commit or push`
@@ -130,6 +132,8 @@ def _is_narrow(moment: str) -> bool:
 
 
 def _agreed_by(keywords: tuple[str, ...]) -> list[str]:
+    if len(keywords) < 2:
+        return []
     votes = Counter(moment for keyword in keywords for moment in moments_in("moment_subjects", words_of(keyword)))
     return [moment for moment, count in votes.most_common(1) if count >= 2]
 
@@ -140,8 +144,8 @@ def _commands_among(texts: list[str]) -> list[str]:
 
 def _commands_ruled_out(rule: str) -> list[str]:
     """Of two tools, it is the forbidden one that needs the warning. Git is never forbidden as a whole."""
-    names = dict.fromkeys(name.rstrip(".") for name in _NAME.findall(rule))
-    tools = [name for name in names if name in technologies().programs and name not in ("git", "gh", "pre-commit")]
+    names, programs = dict.fromkeys(_names_in(rule)), technologies().programs
+    tools = [name for name in names if name in programs and name not in ("git", "gh", "pre-commit")]
     plain = [name for name in names if name in _SHELL_PROGRAMS]
     if not (tools or plain):
         return []
@@ -153,14 +157,18 @@ def _commands_ruled_out(rule: str) -> list[str]:
     return [text for text in _commands_among(_CODE.findall(rule)) if text.split()[0] in banned] or banned
 
 
+def _names_in(rule: str) -> list[str]:
+    return [name.rstrip(".") for name in _NAME.findall(rule)]
+
+
 def _files_named(rule: str, keywords: tuple[str, ...]) -> list[str]:
     known = technologies().spellings
-    paths = _FILE.findall(rule) + [keyword for keyword in keywords if _FILE.fullmatch(keyword)]
+    paths = _FILE.findall(rule) + list(filter(_FILE.fullmatch, keywords))
     return [path for path in paths if path.lower() not in known]
 
 
 def _files_of_its_language(rule: str) -> list[str]:
     known = technologies()
-    names = [name.rstrip(".") for name in _NAME.findall(rule)[1:]]  # a first word may be the verb `Go`
+    names = _names_in(rule)[1:]  # a first word may be the verb `Go`
     languages = {known.exact.get(name) or known.spellings.get(name.lower()) for name in names} - {None}
     return [f"*.{ending}" for ending, language in known.endings.items() if language in languages] if languages else []

@@ -16,13 +16,10 @@ _KEY_LENGTH = 3
 def moments_in(table: str, words: list[str]) -> list[str]:
     """In the order in which the clause names them. `words` are its stems from its verb on."""
     words = _singular(words)
-    keys: set[str] = set()
-    for word in words:
-        if is_unspaced(word):
-            keys.update(word)
-        else:
-            keys.add(word[:_KEY_LENGTH])
     text = f" ^ {' '.join(words)} $ "
+    keys = {word[:_KEY_LENGTH] for word in words}
+    if not text.isascii():
+        keys.update(*filter(is_unspaced, words))
     found = _matches(table, keys, text)
     if not found:
         return []

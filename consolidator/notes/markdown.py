@@ -75,9 +75,13 @@ def link_target(target: Path, source: Path) -> str:
 
 
 def linked_paths(text: str, source: Path) -> list[Path]:
+    return list(map(Path, linked_files(text, os.path.dirname(source))))
+
+
+def linked_files(text: str, folder: str) -> list[str]:
+    """For the many lines of an index, where making a `Path` of each would take most of the time."""
     targets = (unquote(target[1:-1].strip("<>").partition("#")[0]) for target in LINK_TARGET.findall(text))
-    local = [target for target in targets if target and "://" not in target]
-    return [Path(os.path.normpath(os.path.join(os.path.dirname(source), target))) for target in local]
+    return [os.path.normpath(os.path.join(folder, target)) for target in targets if target and "://" not in target]
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from consolidator.language.pasted import FENCE, TEXT, line_kinds
 from consolidator.language.wordlists import word_list
-from consolidator.notes.markdown import link, linked_paths, outside_code
+from consolidator.notes.markdown import link, linked_files, linked_paths, outside_code
 from consolidator.text.patterns import lazy
 from consolidator.text.unicode import spellings
 
@@ -105,8 +105,9 @@ def own_text(text: str, index: Path) -> str:
     lines, kept, inside = text.split("\n"), [], False
     folder = os.path.normcase(os.path.join(index.parent, ""))
     for line, kind in zip(lines, line_kinds(lines), strict=True):
-        entries = _listed_on(line, str(index)) if kind == TEXT else ()
-        is_listing = any(os.path.normcase(os.path.join(entry, "")).startswith(folder) for entry in entries)
+        listing = _LISTING.match(line) if kind == TEXT else None
+        entries = linked_files(listing[1], folder) if listing else []
+        is_listing = any(os.path.normcase(entry + os.sep).startswith(folder) for entry in entries)
         inside = is_listing or (inside and _CONTINUATION.match(line) is not None)
         if not inside:
             kept.append(line)

@@ -4,7 +4,6 @@ Each is kept as the lengths of its words and a salted scrypt digest. Since scryp
 that shape, a 16-bit checksum picks the few that are worth it.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -77,11 +76,15 @@ def _is_punctuation(text: str) -> bool:
 
 
 def _checksum(salt: str, letters: str) -> str:
+    import hashlib  # which loads OpenSSL, and most stores have no fingerprint
+
     return hashlib.blake2s((salt + letters).encode(), digest_size=2).hexdigest()
 
 
 @lru_cache(maxsize=1024)
 def _digest(salt: str, letters: str) -> str:
+    import hashlib
+
     return hashlib.scrypt(letters.encode(), salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()
 
 

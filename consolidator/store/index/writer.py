@@ -49,6 +49,21 @@ class _Rows(NamedTuple):
     cues: list[tuple[str, str]]
 
 
+class _File(NamedTuple):
+    """`text` is None if it is gone or cannot be read."""
+
+    path: Path
+    key: str
+    folder: Folder | None
+    stamp: str
+    text: str | None
+
+
+def _without_secrets(text: str | None) -> str | None:
+    """Hand edits pass no gate, and a secret in one must not spread to the database or to search results."""
+    return text and redact(without_markers(text) if has_conflict(text) else text)
+
+
 class IndexWriter(IndexReader):
     """Parses notes into the index, and compares the two."""
 
@@ -124,19 +139,13 @@ class IndexWriter(IndexReader):
         changed = self._with_listed(paths)
         forgotten = ForgottenValues(self._folders.memory.parent)
         for start in range(0, len(changed), _FILES_AT_ONCE):
-            stamps, notes = {}, {}
-            for path in changed[start : start + _FILES_AT_ONCE]:
-                key, folder = self._folders.key(path), self._folders.holding(path)
-                try:
-                    # Stamped before reading: an edit in between then shows as a change next time.
-                    seen, text = stamp(os.stat(path)) + scope_mark(folder), self._text(path, forgotten)
-                except OSError as error:
-                    seen, text = "", None
-                    if error.errno not in (errno.ENOENT, errno.ENOTDIR):
-                        self.passed_over[path] = str(error.strerror)
-                if text is not None and folder:
-                    stamps[key] = seen
-                notes[key] = self._parse(path, folder, text)
+            # Each step is taken for many files in a row, which the processor's caches make a good deal quicker.
+            files = [self._load(path, forgotten) for path in changed[start : start + _FILES_AT_ONCE]]
+            texts = [_without_secrets(file.text) for file in files]
+            notes = {
+                file.key: self._parse(file.path, file.folder, text) for file, text in zip(files, texts, strict=True)
+            }
+            stamps = {file.key: file.stamp for file in files if file.text is not None and file.folder}
             self._db.execute(
                 "DELETE FROM files WHERE path IN (SELECT value FROM json_each(?))", (json.dumps([*notes]),)
             )
@@ -146,11 +155,21 @@ class IndexWriter(IndexReader):
             self._put(notes)
         self.vectors.drop_unused(bool(changed))
 
+    def _load(self, path: Path, forgotten: ForgottenValues) -> _File:
+        key, folder = self._folders.key(path), self._folders.holding(path)
+        try:
+            # Stamped before reading: an edit in between then shows as a change next time.
+            return _File(path, key, folder, stamp(os.stat(path)) + scope_mark(folder), self._text(path, forgotten))
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ENOTDIR):
+                self.passed_over[path] = str(error.strerror)
+            return _File(path, key, folder, "", None)
+
     def update_from_texts(self, texts: dict[Path, str | None]) -> None:
         """Indexes a dry run's changes, which are not on disk."""
         for path in self._with_listed(texts):
             text = texts[path] if path in texts else self._read(path)
-            self._put({self._folders.key(path): self._parse(path, self._folders.holding(path), text)})
+            self._put({self._folders.key(path): self._parse(path, self._folders.holding(path), _without_secrets(text))})
 
     def _put(self, notes: dict[str, Note | None]) -> None:
         db, gone = self._db, "DELETE FROM notes WHERE path IN (SELECT value FROM json_each(?)) RETURNING number"
@@ -175,13 +194,10 @@ class IndexWriter(IndexReader):
     def _parse(self, path: Path, folder: Folder | None, text: str | None) -> Note | None:
         if text is None or folder is None or not (is_note(path) or (folder.adopted and path.name == INDEX)):
             return None
-        if has_conflict(text):
-            text = without_markers(text)
-        # Hand edits pass no gate, and a secret in one must not spread to the database or to search results.
         if path.name == INDEX:
-            facts = parse_index(path, folder.scope, redact(text))
+            facts = parse_index(path, folder.scope, text)
             return None if facts is None or self._strays.reason(facts, folder) else facts
-        note = parse_note(path, folder.scope, redact(text))
+        note = parse_note(path, folder.scope, text)
         if reason := self._strays.reason(note, folder):
             self.strays[path] = reason
             return None
@@ -225,7 +241,7 @@ class IndexWriter(IndexReader):
         for key in sorted(self._folders.scan().keys() | numbers.keys()):
             path = self._folders.path(key)
             try:
-                note = self._parse(path, self._folders.holding(path), self._text(path, forgotten))
+                note = self._parse(path, self._folders.holding(path), _without_secrets(self._text(path, forgotten)))
             except OSError as error:
                 found.append((path, f"cannot be read: {error.strerror}"))
                 continue

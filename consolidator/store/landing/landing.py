@@ -18,7 +18,6 @@ from consolidator.gate.change import Change
 from consolidator.home.paths import CONFLICTS, SPOOL, STAGING
 from consolidator.notes.conflicts import has_conflict
 from consolidator.notes.memory_index import INDEX
-from consolidator.notes.merge import merge, unmerged_notice
 from consolidator.store.db.database import Connection, column, rows, transaction
 from consolidator.store.folders import Folders
 from consolidator.store.index.writer import IndexWriter
@@ -152,6 +151,8 @@ class Landing:
             self._merge(change, staged)
 
     def _merge(self, change: Change, staged: Path) -> None:
+        from consolidator.notes.merge import merge, unmerged_notice
+
         base = None if change.before is None else decode(change.before)
         # The staged file stays until the end: it marks the change as not landed, and merging twice adds nothing.
         partial = staged.with_suffix(".partial")
