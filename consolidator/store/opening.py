@@ -14,7 +14,6 @@ from consolidator.store.db import database
 from consolidator.store.db.lock import Lock
 from consolidator.store.landing.git import GitRepository
 from consolidator.store.ledger.observations import Ledger
-from consolidator.store.ledger.retention import Retention
 from consolidator.store.store import Store
 
 Mode = Literal["write", "rebuild", "inspect", "read", "refresh", "peek", "dry-run"]
@@ -115,6 +114,8 @@ class _UnmigratedStore(Store):
     """Its own ledger is empty, so the guard's quotes are looked up in the database that awaits its migration."""
 
     def was_said(self, session: str, pieces: list[str], by_user: bool) -> bool:
+        from consolidator.store.ledger.retention import Retention
+
         with closing(database.open_for_quotes(self.home)) as db:
             return Ledger(db).was_said(session, pieces, by_user) or Retention(db).was_quoted(session, pieces, by_user)
 
