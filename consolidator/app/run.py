@@ -19,6 +19,7 @@ from consolidator.pages.facts import assign_projects, extract_facts, plan_pages
 from consolidator.recall.stated import note_stated
 from consolidator.search.semantic.backlog import embed_backlog
 from consolidator.store import housekeeping
+from consolidator.store.db.database import journals_in_memory
 from consolidator.store.pause import PausedError
 from consolidator.store.store import Plan, Store
 from consolidator.text.prose import count_of
@@ -145,7 +146,8 @@ def _land_sessions(run: _Run) -> None:
     done, total = 0, sum(source.size for source in sources)
     is_large = len(sources) > 1 and intake.has_more_unread_than(sources, BYTES_WORTH_WORKERS)
     has_many_to_redraw = len(store.sessions.dirty(SESSIONS_WORTH_WORKERS)) == SESSIONS_WORTH_WORKERS
-    with Workers(run.options.cores if is_large or has_many_to_redraw else 1) as workers:
+    cores = run.options.cores if is_large or has_many_to_redraw else 1
+    with Workers(cores) as workers, journals_in_memory(store.db):
         for batch in _batches(sources, store):
             with store.landing("Consolidate") as plan:
                 mark = store.ledger.mark()

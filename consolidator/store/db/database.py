@@ -51,6 +51,20 @@ def transaction(db: Connection) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def journals_in_memory(db: Connection) -> Iterator[None]:
+    """For many small writes. Each insert with a trigger has a journal of its own, and on disk that doubles its time.
+
+    It is not for a statement that changes a whole table, whose journal is as large as the table.
+    """
+    earlier = db.pragma("temp_store")
+    db.pragma("temp_store", "MEMORY")
+    try:
+        yield
+    finally:
+        db.pragma("temp_store", earlier)
+
+
 def _connect(path: Path | str) -> Connection:
     db = apsw.Connection(str(path))
     db.set_busy_timeout(30_000)
