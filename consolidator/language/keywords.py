@@ -2,6 +2,7 @@
 
 from consolidator.language.stems import is_unspaced, stem
 from consolidator.language.wordlists import words
+from consolidator.lightweight import cached
 
 _PUNCTUATION = b'!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~'
 _ASCII_SEPARATORS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
@@ -19,6 +20,11 @@ def folded(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """Stems, and runs of Japanese or Chinese as they stand."""
+    return list(_stems_in(text))
+
+
+@cached()  # indexing asks for an entry's keywords several times
+def _stems_in(text: str) -> list[str]:
     text = folded(text).replace("c++", "cpp").replace("c#", "csharp")
     if text.isascii():  # bytes are translated several times as fast
         found = text.encode().translate(_ASCII_SEPARATORS, b"'").decode().split()

@@ -132,10 +132,8 @@ def _is_narrow(moment: str) -> bool:
 
 
 def _agreed_by(keywords: tuple[str, ...]) -> list[str]:
-    if len(keywords) < 2:
-        return []
-    votes = Counter(moment for keyword in keywords for moment in moments_in("moment_subjects", words_of(keyword)))
-    return [moment for moment, count in votes.most_common(1) if count >= 2]
+    votes = [moment for keyword in keywords for moment in moments_in("moment_subjects", words_of(keyword))]
+    return [moment for moment, count in Counter(votes).most_common(1) if count >= 2] if votes else []
 
 
 def _commands_among(texts: list[str]) -> list[str]:

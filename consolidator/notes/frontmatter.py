@@ -7,8 +7,8 @@ Here a value is the rest of its line, unquoted only when one pair of quotes wrap
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from consolidator.text.patterns import lazy
 
@@ -23,8 +23,7 @@ _BLOCK_SCALARS = (">", ">+", ">-", "|", "|+", "|-")
 _UNSAFE_IN_YAML = lazy("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A Markdown file in two parts: `head` is the frontmatter as it was written, and `body` the rest."""
 
     fields: dict[str, Value]
@@ -45,9 +44,9 @@ class Document:
 def parse(text: str) -> Document:
     block = _BLOCK.match(text)
     lines = [line.rstrip() for line in block[1].split("\n")] if block else []
-    if not block or (block[1].strip() and not any(map(KEY_LINE.match, lines))):
-        return Document({}, "", text)
     top = _mapping(lines)
+    if not block or (block[1].strip() and not top):
+        return Document({}, "", text)
     nested = _mapping(top.pop("metadata", ("", []))[1])
     fields = {key: _value(key, *raw) for key, raw in nested.items()}
     for key, raw in top.items():
@@ -83,6 +82,8 @@ def _value(key: str, first: str, below: list[str]) -> Value:
 
 
 def unquote(text: str) -> str:
+    if not text.startswith(('"', "'")):
+        return text
     if double := _DOUBLE_QUOTED.fullmatch(text):
         if "\\" not in text:
             return double[1]

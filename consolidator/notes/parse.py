@@ -29,14 +29,13 @@ def parse_note(path: Path, scope: str, text: str) -> Note:
     def field(key: str) -> str:
         return printable(document.text(key)).strip() if key in document.fields else ""
 
-    lines = [line for line in outside_code(document.body) if line.strip()]
     prefix = _PREFIXED.match(path.name)
     note = Note(path, scope, field("type").lower() or (prefix[1] if prefix else "note"), body=document.body)
     note.is_page = note.kind in KINDS
     note.id, note.session = field("id"), field("session")
     note.name = field("name") or printable(path.stem)
     note.title = field("title") or note.name
-    note.description = field("description") or shorten(lines[0].lstrip("#> ") if lines else "", 200)
+    note.description = field("description") or _first_line(document.body)
     note.entities = [printable(entity) for entity in document.items("entities")]
     wording = stated_wording(document)
     note.reminder, note.keywords, note.triggers = printable(wording.reminder), wording.keywords, wording.triggers
@@ -64,6 +63,10 @@ def parse_index(path: Path, scope: str, text: str) -> Note | None:
     heading = next((line[2:].strip() for line in outside_code(body) if line.startswith("# ")), "")
     title = f"{shorten(heading, 100)} ({INDEX})" if heading else INDEX
     return Note(path, scope, INDEX_KIND, name=path.stem, title=title, body=body)
+
+
+def _first_line(body: str) -> str:
+    return shorten(next((line.lstrip("#> ") for line in outside_code(body) if line), ""), 200)
 
 
 def _fallback(description: str) -> str:

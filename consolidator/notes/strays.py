@@ -47,4 +47,6 @@ def is_named_as_copy(name: str) -> bool:
 
 def without_copy_number(name: str) -> str:
     """What the original is called if this is a copy, as `x` for `x 2`, `x (1)`, `x copy` and `Copy of x`."""
-    return _NUMBERED.sub("", name.removeprefix("Copy of "))
+    name = name.removeprefix("Copy of ")
+    is_plain = name.isascii() and " " not in name and "(" not in name
+    return name if is_plain else _NUMBERED.sub("", name)

@@ -24,8 +24,12 @@ class Folders:
 
     def holding(self, path: Path) -> Folder | None:
         """The memory folder that a path lies in."""
-        if not str(path).startswith(self._prefix):
-            return next((f for f in self.adopted if str(path).startswith(os.path.join(f.path, ""))), None)
+        name = str(path)
+        if not name.startswith(self._prefix):
+            for folder in self.adopted:
+                if name.startswith(str(folder.path).rstrip(os.sep) + os.sep):
+                    return folder
+            return None
         parts = self.key(path).split("/")
         if len(parts) > 2 and parts[0] == "projects":
             return Folder(self.own(parts[1]), parts[1])

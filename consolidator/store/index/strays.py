@@ -1,6 +1,5 @@
 """Finds the files that are left out of the index because they are copies, or lie in an archive or a trash folder."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -28,7 +27,7 @@ class Strays:
         self._folders = folders
         self._read = read
         self._records = Records(folders.memory, read)
-        self._folder_reasons: dict[tuple[str, bool], str] = {}
+        self._folder_reasons: dict[tuple[tuple[str, ...], bool], str] = {}
 
     def look_afresh(self) -> None:
         """Call when folders may have been made or removed."""
@@ -36,7 +35,7 @@ class Strays:
 
     def reason(self, note: Note, folder: Folder) -> str:
         is_entry = note.kind == "feedback"
-        place = os.path.dirname(note.path), is_entry
+        place = note.path.parts[:-1], is_entry
         if place not in self._folder_reasons:
             self._folder_reasons[place] = self._by_folder(note.path, folder, is_entry)
         found = self._folder_reasons[place] or self._by_name(note)
@@ -57,13 +56,13 @@ class Strays:
         return ""
 
     def _by_name(self, note: Note) -> str:
-        is_copy = is_named_as_copy(note.path.stem) or self._is_numbered_copy(note)
+        stem = note.path.stem
+        original = without_copy_number(stem)
+        is_copy = is_named_as_copy(stem) or (original not in (stem, "") and self._is_numbered_copy(note, original))
         return f"Its name is that of a copy. {_KEEP}" if is_copy else ""
 
-    def _is_numbered_copy(self, note: Note) -> bool:
-        stem = without_copy_number(note.path.stem)
-        if stem in (note.path.stem, ""):
-            return False
+    def _is_numbered_copy(self, note: Note, stem: str) -> bool:
+        """`stem` is its name without the number."""
         if f"{stem}.md" in (INDEX, RETIRED_INDEX):
             return True
         is_entry = note.kind == "feedback"
