@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import tempfile
+import uuid
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -19,6 +20,8 @@ SMALL, LARGE = 200, 2000
 DATABASE, BACKUP = "consolidator.sqlite3", "backup/ledger.sqlite3.zst"
 HOURS_BETWEEN_SESSIONS = 4
 RULES_SHOWN_IN_A_SESSION = 10
+START = {"hook_event_name": "SessionStart", "source": "startup"}
+PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "Commit this once the linter is happy."}
 RULES = {
     "Run the linter before each commit.": "linter",
     "Write dates as YYYY-MM-DD.": "date format",
@@ -114,26 +117,40 @@ def time_commands(small: KeptHome, large: KeptHome, repeats: int) -> None:
         print_row(f"{command} at {LARGE:,} sessions, to {SMALL}", pairs)
 
 
-def time_briefs(home: KeptHome, repeats: int) -> None:
+def time_hook(home: KeptHome, event: dict, expected: bytes) -> tuple[Measured, Measured]:
+    """In a new session of the busiest project."""
     ((cwd, url),) = home.sql("SELECT cwd, url FROM sessions GROUP BY scope ORDER BY url = '', count(*) DESC LIMIT 1")
+    payload = json.dumps({**event, "cwd": str(home.shop) if url else cwd, "session_id": str(uuid.uuid4())})
+    answered = home.measure([BIN / "consolidator-hook", "claude-code"], payload.encode())
+    assert expected in answered.output
+    for file in home.store.glob("spool/*"):  # as the run at the session's end would
+        file.unlink()
+    return answered, home.measure(EMPTY_PYTHON)
 
-    def start(number: int) -> tuple[Measured, Measured]:
-        event = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(home.shop) if url else cwd}
-        payload = json.dumps({**event, "session_id": f"new-{number}"}).encode()
-        answered = home.measure([BIN / "consolidator-hook", "claude-code"], payload)
-        assert b"Last " in answered.output
-        for file in home.store.glob("spool/*"):  # as the run at the session's end would
-            file.unlink()
-        return answered, home.measure(EMPTY_PYTHON)
 
+def time_briefs(home: KeptHome, repeats: int) -> None:
     unprepared = []
-    for number in range(repeats):
+    for _ in range(repeats):
         shutil.rmtree(home.store / "hooks" / "briefs", ignore_errors=True)
-        unprepared.append(start(number))
-    prepared = [start(number) for number in range(4 * repeats)]
+        unprepared.append(time_hook(home, START, b"Last "))
+    prepared = [time_hook(home, START, b"Last ") for _ in range(4 * repeats)]
     assert prepared[-1][0].output == unprepared[-1][0].output
     print_row(f"brief at {LARGE:,} sessions, to python -S", prepared)
     print_row("the same when none is prepared", unprepared)
+    assert not (home.store / "hooks" / "errors.log").exists()
+
+
+def time_hooks_before_migration(home: KeptHome, repeats: int) -> None:
+    """Hooks go by the schema's number alone, so setting that back is enough."""
+    ((version,),) = home.sql("PRAGMA user_version")
+    home.sql(f"PRAGMA user_version = {version - 1}")
+    try:
+        for name, event in (("brief", START), ("prompt hook", PROMPT)):
+            pairs = [time_hook(home, event, b"linter") for _ in range(repeats)]
+            assert b"Last " not in pairs[-1][0].output
+            print_row(f"{name} before a migration, to python -S", pairs)
+    finally:
+        home.sql(f"PRAGMA user_version = {version}")
     assert not (home.store / "hooks" / "errors.log").exists()
 
 
@@ -154,6 +171,7 @@ def main() -> None:
         print_heading()
         time_commands(small, large, options.repeats)
         time_briefs(large, options.repeats)
+        time_hooks_before_migration(large, options.repeats)
 
 
 if __name__ == "__main__":
