@@ -24,6 +24,7 @@ def by_name(product, folder):
     return {path.relative_to(folder).as_posix(): note for path, note in paths if path.is_relative_to(folder)}
 
 
+@pytest.mark.slow
 def test_every_shape_reads_as_expected_and_no_byte_changes(product, folder):
     before = content(folder)
     product.ok("adopt", folder)

@@ -24,6 +24,7 @@ def sessions(product):
     return {project["slug"]: project["sessions"] for project in product.json("projects")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("source", "target"), [("ferry", "boat"), ("boat", "ferry")])
 def test_a_merge_holds_at_once_and_is_undone_whole(product, two, source, target):
     before = notes(product)
@@ -54,6 +55,7 @@ def test_a_merge_names_the_rules_that_now_oppose_each_other(product, two):
     assert "opposes" in product.ok("projects", "merge", "ferry", "boat").stderr
 
 
+@pytest.mark.slow
 def test_a_rename_moves_the_folder_and_is_undone_whole(product, two):
     retired = product.remember("Never deploy on Fridays.", keywords="deploy", cwd=two[0])
     product.ok("retire", retired)
@@ -81,6 +83,7 @@ def test_a_rename_to_a_url_is_for_clones_of_that_url(product, two):
     assert RULE in brief(product, checkout(product, "new", "https://example.com/new/ferry"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "cause"), [("boat", "projects merge"), ("../up", "no slash"), ("archive", "archived")]
 )

@@ -133,6 +133,7 @@ every_kind = pytest.mark.parametrize("kind", [editor_chat, cli_chat, transcript]
 CALLS = [("Bash", "error", 1), ("Read", "done", None), ("Edit", "done", None)]
 
 
+@pytest.mark.slow
 @every_kind
 def test_only_typed_words_are_prompts_and_pieces_equal_the_whole(product, kind):
     for share in (0.3, 0.9, 1):
@@ -155,6 +156,7 @@ def test_only_typed_words_are_prompts_and_pieces_equal_the_whole(product, kind):
     assert events(product) == in_pieces
 
 
+@pytest.mark.slow
 @every_kind
 def test_a_session_that_the_hooks_saw_is_not_doubled(product, kind):
     agent = Cursor(product)

@@ -23,6 +23,7 @@ CORRECTION = "No, don't use npm here, always use pnpm"
 DECISION = "let's go with NATS instead of Redis because we need at-least-once delivery"
 
 
+@pytest.mark.slow
 def test_one_session_gives_the_same_pages_and_entries(product, start, client):
     agent, secret = start(client.name), noise(24)
     agent.say("The cart total is wrong. Fix it.")
@@ -55,6 +56,7 @@ def test_one_session_gives_the_same_pages_and_entries(product, start, client):
     assert all(part in page for part in ("`cart.py`", "`pytest -q` passed, after 1 failure", "go through NATS"))
 
 
+@pytest.mark.slow
 def test_what_another_agent_learned_is_handed_over_once(product, start, client):
     product.session([*FIXED_TEST, *DECIDED_QUEUE], cwd=str(product.root / "shop"))
     staging = product.remember("Deploy to staging first.", "--user", keywords="deploy")
@@ -81,6 +83,7 @@ def test_what_another_agent_learned_is_handed_over_once(product, start, client):
     assert "`memory_remember`" in agent.hears()
 
 
+@pytest.mark.slow
 def test_the_guard_judges_writes_and_edits_of_the_memory_only(product, start, client):
     agent, path = start(client.name), product.memory / "user/feedback_moor.md"
     agent.say("Save the lesson")
@@ -92,6 +95,7 @@ def test_the_guard_judges_writes_and_edits_of_the_memory_only(product, start, cl
     assert product.only("feedback") == path
 
 
+@pytest.mark.slow
 def test_a_session_is_consolidated_by_itself(product, start, client):
     product.configure(run_at_end=True)
     agent = start(client.name)
@@ -142,6 +146,7 @@ def test_payloads_of_the_wrong_shape_get_no_answer_and_spoil_nothing(product, cl
     assert product.prompts() == []
 
 
+@pytest.mark.slow
 def test_checks_deny_calls(product, start, client):
     options = ["--deny-command", "npm", "--forbid-text", "as any", "--require", "pytest", "--before", "push"]
     product.ok("enforce", product.remember("Moor twice.", "--user"), *options, "--yes")

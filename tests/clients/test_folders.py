@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 
+import pytest
+
 from tests.fake_secrets import noise
 from tests.product import ROOT
 
@@ -42,6 +44,7 @@ CLIENT = Ferry()
 """
 
 
+@pytest.mark.slow
 def test_a_new_folder_is_installed_read_and_kept_private(product):
     shutil.copytree(ROOT / "consolidator", product.root / "source/consolidator")
     product.write("source/consolidator/clients/ferry/__init__.py", NEW_CLIENT)

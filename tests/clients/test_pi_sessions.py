@@ -79,6 +79,7 @@ def test_setup_finds_a_recorded_history_and_learns_only_what_the_user_typed_and_
         assert product.holders_of(text) == []
 
 
+@pytest.mark.slow
 @both
 def test_pieces_with_the_fork_first_give_what_reading_whole_does(product, other, client):
     parent, fork = recorded(client)
@@ -141,6 +142,7 @@ def test_only_the_users_own_move_takes_a_prompt_back(product, entry, origin):
     assert prompts(product)[1] == (origin, TABS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [

@@ -85,6 +85,7 @@ def test_a_hook_counts_only_if_the_managed_settings_run_it(product, policy, file
     assert names(policy, "claude-code") == ({"hooks/a.sh"} if is_registered else set())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [f"- {RULE}\n", "## Never\n- Do not log a fare.\n"])
 def test_a_rule_file_with_paths_covers_in_part(product, policy, give_to, text):
     give_to("claude-code", policy)

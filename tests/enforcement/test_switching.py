@@ -64,6 +64,7 @@ def test_no_change_to_the_file_switches_a_check_off(product, entry):
     assert not is_on(product)
 
 
+@pytest.mark.slow
 def test_checks_follow_the_users_commands_and_their_undoing(product, entry):
     for command in (["enforce", "--off"], ["retire"], ["forget"]):
         product.ok(*command, entry)

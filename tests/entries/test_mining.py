@@ -80,6 +80,7 @@ def test_a_forks_replay_is_not_a_repeat(product, fork_first):
     assert (entry(product)["state"], [e["session"] for e in entry(product)["evidence"]]) == ("proposed", ["A"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("events", "reason"),
     [
@@ -129,6 +130,7 @@ def test_a_ruling_that_opposes_an_entry_waits_for_the_user(product):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["reject", "forget", "delete", "undo"])
 def test_what_the_user_removed_is_not_mined_again_in_any_words(product, way):
     product.session([prompt(SOFT if way == "reject" else PLAIN)])

@@ -27,6 +27,7 @@ def chained(lines):
     return lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

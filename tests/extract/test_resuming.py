@@ -90,6 +90,7 @@ def with_a_late_arrival(lines):
     return [*lines, *(line | {"sessionId": "c1", "isSidechain": True} for line in late)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [list, with_a_rewind, with_a_late_arrival])
 def test_a_long_session_read_in_pieces_gives_the_pages_of_one_read_whole(product, other, change):
     lines = change(claude(LONG + ONE_MORE))

@@ -59,6 +59,7 @@ def test_nothing_is_written_under_a_mount_point_whose_disk_is_away(product, fold
     assert (list(folder.iterdir()), product.states()) == ([], ["active"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["missing", "unmounted", "read-only"])
 def test_a_landing_waits_for_a_folder_that_goes_away_in_the_middle(product, folder, how):
     product.write("store/spool/1.jsonl", spool([prompt("From now on, never round fares up")], "s2"))

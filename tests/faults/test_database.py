@@ -41,6 +41,7 @@ def assert_recovers(product, before):
     product.ok("check", "--deep")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [["run"], ["search", "--all-projects", "cart"]], ids=["run", "search"])
 @pytest.mark.parametrize("damage", ["magic", "page-size", "version", "schema", "cut", "ledger"])
 def test_a_damaged_database_is_replaced_by_the_command_that_meets_it(product, database, damage, command):
@@ -59,6 +60,7 @@ def test_a_damaged_database_is_replaced_by_the_command_that_meets_it(product, da
     assert_recovers(product, before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["files", "notes", "note_text_data", "said_data"])
 def test_damage_to_the_index_costs_no_event_even_without_a_backup(product, database, table):
     before = state(product)
@@ -97,6 +99,7 @@ def test_garbage_inside_a_value_is_found_after_the_error_that_it_causes(product,
     assert_recovers(product, before)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["header", "middle", "gone"])
 def test_a_damaged_log_costs_nothing_that_is_still_in_the_spool(product, other, damage):
     for home in (product, other):

@@ -46,6 +46,7 @@ def outcome(product, tmp_path):
     return calm.files(), calm.prompts()
 
 
+@pytest.mark.slow
 @sharded(16)
 def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, steps):
     prepare(product)
@@ -55,6 +56,7 @@ def test_a_run_that_fills_the_disk_at_any_step_loses_nothing(product, tmp_path, 
         assert "half a rec" in (trial.home / "rejected/4.json").read_text()
 
 
+@pytest.mark.slow
 @sharded(16)
 def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path, steps):
     product.write("store/spool/1.jsonl", FIRST[:2])
@@ -63,6 +65,7 @@ def test_the_disk_fills_while_the_store_is_first_made(product, tmp_path, steps):
         assert_recovers(trial, expected)
 
 
+@pytest.mark.slow
 @sharded(8)
 def test_the_disk_fills_while_the_database_is_restored(product, tmp_path, steps):
     product.session(FIXED_TEST)
@@ -72,6 +75,7 @@ def test_the_disk_fills_while_the_database_is_restored(product, tmp_path, steps)
         assert_recovers(trial, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [0, 500, 40_000, 150_000])
 def test_a_write_that_is_cut_short_loses_nothing(product, tmp_path, size):
     prepare(product)
@@ -83,6 +87,7 @@ def test_a_write_that_is_cut_short_loses_nothing(product, tmp_path, size):
     assert_recovers(product, expected)
 
 
+@pytest.mark.slow
 @sharded(6)
 def test_forgetting_that_is_cut_short_is_finished_by_the_next_run(product, tmp_path, steps):
     product.run(spool([prompt("Ask about the zeppelin")]), spool([prompt("Moor the boat")], "s2"))

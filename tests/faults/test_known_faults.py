@@ -5,6 +5,7 @@ import tracemalloc
 from pathlib import Path
 
 import apsw
+import pytest
 
 from consolidator.api import Memory
 from tests.builders import claude, jsonl, prompt
@@ -21,6 +22,7 @@ def test_every_test_in_the_table_exists():
             assert f"\ndef {test}(" in (ROOT / "tests" / file).read_text("utf-8"), (number, test)
 
 
+@pytest.mark.slow
 def test_memory_use_does_not_follow_a_transcripts_size(product):
     def peak(megabytes):
         first, last = claude([prompt(f"before {megabytes}"), prompt(f"after {megabytes}")], f"c{megabytes}")

@@ -19,6 +19,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_corrupt_spool_file_is_named_and_set_aside_and_the_rest_lands(product, damage):
     product.write("store/spool/1.json", DAMAGE[damage])

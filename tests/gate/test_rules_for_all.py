@@ -19,6 +19,7 @@ def refused_by(product, *files):
     return [refusal.rule for refusal in plan.batch.refusals]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "rule"),
     [

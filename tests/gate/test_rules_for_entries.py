@@ -12,6 +12,7 @@ def quoting(words):
     return f"\nOn 2026-03-01:\n> {words}\n<!-- session: s1 -->\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text", "author", "rules"),
     [

@@ -28,6 +28,7 @@ def said(product):
     return [counts.get(kind) for kind in ("prompt", "reply", "tool", "interrupt")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recording", [path.stem for path in sorted((FIXTURES / "hooks").glob("*.jsonl"))])
 def test_hook_events_and_the_transcript_merge_without_doubles(product, other, recording):
     replay(product, recording)
@@ -45,6 +46,7 @@ def test_hook_events_and_the_transcript_merge_without_doubles(product, other, re
     assert len(product.notes("feedback")) == len(other.notes("feedback"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recording", ["claude-headless", "codex-headless"])
 def test_hooks_alone_give_the_fix(product, recording):
     replay(product, recording)
@@ -98,6 +100,7 @@ def wait_for_a_page(product):
     product.ok("run")  # waits for the detached one
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("events", [["SessionEnd", "SessionEnd"], ["SessionStart"]], ids=["repeated-ends", "no-end"])
 def test_a_detached_run_consolidates_and_the_hook_does_not_wait_for_it(product, events):
     product.configure(run_at_end=True)

@@ -49,6 +49,7 @@ def test_a_run_prepares_what_the_whole_store_would_say(product, folder):
     assert prepared.replace(f"- {MARK}\n", "") == start(product, folder, "third")
 
 
+@pytest.mark.slow
 def test_every_change_that_the_brief_rests_on_ends_it(product, folder):
     def edit_rule(new):
         rule = product.only("feedback")

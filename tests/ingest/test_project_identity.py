@@ -66,6 +66,7 @@ def test_a_fork_beside_its_upstream_is_another_project(product):
     assert not offers(product) and "projects merge" not in brief(product, fork)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["clone", "copy", "copy with no remote", "new history"])
 def test_a_project_made_from_a_template_does_not_get_its_rules(product, how):
     url = "" if "no remote" in how else None
@@ -86,6 +87,7 @@ def test_a_project_made_from_a_template_does_not_get_its_rules(product, how):
     assert app == starter or RULE in brief(product, starter)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "urls", [("", ""), (None, ""), ("", "https://example.com/b/c"), (None, "https://example.com/b/c")]
 )

@@ -110,6 +110,7 @@ RECORDS_TO_SAVE = spool([prompt("送料を直して"), *FIXED_TEST])
 CLEAN = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS_TO_SAVE)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "content",
     [

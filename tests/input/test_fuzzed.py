@@ -71,6 +71,7 @@ def assert_storable(reading):
     msgspec.json.encode(extract_session(Session("s", "agent"), observations))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_any_value_in_any_field_of_a_file_gives_observations_that_can_be_stored(product, name):
     readers, fields = Readers(product), fields_of(FILES[name])
@@ -102,6 +103,7 @@ def test_a_damaged_line_costs_no_other(product):
     check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("client", PAYLOADS)
 def test_any_value_in_any_field_of_a_hook_payload_spools_good_records(product, client):
     readers, fields = Readers(product), fields_of([[payload] for payload in PAYLOADS[client]])

@@ -40,6 +40,7 @@ def test_the_manual_states_each_limit():
     assert [figure for figure in figures if figure not in table] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["in.jsonl", "store/spool/in.json"])
 def test_a_huge_deep_or_crowded_line_costs_no_other(product, name):
     first, last = spool([prompt("one"), prompt("two")])
@@ -91,6 +92,7 @@ def test_a_hook_takes_a_large_payload(product):
     assert product.holders_of("all done")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["feedback_huge.md", "MEMORY.md"])
 @pytest.mark.parametrize("folder", ["notes", "store/memory/user"])
 def test_a_huge_note_is_named_and_passed_over(product, folder, name):
@@ -109,6 +111,7 @@ def test_a_huge_note_is_named_and_passed_over(product, folder, name):
     assert len(product.notes("session")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -58,6 +58,7 @@ def leaks(product):
     return {name: texts[0] for name, texts in found.items() if texts}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_no_field_of_a_file_carries_a_secret_through(product, name):
     readers, carriers, redactions = Readers(product), {}, 0

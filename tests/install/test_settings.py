@@ -36,6 +36,7 @@ def no_real_clients(product):
     (product.root / ".claude").mkdir()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keeps_backup", [True, False])
 @pytest.mark.parametrize(("name", "text"), SAVED.values(), ids=SAVED)
 def test_every_character_of_the_users_stays(product, name, text, keeps_backup):
@@ -153,6 +154,7 @@ VALUES = st.recursive(WORDS | st.none(), lambda inner: st.lists(inner) | st.dict
 TABLES = st.dictionaries(WORDS, VALUES)
 
 
+@pytest.mark.slow
 @given(TABLES, TABLES, st.sampled_from(["\n", " // a, b]\n", " /* } */ "]))
 def test_any_change_to_commented_json_reads_back(old, new, gap):
     text = json.dumps(old, indent=1).replace("\n", gap)

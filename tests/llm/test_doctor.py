@@ -55,6 +55,7 @@ def test_the_cron_line_reaches_the_model_and_doctor_knows_how_it_fared(product, 
     assert "HTTP 401" in findings(product)["llm nightly"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("starter", "answer"), [("nightly", error(503)), ("hook", error(401))])
 def test_a_run_that_could_not_reach_the_model_is_a_problem_until_its_like_does(product, model, starter, answer):
     product.session([prompt("Add a pier")])

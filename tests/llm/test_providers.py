@@ -72,6 +72,7 @@ def test_an_auth_token_serves_as_the_key(product, model):
 SPEND_CAP = {"type": "rate_limit_error", "message": "No", "details": {"error_code": "enforced_spend_limit_reached"}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "to_check"),
     [
@@ -254,6 +255,7 @@ def test_a_missing_claude_is_named(product):
     assert "`claude` program is not on PATH" in product.call("run", "--llm").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_killed", [True, False], ids=["killed", "timed out"])
 def test_nothing_that_claude_started_outlives_the_run(product, is_killed):
     """The stand-in and its child hold a pipe open for as long as they live."""

@@ -76,6 +76,7 @@ def lessons(product):
     return sorted((note["kind"], note["state"], note["reminder"] or note["title"]) for note in notes)
 
 
+@pytest.mark.slow
 def test_an_english_correction(product, ask):
     said = "Our changelog is written by the release script, so leave CHANGELOG.md alone"
     product.session([prompt("Add a tax line to the cart"), bash("sed -i '1i Tax' CHANGELOG.md"), prompt(said)])

@@ -73,6 +73,7 @@ def test_a_refused_draft_is_redrafted_in_the_next_batch(product, model):
     assert (model.run("--batch")["submitted"], len(product.notes("feedback"))) == (0, 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["killed", "500"])
 def test_a_batch_whose_id_was_never_learned_is_found_and_not_paid_for_twice(product, model, mishap):
     model.batches["theirs"] = {"requests": [{"custom_id": name} for name in "abc"]}

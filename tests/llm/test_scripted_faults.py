@@ -24,6 +24,7 @@ def many_sessions(product, count):
     )
 
 
+@pytest.mark.slow
 def test_bad_replies_land_nothing_are_reported_and_can_be_retried(product, model):
     product.session([prompt(SAID)])
     before = product.files()
@@ -41,6 +42,7 @@ def test_bad_replies_land_nothing_are_reported_and_can_be_retried(product, model
     assert (product.states(), product.json("status")["llm"]["total"]["requests"]) == (["proposed"], 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bad", "cause", "calls"),
     [
@@ -68,6 +70,7 @@ def test_a_passing_fault_is_ridden_out(product, model):
     assert (model.run()["failed"], product.states()) == ([], ["proposed"])
 
 
+@pytest.mark.slow
 def test_retries_are_bounded_across_runs_until_the_user_asks(product, model):
     product.session([prompt(SAID)])
     model.script = lambda asked: message("No.")
@@ -86,6 +89,7 @@ def test_a_server_that_is_down_does_not_use_up_every_session(product, model):
     assert product.json("status")["llm"]["total"]["requests"] == 0
 
 
+@pytest.mark.slow
 def test_a_time_out_is_not_sent_again_at_once_and_counts_against_the_caps(product, model):
     product.session([prompt(SAID)])
     model.configure(timeout_seconds=1)
@@ -128,6 +132,7 @@ def test_a_missing_or_wrong_key_stops_at_once_with_one_line(product, model, key,
     assert (len(product.notes("session")), product.json("status")["llm"]["failing"]) == (2, {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("cap", "calls"), [("daily_tokens", [3, 0]), ("run_tokens", [3, 3])])
 def test_the_caps_hold_and_the_daily_one_persists(product, model, cap, calls):
     many_sessions(product, 50)

@@ -41,6 +41,7 @@ def test_a_sure_draft_is_active_in_its_project_unless_the_user_reviews_everythin
     assert rules(product)["List piers by name."] == "proposed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("events", "quote", "reminder"),
     [
@@ -58,6 +59,7 @@ def test_being_sure_is_not_enough(product, model, events, quote, reminder):
     assert rules(product) == {reminder: "proposed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "said", "reminder"),
     [

@@ -50,6 +50,7 @@ def test_a_withdrawn_rule_is_proposed_when_it_is_given_again(product):
     assert product.states() == ["proposed"]
 
 
+@pytest.mark.slow
 def test_only_the_users_yes_to_that_proposal_accepts_it(product):
     proposals(product, FARES, TIDES, LOOSENING)
     with connected(product) as agent:

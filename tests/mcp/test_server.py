@@ -40,6 +40,7 @@ def test_reading_does_not_wait_for_a_run(product, agent):
         assert "NATS" in agent.ok("handoff")
 
 
+@pytest.mark.slow
 def test_entries_saved_beside_a_run_all_land(product, agent):
     backlog = [record for number in range(150) for record in spool(FIXED_TEST, f"s{number}")]
     running = product.start("run", product.write("backlog.jsonl", backlog))
@@ -82,6 +83,7 @@ def test_a_quote_that_is_still_in_the_spool_makes_the_entry_active(product, agen
     product.ok("check")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("events", "quote", "reason"),
     [
@@ -183,6 +185,7 @@ def test_the_home_can_be_named_and_a_bad_setting_does_not_end_the_server(product
         assert "NATS" in agent.ok("search", query="NATS")
 
 
+@pytest.mark.slow
 def test_a_client_that_asks_to_discover_first_can_still_initialize(product):
     server = product.start("mcp")
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}

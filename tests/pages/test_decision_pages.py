@@ -76,6 +76,7 @@ def test_a_reason_that_nobody_gave_is_left_out(product, model):
     assert "cheaper" not in product.only("decision").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("drafts", [[], [DRAFT]])
 @pytest.mark.parametrize("fate", ["edited", "deleted"])
 def test_the_users_edit_or_deletion_holds_whatever_the_model_says(product, model, fate, drafts):

@@ -60,6 +60,7 @@ def test_the_same_error_again_adds_to_its_page(product):
     assert re.findall(r"## (\S+), in", text) == ["2026-03-09", "2026-03-01"]
 
 
+@pytest.mark.slow
 def test_a_long_session_fits_a_screen(product):
     turns = [
         event
@@ -130,6 +131,7 @@ def test_a_hand_edit_survives_and_the_page_still_grows(product):
     assert broken_links(product) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["session", "fix", "decision", "topic", "overview"])
 def test_a_deleted_page_stays_deleted(product, kind):
     events = [*FIXED_TEST, *DECIDED_QUEUE]

@@ -49,6 +49,7 @@ def test_a_released_store_opens_whole(product, expected):
     product.ok("check")
 
 
+@pytest.mark.slow
 def test_a_released_store_goes_on_where_it_stopped(product, expected):
     product.ok("undo")
     assert product.json("show", "feedback_indent-with-tabs")["state"] == "active"
@@ -64,6 +65,7 @@ def test_a_released_backup_brings_the_ledger_back(product, expected):
     assert product.json("status")["observations"] == expected["status"]["observations"]
 
 
+@pytest.mark.slow
 def test_hooks_serve_the_rules_of_an_older_store_and_leave_its_migration_to_a_run(product, expected):
     before = product.sql("PRAGMA user_version")
     product.configure()

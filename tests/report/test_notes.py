@@ -124,6 +124,7 @@ def test_a_list_that_a_page_cuts_is_there_in_full_unless_the_user_edited_the_pag
     assert "number 0" not in html(product)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("label", "states"), [("Accept", ["active"]), ("Reject", [])])
 def test_a_copied_command_rules_on_its_proposal_whatever_the_home_is_called(product, label, states):
     propose(product)

@@ -41,6 +41,7 @@ def test_a_newer_store_is_refused(product, command):
     assert (product.home / "consolidator.sqlite3").read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [None, b"", b"not a database" * 100])
 def test_a_lost_database_comes_back_from_its_backup(product, damage):
     product.session(FIXED_TEST)

@@ -27,6 +27,7 @@ def crash(product, step, *paths):
     return done.returncode == -signal.SIGKILL
 
 
+@pytest.mark.slow
 @sharded(10)
 def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, steps):
     prepare(product)
@@ -48,6 +49,7 @@ def test_a_kill_at_any_step_leaves_all_or_nothing(product, other, tmp_path, step
     assert outcomes == {False, True}
 
 
+@pytest.mark.slow
 @sharded(10)
 def test_a_kill_while_the_store_is_first_made(other, tmp_path, steps):
     path = other.write("in.jsonl", spool([prompt("Moor the boat")]))
@@ -72,6 +74,7 @@ def test_two_runs_at_once(product, other):
     assert product.files() == other.files()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", [3, 12, "commit", 24, 36])
 def test_two_runs_at_once_while_one_is_killed(product, other, step):
     prepare(product)
@@ -124,6 +127,7 @@ def test_symlinks_modes_and_line_ends_are_kept(product):
     assert stat.S_IMODE(product.home.stat().st_mode) == 0o700
 
 
+@pytest.mark.slow
 def test_git_ignores_the_users_set_up_and_stale_locks(product):
     hook = product.write("hooks/pre-commit", "#!/bin/sh\nexit 1\n")
     hook.chmod(0o755)

@@ -90,6 +90,7 @@ def test_names_and_folders_that_only_look_like_copies_are_used(product, entry):
     assert named_by_check(product) == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", [".trash", "Archive", "Some day", "projects/shop/old"])
 def test_an_entry_that_is_put_away_is_not_served_until_it_is_put_back(product, entry, folder):
     listing = entry.with_name("MEMORY.md").read_text()

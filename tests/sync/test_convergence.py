@@ -219,6 +219,7 @@ def play(folder, seed, steps):
     world.check()
 
 
+@pytest.mark.slow
 def test_three_machines_converge_and_nothing_is_lost_doubled_or_brought_back(tmp_path):
     play(tmp_path, seed=1, steps=15)
 

@@ -1,5 +1,7 @@
 """A project with no remote, on a machine that synced before it first worked there."""
 
+import pytest
+
 from consolidator.model import Session
 from consolidator.store.projects import Projects
 from consolidator.store.records import Project
@@ -7,6 +9,7 @@ from tests.checkouts import RULE, brief, checkout, visit, with_rule
 from tests.sync.machines import converge, machines_at
 
 
+@pytest.mark.slow
 def test_a_clone_gets_the_projects_rules_and_a_namesake_does_not(tmp_path):
     one, other = machines_at(tmp_path, 2)
     original = with_rule(one, checkout(one, "ferry", url=""))

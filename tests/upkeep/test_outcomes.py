@@ -31,6 +31,7 @@ def history(product, prompts):
     product.session([prompt(text) for text in prompts], cwd=str(product.root), session="history")
 
 
+@pytest.mark.slow
 def test_a_reminder_that_is_shown_and_still_corrected_should_be_a_hook(product, entry):
     say(product, "quiet", "install dependencies")
     say(product, "a", "install dependencies", AGAIN)

@@ -98,6 +98,7 @@ def test_accepting_a_stale_entry_retires_it(product, repo):
     assert (product.states(), stale(product)) == (["retired"], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "is_replaced"),
     [

@@ -72,6 +72,7 @@ def test_the_default_model_crosses_languages(product, multilingual):
         assert product.search(query, "--kind", "session")[0]["session"] == session, query
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("query", ["", "*", "a AND (", "'; DROP TABLE vectors", "caf\udce9", "[CLS] <s>", "長" * 9000])
 def test_any_text_is_a_query(product, query):
     product.session([prompt("Fix the fare table for the night ferry")])

@@ -12,6 +12,7 @@ from tests.search.semantic.toy_model import write_toy_model
 SAID = "The harbour master keeps the spare key under the third bollard, beside the old customs house"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", [None, WITHOUT_EXTRA], ids=["with the extra", "without"])
 @pytest.mark.parametrize("how", ["forget", "list", "rebuild", "check --repair"])
 def test_vectors_go_with_their_note(product, how, launcher):
