@@ -12,6 +12,8 @@ _READS_A_SECRET = (
     r"(?:--pass\w{0,6}-stdin|--with-(?:api-)?(?:token|key)|secrets? (?:put|set|create|versions add)|sudo -k?S"
     r"|chpasswd|passwd --stdin|vercel env add|--passphrase-fd|pass insert)"
 )
+# Host, port, database and user. Digits alone are more likely an IPv6 address, or a line and a column.
+_PGPASS_LINE = r"(?<![\w.*:-])(?!\d{1,4}:)[\w.*-]{1,200}+:(?:5432|\*):(?!\d{1,9}:)[\w*-]{1,63}+:[\w*.@-]{1,63}+:"
 _READERS = ("-stdin", "--with-", "secret ", "secrets ", "sudo -", "chpasswd", "env add", "passphrase-fd", "pass insert")
 
 
@@ -25,6 +27,7 @@ CONTEXTS = (
                 r"(?P<secret>[^\s@\"]{1,300}+(?:@[^\s@/\"]{1,100}+){0,3})@(?=[\w\[])"),
     (("@tcp(", "@unix("), r"\w:(?![$<{\[*%])(?P<secret>[^\s:\"']{3,200}?)@(?:tcp|unix)\("),
     (("sqlplus ", "oracle:thin:"), r"(?:sqlplus (?:-\w+ )?|thin:)\w{1,60}/(?![$<{\[*])(?P<secret>[^\s@]{3,})"),
+    ((":5432:", ":*:*:"), _PGPASS_LINE + _ARGUMENT),
     (("identified by", "identified with"),
      r"(?i:identified (?:with \w{1,40} )?by) [\"'](?!\[R[EDACT]*[\]…])(?P<secret>[^\n\"']{3,})"),
     (("bearer ",), r"(?i:bearer) ++(?=[A-Za-z._~+/-]{0,200}\d|[\w.~+/-]{20})(?P<secret>[\w.~+/=-]{8,})"),

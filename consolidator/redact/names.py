@@ -25,7 +25,8 @@ _PLAIN_KEY_KINDS = (
 # What is searched for, then each word that begins with it. The longer of two such words comes first.
 _WORDS = {
     "pass": {"password": PASSWORD, "passwd": PASSWORD, "passphrase": PASSWORD, "pass phrase": PASSWORD,
-             "passcode": PASSWORD, "pass": MAYBE_PASSWORD},
+             "passcode": PASSWORD, "passwort": PASSWORD, "pass": MAYBE_PASSWORD},
+    **{word: {word: PASSWORD} for word in ("kennwort", "mot de passe")},
     "pw": {"pwd": MAYBE_PASSWORD, "pw": MAYBE_PASSWORD},
     "psk": {"psk": MAYBE_PASSWORD},
     "pin": {"pin code": MAYBE_PASSWORD, "pin": MAYBE_PASSWORD},
