@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-from consolidator import build_id
+from consolidator import BUILD_ID
 from consolidator.files import quickjson
 from consolidator.home import paths
 
@@ -76,7 +76,7 @@ class HookState:
 
     def settings(self) -> "dict[str, Any]":
         """From a snapshot that is remade when the settings or the program change: parsing TOML and globs is slow."""
-        stamp = (build_id(), self.user, _stamp(self.path(paths.CONFIG)), _stamp(self.path(paths.CAPTURE_OFF)))
+        stamp = (BUILD_ID, self.user, _stamp(self.path(paths.CONFIG)), _stamp(self.path(paths.CAPTURE_OFF)))
         path = self.path(paths.HOOK_SETTINGS)
         try:
             settings: dict[str, Any] = marshal.loads(read_file(path))
@@ -93,8 +93,12 @@ class HookState:
     def records(self, name: str) -> "list[dict[str, Any]]":
         """The lines of one of the store's record files, such as `projects`."""
         data = read_file(os.path.join(self.memory, paths.RECORDS_FOLDER, f"{name}.jsonl"))
-        known = read_file(os.path.join(self.root, paths.KNOWN_RECORDS, f"{name}.jsonl"))
-        return quickjson.loads_records(known if known and known != data and self.is_paused() else data)
+        copy = os.path.join(self.root, paths.KNOWN_RECORDS, f"{name}.jsonl")
+        known = read_file(copy)
+        # Asking git's state is the slow part, and matters only if our copy differs.
+        if known != data and os.path.exists(copy) and self.is_paused():
+            data = known
+        return quickjson.loads_records(data)
 
     def is_paused(self) -> bool:
         """Whether the user's git is at work in `memory/`, so that the files there are not the ones that we know."""

@@ -114,6 +114,15 @@ def test_while_git_is_at_work_nothing_changes_all_is_served_and_input_waits(prod
 
 
 @slow
+def test_a_list_that_was_empty_before_the_pause_stays_empty_for_hooks(product, entry):
+    (product.memory / PROJECTS).write_text("")
+    product.remember("Coil the rope.", "--user", keywords="rope")
+    assert RULE not in reminded(product, "before")
+    product.git("checkout", "HEAD~2")
+    assert "shop" in (product.memory / PROJECTS).read_text()
+    assert RULE not in reminded(product, "during")
+
+
 def test_an_agent_can_read_but_not_write_while_an_old_commit_is_checked_out(product, entry):
     product.git("checkout", "first")
     with connected(product) as agent:
