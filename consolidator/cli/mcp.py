@@ -1,5 +1,6 @@
 """`consolidator mcp`."""
 
+import gc
 import os
 
 import click
@@ -22,6 +23,7 @@ def mcp_command(root: str | None) -> None:
     from consolidator.mcp.tools import Tools
     from consolidator.review.consent import Consent
 
+    gc.set_threshold(50_000)  # each call leaves cycles, and a server lives too long to collect as rarely as a command
     home = Home.from_environment({**os.environ, "CONSOLIDATOR_HOME": root}) if root else app().home
     cwd = working_directory()
     agents_app = App(home, warn, "agent", cwd)
