@@ -3,6 +3,7 @@
 import traceback
 from contextlib import suppress
 
+from consolidator import was_replaced
 from consolidator.errors import UserError
 from consolidator.home import paths
 from consolidator.home.config import Home
@@ -15,6 +16,8 @@ def explain(error: Exception, home: Home) -> str:
         return str(error)
     if isinstance(error, OSError | database.DatabaseError) and database.is_disk_failure(error):
         return database.explain(error)
+    if was_replaced():  # modules and word lists are loaded on first use, so old code may have met new files
+        return "consolidator was upgraded or removed while it ran. Start it again, or restart the agent that runs it."
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
     with suppress(OSError):

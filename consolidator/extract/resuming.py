@@ -65,7 +65,7 @@ def _as_counter(wanted: Any, value: Any) -> Counter[str]:
 
 def _basis(session: Session, state: bytes) -> str:
     """With a checksum of the state, since a changed letter in it would still decode, and reach the pages."""
-    return digest(_program(), session.cwd, session.root, session.folder, crc32(state))
+    return digest(consolidator.BUILD_ID, _program(), session.cwd, session.root, session.folder, crc32(state))
 
 
 @cache

@@ -7,7 +7,7 @@ went into it are as they were. `preparing.py` makes them. This module is on the 
 import os
 from binascii import crc32
 
-from consolidator import build_id
+from consolidator import BUILD_ID
 from consolidator.checkout import branch_of
 from consolidator.files import quickjson
 from consolidator.home.paths import BRIEFS
@@ -31,7 +31,7 @@ class Audience:
         return os.path.join(home, BRIEFS, name)
 
     def basis(self, home: str, revision: int) -> "list[Any]":
-        return [build_id(), home, revision, self.checkout, self.scope, branch_of(self.checkout)]
+        return [BUILD_ID, home, revision, self.checkout, self.scope, branch_of(self.checkout)]
 
 
 def stamp(path: str) -> str:

@@ -4,7 +4,7 @@ import marshal
 import os
 from binascii import crc32
 
-from consolidator import build_id
+from consolidator import BUILD_ID
 from consolidator.home.paths import STATED
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ def cache_file(home: str, checkout: str, client: str) -> str:
 
 
 def encode(stamps: "Stamps", verdicts: "Verdicts") -> bytes:
-    return marshal.dumps((build_id(), stamps, verdicts))
+    return marshal.dumps((BUILD_ID, stamps, verdicts))
 
 
 def load(home: str, checkout: str, client: str) -> "tuple[Stamps, Verdicts]":
@@ -41,7 +41,7 @@ def load(home: str, checkout: str, client: str) -> "tuple[Stamps, Verdicts]":
     try:
         with open(cache_file(home, checkout, client), "rb") as file:
             build, stamps, verdicts = marshal.loads(file.read())
-        if build == build_id() and all(stamp(checkout, name) == known for name, known in stamps.items()):
+        if build == BUILD_ID and all(stamp(checkout, name) == known for name, known in stamps.items()):
             return stamps, dict(verdicts)
     except (OSError, ValueError, EOFError, TypeError, AttributeError):
         pass

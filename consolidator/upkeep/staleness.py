@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from consolidator import build_id
+from consolidator import BUILD_ID
 from consolidator.checkout import holds_many_projects, locate
 from consolidator.model import Note
 from consolidator.store.ledger.stale import Flag, Presence
@@ -61,7 +61,7 @@ def flag_stale_notes_if_unlocked(store: Store) -> None:
 
 def _findings(store: Store, slug: str, scopes: list[str], has_checkout: bool) -> _Findings:
     """Reading and comparing the lessons is slow, so it is done again only when one has changed."""
-    basis = digest(build_id(), has_checkout, store.index.lesson_stamps(scopes))
+    basis = digest(BUILD_ID, has_checkout, store.index.lesson_stamps(scopes))
     if saved := store.stale_flags.findings(slug, basis):
         with suppress(msgspec.DecodeError):
             return msgspec.json.decode(saved, type=_Findings)

@@ -4,7 +4,7 @@ import marshal
 import os
 from binascii import crc32
 
-from consolidator import build_id
+from consolidator import BUILD_ID
 from consolidator.home.paths import TEAM_RELATIONS
 
 
@@ -24,7 +24,7 @@ class TeamRelations:
         try:
             with open(self.path, "rb") as file:
                 build, team, compared, related = marshal.loads(file.read())
-            if build == build_id():
+            if build == BUILD_ID:
                 self._team, self._compared, self._related = set(team), set(compared), dict(related)
         except (OSError, ValueError, EOFError, TypeError):
             pass
@@ -50,4 +50,4 @@ class TeamRelations:
             for other in others
             if (how := self.between(rule, other)) != "unrelated"
         }
-        return marshal.dumps((build_id(), *checksums, related))
+        return marshal.dumps((BUILD_ID, *checksums, related))
