@@ -18,7 +18,7 @@ _MISSING = object()
 
 def cached(maxsize: int = 1024) -> "Callable[[Function], Function]":
     """Remembers a function's results by its positional arguments. It holds at most `maxsize`."""
-    if "functools" in sys.modules:  # as in every command, and its cache is quicker
+    if "functools" in sys.modules:  # every command has imported it already, and its cache is quicker
         from functools import lru_cache
 
         return lru_cache(maxsize)  # type: ignore[return-value]

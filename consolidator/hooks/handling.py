@@ -119,7 +119,7 @@ class Handler:
         if event.kind == "subagent":
             self.text = self._reminders().for_subagent(self._root)
         elif event.kind == "start" and not (event.source == "resume" and self._client.keeps_start_text):
-            has_events = self.recorder.is_overdue  # at a start, any event in the spool is
+            has_events = self.recorder.is_overdue  # at a session's start, any event in the spool counts as overdue
             compacted = event.source == "compact"
             self.text = self._reminders().brief(self._root, self._folder, self._url, has_events, compacted)
         elif event.kind == "prompt" and event.text and event.origin != "rejection":

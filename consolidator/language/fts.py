@@ -8,7 +8,8 @@ from consolidator.text.patterns import CJK, lazy
 CJK_RUN = lazy(f"[{CJK}]+")
 _CAMEL_CASE = lazy(r"(?<![A-Za-z0-9])[A-Z]*+[a-z0-9]++[A-Z][A-Za-z0-9]*+")
 _SMALL, _CAPITALS = b"abcdefghijklmnopqrstuvwxyz0123456789", b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_CASES = b"".join(b"a" if byte in _SMALL else b"A" if byte in _CAPITALS else b" " for byte in range(256))
+_SHAPES = b"".join(b"a" if byte in _SMALL else b"A" if byte in _CAPITALS else b" " for byte in range(256))
+"""A table for `bytes.translate` that leaves only the shape of a text: `useV2(x)` becomes `aaaAa a `."""
 _PUNCTUATED_NAMES = lazy(r"(?<![A-Za-z0-9])[CcFf](?:\+\+|#)")
 
 
@@ -31,10 +32,10 @@ def bigrams(run: str) -> list[str]:
 def _camel_case_names(text: str) -> list[str]:
     """The pattern is slow, so it is tried only on the words that have a capital after a small letter or a digit."""
     data = text.encode(errors="replace")
-    cases, words = data.translate(_CASES) + b" ", []
+    shape, words = data.translate(_SHAPES) + b" ", []
     end = 0
-    while (at := cases.find(b"aA", end)) >= 0:
-        start, end = cases.rfind(b" ", 0, at) + 1, cases.find(b" ", at)
+    while (at := shape.find(b"aA", end)) >= 0:
+        start, end = shape.rfind(b" ", 0, at) + 1, shape.find(b" ", at)
         words.append(data[start:end].decode())
     return sorted(set(_CAMEL_CASE.findall(" ".join(words)))) if words else []
 

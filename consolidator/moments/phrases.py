@@ -19,7 +19,7 @@ def moments_in(table: str, words: list[str]) -> list[str]:
     text = f" ^ {' '.join(words)} $ "
     keys = {word[:_KEY_LENGTH] for word in words}
     if not text.isascii():
-        keys.update(*filter(is_unspaced, words))
+        keys.update(*filter(is_unspaced, words))  # in Japanese and Chinese, each character is a key
     found = _matches(table, keys, text)
     if not found:
         return []

@@ -86,10 +86,10 @@ def field_in(line: str) -> re.Match[str] | None:
 def stated_wording(document: frontmatter.Document) -> Wording:
     """From the body, else from the frontmatter at either level."""
     found: dict[str, str] = {}
-    as_written = unescape if document.text("id") else frontmatter.unquote
+    read_value = unescape if document.text("id") else frontmatter.unquote
     for line in outside_code(document.body):
         if line and (match := field_in(line)):
-            found.setdefault(match[1].lower(), as_written(match[2].strip()))
+            found.setdefault(match[1].lower(), read_value(match[2].strip()))
 
     def listed(key: str) -> list[str]:
         value = found.get(key) or document.fields.get(key, "")

@@ -79,7 +79,7 @@ def linked_paths(text: str, source: Path) -> list[Path]:
 
 
 def linked_files(text: str, folder: str) -> list[str]:
-    """For the many lines of an index, where making a `Path` of each would take most of the time."""
+    """Like `linked_paths`, as strings: for a long index, making each `Path` would take most of the time."""
     targets = (unquote(target[1:-1].strip("<>").partition("#")[0]) for target in LINK_TARGET.findall(text))
     return [os.path.normpath(os.path.join(folder, target)) for target in targets if target and "://" not in target]
 

@@ -49,4 +49,4 @@ def without_copy_number(name: str) -> str:
     """What the original is called if this is a copy, as `x` for `x 2`, `x (1)`, `x copy` and `Copy of x`."""
     name = name.removeprefix("Copy of ")
     is_plain = name.isascii() and " " not in name and "(" not in name
-    return name if is_plain else _NUMBERED.sub("", name)
+    return name if is_plain else _NUMBERED.sub("", name)  # the pattern is slow, and no plain name matches it

@@ -76,7 +76,7 @@ def _is_punctuation(text: str) -> bool:
 
 
 def _checksum(salt: str, letters: str) -> str:
-    import hashlib  # which loads OpenSSL, and most stores have no fingerprint
+    import hashlib  # imported here, since it loads OpenSSL and most stores have no fingerprint
 
     return hashlib.blake2s((salt + letters).encode(), digest_size=2).hexdigest()
 

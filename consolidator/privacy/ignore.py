@@ -99,7 +99,7 @@ class IgnoredPaths:
         return any(self._matches(link + real[len(to) :], root) for link, to in links if f"{real}/".startswith(f"{to}/"))
 
     def _resolved(self, path: str) -> str:
-        """Many paths share a folder, which is then followed only once."""
+        """Like `resolved`, but the links of a folder that many paths share are followed only once."""
         folder, name = posixpath.split(path)
         if not name or os.name == "nt" or os.path.islink(path):  # a junction does not count as a link
             return resolved(path)
@@ -145,7 +145,7 @@ class IgnoredPaths:
 
     def _has_hint(self, text: str) -> bool:
         lowered = text.lower()
-        return bool([hint for hint in self._hints if hint in lowered])  # a list is made faster than `any` is fed
+        return bool([hint for hint in self._hints if hint in lowered])  # quicker than `any` over a generator
 
     def _is_reached_by_link(self, word: str, cwd: str, root: str) -> bool:
         """Whether a word of a command is a path that leads through a link to an ignored one."""

@@ -147,7 +147,7 @@ def _names_a_path(field: str) -> bool:
 def _storable_command(arguments: dict[str, object], output: str, exposure: Exposure) -> tuple[dict[str, object], str]:
     line = arguments.get("command") or arguments.get("cmd")
     if not isinstance(line, str):
-        from consolidator.tool_calls.shell import command_line  # which most hooks are spared
+        from consolidator.tool_calls.shell import command_line  # imported here, since most hooks never need it
 
         line = command_line(line)
     path, holds_content = exposure.in_command(line)

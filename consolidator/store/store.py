@@ -88,7 +88,7 @@ class Store(View):
         self._look_for_pause()
         self.unlock: Callable[[], object] | None = None
 
-    # These parts are imported on first use, since most commands need few of them and start sooner without.
+    # These parts are imported on first use, since most commands need few of them and start sooner without the rest.
 
     @cached_property
     def managed(self) -> tuple[ManagedFolder, ...]:

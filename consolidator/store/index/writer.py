@@ -139,7 +139,7 @@ class IndexWriter(IndexReader):
         changed = self._with_listed(paths)
         forgotten = ForgottenValues(self._folders.memory.parent)
         for start in range(0, len(changed), _FILES_AT_ONCE):
-            # Each step is taken for many files in a row, which the processor's caches make a good deal quicker.
+            # All are read, then redacted, then parsed. That suits the CPU's caches better than one file at a time.
             files = [self._load(path, forgotten) for path in changed[start : start + _FILES_AT_ONCE]]
             texts = [_without_secrets(file.text) for file in files]
             notes = {

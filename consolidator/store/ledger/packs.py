@@ -19,7 +19,7 @@ Calls = dict[int, tuple[str, str]]
 """The `cwd` and `tool` of observations, by their id."""
 
 WORTH_PACKING = 4096
-"""Fewer characters than is_chosen stay in their rows."""
+"""Fewer characters than this stay in their rows."""
 _CALLS_IN_A_PACK = 300
 _PACKS_KEPT_OPEN = 16  # the calls of subagents alternate in time, and each subagent has packs of its own
 _CALLS = msgspec.msgpack.Decoder(Calls)
