@@ -17,6 +17,7 @@ def snippet(note: Note, said: str, terms: list[Term]) -> str:
     wanted = re.compile("|".join(map(re.escape, sorted(stems, key=len, reverse=True))), re.IGNORECASE)
     page = [line for line in LINK_TARGET.sub("", note.body).split("\n") if not line.startswith(("# ", "<!--"))]
     lines = [*said.split("\n"), *(unescape(line.lstrip(">-# ")) for line in page)]
+    lines.sort(key=lambda line: line.endswith(" said:"))  # on a tie, a quote is better than the line that cites it
     best = flatten(max(lines, key=lambda line: len({found.lower() for found in wanted.findall(normalize(line))})))
     first = wanted.search(normalize(best))
     if first is None:

@@ -81,3 +81,10 @@ def test_parts_of_names_and_files_that_the_page_has_no_room_for(product):
     product.session([prompt("Fix the getUserProfile crash"), *(edit(f"src/mod{n}_thing.py") for n in range(30))])
     for query in ("user profile", "getUser", "mod29_thing.py"):
         assert "s1" in [note.get("session") for note in product.search(query)], query
+
+
+def test_a_decision_is_shown_by_its_quote_and_not_by_the_line_above_it(product):
+    choice = "let's go with NATS instead of Redis for the queue because we need at-least-once delivery"
+    product.session([*DECIDED_QUEUE[:2], prompt(choice), *DECIDED_QUEUE[3:]])
+    (found,) = product.json("search", "--all-projects", "--kind", "decision", "queue")
+    assert found["snippet"] == choice
