@@ -45,8 +45,9 @@ class Facts:
 
     def pages_of(self, session: str) -> set[tuple[str, PageKey]]:
         """The pages that a session contributes to, and those that want the same file names, each with its scope."""
+        # A hub's name is set to NULL, or SQLite would read every session's row for it only to drop them all.
         sql = f"""SELECT DISTINCT f.scope, f.kind, coalesce(other.key, f.key) FROM facts f LEFT JOIN facts other
-                  ON f.kind NOT IN ({_HUBS}) AND (other.scope, other.kind, other.name) = (f.scope, f.kind, f.name)
+                  ON (other.scope, other.kind, other.name) = (f.scope, f.kind, iif(f.kind IN ({_HUBS}), NULL, f.name))
                   WHERE f.session = ? AND +f.kind IN ({sql_list(KINDS)})"""
         return {(scope, PageKey(kind, key)) for scope, kind, key in rows(self._db, sql, session)}
 
