@@ -162,3 +162,14 @@ def write_rules(folder: Path, count: int) -> Path:
             lines.append(session.assistant({"type": "text", "text": f"You're right. {session.prose(2)}"}))
         (folder / f"{session.id}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     return folder
+
+
+def write_repeats(folder: Path, count: int) -> Path:
+    """Sessions of one project, each of which gives the same rule."""
+    folder.mkdir(parents=True)
+    for number in range(count):
+        session = SessionWriter(7 * number)
+        rule = session.line("user", message={"role": "user", "content": "From now on, use pnpm instead of npm."})
+        lines = [rule, session.assistant({"type": "text", "text": session.prose(2)})]
+        (folder / f"{session.id}.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return folder

@@ -12,7 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from copies import Original
-from generate import SOURCE_LINES, write_backlog, write_entries, write_rules, write_session
+from generate import SOURCE_LINES, write_backlog, write_entries, write_repeats, write_rules, write_session
 from long_session import turns
 from measuring import BIN, EMPTY_PYTHON, Home, print_heading, print_row, settle
 
@@ -72,6 +72,18 @@ def mining(work: Path, options: argparse.Namespace) -> None:
             assert len(list(home.store.rglob("feedback_*.md"))) >= 0.95 * count
         pairs.append((measured[0], measured[1]))
     print_row("mining 1,000 rules, to 100", pairs)
+
+
+def repeated_rule(work: Path, options: argparse.Namespace) -> None:
+    folders = {count: write_repeats(work / f"sessions-{count}", count) for count in (1000, 100)}
+    pairs = []
+    for number in range(options.repeats):
+        homes = {count: Home(work / f"{count}-{number}") for count in folders}
+        settle()
+        many, few = (homes[count].call("run", folder) for count, folder in folders.items())
+        assert all(len(list(home.store.rglob("feedback_*.md"))) == 1 for home in homes.values())
+        pairs.append((many, few))
+    print_row("one rule in 1,000 sessions, to in 100", pairs)
 
 
 def one_more_turn(work: Path, options: argparse.Namespace) -> None:
@@ -197,7 +209,8 @@ def one_more(work: Path, options: argparse.Namespace) -> None:
 
 
 BENCHMARKS = {
-    function.__name__: function for function in (first_run, mining, one_more_turn, commands, hooks, checks, one_more)
+    function.__name__: function
+    for function in (first_run, mining, repeated_rule, one_more_turn, commands, hooks, checks, one_more)
 }
 
 

@@ -24,6 +24,8 @@ from consolidator.store.ledger.sightings import Fate, Sighting
 from consolidator.store.store import Store
 
 SECOND_PROJECT = "user, because it came up in more than one project."
+_ENOUGH_QUOTES = 30
+"""Beyond these, an entry gains one quote a month."""
 
 
 def plan_entries(store: Store, batch: Batch) -> None:
@@ -56,8 +58,17 @@ def _is_worth_proposing(weak: Sighting, earlier: list[Sighting]) -> bool:
 def _is_same(evidence: Evidence, cited: Evidence, entry: Note) -> bool:
     """A drafter may have quoted more or less of the prompt than mining does."""
     same_day = (evidence.session, evidence.date) == (cited.session, cited.date)
-    is_drafted = bool(entry_format.credit_in(entry.body))
-    return evidence == cited or (is_drafted and same_day and overlap(evidence.quote, cited.quote))
+    may_overlap = same_day and bool(entry_format.credit_in(entry.body))
+    return evidence == cited or (may_overlap and overlap(evidence.quote, cited.quote))
+
+
+def _has_enough_quotes(entry: Note, evidence: Evidence) -> bool:
+    """A rule that is typed into every session must not grow without end. A proposal may still gain by other words."""
+    if len(entry.evidence) < _ENOUGH_QUOTES:
+        return False
+    has_that_month = any(cited.date[:7] == evidence.date[:7] for cited in entry.evidence)
+    has_these_words = any(cited.quote == evidence.quote for cited in entry.evidence)
+    return has_that_month and (entry.state != "proposed" or has_these_words)
 
 
 class _Miner:
@@ -137,6 +148,8 @@ class _Miner:
         is_visible = entries.is_visible(entry, sighting.scope)
         if is_visible:
             note_relapse(self._store, entry, sighting.session, sighting.correction.time)
+            if _has_enough_quotes(entry, evidence):
+                return "done"
         if not entries.is_writable(entry):
             return "waiting"
         may_reword = entry.state == "proposed" and entries.can_reword(entry)

@@ -178,3 +178,13 @@ def test_the_recorded_rejection_becomes_an_active_entry(product):
     product.run(FIXTURES / "clients" / "claude-interactive")
     states = {note["reminder"]: note["state"] for note in product.notes("feedback")}
     assert states["Don't use npm here, always use pnpm."] == "active"
+
+
+def test_a_rule_that_is_typed_into_every_session_gains_one_quote_a_month_and_every_repeat_counts(product):
+    product.session([prompt(PLAIN)])
+    days = ["2026-03-02"] * 35 + ["2026-04-01", "2026-04-02"]
+    sessions = [spool([prompt(PLAIN)], session=f"later{number}", day=day) for number, day in enumerate(days)]
+    product.run([record for records in sessions for record in records])
+    dates = [cited["date"] for cited in entry(product)["evidence"]]
+    assert (len(dates), dates[-1]) == (31, "2026-04-01")
+    assert product.sql("SELECT count(*) FROM relapses") == [(len(days),)]
