@@ -17,6 +17,9 @@ class _Settings:
     parse_float, parse_int, parse_constant = float, int, float
 
 
+_scan = make_scanner(_Settings())  # type: ignore[arg-type]
+
+
 def read_payload(stream: "BinaryIO") -> bytes:
     data = stream.read(MAX_PAYLOAD_BYTES + 1)
     if len(data) > MAX_PAYLOAD_BYTES:
@@ -54,7 +57,7 @@ def saved_text(data: bytes) -> str:
 
 def loads(text: str) -> "Any":
     try:
-        return make_scanner(_Settings())(text.lstrip("\ufeff \t\r\n"), 0)[0]  # type: ignore[arg-type]
+        return _scan(text.lstrip("\ufeff \t\r\n"), 0)[0]
     except (StopIteration, SystemError):  # the scanner's own error class lives in `json`, which is not loaded
         raise ValueError("not valid JSON") from None
     except RecursionError:

@@ -114,11 +114,11 @@ class PagePlanner:
         return self._existing_cache[page]
 
     def _find_files(self, page: PageKey) -> list[_Existing]:
-        written = {item.scope: item for item in self._store.generated.with_id(page.id) if item.scope in self._scopes}
+        written = {item.scope: item for item in self._store.generated.with_id_in(page.id, self._scopes)}
         files = [
             (scope, path)
-            for scope, path in self._store.index.paths_with_id(page.id)
-            if scope in self._scopes and not self._batch.frees(path)
+            for scope, path in self._store.index.paths_with_id(page.id, self._scopes)
+            if not self._batch.frees(path)
         ]
         # The index does not know the page by its id if the user has removed its frontmatter.
         indexed = {scope for scope, _ in files}
@@ -156,7 +156,7 @@ class PagePlanner:
             return self._link_cache[page]
         # A shortcut: nearly every page that is linked to has just one file, which then need not be read.
         if page not in self._existing_cache:
-            paths = [path for scope, path in self._store.index.paths_with_id(page.id) if scope in self._scopes]
+            paths = [path for _, path in self._store.index.paths_with_id(page.id, self._scopes)]
             if len(paths) == len(self._scopes) == 1 and not self._batch.frees(paths[0]):
                 self._link_cache[page] = paths[0]
                 return paths[0]

@@ -33,7 +33,7 @@ def note_stated(store: Store, scopes: Collection[str] | None) -> None:
     for scope in scopes or [project.slug for project in store.records.projects() if not project.merged_into]:
         visible = visible_from(store.scopes_of(scope))
         reminders = {entry.reminder for entry in entries if entry.scope in visible}
-        for checkout in checkouts_of(store, scope):
+        for checkout in checkouts_of(store, scope) if reminders else []:
             for client in all_clients():
                 _stated(store, reminders, str(checkout), client)
 

@@ -46,7 +46,7 @@ def doubts_about(projects: Projects, forgotten: list[Suppression], scopes: set[s
     ruled_out, found = {record.id for record in forgotten}, []
     wholes = [projects.whole(project.slug) for project in projects.current()]
     names = {project.slug: _bare_names(project) for project in wholes}
-    for one, other in combinations(wholes, 2):
+    for one, other in _with_something_in_common(wholes, names):
         if scopes is not None and scopes.isdisjoint((one.slug, other.slug)):
             continue
         are_namesakes = not names[one.slug].isdisjoint(names[other.slug])
@@ -57,6 +57,17 @@ def doubts_about(projects: Projects, forgotten: list[Suppression], scopes: set[s
             older, newer = sorted((one, other), key=lambda project: (_is_in_use(project), bool(project.url)))
             found.append(Doubt(older, newer, reason))
     return found
+
+
+def _with_something_in_common(projects: list[Project], names: dict[str, set[str]]) -> list[tuple[Project, Project]]:
+    """Scripts can leave a thousand projects, which is too many to compare each with each."""
+    holders: dict[str, list[int]] = {}
+    for number, project in enumerate(projects):
+        places = {project.url, *project.former_urls, *project.folders, *project.former_folders} - {""}
+        for trait in {*places, *project.roots, *names[project.slug]}:
+            holders.setdefault(trait, []).append(number)
+    pairs = {pair for numbers in holders.values() for pair in combinations(numbers, 2)}
+    return [(projects[one], projects[other]) for one, other in sorted(pairs)]
 
 
 def _is_in_use(project: Project) -> bool:

@@ -33,6 +33,7 @@ class Projects:
         self._by_slug = {project.slug: _copy_of(project) for project in projects}
         self._roots = cache(partial(_root_commits, environment=environment))
         self._locate = cache(locate)
+        self._worktrees = cache(_worktrees_of)
         self.merged: list[str] = []
         """The slugs that `register` has merged into others."""
 
@@ -129,10 +130,8 @@ class Projects:
         ]
         if holders:
             return self.all()[max(holders)[1]]
-        from consolidator.checkout.history import worktrees_of
-
         for project in self.all():
-            if any(is_within(session.folder, tree) for folder in project.folders for tree in worktrees_of(folder)):
+            if any(is_within(session.folder, tree) for folder in project.folders for tree in self._worktrees(folder)):
                 return project
         return None
 
@@ -198,7 +197,7 @@ class Projects:
     def join_workspaces(self) -> None:
         """A tool's workspaces that are gone belong to the repository that their path names, if there is just one."""
         lost = [project for project in self.current() if _is_only_workspaces(project)]
-        others = [project for project in self.current() if project not in lost]
+        others = [project for project in self.current() if not _is_only_workspaces(project)]
         for project in lost:
             name = fold(workspace_of(project.folders[0]))
             namesakes = [other for other in others if name in names_of(self.whole(other.slug))]
@@ -254,6 +253,12 @@ def _root_commits(folder: str, environment: Mapping[str, str] | None) -> list[st
     from consolidator.checkout.history import root_commits  # `subprocess` would slow every search
 
     return [] if environment is None else root_commits(folder, environment)
+
+
+def _worktrees_of(folder: str) -> list[str]:
+    from consolidator.checkout.history import worktrees_of
+
+    return worktrees_of(folder)
 
 
 def _copy_of(project: Project) -> Project:

@@ -120,8 +120,11 @@ class IndexReader:
     def paths(self) -> list[Path]:
         return list(map(self._folders.path, self.keys()))
 
-    def paths_with_id(self, note_id: str) -> list[tuple[str, Path]]:
-        found = rows(self._db, "SELECT scope, path FROM notes WHERE id = ? ORDER BY path", note_id)
+    def paths_with_id(self, note_id: str, scopes: list[str] | None = None) -> list[tuple[str, Path]]:
+        """Each with its scope. Every project's overview has the same id."""
+        within = "" if scopes is None else "AND scope IN (SELECT value FROM json_each(?))"
+        values = [note_id] if scopes is None else [note_id, json.dumps(scopes)]
+        found = rows(self._db, f"SELECT scope, path FROM notes WHERE id = ? {within} ORDER BY path", *values)
         return [(scope, self._folders.path(key)) for scope, key in found]
 
     def counts(self) -> list[tuple[str, str, str, int]]:

@@ -33,6 +33,9 @@ class GeneratedNotes:
     def with_id(self, note_id: str) -> list[Generated]:
         return self._select("id = ?", note_id)
 
+    def with_id_in(self, note_id: str, scopes: list[str]) -> list[Generated]:
+        return self._select("id = ? AND scope IN (SELECT value FROM json_each(?))", note_id, json.dumps(scopes))
+
     def lines_by_user(self, scopes: list[str]) -> list[tuple[Path, str]]:
         """The lines of the notes that may hold a link, and that we did not write."""
         sql = """SELECT n.path, n.data ->> 'body' AS body, coalesce(w.text, '') AS ours

@@ -41,7 +41,7 @@ class StaleFlags:
         if set(values) != set(rows(db, "SELECT * FROM flags WHERE scope = ?", scope)):
             db.execute("DELETE FROM flags WHERE scope = ?", (scope,))
             db.executemany("REPLACE INTO flags VALUES (?, ?, ?, ?)", values)
-        if scope not in self.checked_on(day):
+        if not rows(db, "SELECT 1 FROM surveys WHERE scope = ? AND day = ?", scope, day):
             db.execute("REPLACE INTO surveys VALUES (?, ?)", (scope, day))
 
     def findings(self, scope: str, basis: str) -> str | None:
