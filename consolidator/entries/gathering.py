@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from consolidator.entries.moves import Entries, rule_of, wordings_of
+from consolidator.entries.moves import Entries, in_order, rule_of, wordings_of
 from consolidator.entries.quotes import evidence_of
 from consolidator.extract.corrections.scorer import Strength, strength_of
 from consolidator.extract.corrections.wording import reminder_from
@@ -31,10 +31,6 @@ def rule_in(sighting: Sighting) -> str:
     return reminder_from(sighting.correction.sentence) or sighting.correction.sentence
 
 
-def _in_order(entries: Iterable[Note]) -> list[Note]:
-    return sorted(entries, key=lambda entry: (entry.state, entry.path.parts))
-
-
 class IndexedEntries(Entries):
     """For a writer that looks up many rules. Nobody else may change the batch's entries while it is in use."""
 
@@ -56,12 +52,12 @@ class IndexedEntries(Entries):
 
     def near(self, rule: str, wanted: Relation | None = None) -> list[Note]:
         paths = self._index.related(rule, wanted) if wanted else self._index.near(rule)
-        return _in_order(self._by_path[path] for path in paths)
+        return [self._by_path[path] for path in paths]
 
     def near_where(self, rule: str, holds: Callable[[str], bool]) -> list[Note]:
         """The near entries of whose rules something holds."""
         found = (self._by_path[path] for path in self._index.near(rule))
-        return _in_order(entry for entry in found if holds(rule_of(entry)))
+        return in_order(entry for entry in found if holds(rule_of(entry)))
 
     def gathered_into(self, evidence: Evidence) -> Note | None:
         path = self._by_quote.get(evidence)

@@ -1,5 +1,6 @@
 """The moves that a feedback entry can make. Each keeps the entry and both index files in step, or does nothing."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from consolidator.enforcement.lines import stated_lines
@@ -52,6 +53,11 @@ def new_keywords(entry: Note, wording: Wording) -> list[str]:
     return [keyword for keyword in wording.keywords if fold(keyword) not in known]
 
 
+def in_order(entries: Iterable[Note]) -> list[Note]:
+    """Active ones first, and then by path."""
+    return sorted(entries, key=lambda entry: (entry.state, entry.path.parts))
+
+
 class Entries:
     """Finds and changes the entries of one landing, as one author."""
 
@@ -75,15 +81,15 @@ class Entries:
         return entry.scope in visible_from(self._store.scopes_of(scope))
 
     def near(self, rule: str, wanted: Relation | None = None) -> list[Note]:
-        """The entries that are worth comparing with a rule, in every scope; active ones first.
+        """The entries that are worth comparing with a rule, in every scope and in no order.
 
         With `wanted`, those that cannot be so related to it may be left out.
         """
-        return sorted(self._batch.entries(), key=lambda entry: (entry.state, entry.path))
+        return self._batch.entries()
 
     def related(self, rule: str, wanted: Relation) -> list[Note]:
         """In every scope; active entries first."""
-        entries = self.near(rule, wanted)
+        entries = in_order(self.near(rule, wanted))
         found = [entry for entry in entries if relation(rule, rule_of(entry)) == wanted]
         if wanted == "same":  # also as an entry that was merged into it had the rule
             found = found or [entry for entry in entries if _was_worded_so(entry, rule)]
@@ -108,8 +114,9 @@ class Entries:
         return None
 
     def opposed_to(self, rule: str, scope: str) -> list[Note]:
-        opposed = (entry for entry in self.related(rule, "opposite") if entry.state == "active")
-        return [entry for entry in opposed if is_shared(scope) or self.is_visible(entry, scope)]
+        active = (entry for entry in self.near(rule, "opposite") if entry.state == "active")
+        opposed = (entry for entry in active if relation(rule, rule_of(entry)) == "opposite")
+        return in_order(entry for entry in opposed if is_shared(scope) or self.is_visible(entry, scope))
 
     def free_path(self, scope: str, active: bool, file_name: str) -> Path:
         """Free in `proposed/` and beside it, so that accepting a proposal keeps its name."""
